@@ -1,0 +1,1 @@
+"""The outside world: SQLite, model files, sound files, sockets and systemd."""

@@ -1,0 +1,1 @@
+"""The audio process: devices, rings, the echo canceller, the reflex and the mixer."""

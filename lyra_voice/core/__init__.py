@@ -1,0 +1,1 @@
+"""Plain data that the parts share. Imports nothing else of Lyra's."""

@@ -1,0 +1,25 @@
+"""The one audio format used between the parts: 16 kHz mono float32, in frames of 10 ms."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+RATE = 16_000
+FRAME = 160
+FRAMES_PER_SECOND = RATE // FRAME
+FRAME_SECONDS = FRAME / RATE
+
+Samples = NDArray[np.float32]
+
+
+def from_pcm(pcm: bytes) -> Samples:
+    """Signed 16-bit little-endian bytes as samples."""
+    return np.frombuffer(pcm, "<i2").astype(np.float32) / np.float32(32768)
+
+
+def to_pcm(samples: Samples) -> bytes:
+    return np.clip(np.rint(samples * 32768), -32768, 32767).astype("<i2").tobytes()
+
+
+def level_db(samples: Samples) -> float:
+    """RMS level in dB below full scale; digital silence is -120."""
+    return float(10 * np.log10(np.dot(samples, samples) / max(len(samples), 1) + 1e-12))

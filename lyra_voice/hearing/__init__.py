@@ -1,0 +1,1 @@
+"""From clean frames to words: voice activity, recognition and the end of a turn."""

@@ -1,0 +1,1 @@
+"""From text to a request, and from a dialogue act to words."""

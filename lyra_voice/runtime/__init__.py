@@ -1,0 +1,1 @@
+"""Wires the parts together. The only package that knows them all."""

@@ -1,0 +1,1 @@
+"""From a reply's text to samples, and back to what was really played."""
