@@ -1,0 +1,20 @@
+"""The models that `models/manifest.toml` pins."""
+
+import tomllib
+from typing import Literal
+
+from lyra_voice.adapters.models.source import RemoteFile, Source
+from lyra_voice.core import paths
+
+
+def pinned(family: Literal["whisper", "piper"]) -> dict[str, Source]:
+    manifest = tomllib.loads(paths.bundled("models/manifest.toml").read_text(encoding="utf-8"))
+    return {
+        name: Source(
+            repo=entry["source"],
+            revision=entry["revision"],
+            files=tuple(RemoteFile(f["path"], f["size"], f["sha256"]) for f in entry["files"]),
+            convert=entry.get("convert", False),
+        )
+        for name, entry in manifest[family].items()
+    }

@@ -1,0 +1,79 @@
+"""From the value of `hearing.model` to a folder that faster-whisper can load."""
+
+import re
+from pathlib import Path
+
+from lyra_voice.adapters.models import manifest, names, store
+from lyra_voice.adapters.models.source import Source
+from lyra_voice.core import paths
+from lyra_voice.core.errors import LyraError
+
+_REPO_ID = re.compile(r"\w[\w.-]*/\w[\w.-]*", re.ASCII)
+_SHORT_NAME = re.compile(r"\w[\w.-]*", re.ASCII)
+_REQUIRED = ("model.bin", "config.json", "tokenizer.json")
+_VOCABULARIES = ("vocabulary.json", "vocabulary.txt")
+_OPTIONAL = ("preprocessor_config.json",)
+
+
+def ensure_recogniser(name: str, *, repair: bool = False) -> Path:
+    """The model's folder, fetched if missing. Damage is an error, unless `repair` is set."""
+    pinned = manifest.pinned("whisper")
+    # A folder that happens to be called "base" must not hide the default model.
+    if name and name not in pinned and (names.is_written_as_path(name) or Path(name).is_dir()):
+        return _local(names.expand(name))
+    if not (_SHORT_NAME.fullmatch(name) or _REPO_ID.fullmatch(name)):
+        raise _unknown(name, list(pinned))
+    folder = paths.models_dir() / "whisper" / name.replace("/", "--")
+    store.ensure(folder, f"Whisper {name}", lambda: pinned.get(name) or _on_hub(name), repair)
+    return folder
+
+
+def _local(folder: Path) -> Path:
+    if not folder.is_dir():
+        raise LyraError(f"{folder} is not a folder; set hearing.model to a faster-whisper model.")
+    if missing := _missing({path.name for path in folder.iterdir() if path.is_file()}):
+        raise LyraError(
+            f"{folder} has no {missing}; copy in what is missing, "
+            "or set hearing.model to a complete faster-whisper model."
+        )
+    return folder
+
+
+def _on_hub(name: str) -> Source:
+    from lyra_voice.adapters.models import hub
+
+    repo = name if "/" in name else _repo_of(name)
+    source = hub.describe(repo, _REQUIRED + _VOCABULARIES + _OPTIONAL)
+    if not source.files:
+        raise LyraError(
+            f"Found no folder {name!r}, and no public model {repo} at {hub.endpoint()}; "
+            "check hearing.model."
+        )
+    if missing := _missing({file.name for file in source.files}):
+        raise LyraError(
+            f"{repo} has no {missing}; set hearing.model to a faster-whisper (CTranslate2) model."
+        )
+    return source
+
+
+def _repo_of(short_name: str) -> str:
+    # Private, but the only list of its short names; pyproject.toml pins the minor version.
+    from faster_whisper.utils import _MODELS
+
+    if short_name not in _MODELS:
+        raise _unknown(short_name, list(_MODELS))
+    return str(_MODELS[short_name])
+
+
+def _missing(present: set[str]) -> str:
+    missing = [name for name in _REQUIRED if name not in present]
+    if present.isdisjoint(_VOCABULARIES):
+        missing.append(_VOCABULARIES[0])
+    return " or ".join(missing)
+
+
+def _unknown(name: str, known: list[str]) -> LyraError:
+    return LyraError(
+        f"hearing.model: {name!r} is not a Whisper model, a Hub repo id or a folder; "
+        + names.suggestion(name, known)
+    )
