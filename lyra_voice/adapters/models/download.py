@@ -7,27 +7,14 @@ that is cut off starts again from nothing in the next process.
 import errno
 import shutil
 from collections.abc import Iterator, Sequence
-from http import HTTPStatus
-from http.client import HTTPException
 from pathlib import Path
-from urllib.error import HTTPError
-from urllib.request import Request, urlopen
 
-from lyra_voice.adapters.models import hub, progress
+from lyra_voice.adapters.models import hub, progress, web
 from lyra_voice.adapters.models.source import RemoteFile, Source
 from lyra_voice.core.errors import LyraError
 
-_CHUNK = 1 << 18
 _RETRIES_WITHOUT_PROGRESS = 3
 _CONVERTED_SHARE = 0.3  # int8 weights beside their float32 source, with a margin
-
-
-class _TransferError(Exception):
-    """The network failed, as opposed to the disk; both raise OSError."""
-
-
-class _AbsentError(_TransferError):
-    """The server does not have the file."""
 
 
 def download(source: Source, files: Sequence[RemoteFile], folder: Path, title: str) -> None:
@@ -41,7 +28,7 @@ def download(source: Source, files: Sequence[RemoteFile], folder: Path, title: s
             try:
                 for size in _verified(source, file, folder / file.name):
                     report(finished + size)
-            except _TransferError as error:
+            except web.TransferError as error:
                 raise hub.unreachable(title, error) from error
             finished += file.size
 
@@ -57,7 +44,7 @@ def _verified(source: Source, file: RemoteFile, target: Path) -> Iterator[int]:
     for _ in range(2 if target.exists() else 1):
         try:
             yield from _resuming(hub.url(source.repo, source.revision, file.path), file, target)
-        except _AbsentError:
+        except web.AbsentError:
             # A mirror may keep only the main branch; the checksum still pins the content.
             yield from _resuming(hub.url(source.repo, "main", file.path), file, target)
         if file.matches(target):
@@ -75,7 +62,7 @@ def _resuming(url: str, file: RemoteFile, target: Path) -> Iterator[int]:
     while _size(target) < file.size:
         try:
             yield from _append(url, file, target)
-        except _TransferError:
+        except web.TransferError:
             if _size(target) > furthest:
                 furthest, retries_left = _size(target), _RETRIES_WITHOUT_PROGRESS
             if not retries_left:
@@ -85,7 +72,7 @@ def _resuming(url: str, file: RemoteFile, target: Path) -> Iterator[int]:
 
 def _append(url: str, file: RemoteFile, target: Path) -> Iterator[int]:
     with target.open("ab") as output:
-        for offset, chunk in _chunks(url, output.tell()):
+        for offset, chunk in web.chunks(url, output.tell()):
             if offset < output.tell():  # the server ignored the range
                 output.truncate(offset)
             output.write(chunk)
@@ -94,24 +81,7 @@ def _append(url: str, file: RemoteFile, target: Path) -> Iterator[int]:
                 return
             yield output.tell()
     if _size(target) < file.size:
-        raise _TransferError("the connection closed early")
-
-
-def _chunks(url: str, offset: int) -> Iterator[tuple[int, bytes]]:
-    request = Request(url, headers={"Range": f"bytes={offset}-"} if offset else {})
-    try:
-        with urlopen(request, timeout=hub.CONNECT_TIMEOUT_S) as response:
-            if response.status != HTTPStatus.PARTIAL_CONTENT:
-                offset = 0
-            while chunk := response.read1(_CHUNK):
-                yield offset, chunk
-                offset += len(chunk)
-    except HTTPError as error:
-        error.close()
-        kind = _AbsentError if error.code in hub.ABSENT else _TransferError
-        raise kind(f"HTTP {error.code}") from error
-    except (OSError, HTTPException) as error:
-        raise _TransferError(getattr(error, "reason", error)) from error
+        raise web.TransferError("the connection closed early")
 
 
 def _size(path: Path) -> int:

@@ -1,7 +1,8 @@
 """Telling a path from a model's name, and answering a misspelt name."""
 
 import difflib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from lyra_voice.core.errors import LyraError
@@ -16,6 +17,16 @@ def expand(name: str) -> Path:
         return Path(name).expanduser().absolute()
     except RuntimeError:
         raise LyraError(f"There is no home folder for {name!r}; write the full path.") from None
+
+
+@contextmanager
+def reading_path_of(setting: str) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise LyraError(
+            f"Cannot read {error.filename} ({error.strerror}); put that right, or change {setting}."
+        ) from error
 
 
 def suggestion(name: str, known: Iterable[str]) -> str:

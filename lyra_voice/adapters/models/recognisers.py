@@ -19,8 +19,9 @@ def ensure_recogniser(name: str, *, repair: bool = False) -> Path:
     """The model's folder, fetched if missing. Damage is an error, unless `repair` is set."""
     pinned = manifest.pinned("whisper")
     # A folder that happens to be called "base" must not hide the default model.
-    if name and name not in pinned and (names.is_written_as_path(name) or Path(name).is_dir()):
-        return _local(names.expand(name))
+    with names.reading_path_of("hearing.model"):
+        if name and name not in pinned and (names.is_written_as_path(name) or Path(name).is_dir()):
+            return _local(names.expand(name))
     if not (_SHORT_NAME.fullmatch(name) or _REPO_ID.fullmatch(name)):
         raise _unknown(name, list(pinned))
     folder = paths.models_dir() / "whisper" / name.replace("/", "--")

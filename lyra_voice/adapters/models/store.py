@@ -56,8 +56,7 @@ def _fetch(folder: Path, title: str, source: Source) -> None:
     downloads = staging / "downloads"
     downloads.mkdir(parents=True, exist_ok=True)
     if not (folder.exists() and _mend(folder, title, source, downloads)):
-        model = staging / "model"
-        _build(model, title, source, downloads)
+        model = _build(title, source, downloads)
         if folder.exists():
             shutil.rmtree(staging / "damaged", ignore_errors=True)
             folder.rename(staging / "damaged")
@@ -83,21 +82,26 @@ def _mend(folder: Path, title: str, source: Source, downloads: Path) -> bool:
     return True
 
 
-def _build(model: Path, title: str, source: Source, downloads: Path) -> None:
+def _build(title: str, source: Source, downloads: Path) -> Path:
+    """A complete model with its receipt, still in the staging folder."""
     from lyra_voice.adapters.models.download import download
 
+    for leftover in set(downloads.iterdir()) - {downloads / file.name for file in source.files}:
+        leftover.unlink()
     download(source, source.files, downloads, title)
-    shutil.rmtree(model, ignore_errors=True)
-    model.mkdir()
-    if source.convert:
-        from lyra_voice.adapters.models.convert import convert_whisper
+    if not source.convert:
+        receipt.write(downloads)
+        return downloads
 
-        progress.note(f"Converting {title} to int8")
-        convert_whisper(downloads, model)
-    else:
-        for file in source.files:
-            (downloads / file.name).rename(model / file.name)
-    receipt.write(model)
+    from lyra_voice.adapters.models.convert import convert_whisper
+
+    progress.note(f"Converting {title} to int8")
+    converted = downloads.with_name("converted")
+    converted.mkdir(exist_ok=True)
+    convert_whisper(downloads, converted)
+    receipt.write(converted)
+    shutil.rmtree(downloads)  # now, because nothing tidies up beside a model that is in place
+    return converted
 
 
 def _explain(error: OSError, folder: Path, title: str) -> LyraError:

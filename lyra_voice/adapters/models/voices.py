@@ -15,7 +15,8 @@ _VOICE_NAME = re.compile(r"(?P<locale>(?P<language>[a-z]+)_\w+)-(?P<speaker>\w+)
 def ensure_voice(name: str, *, repair: bool = False) -> Path:
     """The voice's .onnx file, fetched if missing. Damage is an error, unless `repair` is set."""
     if names.is_written_as_path(name) or "/" in name or name.endswith(".onnx"):
-        return _local(names.expand(name))
+        with names.reading_path_of("speaking.voice"):
+            return _local(names.expand(name))
     pinned = manifest.pinned("piper")
     parts = _VOICE_NAME.fullmatch(name)
     if parts is None:
