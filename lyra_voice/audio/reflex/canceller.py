@@ -1,0 +1,171 @@
+"""A linear echo canceller that knows its own error.
+
+A partitioned-block frequency-domain Kalman filter, diagonalised (Enzner and Vary, 2006; Kuech,
+Mabande and Enzner, 2014). Each coefficient has a variance, here called its doubt. The step is the
+share of the residual that doubt accounts for, so a person's voice slows learning by itself, with
+no double-talk detector, and the detector can be told how much echo to expect.
+
+Two additions are empirical. Doubt falls at once where the microphone is far quieter than doubt
+implies, which is how headphones are recognised. And doubt grows, in proportion to each
+coefficient, as long as much echo is left: that gathers the learning where the path is, and keeps
+up with a laptop on someone's knees.
+
+The filter sees emphasised signals only (`spectra.emphasised`).
+"""
+
+import numpy as np
+
+from lyra_voice.audio.reflex.kernel import PARTITIONS, SIGNALS, fastest_kernel
+from lyra_voice.audio.reflex.loudspeaker import Loudspeaker
+from lyra_voice.audio.reflex.spectra import (
+    BAND_MEAN,
+    BAND_OF_BIN,
+    BANDS,
+    BINS,
+    BLOCK,
+    Powers,
+    Spectrum,
+    delaying,
+    emphasised,
+    power,
+    spectrum,
+    waveform,
+)
+from lyra_voice.core.sound import FRAME, Samples
+
+TAPS = PARTITIONS * FRAME
+
+# Theory gives 2 and 1 for white noise. Successive blocks of speech are alike, and teach less.
+_STEP = 1.5
+_LEARNING = 0.3
+_FIRST_DOUBT = 0.25
+_LATEST_ARRIVAL = 30  # partitions
+_DECAY = 0.85  # of a room's power from one partition to the next: 60 dB in 0.85 s
+_WANDER = 1e-4
+_WANDER_WHEN_POOR = 0.04
+_WANDER_AT_REST = 1e-5
+_OVERRATED = 8.0  # doubt falls when it implies this many times the power that is heard
+_FALL = 0.5  # with _LEARNING, less than 1: doubt stays positive
+_LEAKAGE = 0.003  # of a block's power into every bin, for want of a window
+_SMOOTHING = 0.3
+_SILENCE = 1e-10
+
+
+class Canceller:
+    def __init__(self) -> None:
+        self.kernel = fastest_kernel()
+        self.loudspeaker = Loudspeaker()
+        self.error_power = np.zeros(BINS, np.float32)  # to be expected in the last prediction
+        late = np.maximum(np.arange(PARTITIONS) - _LATEST_ARRIVAL, 0)
+        self.kernel.doubt[:] = _FIRST_DOUBT * 0.8 ** late[:, None]
+        self._signals = np.zeros((SIGNALS, BLOCK + 1), np.float32)
+        self._block = np.zeros((SIGNALS, BINS), np.complex64)
+        self._block_power = np.zeros(BINS, np.float32)
+        self._newest = 0
+        self._turn = delaying(0)
+        self._outputs = np.zeros((1 + SIGNALS, BLOCK), np.float32)  # the residual, then echoes
+        self._heard = np.zeros(BINS, np.float32)
+        self._foreseen = np.zeros(BANDS, np.float32)
+        self._left = self._removed = _SILENCE
+
+    def predict(self, played: Samples) -> Samples:
+        """This frame's echo. All but the first partition's share of it is ready beforehand."""
+        kernel = self.kernel
+        self.loudspeaker.drive(played, self._signals[:, -FRAME:])
+        self._block = spectrum(emphasised(self._signals))
+        self._block_power = power(self._block[0])
+        self.error_power = kernel.error_sum + kernel.doubt[0] * self._block_power
+        echoes = waveform((kernel.echoes + kernel.path[0] * self._block) * self._turn)[:, FRAME:]
+        self._outputs[1:, FRAME:] = echoes
+        return echoes[0]
+
+    def adapt(self, residual: Samples, noise: float, alone: bool, mismatch: float) -> None:
+        """Learns from what the prediction left. `alone` is false while a person may be heard;
+        `mismatch` is the prediction's relative error in gain when that is plain, and else 0."""
+        kernel = self.kernel
+        self._signals[:, : FRAME + 1] = self._signals[:, FRAME:]
+        newest = self._newest = (self._newest - 1) % PARTITIONS
+        block_power = self._block_power + _LEAKAGE / BINS * self._block_power.sum()
+        kernel.blocks[:, newest::PARTITIONS] = self._block[:, None]
+        kernel.powers[newest::PARTITIONS] = block_power
+
+        self._outputs[0, FRAME:] = residual
+        outputs = spectrum(self._outputs)
+        self._heard += _SMOOTHING * (2 * power(outputs[0]) + _SILENCE - self._heard)
+        first_error = kernel.doubt[0] * block_power
+        precision = 1 / (kernel.error_sum + first_error + self._heard)
+        if mismatch:
+            self.loudspeaker.doubt_volume((mismatch / 10) ** 2)
+        gain = self.loudspeaker.track(outputs[1:], outputs[0], precision)
+
+        peak = np.maximum(kernel.error_peak, first_error) + _SILENCE
+        kernel.learnt[:] = _LEARNING * precision + self._overrating()[BAND_OF_BIN] / peak
+        kernel.step[:] = _STEP * precision * outputs[0] * self._turn.conj()
+        if alone:
+            echo = self._outputs[1]
+            left = max(float(residual @ residual) - 2 * noise * FRAME, 0)
+            self._left += 0.03 * (left - self._left)
+            self._removed += 0.03 * (float(echo @ echo) + _SILENCE - self._removed)
+        poorness = self._left / (self._left + self._removed)
+        # An echo that seems to have faded may only have moved: what the path loses becomes doubt.
+        lost = max(1 / gain**2 - 1, 0) if mismatch else 0
+        kernel.correct(newest, gain, _WANDER + _WANDER_WHEN_POOR * poorness + lost)
+        self._look_ahead()
+
+    def rest(self, frames: int) -> None:
+        """Nothing was played for so long, and the room may have changed meanwhile."""
+        self.loudspeaker.rest(frames)
+        self.kernel.doubt += min(frames * _WANDER_AT_REST, 0.05) * power(self.kernel.path)
+
+    def response(self) -> Samples:
+        """The echo path as `TAPS` samples."""
+        return (waveform(self.kernel.path)[:, :FRAME] / np.float32(BLOCK**0.5)).ravel()
+
+    def settled(self) -> bool:
+        """Whether the path is known at most frequencies, as it isn't after a chime alone."""
+        known = power(self.kernel.path).sum(axis=0) > self.kernel.doubt.sum(axis=0)
+        return bool(known.mean() > 0.5)
+
+    def expect(self, delay: int, gains: Powers, afresh: bool) -> None:
+        """Opens the filter to an echo that arrives after `delay` samples, with these power gains
+        in each band. `afresh` also closes it to any other."""
+        after = np.arange(PARTITIONS) - delay / FRAME
+        # The strongest arrival need not be the first.
+        profile = np.where(after < -1, 0.4 ** -(after + 1) + 1e-4, _DECAY ** np.maximum(after, 0))
+        doubt = np.outer((profile / profile.sum()).astype(np.float32), gains[BAND_OF_BIN])
+        if afresh:
+            learnt = power(self.kernel.path).mean(axis=1, keepdims=True)
+            self.kernel.path *= doubt / (doubt + learnt + _SILENCE)
+            self.kernel.doubt[:] = doubt
+        else:
+            np.maximum(self.kernel.doubt, doubt, out=self.kernel.doubt)
+        self.kernel.predict(self._newest)
+
+    def adopt(self, response: Samples, misfit: float) -> None:
+        """Takes over a path that is thought to leave this share of the echo's power."""
+        self.kernel.path[:] = _partitioned(response)
+        energy = power(self.kernel.path)
+        self.kernel.doubt[:] = misfit / 2 * (energy + energy.mean(axis=1, keepdims=True))
+        self.loudspeaker.lag = 0.0
+        self.loudspeaker.doubt_lag(0.05)
+        self._left = misfit * self._removed
+        self._look_ahead()
+
+    def _overrating(self) -> Powers:
+        """By band, how fast doubt should fall. A person only adds power, so can't cause it."""
+        self._foreseen += _SMOOTHING * (self.error_power @ BAND_MEAN + _SILENCE - self._foreseen)
+        ratio = (self._heard @ BAND_MEAN) / self._foreseen
+        overrating: Powers = _FALL * np.maximum(1 - _OVERRATED * ratio, 0)
+        return overrating
+
+    def _look_ahead(self) -> None:
+        # Whole samples of lag move the taps. The fraction that is left turns the phase.
+        if whole := round(self.loudspeaker.lag):
+            self.loudspeaker.lag -= whole
+            self.kernel.path[:] = _partitioned(np.roll(self.response(), whole))
+        self._turn = delaying(self.loudspeaker.lag)
+        self.kernel.predict(self._newest)
+
+
+def _partitioned(response: Samples) -> Spectrum:
+    return spectrum(response.reshape(PARTITIONS, FRAME) * BLOCK**0.5, BLOCK)
