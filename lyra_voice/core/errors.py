@@ -11,3 +11,7 @@ class ConfigError(LyraError):
     """A setting is wrong, so starting again would not help."""
 
     exit_code = 78  # EX_CONFIG, on which the systemd unit does not restart
+
+
+class NoDeviceError(LyraError):
+    """The machine has no default microphone or speaker."""

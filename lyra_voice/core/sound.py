@@ -1,5 +1,7 @@
 """The one audio format used between the parts: 16 kHz mono float32, in frames of 10 ms."""
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -23,3 +25,18 @@ def to_pcm(samples: Samples) -> bytes:
 def level_db(samples: Samples) -> float:
     """RMS level in dB below full scale; digital silence is -120."""
     return float(10 * np.log10(np.dot(samples, samples) / max(len(samples), 1) + 1e-12))
+
+
+class Frame(NamedTuple):
+    """Ten milliseconds from the microphone, and what the audio process made of them."""
+
+    samples: Samples
+    """With Lyra's own echo removed."""
+    echoing: bool = False
+    """Lyra's own sound was in the room."""
+    voice: bool = False
+    """There was sound that is neither that echo nor the steady background."""
+    surplus_db: float = 0.0
+    """How far it stood above them."""
+    ducked: bool = False
+    startled: bool = False

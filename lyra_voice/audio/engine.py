@@ -1,0 +1,64 @@
+"""The work of the audio callbacks, the same for devices, pipes and the benchmark."""
+
+import contextlib
+import os
+import time
+
+from lyra_voice.audio.link import Link
+from lyra_voice.audio.mixer import Mixer
+from lyra_voice.audio.played import PlayedRing
+from lyra_voice.audio.reflex import Reflex
+from lyra_voice.audio.resample import FrameResampler
+from lyra_voice.core.sound import FRAMES_PER_SECOND, Frame, Samples
+
+
+class Engine:
+    """Blocks are 10 ms long, at each device's own rate, shaped (samples, channels)."""
+
+    def __init__(
+        self, link: Link, doorbell: int, reflex: Reflex, input_rate: int, output_rate: int
+    ) -> None:
+        self._link = link
+        self._doorbell = doorbell
+        self._reflex = reflex
+        self._from_microphone = FrameResampler(input_rate // FRAMES_PER_SECOND)
+        self._from_speaker = FrameResampler(output_rate // FRAMES_PER_SECOND)
+        self._mixer = Mixer(link, output_rate // FRAMES_PER_SECOND)
+        self._played = PlayedRing()
+        self._gain = 1.0
+        os.set_blocking(doorbell, False)
+
+    def exchange(self, heard: Samples, output: Samples) -> None:
+        """One block each way. A voice in `heard` lowers this very `output`."""
+        self.react(heard)
+        self.play(output)
+        self.pass_on()
+
+    def react(self, heard: Samples) -> None:
+        mono = heard[:, 0] if heard.shape[1] == 1 else heard.mean(axis=1)
+        self._reflex.wary = bool(self._link.wary)
+        played = self._played.take(time.monotonic())
+        self._gain = self._reflex.react(self._from_microphone(mono), played)
+
+    def play(self, output: Samples) -> None:
+        block = self._mixer.next_block(self._gain)
+        output[:] = block[:, None]
+        self._played.put(self._from_speaker(block), time.monotonic())
+
+    def pass_on(self) -> None:
+        """The work that can wait until the gain is applied: adapt, and feed hearing."""
+        reflex = self._reflex
+        reflex.adapt()
+        self._link.put_frame(
+            Frame(
+                reflex.clean,
+                reflex.echoing,
+                reflex.voice,
+                reflex.surplus_db,
+                self._gain < 1,
+                reflex.startled,
+            )
+        )
+        # A full pipe means that the daemon has been rung already; a broken one, that it is gone.
+        with contextlib.suppress(OSError):
+            os.write(self._doorbell, b"\0")

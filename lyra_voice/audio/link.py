@@ -1,0 +1,132 @@
+"""The memory that the audio process shares with the daemon.
+
+Two rings, each with one writer and one reader. A writer stores the data before it moves its
+counter, and counters only grow, so neither side ever takes a lock or waits for the other.
+"""
+
+import mmap
+import os
+import tempfile
+from collections.abc import Iterator
+from typing import Self
+
+import numpy as np
+
+from lyra_voice.core.sound import FRAME, FRAMES_PER_SECOND, Frame, Samples
+
+_HEARD_FRAMES = 30 * FRAMES_PER_SECOND
+_SPEECH_SAMPLES = 1 << 18  # over five seconds at 48 kHz
+
+_FRAME = np.dtype(
+    [
+        ("samples", "f4", FRAME),
+        ("echoing", "?"),
+        ("voice", "?"),
+        ("surplus_db", "f4"),
+        ("ducked", "?"),
+        ("startled", "?"),
+    ],
+    align=True,
+)
+_LAYOUT = np.dtype(
+    [
+        # Written by the audio process.
+        ("frames_written", "i8"),
+        ("speech_read", "i8"),
+        ("dropouts", "i8"),
+        # Written by the daemon.
+        ("frames_read", "i8"),
+        ("speech_written", "i8"),
+        ("speech_discarded", "i8"),
+        ("wary", "i8"),
+        ("thinking", "i8"),
+        ("frames", _FRAME, _HEARD_FRAMES),
+        ("speech", "f4", _SPEECH_SAMPLES),
+    ],
+    align=True,
+)
+
+
+class _Shared:
+    """One of the integers that open the layout, as an attribute."""
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._index = (_LAYOUT.names or ()).index(name)
+
+    def __get__(self, link: "Link", owner: type) -> int:
+        return link.integers[self._index]
+
+    def __set__(self, link: "Link", value: int) -> None:
+        link.integers[self._index] = int(value)
+
+
+class Link:
+    frames_written = _Shared()
+    frames_read = _Shared()
+    speech_written = _Shared()
+    speech_read = _Shared()
+    speech_discarded = _Shared()
+    """Speech before this position is never to be played."""
+    dropouts = _Shared()
+    wary = _Shared()
+    """There is talk in the room that is not meant for Lyra."""
+    thinking = _Shared()
+    """A model is at work, so input from a pipe must not run ahead of real time."""
+
+    def __init__(self, descriptor: int) -> None:
+        self.descriptor = descriptor
+        memory = mmap.mmap(descriptor, _LAYOUT.itemsize)
+        self.integers = memoryview(memory).cast("q")
+        whole = np.frombuffer(memory, _LAYOUT)
+        self._frames = whole["frames"][0]
+        self._speech = whole["speech"][0]
+
+    @classmethod
+    def create(cls) -> Self:
+        """The memory has no name, so nothing is left behind however the processes end."""
+        if hasattr(os, "memfd_create"):
+            descriptor = os.memfd_create("lyra-audio")
+        else:
+            descriptor, path = tempfile.mkstemp()
+            os.unlink(path)  # noqa: PTH108
+        os.ftruncate(descriptor, _LAYOUT.itemsize)
+        return cls(descriptor)
+
+    def put_frame(self, frame: Frame) -> None:
+        written = self.frames_written
+        self._frames[written % _HEARD_FRAMES] = tuple(frame)
+        self.frames_written = written + 1
+
+    def take_frames(self) -> Iterator[Frame]:
+        """The frames that are waiting now. A reader that fell a ring behind loses the oldest."""
+        written = self.frames_written
+        oldest_safe = written - _HEARD_FRAMES + FRAMES_PER_SECOND
+        for position in range(max(self.frames_read, oldest_safe), written):
+            samples, *notes = self._frames[position % _HEARD_FRAMES].item()
+            yield Frame(samples.copy(), *notes)
+            self.frames_read = position + 1
+
+    def put_speech(self, samples: Samples) -> int:
+        """Queues as much as fits, and returns how much that was."""
+        written = self.speech_written
+        count = min(len(samples), _SPEECH_SAMPLES - (written - self.speech_read))
+        start = written % _SPEECH_SAMPLES
+        before_wrap = min(count, _SPEECH_SAMPLES - start)
+        self._speech[start : start + before_wrap] = samples[:before_wrap]
+        self._speech[: count - before_wrap] = samples[before_wrap:count]
+        self.speech_written = written + count
+        return count
+
+    def peek_speech(self, block: Samples, limit: int) -> int:
+        """Fills `block` with the speech before position `limit`, then with silence."""
+        read = self.speech_read
+        count = min(len(block), limit - read)
+        start = read % _SPEECH_SAMPLES
+        before_wrap = min(count, _SPEECH_SAMPLES - start)
+        block[:before_wrap] = self._speech[start : start + before_wrap]
+        block[before_wrap:count] = self._speech[: count - before_wrap]
+        block[count:] = 0
+        return count
+
+    def discard_speech(self) -> None:
+        self.speech_discarded = self.speech_written

@@ -1,0 +1,90 @@
+"""The audio process's main thread. It sets up, then only answers the daemon's rare questions.
+
+The exchange: it sends a `Setup`, waits for "start", sends a `Condition`, and then another for each
+"condition" that it receives. It sends None when its input ends.
+"""
+
+import contextlib
+import threading
+from dataclasses import dataclass
+from multiprocessing.connection import Connection
+from typing import Any
+
+from lyra_voice.audio import devices, pipes
+from lyra_voice.audio.engine import Engine
+from lyra_voice.audio.link import Link
+from lyra_voice.audio.priority import enter_real_time
+from lyra_voice.audio.reflex import Reflex
+from lyra_voice.core.errors import LyraError
+from lyra_voice.core.sound import RATE
+
+_PIPE = devices.Device(index=-1, name="stdio", rate=RATE, channels=1)
+_WATCH_SECONDS = 0.5
+
+
+@dataclass(frozen=True)
+class Options:
+    link: int
+    doorbell: int
+    on_pipes: bool
+    input_device: str
+    output_device: str
+    realtime: bool
+    echo_memory: bytes | None
+
+
+@dataclass(frozen=True)
+class Setup:
+    microphone: devices.Device
+    speaker: devices.Device
+
+
+@dataclass(frozen=True)
+class Condition:
+    realtime_priority: bool
+    trust: float
+    echo_removed_db: float
+    echo_delay_ms: float
+    echo_memory: bytes
+
+
+def serve(daemon: "Connection[Any, Any]", options: Options) -> None:
+    if options.on_pipes:
+        microphone = speaker = _PIPE
+    else:
+        microphone = devices.find_device("input", options.input_device)
+        speaker = devices.find_device("output", options.output_device)
+    link = Link(options.link)
+    reflex = Reflex(options.echo_memory)
+    engine = Engine(link, options.doorbell, reflex, microphone.rate, speaker.rate)
+    daemon.send(Setup(microphone, speaker))
+    daemon.recv()
+    realtime = enter_real_time(options.realtime)
+    sending = threading.Lock()
+
+    def send_condition() -> None:
+        with sending:
+            daemon.send(
+                Condition(
+                    realtime, reflex.trust, reflex.erle_db, reflex.delay_ms, reflex.remember()
+                )
+            )
+
+    def pump_pipes() -> None:
+        pipes.pump(engine, link)
+        with sending:
+            daemon.send(None)
+
+    with contextlib.ExitStack() as stack:
+        streams = []
+        if not options.on_pipes:
+            streams = stack.enter_context(devices.streaming(engine, link, microphone, speaker))
+        send_condition()
+        if options.on_pipes:
+            daemon.recv()  # nothing is read until the daemon has announced that it is ready
+            threading.Thread(target=pump_pipes, daemon=True).start()
+        while all(stream.active for stream in streams):
+            if daemon.poll(_WATCH_SECONDS):
+                daemon.recv()
+                send_condition()
+        raise LyraError("The sound device stopped. Check that it is plugged in, and start again.")

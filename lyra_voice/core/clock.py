@@ -1,0 +1,39 @@
+"""Time, as the mind is told it."""
+
+import time
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+# CLOCK_MONOTONIC stands still during a suspend, which would stretch every timer.
+_STEADY_CLOCK = getattr(time, "CLOCK_BOOTTIME", time.CLOCK_MONOTONIC)
+
+
+@dataclass(frozen=True)
+class Moment:
+    elapsed: float
+    """Seconds since Lyra became ready. Never steps, so durations are measured on it."""
+    wall: datetime
+    """Local time, with its offset from UTC."""
+
+
+def local_time(timestamp: float) -> datetime:
+    return datetime.fromtimestamp(timestamp, UTC).astimezone()
+
+
+class RealClock:
+    def __init__(self) -> None:
+        self._origin = time.clock_gettime(_STEADY_CLOCK)
+
+    def __call__(self) -> Moment:
+        return Moment(time.clock_gettime(_STEADY_CLOCK) - self._origin, local_time(time.time()))
+
+
+class VirtualClock:
+    """Stands still until `elapsed` is set."""
+
+    def __init__(self, start: datetime) -> None:
+        self._start = start.timestamp()
+        self.elapsed = 0.0
+
+    def __call__(self) -> Moment:
+        return Moment(self.elapsed, local_time(self._start + self.elapsed))

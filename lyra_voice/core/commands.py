@@ -1,0 +1,66 @@
+"""Everything that the mind can ask for."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from lyra_voice.core.meaning import Timer
+from lyra_voice.core.reports import Report
+
+
+class Tone(StrEnum):
+    CHIME = "chime"
+    RING = "ring"
+
+
+@dataclass(frozen=True)
+class Speech:
+    """Words, and how to deliver them."""
+
+    text: str
+    rate: float
+    volume: float
+    tone: Tone | None = None
+    """Sounded before the words."""
+
+
+@dataclass(frozen=True)
+class Prepare:
+    """This may be wanted soon. Nothing is played."""
+
+    speech: Speech
+
+
+@dataclass(frozen=True)
+class Speak:
+    """Answered by one `ReplyEnded`."""
+
+    reply: int
+    speech: Speech
+
+
+@dataclass(frozen=True)
+class Pause:
+    reply: int
+
+
+@dataclass(frozen=True)
+class Resume:
+    reply: int
+
+
+@dataclass(frozen=True)
+class Cancel:
+    reply: int
+
+
+@dataclass(frozen=True)
+class Store:
+    """One transaction, answered by `Stored` unless `turn` is None."""
+
+    turn: int | None
+    save: tuple[Timer, ...] = ()
+    delete: tuple[int, ...] = ()
+
+
+SpeakerCommand = Prepare | Speak | Pause | Resume | Cancel
+Command = SpeakerCommand | Store | Report

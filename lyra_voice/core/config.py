@@ -1,0 +1,98 @@
+"""The settings and their limits. `configs/default.toml` explains each one."""
+
+import re
+from datetime import time
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator
+
+_CLOCK_TIME = r"(\d{1,2})(?:[:.](\d\d))?\s*(am|pm)?"
+_TIME_SPAN = re.compile(rf"{_CLOCK_TIME}\s*(?:-|\N{{EN DASH}}|to)\s*{_CLOCK_TIME}")
+
+
+def _lower_case(value: object) -> object:
+    return value.strip().lower() if isinstance(value, str) else value
+
+
+def _clock_time(hour: str, minute: str | None, half: str | None) -> time:
+    if half and not 1 <= int(hour) <= 12:
+        raise ValueError("hours go from 1 to 12 before am or pm")
+    hours = int(hour) % 12 + (12 if half == "pm" else 0) if half else int(hour)
+    return time(0 if hours == 24 else hours, int(minute or 0))
+
+
+def _time_span(value: object) -> object:
+    if not isinstance(value, str):
+        return value
+    text = value.strip().lower()
+    if text in ("", "none"):
+        return None
+    if not (match := _TIME_SPAN.fullmatch(text)):
+        raise ValueError("write a span such as 22:00-07:00")
+    return _clock_time(*match.group(1, 2, 3)), _clock_time(*match.group(4, 5, 6))
+
+
+class _Section(BaseModel):
+    model_config = ConfigDict(
+        frozen=True,
+        extra="forbid",
+        allow_inf_nan=False,
+        str_strip_whitespace=True,
+        coerce_numbers_to_str=True,
+    )
+
+
+class Attention(_Section):
+    name: str = Field(default="lyra", max_length=40)
+    mode: Annotated[Literal["name", "open"], BeforeValidator(_lower_case)] = "name"
+    follow_up_seconds: float = Field(default=8.0, ge=0, le=60)
+
+    @field_validator("name")
+    @classmethod
+    def _can_be_said(cls, name: str) -> str:
+        if not any(letter.isalpha() for letter in name):
+            raise ValueError("give a name that can be said, such as lyra")
+        return name
+
+
+class Quiet(_Section):
+    hours: Annotated[tuple[time, time] | None, BeforeValidator(_time_span)] = None
+
+    def covers(self, now: time) -> bool:
+        if self.hours is None:
+            return False
+        start, end = self.hours
+        return start <= now < end if start <= end else now >= start or now < end
+
+
+class Audio(_Section):
+    input_device: str = ""
+    output_device: str = ""
+    realtime: bool = True
+
+
+class Hearing(_Section):
+    model: str = Field(default="base", min_length=1)
+    threads: int = Field(default=0, ge=0, le=64)
+
+
+class Speaking(_Section):
+    voice: str = Field(default="en_US-ljspeech-medium", min_length=1)
+    volume: float = Field(default=0.7, ge=0, le=1)
+    rate: float = Field(default=1.0, ge=0.5, le=2)
+
+
+class Ring(_Section):
+    min_volume: float = Field(default=0.5, ge=0.1, le=1)
+    seconds: float = Field(default=300.0, ge=1, le=3600)
+
+
+class Config(_Section):
+    """Every setting, checked. `Config()` holds the defaults."""
+
+    attention: Attention = Attention()
+    quiet: Quiet = Quiet()
+    audio: Audio = Audio()
+    hearing: Hearing = Hearing()
+    speaking: Speaking = Speaking()
+    ring: Ring = Ring()

@@ -1,0 +1,84 @@
+"""Everything that can happen to the mind."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from lyra_voice.core.clock import Moment
+from lyra_voice.core.meaning import Request, Timer
+
+
+@dataclass(frozen=True)
+class Tick:
+    now: Moment
+
+
+@dataclass(frozen=True)
+class Restored:
+    """The first event: what the store held."""
+
+    timers: tuple[Timer, ...]
+
+
+@dataclass(frozen=True)
+class SpeechBegan:
+    """Always followed, in the end, by one final `Heard` or one `NothingHeard`."""
+
+
+@dataclass(frozen=True)
+class Heard:
+    request: Request
+    final: bool
+
+
+@dataclass(frozen=True)
+class NothingHeard:
+    """What began like speech was a noise, or Lyra's own echo."""
+
+
+@dataclass(frozen=True)
+class Startled:
+    """A sudden loud noise."""
+
+
+@dataclass(frozen=True)
+class SayRequested:
+    text: str
+
+
+@dataclass(frozen=True)
+class Stored:
+    """The result of a `Store` command."""
+
+    turn: int
+    ok: bool
+
+
+class Status(StrEnum):
+    COMPLETED = "COMPLETED"
+    TRUNCATED = "TRUNCATED"
+    CANCELLED = "CANCELLED"
+    FAILED = "FAILED"
+
+
+@dataclass(frozen=True)
+class ReplyEnded:
+    """The result of a `Speak` command."""
+
+    reply: int
+    status: Status
+    played: str
+    rest: str = ""
+    """What is left to say, from the start of the clause that was cut."""
+
+
+Event = (
+    Tick
+    | Restored
+    | SpeechBegan
+    | Heard
+    | NothingHeard
+    | Startled
+    | SayRequested
+    | Stored
+    | ReplyEnded
+)

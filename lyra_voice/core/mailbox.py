@@ -1,0 +1,29 @@
+"""The one way into the mind: by priority, and first in, first out within each."""
+
+import heapq
+import itertools
+from collections.abc import Iterator
+from enum import IntEnum
+
+from lyra_voice.core.events import Event
+
+
+class Priority(IntEnum):
+    CRITICAL = 0
+    HIGH = 1
+    MEDIUM = 2
+    LOW = 3
+
+
+class Mailbox:
+    def __init__(self) -> None:
+        self._waiting: list[tuple[Priority, int, Event]] = []
+        self._arrivals = itertools.count()
+
+    def post(self, event: Event, priority: Priority = Priority.MEDIUM) -> None:
+        heapq.heappush(self._waiting, (priority, next(self._arrivals), event))
+
+    def drain(self) -> Iterator[Event]:
+        """Yields until it is empty, including whatever is posted meanwhile."""
+        while self._waiting:
+            yield heapq.heappop(self._waiting)[-1]
