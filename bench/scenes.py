@@ -134,7 +134,8 @@ def own_voice_scenes(
             "seed": seed,
         }
         voice = np.concatenate(parts).reshape(-1, FRAME)
-        scenes.append(Scene(voice, np.array(replying), responses[seed % len(responses)], acoustics))
+        response = responses[5 * seed % len(responses)]  # neighbours in the index are alike
+        scenes.append(Scene(voice, np.array(replying), response, acoustics))
     return scenes
 
 

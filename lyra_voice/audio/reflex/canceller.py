@@ -6,9 +6,9 @@ share of the residual that doubt accounts for, so a person's voice slows learnin
 no double-talk detector, and the detector can be told how much echo to expect.
 
 Two additions are empirical. Doubt falls at once where the microphone is far quieter than doubt
-implies, which is how headphones are recognised. And doubt grows, in proportion to each
-coefficient, as long as much echo is left: that gathers the learning where the path is, and keeps
-up with a laptop on someone's knees.
+implies, which finds the delay in a room with no clear direct sound. And doubt grows, in proportion
+to each coefficient, as long as much echo is left: that gathers the learning where the path is, and
+keeps up with a laptop on someone's knees.
 
 The filter sees emphasised signals only (`spectra.emphasised`).
 """
@@ -44,9 +44,12 @@ _DECAY = 0.85  # of a room's power from one partition to the next: 60 dB in 0.85
 _WANDER = 1e-4
 _WANDER_WHEN_POOR = 0.04
 _WANDER_AT_REST = 1e-5
+_POOR = 0.15
+_LOST = 0.25
 _OVERRATED = 8.0  # doubt falls when it implies this many times the power that is heard
 _FALL = 0.5  # with _LEARNING, less than 1: doubt stays positive
 _LEAKAGE = 0.003  # of a block's power into every bin, for want of a window
+_FEWEST_SPEECH_BINS = 12  # within 15 dB of the strongest
 _SMOOTHING = 0.3
 _SILENCE = 1e-10
 
@@ -56,6 +59,7 @@ class Canceller:
         self.kernel = fastest_kernel()
         self.loudspeaker = Loudspeaker()
         self.error_power = np.zeros(BINS, np.float32)  # to be expected in the last prediction
+        self.tonal = False  # what is being played has only a few partials
         late = np.maximum(np.arange(PARTITIONS) - _LATEST_ARRIVAL, 0)
         self.kernel.doubt[:] = _FIRST_DOUBT * 0.8 ** late[:, None]
         self._signals = np.zeros((SIGNALS, BLOCK + 1), np.float32)
@@ -65,6 +69,7 @@ class Canceller:
         self._turn = delaying(0)
         self._outputs = np.zeros((1 + SIGNALS, BLOCK), np.float32)  # the residual, then echoes
         self._heard = np.zeros(BINS, np.float32)
+        self._lately = np.zeros(BINS, np.float32)
         self._foreseen = np.zeros(BANDS, np.float32)
         self._left = self._removed = _SILENCE
 
@@ -75,41 +80,40 @@ class Canceller:
         self._block = spectrum(emphasised(self._signals))
         self._block_power = power(self._block[0])
         self.error_power = kernel.error_sum + kernel.doubt[0] * self._block_power
-        echoes = waveform((kernel.echoes + kernel.path[0] * self._block) * self._turn)[:, FRAME:]
-        self._outputs[1:, FRAME:] = echoes
-        return echoes[0]
+        echoes = waveform((kernel.echoes + kernel.path[0] * self._block) * self._turn)
+        self._outputs[1:, FRAME:] = echoes[:, FRAME:]
+        return echoes[0, FRAME:]
 
     def adapt(self, residual: Samples, noise: float, alone: bool, mismatch: float) -> None:
         """Learns from what the prediction left. `alone` is false while a person may be heard;
         `mismatch` is the prediction's relative error in gain when that is plain, and else 0."""
         kernel = self.kernel
-        self._signals[:, : FRAME + 1] = self._signals[:, FRAME:]
-        newest = self._newest = (self._newest - 1) % PARTITIONS
-        block_power = self._block_power + _LEAKAGE / BINS * self._block_power.sum()
-        kernel.blocks[:, newest::PARTITIONS] = self._block[:, None]
-        kernel.powers[newest::PARTITIONS] = block_power
-
+        first_error = kernel.doubt[0] * self._store_block()
         self._outputs[0, FRAME:] = residual
         outputs = spectrum(self._outputs)
         self._heard += _SMOOTHING * (2 * power(outputs[0]) + _SILENCE - self._heard)
-        first_error = kernel.doubt[0] * block_power
         precision = 1 / (kernel.error_sum + first_error + self._heard)
+        poorness = self._poorness(residual, noise, alone)
+
         if mismatch:
             self.loudspeaker.doubt_volume((mismatch / 10) ** 2)
+        if self.tonal:
+            outputs[1:] = 0  # the clocks are taken to drift on as before
+        elif poorness > _POOR:
+            outputs[2:] = 0  # through a path that may be wrong, distortion can't be told apart
         gain = self.loudspeaker.track(outputs[1:], outputs[0], precision)
 
-        peak = np.maximum(kernel.error_peak, first_error) + _SILENCE
-        kernel.learnt[:] = _LEARNING * precision + self._overrating()[BAND_OF_BIN] / peak
-        kernel.step[:] = _STEP * precision * outputs[0] * self._turn.conj()
-        if alone:
-            echo = self._outputs[1]
-            left = max(float(residual @ residual) - 2 * noise * FRAME, 0)
-            self._left += 0.03 * (left - self._left)
-            self._removed += 0.03 * (float(echo @ echo) + _SILENCE - self._removed)
-        poorness = self._left / (self._left + self._removed)
         # An echo that seems to have faded may only have moved: what the path loses becomes doubt.
-        lost = max(1 / gain**2 - 1, 0) if mismatch else 0
-        kernel.correct(newest, gain, _WANDER + _WANDER_WHEN_POOR * poorness + lost)
+        wander = _LOST * max(1 / gain**2 - 1, 0) if mismatch else 0
+        if self.tonal:
+            # Any number of paths cancel a chime, and learning one would only feign certainty.
+            kernel.learnt[:] = kernel.step[:] = 0
+        else:
+            peak = np.maximum(kernel.error_peak, first_error) + _SILENCE
+            kernel.learnt[:] = _LEARNING * precision + self._overrating()[BAND_OF_BIN] / peak
+            kernel.step[:] = _STEP * precision * outputs[0] * self._turn.conj()
+            wander += _WANDER + _WANDER_WHEN_POOR * poorness
+        kernel.correct(self._newest, gain, wander)
         self._look_ahead()
 
     def rest(self, frames: int) -> None:
@@ -141,6 +145,12 @@ class Canceller:
             np.maximum(self.kernel.doubt, doubt, out=self.kernel.doubt)
         self.kernel.predict(self._newest)
 
+    def expect_nothing(self, most_gain: float) -> None:
+        """No echo was heard: its power gain, if there is one, is less than this."""
+        self.kernel.path[:] = 0
+        np.minimum(self.kernel.doubt, most_gain / PARTITIONS, out=self.kernel.doubt)
+        self.kernel.predict(self._newest)
+
     def adopt(self, response: Samples, misfit: float) -> None:
         """Takes over a path that is thought to leave this share of the echo's power."""
         self.kernel.path[:] = _partitioned(response)
@@ -151,12 +161,31 @@ class Canceller:
         self._left = misfit * self._removed
         self._look_ahead()
 
+    def _store_block(self) -> Powers:
+        self._signals[:, : FRAME + 1] = self._signals[:, FRAME:]
+        self._newest = (self._newest - 1) % PARTITIONS
+        powers: Powers = self._block_power + _LEAKAGE / BINS * self._block_power.sum()
+        self.kernel.blocks[:, self._newest :: PARTITIONS] = self._block[:, None]
+        self.kernel.powers[self._newest :: PARTITIONS] = powers
+        self._lately += 0.05 * (powers + _SILENCE - self._lately)
+        strong_bins = np.count_nonzero(self._lately > self._lately.max() / 30)
+        self.tonal = bool(strong_bins < _FEWEST_SPEECH_BINS)
+        return powers
+
+    def _poorness(self, residual: Samples, noise: float, alone: bool) -> float:
+        """The share of the echo that has lately been left, not counting the noise."""
+        if alone:
+            echo = self._outputs[1]
+            left = max(float(residual @ residual) - 2 * noise * FRAME, 0)
+            self._left += 0.03 * (left - self._left)
+            self._removed += 0.03 * (float(echo @ echo) + _SILENCE - self._removed)
+        return self._left / (self._left + self._removed)
+
     def _overrating(self) -> Powers:
         """By band, how fast doubt should fall. A person only adds power, so can't cause it."""
         self._foreseen += _SMOOTHING * (self.error_power @ BAND_MEAN + _SILENCE - self._foreseen)
         ratio = (self._heard @ BAND_MEAN) / self._foreseen
-        overrating: Powers = _FALL * np.maximum(1 - _OVERRATED * ratio, 0)
-        return overrating
+        return (_FALL * np.maximum(1 - _OVERRATED * ratio, 0)).astype(np.float32)
 
     def _look_ahead(self) -> None:
         # Whole samples of lag move the taps. The fraction that is left turns the phase.

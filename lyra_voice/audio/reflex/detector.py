@@ -91,7 +91,7 @@ class Detector:
         self._causes = np.zeros((4, BANDS), np.float32)
         self._weights = np.outer(_FIRST_WEIGHTS, np.ones(BANDS)).astype(np.float32)
         self._least_weights = np.array(_LEAST_WEIGHTS, np.float32)[:, None]
-        self._upset = 0.0
+        self._upset = self._clipping = 0.0
         self._novelty = _FIRST_NOVELTY
         self._company = self._voice_frames = 0
 
@@ -104,7 +104,9 @@ class Detector:
         """The steady background's power per sample."""
         return float(self._noise.bands @ BAND_SHARE)
 
-    def judge(self, residual: Samples, echo: Samples, error: Powers, lag_variance: float) -> None:
+    def judge(
+        self, residual: Samples, echo: Samples, error: Powers, lag_variance: float, clipped: bool
+    ) -> None:
         """A frame with echo in it. `error` is the canceller's estimate of its own, by bin."""
         self._recent[:, :FRAME] = self._recent[:, FRAME:]
         self._recent[0, FRAME:] = residual
@@ -120,6 +122,8 @@ class Detector:
         causes[_DISTORTION] = causes[_ECHO].sum() / BANDS
         causes[_REVERBERATION] += 0.02 * (causes[_ECHO] - causes[_REVERBERATION])
         unsure = causes[_ECHO] * (self._upset + lag_variance * _ERROR_PER_LAG)
+        self._clipping = 1.0 if clipped else max(0.3 * self._clipping, 1e-9)
+        unsure += self._clipping * causes[_DISTORTION]
         unsure += self._novelty * causes[_ERROR]
         self.echo_left = (causes * self._weights).sum(axis=0) + unsure
         self._compare()
@@ -134,15 +138,15 @@ class Detector:
         self._causes[_REVERBERATION] = 0
         self._compare()
 
-    def learn(self, echoing: bool) -> None:
+    def learn(self, echoing: bool, tonal: bool) -> None:
         self._noise.update(self.heard)
-        if echoing:
+        if echoing and not tonal:
             rate = _LEARNING_ALONE if self.alone else _LEARNING_IN_COMPANY
             step = rate * (np.minimum(self.surplus, 6) - 1) / self.expected
             weights = self._weights * (1 + self._causes * self._weights * step)
             self._weights = np.minimum(np.maximum(weights, self._least_weights), _MOST_WEIGHT)
             self._weigh_blips()
-            if self._causes[_ERROR].max() > 100 * _QUIETEST or self._novelty < _NOVELTY:
+            if self._novelty < _NOVELTY or self._causes[_ERROR].max() > 100 * _QUIETEST:
                 self._novelty = max(self._novelty * _NOVELTY_KEPT, 1e-6)
         else:
             self._voice_frames = 0

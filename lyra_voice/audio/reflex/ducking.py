@@ -16,7 +16,7 @@ _RESPITE = 100  # of full volume after a duck that ran out, whatever is heard
 _LULL = 60  # of quiet, after which a sound is a new one
 
 _ABOVE_TALK_DB = 4.0
-_STARTLE_DB = -15.0
+_STARTLE_DB = -12.0
 _STARTLE_RISE_DB = 25.0
 
 
@@ -67,7 +67,7 @@ class Ducking:
         return previous < _STARTLE_DB and level_db > max(earlier, default=0) + _STARTLE_RISE_DB
 
     def _learn_talk(self, level_db: float, exceptional: bool) -> None:
-        """Follows the peaks of whatever talk there is, so that it is known by the time it matters."""
+        """Follows the peaks of any talk, so that they are known by the time it matters."""
         if level_db > self._talk_db:
             self._talk_db += (0.02 if exceptional else 0.2) * (level_db - self._talk_db)
         else:

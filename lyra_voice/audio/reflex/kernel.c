@@ -85,16 +85,17 @@ static void transform(bins *x) {
     radix5(y, x);
 }
 
+static inline bins gathered(bin (*path)[BINS], int k) {
+    return (bins){{path[0][k].re, path[1][k].re, path[2][k].re, path[3][k].re},
+                  {path[0][k].im, path[1][k].im, path[2][k].im, path[3][k].im}};
+}
+
 /* Cuts 2 * LANES partitions back to FRAME taps. Taps are real, so each lane carries two
  * partitions: one as its real part and one as its imaginary part. */
 static void constrain(bin (*path)[BINS]) {
     bins z[BLOCK];
     for (int k = 0; k < BINS; k++) {
-        bins a = {0}, b = {0};
-        for (int lane = 0; lane < LANES; lane++) {
-            a.re[lane] = path[lane][k].re, b.re[lane] = path[LANES + lane][k].re;
-            a.im[lane] = path[lane][k].im, b.im[lane] = path[LANES + lane][k].im;
-        }
+        bins a = gathered(path, k), b = gathered(path + LANES, k);
         if (k % FRAME == 0) a.im = b.im = (lanes){0};
         /* Stored in reverse, so that the forward transform is the inverse. */
         z[(BLOCK - k) % BLOCK] = (bins){a.re - b.im, a.im + b.re};

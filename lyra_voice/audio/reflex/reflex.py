@@ -15,6 +15,7 @@ from lyra_voice.audio.reflex.survey import Survey
 from lyra_voice.core.sound import FRAME, RATE, Samples
 
 _ECHO_FRAMES = PARTITIONS + 3  # until the last played sample has left the filter
+_FULL_SCALE = 0.99
 _NO_TRUST_DB, _FULL_TRUST_DB = 6.0, 20.0
 
 
@@ -55,8 +56,10 @@ class Reflex:
         inputs[:, 0] = inputs[:, FRAME]
         inputs[0, 1:] = mic
         inputs[1, 1:] = played
-        if not np.vdot(inputs, inputs) <= inputs.size:  # one NaN would stay in the filter for ever
+        clipped = not np.abs(inputs).max() < _FULL_SCALE
+        if clipped:  # or not a number, which would stay in the filter for ever
             np.clip(np.nan_to_num(inputs), -1, 1, out=inputs)
+            clipped = np.abs(inputs[0]).max() >= _FULL_SCALE
         self._emphasised = emphasised(inputs)
 
         if np.count_nonzero(played):
@@ -73,7 +76,7 @@ class Reflex:
             self._echo = canceller.predict(inputs[1, 1:])
             self._residual = self._emphasised[0] - self._echo
             lag_variance = canceller.loudspeaker.lag_variance
-            detector.judge(self._residual, self._echo, canceller.error_power, lag_variance)
+            detector.judge(self._residual, self._echo, canceller.error_power, lag_variance, clipped)
         else:
             detector.judge_quiet(self._emphasised[0])
         level_db = decibels(float(detector.heard @ UNEMPHASISED_SHARE))
@@ -83,12 +86,12 @@ class Reflex:
         """Learns from the frame that `react` was given, and makes `clean`."""
         canceller, detector = self._canceller, self._detector
         mic, played = self._inputs[:, 1:]
-        detector.learn(self.echoing)
+        detector.learn(self.echoing, canceller.tonal)
         if not self.echoing:
             self.clean = self._suppressor.pass_through(mic.copy())
             return
         self.clean = self._suppressor.clean(mic, self._echo, detector)
-        if detector.alone and not self._silent_for:
+        if detector.alone and not self._silent_for and not canceller.tonal:
             self._keep_score(mic, played)
 
         if self._rested:

@@ -29,9 +29,8 @@ BAND_MEAN: Powers = _MEMBERS / _MEMBERS.sum(axis=0)
 BAND_SHARE: Powers = _MEMBERS.mean(axis=0)
 """`bands @ BAND_SHARE` is the power per sample."""
 
-UNEMPHASISED_SHARE: Powers = BAND_SHARE / (
-    (1 + EMPHASIS**2 - 2 * EMPHASIS * np.cos(RADIANS)) @ BAND_MEAN
-)
+_EMPHASIS_GAIN = (1 + EMPHASIS**2 - 2 * EMPHASIS * np.cos(RADIANS)) @ BAND_MEAN
+UNEMPHASISED_SHARE: Powers = (BAND_SHARE / _EMPHASIS_GAIN).astype(np.float32)
 """`bands @ UNEMPHASISED_SHARE` is the power per sample that there was before emphasis."""
 
 

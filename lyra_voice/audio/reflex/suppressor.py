@@ -12,8 +12,8 @@ from lyra_voice.audio.reflex.spectra import BAND_MEAN, BINS, BLOCK, EMPHASIS, sp
 from lyra_voice.core.sound import FRAME, Samples
 
 # Times the expected echo that is subtracted. Empirical, as is the limit.
-_ALONE = 6.0
-_IN_COMPANY = 1.0
+_ALONE = 5.0
+_IN_COMPANY = 0.5
 _MOST_REMOVED = 0.97
 
 _WINDOW = np.sin(np.pi * (np.arange(BLOCK) + 0.5) / BLOCK).astype(np.float32)

@@ -1,8 +1,9 @@
 """A second look at the last 380 ms, for what is too large a step for an adaptive filter.
 
 While the canceller does well, the survey keeps a copy of its path. While it does badly, the survey
-asks two questions, both by cross-correlation with the phase transform (Knapp and Carter, 1976):
+asks three questions, two by cross-correlation with the phase transform (Knapp and Carter, 1976):
 
+- Is there any echo? On headphones, or behind a hardware canceller, the microphone stays quiet.
 - Does the kept path explain the microphone at some other delay or volume? That is so after a
   dropout, a turn of the volume knob, a long silence on two clocks, or a restart. The canceller then
   gets it back whole. A path from another room explains nothing, and is never used.
@@ -35,6 +36,7 @@ _END = _TAPE_FRAMES * FRAME
 _WINDOW_FRAMES = 38
 _WINDOW = _WINDOW_FRAMES * FRAME
 _LONGEST_DELAY = RATE * 35 // 100
+_DUE = 6 * FRAME
 _RADIANS = np.linspace(0, np.pi, _SIZE // 2 + 1, dtype=np.float32)
 # The newest samples count most, so that a change is seen soon.
 _TAPER = np.interp(range(_WINDOW), (0, 4000, _WINDOW - 80, _WINDOW), (0, 1, 1, 0)).astype("f4")
@@ -42,6 +44,7 @@ _TAPER = np.interp(range(_WINDOW), (0, 4000, _WINDOW - 80, _WINDOW), (0, 1, 1, 0
 # Empirical, all of them.
 _DOING_WELL = 8.0  # microphone power over residual power
 _CLEAR_PEAK = 6.5  # standard deviations
+_CLEAR_WIN = 1.5
 _SURPRISE = 4.0  # residual power over what the canceller foresaw
 _HEADROOM = 3.0  # a short window holds only part of the reverberation
 _SETTLING_FRAMES = 30
@@ -80,7 +83,14 @@ class Survey:
             tape = self._tape[:, oldest : oldest + _TAPE_FRAMES].reshape(3, -1)
             mic, residual = tape[1:, -_WINDOW:] * _TAPER
             heard, left = _mean_power(mic), _mean_power(residual)
-            if heard > _DOING_WELL * left:
+            # Whatever was played in the window's first frames has had time to arrive.
+            due = _mean_power(tape[0, -_WINDOW : _DUE - _WINDOW]) * _DUE / _WINDOW
+            loudest = max(heard, _mean_power(tape[1, -_WINDOW:]))
+            if loudest < 2 * self._noise and due > 100 * self._noise:
+                self._canceller.expect_nothing(loudest / due)
+                self.delay = 0
+                self._located = False
+            elif heard > _DOING_WELL * left:
                 good_looks += 1
                 if good_looks % 10 == 0:
                     yield from self._keep()
@@ -133,8 +143,10 @@ class Survey:
         match = np.concatenate((match[-_LONGEST_DELAY:], match[:_LONGEST_DELAY]))
         at = int(match[1:-1].argmax()) + 1
         before, peak, after = match[at - 1 : at + 2].tolist()
+        match[max(at - 4, 0) : at + 5] = 0
+        rival = _CLEAR_WIN * float(match.max())  # a single vowel fits at every pitch period
         yield
-        if peak <= max(before, after, _CLEAR_PEAK * _mean_power(match) ** 0.5):
+        if peak <= max(before, after, rival, _CLEAR_PEAK * _mean_power(match) ** 0.5):
             return False
         vertex = (after - before) / (2 * (2 * peak - before - after))
         turn = delaying(at + vertex - _LONGEST_DELAY, _RADIANS)
