@@ -1,7 +1,7 @@
 """The audio process's main thread. It sets up, then only answers the daemon's rare questions.
 
-The exchange: it sends a `Setup`, waits for "start", sends a `Condition`, and then another for each
-"condition" that it receives. It sends None when its input ends.
+It sends a `Setup`, opens the devices at "start", and sends a `Condition`. Pipes are read from
+"listen" on. Each "condition" gets another `Condition`, and the end of input is sent as None.
 """
 
 import contextlib
@@ -80,8 +80,8 @@ def serve(daemon: "Connection[Any, Any]", options: Options) -> None:
         if not options.on_pipes:
             streams = stack.enter_context(devices.streaming(engine, link, microphone, speaker))
         send_condition()
+        daemon.recv()
         if options.on_pipes:
-            daemon.recv()  # nothing is read until the daemon has announced that it is ready
             threading.Thread(target=pump_pipes, daemon=True).start()
         while all(stream.active for stream in streams):
             if daemon.poll(_WATCH_SECONDS):

@@ -37,6 +37,8 @@ class Request:
     words: tuple[str, ...] = ()
     """Without the name and the politeness."""
     unfinished: bool = False
+    confirmed: bool = False
+    """The person was asked whether they meant it, and said yes."""
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,3 @@
+from lyra_voice.cli import main
+
+main()

@@ -1,0 +1,22 @@
+"""What kind of computer this is."""
+
+import os
+import platform
+import re
+from pathlib import Path
+
+
+def cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+def processor() -> str:
+    try:
+        info = Path("/proc/cpuinfo").read_text()
+    except OSError:
+        info = ""
+    # A Raspberry Pi names its board as "Model".
+    found = re.search(r"^(?:model name|Model)\s*: (.+)$", info, re.MULTILINE)
+    return f"{found[1] if found else platform.processor()} ({platform.machine()}, {cores()} cores)"

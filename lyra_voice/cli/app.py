@@ -1,0 +1,50 @@
+"""The commands. Each imports what it needs when it runs, so that `lyra --help` is quick."""
+
+from typing import Annotated
+
+import typer
+
+from lyra_voice import __version__
+from lyra_voice.cli import bench, demo, files, models, remote, run, typed
+
+app = typer.Typer(
+    help="Lyra, an offline voice assistant.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"lyra {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _before_any_command(
+    _version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Print the version.")
+    ] = False,
+) -> None: ...
+
+
+for command in (
+    run.run,
+    demo.demo,
+    typed.chat,
+    remote.say,
+    remote.status,
+    files.replay,
+    files.transcribe,
+):
+    app.command()(command)
+
+for name, summary, subcommand in (
+    ("models", "Manage the models.", models.fetch),
+    ("bench", "Measure this machine.", bench.reflex),
+):
+    group = typer.Typer(help=summary, no_args_is_help=True)
+    group.command()(subcommand)
+    app.add_typer(group, name=name)

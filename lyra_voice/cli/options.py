@@ -1,0 +1,37 @@
+"""The options that every command takes."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from lyra_voice.core.paths import default_state_dir
+
+if TYPE_CHECKING:
+    from lyra_voice.core.config import Config
+
+ConfigFile = Annotated[
+    Path | None,
+    typer.Option("--config", metavar="FILE", help="Settings, in TOML.", show_default=False),
+]
+StateDir = Annotated[
+    Path | None,
+    typer.Option("--state-dir", metavar="DIR", help="Where timers are kept.", show_default=False),
+]
+Overrides = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--set", metavar="SECTION.KEY=VALUE", help="One setting; repeatable.", show_default=False
+    ),
+]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+
+
+def settings(config: Path | None, overrides: list[str] | None) -> "Config":
+    from lyra_voice.core.config_file import load_config
+
+    return load_config(config, overrides or ())
+
+
+def state_folder(state_dir: Path | None) -> Path:
+    return state_dir.expanduser() if state_dir else default_state_dir()

@@ -1,0 +1,47 @@
+"""One stretch of speech, as it grows."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from lyra_voice.core.sound import FRAME_SECONDS, Frame, Samples
+from lyra_voice.hearing.recogniser import Transcript
+
+_TAIL_FRAMES = 20  # a last soft consonant is often not counted as speech
+
+
+@dataclass(eq=False)
+class Utterance:
+    frames: list[Frame]
+    start: int
+    """Where speech begins in `frames`; before it is the pre-roll."""
+    end: int
+    """Just after the last frame of speech so far."""
+    transcript: Transcript | None = None
+    transcribed_to: int = 0
+    """The `end` that the transcript covers."""
+    settled: bool = False
+    """The transcript came from a thorough pass."""
+    patience: float = 0.0
+    """The silence, in seconds, after which that transcript's words count as the whole turn."""
+    closed: bool = False
+
+    @property
+    def seconds(self) -> float:
+        return (self.end - self.start) * FRAME_SECONDS
+
+    @property
+    def silence(self) -> float:
+        return (len(self.frames) - self.end) * FRAME_SECONDS
+
+    @property
+    def fully_transcribed(self) -> bool:
+        return self.settled and self.transcribed_to == self.end
+
+    def samples(self) -> Samples:
+        return np.concatenate([frame.samples for frame in self.frames[: self.end + _TAIL_FRAMES]])
+
+    def echo_risk(self) -> float:
+        """The share of the speech that Lyra's own sound could account for."""
+        speech = self.frames[self.start : self.end]
+        return sum(frame.echoing and not frame.voice for frame in speech) / len(speech)

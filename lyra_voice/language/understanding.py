@@ -1,0 +1,150 @@
+"""From a sentence to a `Request`."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import replace
+
+from hassil import Intents, recognize_all
+
+from lyra_voice.core.meaning import Form, Naming, Request
+from lyra_voice.language.data import english
+from lyra_voice.language.lengths import find_length, whole_number
+from lyra_voice.language.naming import find_name
+
+_WORD = re.compile(r"(?<!\w)-\d+|\d*\.\d+|\d+|[^\W\d_]+(?:'[^\W\d_]+)?")
+_LENGTH = "_length_"
+_LONGEST_REQUEST = 30  # words; the templates' wildcards cost more than their length squared
+_LONGEST_LABEL = 3
+_LOOSE_MATCH = 0.8
+
+
+def split_words(text: str) -> list[str]:
+    text = unicodedata.normalize("NFKC", text).lower()
+    text = text.replace("\N{RIGHT SINGLE QUOTATION MARK}", "'").replace("&", " and ")
+    text = re.sub(r"(?<=\d),(?=\d{3})", "", text)
+    text = re.sub(r"\s*(?<!\d[/.])1[/\N{FRACTION SLASH}]2(?!\d)", " and a half ", text)
+    return _WORD.findall(text)
+
+
+class Understander:
+    def __init__(self, name: str) -> None:
+        language = english()
+        self._name = split_words(name)
+        self._lists: dict[str, list[str]] = language["words"]
+        self._grammar = Intents.from_dict(
+            {
+                "language": "en",
+                "intents": {
+                    intent: {"data": [{"sentences": sentences}]}
+                    for intent, sentences in language["intents"].items()
+                },
+                "lists": {"label": {"wildcard": True}},
+                "expansion_rules": language["rules"],
+            }
+        )
+
+    def understand(self, text: str, confidence: float = 1.0) -> Request:
+        """`confidence` is the recogniser's."""
+        everything = split_words(text)
+        naming, spoken = find_name(everything, self._name)
+        words, request = self._read(spoken)
+        if request is None and naming is Naming.CALLED:
+            request = self._read_beside_the_name(text)
+        request = request or self._loose_timer(words) or self._fragment(words)
+        return replace(
+            request,
+            confidence=request.confidence * confidence,
+            naming=naming,
+            form=self._form(spoken, words, naming),
+            words=tuple(words),
+            unfinished=bool(spoken) and spoken[-1] in self._lists["dangling"],
+        )
+
+    def _read(self, spoken: Sequence[str]) -> tuple[list[str], Request | None]:
+        """Peels off politeness, a phrase at a time, until what is left is a known sentence."""
+        words = [word for word in spoken if word not in self._lists["fillers"]]
+        while words and len(words) <= _LONGEST_REQUEST:
+            if request := self._match(words):
+                return words, request
+            if count := _leading(words, self._lists["openers"]):
+                words = words[count:]
+            elif count := _trailing(words, self._lists["closers"]):
+                words = words[:-count]
+            else:
+                break
+        return words, None
+
+    def _read_beside_the_name(self, text: str) -> Request | None:
+        """A call in the midst of other talk: "...as I was saying. Lyra, stop. And then..."."""
+        sentences = [split_words(part) for part in re.split(r"[.?!]+(?:\s|$)", text)]
+        for sentence, following in zip(sentences, [*sentences[1:], []], strict=True):
+            naming, rest = find_name(sentence, self._name)
+            if naming is not Naming.CALLED:
+                continue
+            name_at = next((n for n, word in enumerate(rest) if word != sentence[n]), len(rest))
+            for candidate in (rest or following, rest[name_at:]):
+                if request := self._read(candidate)[1]:
+                    return request
+            # Nothing is lost by stopping, so that one word is enough.
+            request = self._match(rest[name_at : name_at + 1])
+            if request and request.intent == "control.stop" and name_at:
+                return request
+        return None
+
+    def _match(self, words: Sequence[str]) -> Request | None:
+        seconds = None
+        if length := find_length(words):
+            seconds, words = length.seconds, [*words[: length.start], _LENGTH, *words[length.end :]]
+        requests = []
+        for result in recognize_all(" ".join(words), self._grammar) if words else ():
+            label = str(result.entities["label"].value).strip() if result.entities else None
+            if label is None or self._can_be_label(label.split()):
+                requests.append(Request(result.intent.name, seconds, label))
+        return min(requests, key=lambda request: len(request.label or ""), default=None)
+
+    def _can_be_label(self, words: Sequence[str]) -> bool:
+        banned = {_LENGTH, *self._lists["not_labels"]}
+        is_number = whole_number(words) is not None
+        return 0 < len(words) <= _LONGEST_LABEL and banned.isdisjoint(words) and not is_number
+
+    def _loose_timer(self, words: Sequence[str]) -> Request | None:
+        """A timer and a length in a short sentence, whatever became of the other words."""
+        length = find_length(words) if len(words) <= _LONGEST_REQUEST else None
+        if not length or len(words) - (length.end - length.start) > 6:
+            return None
+        said = set(words)
+        if said.isdisjoint(self._lists["timer"]) or not said.isdisjoint(self._lists["not_setting"]):
+            return None
+        if find_length(words[length.end :]):
+            return None
+        return Request("timer.set", length.seconds, confidence=_LOOSE_MATCH)
+
+    def _fragment(self, words: Sequence[str]) -> Request:
+        """No intent, but perhaps the answer to a question: "for ten minutes", "fifteen"."""
+        if len(words) > _LONGEST_REQUEST:
+            return Request()
+        length = find_length(words)
+        if length and len(words) - (length.end - length.start) <= 2:
+            return Request(seconds=length.seconds)
+        return Request(number=whole_number(words))
+
+    def _form(self, spoken: Sequence[str], words: Sequence[str], naming: Naming) -> Form:
+        if not words and naming is Naming.CALLED:
+            return Form.EMPTY
+        if set(spoken) <= set(self._lists["backchannels"]):
+            return Form.BACKCHANNEL
+        impersonal = set(words).isdisjoint(self._lists["personal"])
+        if impersonal and _leading(words, self._lists["request_starts"]):
+            return Form.REQUEST
+        return Form.REMARK if words else Form.EMPTY
+
+
+def _leading(words: Sequence[str], phrases: Sequence[str]) -> int:
+    """How many words the longest of these phrases takes from the start."""
+    split = (phrase.split() for phrase in phrases)
+    return max((len(part) for part in split if list(words[: len(part)]) == part), default=0)
+
+
+def _trailing(words: Sequence[str], phrases: Sequence[str]) -> int:
+    return _leading(words[::-1], [" ".join(phrase.split()[::-1]) for phrase in phrases])

@@ -1,0 +1,43 @@
+"""How a reply ended, and what follows from that."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from lyra_voice.core.commands import Command
+from lyra_voice.core.events import ReplyEnded, Status
+from lyra_voice.core.reports import Closed
+from lyra_voice.mind import ringing
+from lyra_voice.mind.affect import CUT_OFF, DONE, FELL_SHORT
+from lyra_voice.mind.state import Purpose, State
+
+_TIME_TO_ANSWER = 8.0
+
+
+def close(state: State, ended: ReplyEnded) -> Iterator[Command]:
+    reply = next((r for r in (state.reply, *state.cancelled) if r and r.id == ended.reply), None)
+    if reply is None:
+        return
+    if reply is state.reply:
+        state.reply, state.paused = None, False
+    state.cancelled = tuple(other for other in state.cancelled if other is not reply)
+    yield Closed(ended.status, ended.played)
+
+    now = state.now.elapsed
+    if state.ring and state.ring.rounds:
+        state.ring = replace(state.ring, next_at=now + ringing.GAP)
+    if reply.purpose is Purpose.RING:
+        return
+    if reply.invites_follow_up:
+        window = state.config.attention.follow_up_seconds
+        state.attentive_until = now + (max(window, _TIME_TO_ANSWER) if state.question else window)
+    if ended.status is Status.COMPLETED:
+        yield from ringing.forget(state, reply.tells_of)
+    elif ended.rest:
+        state.unsaid = ended.rest
+
+    if ended.status is Status.TRUNCATED:
+        state.affect = state.affect.after(CUT_OFF)
+    elif ended.status is Status.FAILED or reply.purpose is Purpose.APOLOGY:
+        state.affect = state.affect.after(FELL_SHORT)
+    elif ended.status is Status.COMPLETED:
+        state.affect = state.affect.after(DONE)

@@ -1,0 +1,77 @@
+"""Proposes what Lyra would do about a request, if it was meant for Lyra."""
+
+from dataclasses import dataclass, replace
+
+from lyra_voice.core.commands import Tone
+from lyra_voice.core.meaning import Form, Request
+from lyra_voice.core.reports import Action, Directive
+from lyra_voice.mind.state import State
+from lyra_voice.skills import BY_INTENT
+from lyra_voice.skills.plan import Plan, Wanted, saying
+
+_PROCEED, _HEDGE, _CLARIFY = 0.75, 0.5, 0.3
+
+
+@dataclass(frozen=True)
+class Proposal:
+    intent: str | None
+    plan: Plan
+    directive: Directive
+    answers_question: bool = False
+
+    @property
+    def action(self) -> Action:
+        asks = self.plan.asks or self.directive is Directive.ASK_CLARIFICATION
+        return Action.ASK if asks else Action.SPEAK
+
+    @property
+    def falls_short(self) -> bool:
+        return self.directive in (Directive.ASK_CLARIFICATION, Directive.ABSTAIN)
+
+
+def propose(state: State, request: Request) -> Proposal:
+    answer = _as_answer(state, request)
+    request = answer or request
+    return replace(_respond(state, request), answers_question=answer is not None)
+
+
+def _respond(state: State, request: Request) -> Proposal:
+    intent = request.intent
+    # A wrong stop costs nothing that "go on" does not bring back.
+    if request.confidence < _HEDGE and intent != "control.stop":
+        unsure = Directive.ASK_CLARIFICATION if request.confidence >= _CLARIFY else None
+        return Proposal(intent, saying("unclear"), unsure or Directive.ABSTAIN)
+    # Every reply says what was understood, so hedging takes no other words.
+    directive = Directive.PROCEED if request.confidence >= _PROCEED else Directive.HEDGE
+    if intent in BY_INTENT:
+        plan = BY_INTENT[intent](request, state.world())
+        verifies = plan.asks and plan.asks.wanted is Wanted.CONSENT
+        return Proposal(intent, plan, Directive.VERIFY if verifies else directive)
+    if intent == "answer.no":
+        return Proposal(intent, saying("okay"), directive)
+    if request.form in (Form.EMPTY, Form.BACKCHANNEL):
+        return Proposal(None, Plan(tone=Tone.CHIME), directive)
+    return Proposal(None, saying("unable"), Directive.ABSTAIN)
+
+
+def _as_answer(state: State, request: Request) -> Request | None:
+    """The request that the open question was about, completed by this one."""
+    if state.question is None:
+        return None
+    if request.intent == "answer.no":
+        return request
+    about = replace(state.question.about, confidence=request.confidence)
+    seconds = request.seconds if request.number is None else round(request.number * 60)
+    match state.question.wanted:
+        case Wanted.CONSENT if request.intent == "answer.yes":
+            return replace(about, confirmed=True)
+        case Wanted.LENGTH if request.intent is None and seconds is not None:
+            return replace(about, seconds=seconds)
+        case Wanted.LENGTH if request.intent == about.intent and request.label is None:
+            return replace(about, seconds=request.seconds)
+        case Wanted.CHOICE if request.intent is None or request.form is not Form.REQUEST:
+            said = f" {' '.join(request.words)} "
+            labels = [t.label for t in state.running_timers if t.label and f" {t.label} " in said]
+            if labels or seconds is not None:
+                return replace(about, label=max(labels, key=len, default=None), seconds=seconds)
+    return None

@@ -1,0 +1,49 @@
+"""Who has the floor: starting, pausing, resuming and ending Lyra's reply."""
+
+from collections.abc import Iterator, Sequence
+
+from lyra_voice.core.commands import Cancel, Command, Pause, Resume, Speak, Speech, Tone
+from lyra_voice.core.meaning import Act
+from lyra_voice.language.wording import word
+from lyra_voice.mind.state import Purpose, Reply, State
+
+
+def phrase(state: State, acts: Sequence[Act], tone: Tone | None = None) -> Speech:
+    settings, affect = state.config.speaking, state.affect
+    return Speech(
+        word(acts, brief=affect.brief), settings.rate * affect.pace, settings.volume, tone
+    )
+
+
+def speak(
+    state: State,
+    speech: Speech,
+    purpose: Purpose,
+    *,
+    invites_follow_up: bool = True,
+    tells_of: tuple[int, ...] = (),
+) -> Iterator[Command]:
+    yield from cancel(state)
+    state.reply = Reply(state.new_id(), speech.text, purpose, invites_follow_up, tells_of)
+    if speech.text and purpose is not Purpose.RING:
+        state.last_reply, state.unsaid = speech.text, ""
+    yield Speak(state.reply.id, speech)
+
+
+def cancel(state: State) -> Iterator[Command]:
+    if reply := state.reply:
+        state.reply, state.paused = None, False
+        state.cancelled += (reply,)
+        yield Cancel(reply.id)
+
+
+def pause(state: State) -> Iterator[Command]:
+    if state.reply and not state.paused:
+        state.paused = True
+        yield Pause(state.reply.id)
+
+
+def resume(state: State) -> Iterator[Command]:
+    if state.reply and state.paused:
+        state.paused = False
+        yield Resume(state.reply.id)

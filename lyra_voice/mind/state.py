@@ -1,0 +1,103 @@
+"""All that the mind knows. Every field holds an immutable value, so a shallow copy is a copy."""
+
+import math
+from dataclasses import dataclass, field
+from enum import Enum, auto
+
+from lyra_voice.core.clock import Moment
+from lyra_voice.core.config import Config
+from lyra_voice.core.meaning import Timer
+from lyra_voice.mind.affect import Affect
+from lyra_voice.skills.plan import Plan, Question, World
+
+NEVER = -math.inf
+
+
+class Purpose(Enum):
+    ANSWER = auto()
+    APOLOGY = auto()
+    ANNOUNCEMENT = auto()
+    RING = auto()
+
+
+@dataclass(frozen=True)
+class Reply:
+    id: int
+    text: str
+    purpose: Purpose
+    invites_follow_up: bool
+    tells_of: tuple[int, ...] = ()
+    """The missed timers that it mentions."""
+
+
+@dataclass(frozen=True)
+class Ring:
+    timers: tuple[Timer, ...]
+    began: float
+    next_at: float
+    rounds: int = 0
+
+
+@dataclass(frozen=True)
+class Intention:
+    """A plan that was chosen, and waits for its changes to be stored."""
+
+    turn: int
+    plan: Plan
+
+
+@dataclass
+class State:
+    config: Config
+    now: Moment
+    affect: Affect = field(default_factory=Affect)
+    last_id: int = 0
+
+    timers: tuple[Timer, ...] = ()
+    ring: Ring | None = None
+
+    question: Question | None = None
+    intention: Intention | None = None
+    recent_intents: tuple[str | None, ...] = ()
+    last_reply: str = ""
+    unsaid: str = ""
+
+    reply: Reply | None = None
+    paused: bool = False
+    cancelled: tuple[Reply, ...] = ()
+    """Replies that were told to stop, and whose closure is still to come."""
+
+    utterances: int = 0
+    """How many have begun and are not yet recognised."""
+    attentive_until: float = NEVER
+    summoned_until: float = NEVER
+    overheard_at: float = NEVER
+    wary_until: float = NEVER
+
+    def new_id(self) -> int:
+        self.last_id += 1
+        return self.last_id
+
+    @property
+    def wary(self) -> bool:
+        """There is talk in the room that is not meant for Lyra."""
+        return self.now.elapsed < self.wary_until
+
+    @property
+    def running_timers(self) -> tuple[Timer, ...]:
+        return tuple(sorted((t for t in self.timers if not t.rung), key=lambda t: t.due))
+
+    @property
+    def missed_timers(self) -> tuple[Timer, ...]:
+        ringing = {timer.id for timer in self.ring.timers} if self.ring else set()
+        return tuple(timer for timer in self.timers if timer.rung and timer.id not in ringing)
+
+    def world(self) -> World:
+        return World(
+            self.now,
+            self.running_timers,
+            next_timer_id=max((timer.id for timer in self.timers), default=0) + 1,
+            ringing=self.ring.timers if self.ring else (),
+            last_reply=self.last_reply,
+            unsaid=self.unsaid,
+        )

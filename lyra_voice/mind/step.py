@@ -1,0 +1,75 @@
+"""The mind's one function. It reads no clock, file or model, so a day replays in a moment.
+
+    perception    SpeechBegan, Heard, NothingHeard   turn.py, attention.py
+    speculation   a partial Heard                    turn.speculate
+    reflex        SpeechBegan, Startled              floor.py (the duck itself is in audio/)
+    appraisal     a final Heard, Startled            affect.py
+    deliberation  a final Heard                      dialogue.py proposes, deliberation.py chooses
+    synthesis     the choice, once it is Stored      floor.phrase
+    closure       ReplyEnded                         closure.py
+
+The functions in those modules change the private copy of the state that `step` hands them, and
+yield commands.
+"""
+
+import copy
+import math
+from collections.abc import Iterator
+from typing import assert_never
+
+from lyra_voice.core import events
+from lyra_voice.core.clock import Moment
+from lyra_voice.core.commands import Command
+from lyra_voice.mind import closure, floor, ringing, turn
+from lyra_voice.mind.affect import STARTLED
+from lyra_voice.mind.state import Purpose, State
+from lyra_voice.skills.plan import saying
+
+
+def step(state: State, event: events.Event) -> tuple[State, list[Command]]:
+    state = copy.copy(state)
+    return state, list(_handle(state, event))
+
+
+def next_deadline(state: State) -> float:
+    """Until then, time alone makes the mind do nothing."""
+    if state.reply or state.ring:
+        return state.now.elapsed
+    return min((timer.due for timer in state.running_timers), default=math.inf)
+
+
+def _handle(state: State, event: events.Event) -> Iterator[Command]:
+    match event:
+        case events.Tick(now):
+            yield from _pass_time(state, now)
+        case events.Restored(timers):
+            state.timers = timers
+        case events.SpeechBegan():
+            yield from turn.speech_began(state)
+        case events.Heard(request, final):
+            yield from (turn.decide if final else turn.speculate)(state, request)
+        case events.NothingHeard():
+            yield from turn.nothing_heard(state)
+        case events.Startled():
+            state.affect = state.affect.after(STARTLED)
+        case events.SayRequested(text):
+            speech = floor.phrase(state, saying("verbatim", text=text).say)
+            yield from floor.speak(state, speech, Purpose.ANNOUNCEMENT)
+        case events.Stored():
+            yield from turn.stored(state, event)
+        case events.ReplyEnded():
+            yield from closure.close(state, event)
+        case _:
+            assert_never(event)
+
+
+def _pass_time(state: State, now: Moment) -> Iterator[Command]:
+    passed, state.now = now.elapsed - state.now.elapsed, now
+    state.affect = state.affect.decayed(passed)
+    if state.utterances and not state.wary:
+        # What counts is when the person began, not how long recognition takes on this machine.
+        state.attentive_until += passed
+        state.summoned_until += passed
+    if not state.reply and now.elapsed >= state.attentive_until:
+        state.question = None
+    yield from ringing.tick(state)

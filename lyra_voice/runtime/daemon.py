@@ -1,0 +1,195 @@
+"""The live loop: frames and results in, jobs and samples out."""
+
+import contextlib
+import os
+import selectors
+import time
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from queue import SimpleQueue
+from typing import Any
+
+from lyra_voice.adapters.database import Database
+from lyra_voice.audio.link import Link
+from lyra_voice.audio.process import Condition, Setup
+from lyra_voice.core import events, reports
+from lyra_voice.core.clock import Moment, RealClock
+from lyra_voice.core.config import Config
+from lyra_voice.core.errors import LyraError
+from lyra_voice.core.mailbox import Priority
+from lyra_voice.core.sound import FRAME_SECONDS, Frame, level_db
+from lyra_voice.hearing.listener import Began, Finding, Listener
+from lyra_voice.hearing.own_voice import is_own_echo
+from lyra_voice.hearing.recogniser import NOTHING
+from lyra_voice.runtime.child import Child
+from lyra_voice.runtime.conductor import Conductor, Publish
+from lyra_voice.runtime.patience import patience
+from lyra_voice.runtime.workers import Failure
+from lyra_voice.speaking.speaker import Speaker
+
+ECHO_MEMORY = "echo_path"
+_LONGEST_WAIT = 0.05
+_DEAF_SECONDS = 10.0
+_HUNG_SECONDS = 300.0  # far beyond the largest model's longest pass on a slow machine
+_ECHO_SAVE_SECONDS = 600.0
+
+
+@dataclass(frozen=True)
+class Parts:
+    config: Config
+    database: Database
+    link: Link
+    doorbell: int
+    audio: Child
+    recognition: Child
+    synthesis: Child
+    setup: Setup
+    on_pipes: bool
+
+
+class Daemon:
+    def __init__(self, parts: Parts, publish: Publish) -> None:
+        self.parts = parts
+        self.to_say: SimpleQueue[str] = SimpleQueue()
+        self.level_db = -120.0
+        self._speaker = Speaker(parts.link, parts.setup.speaker.rate)
+        self._listener = Listener(self._patience)
+        parts.audio.send("start")
+        self.condition: Condition = parts.audio.receive()
+        self._real_clock = RealClock()
+        self._frames = 0
+        self.conductor = Conductor(parts.config, parts.database, self._speaker, self._now, publish)
+        self._lately_said = ""
+        self._lowered: int | None = None  # the reply that is ducked or paused
+        self._input_ended = False
+        self._last_frame_at = time.monotonic()
+        self._busy_since: dict[Child, float] = {}
+        self._echo_saved_at = -_ECHO_SAVE_SECONDS
+        self._was_speaking = False
+
+    def run(self, keep_going: Callable[[], bool]) -> None:
+        """Calls `keep_going` on each pass, and raises `LyraError` when a part has failed."""
+        parts = self.parts
+        self.conductor.report(reports.Ready())
+        parts.audio.send("listen")
+        with selectors.DefaultSelector() as selector:
+            for source, handler in (
+                (parts.doorbell, self._take_frames),
+                (parts.audio.connection, self._take_condition),
+                (parts.recognition.connection, self._take_transcript),
+                (parts.synthesis.connection, self._take_clip),
+            ):
+                selector.register(source, selectors.EVENT_READ, handler)
+            while not self._input_ended or self._listener.busy:
+                ready = selector.select(_LONGEST_WAIT)
+                if not keep_going():
+                    break
+                for key, _ in ready:
+                    key.data()
+                self._advance()
+                self._check_health()
+        self.conductor.fall_silent()
+        self._save_echo_path()
+
+    def _now(self) -> Moment:
+        now = self._real_clock()
+        return Moment(self._frames * FRAME_SECONDS, now.wall) if self.parts.on_pipes else now
+
+    def _patience(self, text: str) -> float:
+        return patience(self.conductor.state, self.conductor.understander.understand(text))
+
+    def _advance(self) -> None:
+        """Lets the mind think, and hands the workers whatever that calls for."""
+        parts, conductor = self.parts, self.conductor
+        while not self.to_say.empty():
+            conductor.mailbox.post(events.SayRequested(self.to_say.get()), Priority.LOW)
+        conductor.think()
+        if order := self._speaker.next_order():
+            self._start(parts.synthesis, order)
+        if job := self._listener.next_job():
+            self._start(parts.recognition, (job.samples, job.thorough))
+        parts.link.thinking = bool(self._busy_since)
+        parts.link.wary = conductor.state.wary
+
+        playback = self._speaker.playback
+        if playback:
+            self._lately_said = playback.speech.text
+        elif self._was_speaking:
+            parts.audio.send("condition")
+        self._was_speaking = playback is not None
+
+    def _start(self, worker: Child, request: object) -> None:
+        self._busy_since[worker] = time.monotonic()
+        worker.send(request)
+
+    def _result_of(self, worker: Child) -> Any:
+        result = worker.receive()
+        del self._busy_since[worker]
+        if isinstance(result, Failure):
+            self.conductor.report(reports.Failed(f"The {worker.name} failed: {result.message}"))
+            return None
+        return result
+
+    def _take_frames(self) -> None:
+        with contextlib.suppress(BlockingIOError):
+            os.read(self.parts.doorbell, 4096)
+        self._last_frame_at = time.monotonic()
+        for frame in self.parts.link.take_frames():
+            self._frames += 1
+            self.level_db = max(level_db(frame.samples), self.level_db - 0.5)
+            self._report_ducking(frame)
+            if frame.startled:
+                self.conductor.mailbox.post(events.Startled(), Priority.HIGH)
+            self._pass_on(self._listener.feed(frame))
+            self._advance()  # before the next frame is asked for, so that a pipe waits for us
+
+    def _take_transcript(self) -> None:
+        transcript = self._result_of(self.parts.recognition) or NOTHING
+        self._pass_on(self._listener.deliver(transcript))
+
+    def _take_clip(self) -> None:
+        clip = self._result_of(self.parts.synthesis)
+        self.conductor.follow(self._speaker.deliver(clip))
+
+    def _take_condition(self) -> None:
+        condition = self.parts.audio.receive()
+        if condition is None:
+            self._input_ended = True
+            self._take_frames()
+            self._pass_on(self._listener.finish())
+            return
+        self.condition = condition
+        if self._now().elapsed - self._echo_saved_at >= _ECHO_SAVE_SECONDS:
+            self._save_echo_path()
+
+    def _save_echo_path(self) -> None:
+        database, memory = self.parts.database, self.condition.echo_memory
+        if memory and memory != database.recall(ECHO_MEMORY):
+            self._echo_saved_at = self._now().elapsed
+            self.conductor.attempt(lambda: database.remember(ECHO_MEMORY, memory))
+
+    def _pass_on(self, findings: Iterable[Finding]) -> None:
+        for found in findings:
+            if isinstance(found, Began):
+                self.conductor.mailbox.post(events.SpeechBegan())
+            elif not is_own_echo(found, self._lately_said):
+                self.conductor.hear(found.text, found.confidence, final=found.final)
+            elif found.final:
+                self.conductor.mailbox.post(events.NothingHeard())
+
+    def _report_ducking(self, frame: Frame) -> None:
+        playback = self._speaker.playback
+        if playback is None or not playback.audible:
+            return
+        lowered = frame.ducked or playback.paused
+        if lowered != (self._lowered == playback.reply):
+            self._lowered = playback.reply if lowered else None
+            self.conductor.report(reports.Ducked() if lowered else reports.Resumed())
+
+    def _check_health(self) -> None:
+        now = time.monotonic()
+        if not self.parts.on_pipes and now - self._last_frame_at > _DEAF_SECONDS:
+            raise LyraError("The microphone has stopped. Check the sound device, and start again.")
+        for worker, since in self._busy_since.items():
+            if now - since > _HUNG_SECONDS:
+                raise LyraError(f"The {worker.name} process hangs. Start again.")

@@ -1,0 +1,38 @@
+"""Lyra with no sound: the real language layer, mind, skills and store, and a virtual voice."""
+
+from collections.abc import Callable
+
+from lyra_voice.adapters.database import Database
+from lyra_voice.core import events, reports
+from lyra_voice.core.clock import Moment
+from lyra_voice.core.config import Config
+from lyra_voice.runtime.conductor import Conductor, Publish
+from lyra_voice.speaking import virtual
+from lyra_voice.speaking.speaker import Speaker
+
+
+class SilentLyra:
+    def __init__(
+        self, config: Config, database: Database, clock: Callable[[], Moment], publish: Publish
+    ) -> None:
+        self._outlet = virtual.VirtualOutlet()
+        self._speaker = Speaker(self._outlet, virtual.RATE)
+        self.conductor = Conductor(config, database, self._speaker, clock, publish)
+        self.conductor.report(reports.Ready())
+        self.play(0)
+
+    @property
+    def speaking(self) -> bool:
+        return self._speaker.playback is not None
+
+    def hear(self, text: str, confidence: float = 1.0, *, called: bool = False) -> None:
+        self.conductor.mailbox.post(events.SpeechBegan())
+        self.conductor.hear(text, confidence, final=True, called=called)
+        self.play(0)
+
+    def play(self, seconds: float) -> None:
+        """Lets this much of the reply be heard, and the mind catch up with the clock."""
+        self._outlet.play(seconds)
+        self.conductor.think()
+        while order := self._speaker.next_order():
+            self.conductor.follow(self._speaker.deliver(virtual.synthesise(order)))

@@ -1,0 +1,46 @@
+"""Runs sound files through the live hearing path, as fast as it will go."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from lyra_voice.adapters.soundfiles import read_frames
+from lyra_voice.core.clock import RealClock
+from lyra_voice.core.config import Config
+from lyra_voice.core.sound import Frame, Samples
+from lyra_voice.hearing.listener import Finding, Listener, Words
+from lyra_voice.language.understanding import Understander
+from lyra_voice.mind.state import State
+from lyra_voice.runtime.patience import patience
+from lyra_voice.runtime.workers import RecognitionOptions
+
+
+class Transcriber:
+    def __init__(self, config: Config) -> None:
+        self._recogniser = RecognitionOptions.of(config).load()
+        self._understander = Understander(config.attention.name)
+        self._at_rest = State(config, RealClock()())
+
+    def text_of(self, path: Path) -> str:
+        return " ".join(words.text for words in self.turns(read_frames(path)))
+
+    def turns(self, frames: Iterable[Samples]) -> Iterator[Words]:
+        return (
+            found for found in self._findings(frames) if isinstance(found, Words) and found.text
+        )
+
+    def _findings(self, frames: Iterable[Samples]) -> Iterator[Finding]:
+        listener = Listener(self._patience, partials=False)
+        for samples in frames:
+            yield from listener.feed(Frame(samples))
+            yield from self._run_jobs(listener)
+        yield from listener.finish()
+        yield from self._run_jobs(listener)
+
+    def _run_jobs(self, listener: Listener) -> Iterator[Finding]:
+        while job := listener.next_job():
+            yield from listener.deliver(
+                self._recogniser.transcribe(job.samples, thorough=job.thorough)
+            )
+
+    def _patience(self, text: str) -> float:
+        return patience(self._at_rest, self._understander.understand(text))

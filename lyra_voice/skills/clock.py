@@ -1,0 +1,12 @@
+"""The time and the date."""
+
+from lyra_voice.core.meaning import Request
+from lyra_voice.skills.plan import Plan, World, saying
+
+
+def tell_time(_request: Request, world: World) -> Plan:
+    return saying("time.now", now=world.now.wall)
+
+
+def tell_date(_request: Request, world: World) -> Plan:
+    return saying("date.today", now=world.now.wall)

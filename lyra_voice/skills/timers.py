@@ -1,0 +1,79 @@
+"""Setting, checking and cancelling timers. Ringing is the mind's."""
+
+import math
+from collections.abc import Sequence
+
+from lyra_voice.core.meaning import Act, Request, Timer
+from lyra_voice.skills.plan import Plan, Wanted, World, asking, saying
+
+LONGEST = 48 * 3600
+MOST = 20
+
+
+def start(request: Request, world: World) -> Plan:
+    seconds, label = request.seconds, request.label
+    if seconds is None:
+        return asking(Wanted.LENGTH, request, "timer.how_long")
+    if not 1 <= seconds <= LONGEST:
+        return saying("timer.out_of_range", most=LONGEST)
+    if len(world.timers) >= MOST:
+        return saying("timer.too_many", most=MOST)
+    timer = Timer(world.next_timer_id, label, seconds, due=world.now.elapsed + seconds)
+    phrase = "timer.set_labelled" if label else "timer.set"
+    return Plan(say=(Act(phrase, {"seconds": seconds, "label": label}),), save=(timer,))
+
+
+def cancel(request: Request, world: World) -> Plan:
+    if matching(request, world.ringing):
+        return Plan(ends_ring=True)
+    timers = matching(request, world.timers)
+    if not timers:
+        return _not_found(world)
+    if len({(timer.label, timer.seconds) for timer in timers}) > 1:
+        return asking(Wanted.CHOICE, request, "timer.which", timers=timers)
+    newest = timers[-1]  # of timers that go by the same name, the one set by mistake
+    return Plan(say=(Act("timer.cancelled", {"timer": newest}),), delete=(newest.id,))
+
+
+def cancel_all(request: Request, world: World) -> Plan:
+    timers = world.timers
+    if not timers:
+        return Plan(ends_ring=True) if world.ringing else _not_found(world)
+    if len(timers) == 1:
+        done = Act("timer.cancelled", {"timer": timers[0]})
+    elif request.confirmed:
+        done = Act("timer.cancelled_all", {"count": len(timers)})
+    else:
+        return asking(Wanted.CONSENT, request, "timer.confirm_all", count=len(timers))
+    return Plan(say=(done,), delete=tuple(timer.id for timer in timers), ends_ring=True)
+
+
+def report(request: Request, world: World) -> Plan:
+    timers = matching(request, world.timers)
+    if not timers:
+        return _not_found(world)
+    return Plan(
+        say=tuple(
+            Act("timer.left", {"timer": timer, "seconds": _left(timer, world)}) for timer in timers
+        )
+    )
+
+
+def matching(request: Request, timers: Sequence[Timer]) -> list[Timer]:
+    found = [
+        timer
+        for timer in timers
+        if request.label in (None, timer.label) and request.seconds in (None, timer.seconds)
+    ]
+    # "The 5 minute timer" is the name of the one with no label.
+    unlabelled = [timer for timer in found if timer.label is None]
+    return unlabelled if request.seconds and unlabelled else found
+
+
+def _left(timer: Timer, world: World) -> int:
+    seconds = max(math.ceil(timer.due - world.now.elapsed), 1)
+    return seconds if seconds < 600 else round(seconds / 60) * 60
+
+
+def _not_found(world: World) -> Plan:
+    return saying("timer.no_such" if world.timers else "timer.none")

@@ -1,0 +1,137 @@
+"""One reply on its way out: how far it is synthesised, queued and really played."""
+
+from collections import deque
+from typing import Protocol
+
+import numpy as np
+
+from lyra_voice.core.commands import Speech
+from lyra_voice.core.events import ReplyEnded, Status
+from lyra_voice.core.sound import Samples
+from lyra_voice.speaking.clip import Clip, Order
+from lyra_voice.speaking.text import ends_clause, sentences
+
+_AHEAD_SECONDS = 6.0
+_FADE_IN_SECONDS = 0.005
+
+
+class Outlet(Protocol):
+    """A queue of samples, with the count of those that went in and of those that were played."""
+
+    @property
+    def speech_written(self) -> int: ...
+    @property
+    def speech_read(self) -> int: ...
+    def put_speech(self, samples: Samples) -> int: ...
+    def discard_speech(self) -> None: ...
+
+
+class Playback:
+    """Positions are counted in samples from the start of the reply."""
+
+    def __init__(self, reply: int, speech: Speech, outlet: Outlet, rate: int) -> None:
+        self.reply = reply
+        self.speech = speech
+        self.paused = False
+        self._outlet = outlet
+        self._rate = rate
+        self._to_synthesise = deque(sentences(speech.text))
+        self._words = speech.text.split()
+        self._word_ends: list[int] = []
+        self._sound: Samples = np.zeros(0, np.float32)
+        self._sound_start = 0  # what can never be wanted again is let go
+        self._furthest = 0
+        self._clause_repeated = -1
+        self._start_from(0)
+
+    @property
+    def order(self) -> Order | None:
+        """The sentence that is needed next, unless enough is ready."""
+        ahead = self._length - self._position
+        if not self._to_synthesise or ahead > _AHEAD_SECONDS * self._rate:
+            return None
+        return Order(self._to_synthesise[0], self.speech.rate)
+
+    @property
+    def audible(self) -> bool:
+        return max(self._furthest, self._position) > 0
+
+    @property
+    def finished(self) -> bool:
+        return not self._to_synthesise and not self.paused and self._position >= self._length
+
+    def add_sentence(self, clip: Clip) -> None:
+        self._to_synthesise.popleft()
+        self.add_sound(clip)
+
+    def add_sound(self, clip: Clip) -> None:
+        self._word_ends += [self._length + end for end in clip.word_ends]
+        keep_from = max(self._start_of(self._clause_at(self._position)), self._sound_start)
+        kept = self._sound[keep_from - self._sound_start :]
+        self._sound = np.concatenate((kept, clip.samples * np.float32(self.speech.volume)))
+        self._sound_start = keep_from
+
+    def top_up(self) -> None:
+        if not self.paused:
+            self._queued += self._outlet.put_speech(self._sound[self._queued - self._sound_start :])
+
+    def pause(self) -> None:
+        if not self.paused:
+            self._first = self._queued = self._position
+            self._furthest = max(self._furthest, self._first)
+            self.paused = True
+            self._outlet.discard_speech()
+
+    def resume(self) -> None:
+        """From the start of the clause that was talked over, but only once, so that it ends."""
+        if not self.paused:
+            return
+        position, clause = self._position, self._clause_at(self._position)
+        word = self._words_by(position) if clause == self._clause_repeated else clause
+        self._clause_repeated = clause
+        self._start_from(max(min(self._start_of(word), position), self._sound_start))
+        opening = self._sound[self._first - self._sound_start :]
+        opening = opening[: int(_FADE_IN_SECONDS * self._rate)]
+        opening *= np.linspace(0, 1, len(opening), dtype=np.float32)
+        self.paused = False
+
+    def end(self, *, failed: bool = False) -> ReplyEnded:
+        if self.finished and not failed:
+            return ReplyEnded(self.reply, Status.COMPLETED, " ".join(self._words))
+        self.pause()
+        played = self._words_by(self._furthest) if self.audible else 0
+        if failed:
+            status = Status.FAILED
+        elif self._words and played == len(self._words):
+            status = Status.COMPLETED  # only the pause after its last word was cut
+        else:
+            status = Status.TRUNCATED if self.audible else Status.CANCELLED
+        rest = self._words[self._clause_at(self._furthest) :]
+        return ReplyEnded(self.reply, status, " ".join(self._words[:played]), " ".join(rest))
+
+    def _start_from(self, position: int) -> None:
+        self._first = self._queued = position
+        self._outlet_origin = self._outlet.speech_written
+
+    @property
+    def _length(self) -> int:
+        return self._sound_start + len(self._sound)
+
+    @property
+    def _position(self) -> int:
+        if self.paused:
+            return self._first
+        return self._first + max(self._outlet.speech_read - self._outlet_origin, 0)
+
+    def _words_by(self, position: int) -> int:
+        return int(np.searchsorted(self._word_ends, position, "right"))
+
+    def _start_of(self, word: int) -> int:
+        return self._word_ends[word - 1] if word else 0
+
+    def _clause_at(self, position: int) -> int:
+        """The index of the clause's first word."""
+        word = self._words_by(position)
+        while word and not ends_clause(self._words[word - 1]) and word < len(self._words):
+            word -= 1
+        return word

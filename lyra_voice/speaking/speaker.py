@@ -1,0 +1,103 @@
+"""Carries out the mind's speaking commands.
+
+It does no I/O but for its outlet. The caller has its orders synthesised, one at a time, and
+delivers the clips, so a virtual voice can stand in for Piper.
+"""
+
+from collections import OrderedDict
+from collections.abc import Iterator
+
+from lyra_voice.core.commands import Cancel, Pause, Prepare, Resume, Speak, SpeakerCommand
+from lyra_voice.core.events import ReplyEnded
+from lyra_voice.core.reports import Saying
+from lyra_voice.speaking.clip import Clip, Order
+from lyra_voice.speaking.playback import Outlet, Playback
+from lyra_voice.speaking.text import sentences
+from lyra_voice.speaking.tones import tone
+
+_CACHE_SECONDS = 60
+
+Progress = Saying | ReplyEnded
+
+
+class Speaker:
+    def __init__(self, outlet: Outlet, rate: int) -> None:
+        self._outlet = outlet
+        self._rate = rate
+        self._playback: Playback | None = None
+        self._announced = False
+        self._cache: OrderedDict[Order, Clip] = OrderedDict()
+        self._guess: Order | None = None
+        self._ordered: Order | None = None
+
+    @property
+    def playback(self) -> Playback | None:
+        return self._playback
+
+    @property
+    def synthesising(self) -> bool:
+        return self._ordered is not None
+
+    def obey(self, command: SpeakerCommand) -> Iterator[Progress]:
+        playback = self._playback
+        match command:
+            case Prepare(speech):
+                self._guess = next((Order(s, speech.rate) for s in sentences(speech.text)), None)
+            case Speak(reply, speech):
+                yield from self.end()
+                self._playback = Playback(reply, speech, self._outlet, self._rate)
+                self._announced, self._guess = False, None
+                if speech.tone:
+                    self._playback.add_sound(tone(speech.tone, self._rate))
+            case Pause(reply) if playback and playback.reply == reply:
+                playback.pause()
+            case Resume(reply) if playback and playback.reply == reply:
+                playback.resume()
+            case Cancel(reply) if playback and playback.reply == reply:
+                yield from self.end()
+
+    def advance(self) -> Iterator[Progress]:
+        """Keeps the outlet fed, and says what has become of the reply."""
+        if not (playback := self._playback):
+            return
+        while (order := playback.order) and order in self._cache:
+            self._cache.move_to_end(order)
+            playback.add_sentence(self._cache[order])
+        playback.top_up()
+        yield from self.end() if playback.finished else self._announce(playback)
+
+    def next_order(self) -> Order | None:
+        """What is worth synthesising now, unless something is under way already."""
+        if self._ordered:
+            return None
+        needed = self._playback.order if self._playback else None
+        self._ordered = next((o for o in (needed, self._guess) if o and o not in self._cache), None)
+        return self._ordered
+
+    def deliver(self, clip: Clip | None) -> Iterator[Progress]:
+        """Takes the result of the last order, or None if it failed."""
+        order, self._ordered = self._ordered, None
+        assert order
+        if order == self._guess:
+            self._guess = None
+        if clip is None:
+            if self._playback and self._playback.order == order:
+                yield from self.end(failed=True)
+            return
+        room = _CACHE_SECONDS * self._rate - len(clip.samples)
+        while self._cache and sum(len(kept.samples) + 1 for kept in self._cache.values()) > room:
+            self._cache.popitem(last=False)
+        self._cache[order] = clip
+        yield from self.advance()
+
+    def _announce(self, playback: Playback) -> Iterator[Progress]:
+        if not self._announced and playback.audible and playback.speech.text:
+            self._announced = True
+            yield Saying(playback.speech.text)
+
+    def end(self, *, failed: bool = False) -> Iterator[Progress]:
+        playback, self._playback = self._playback, None
+        if playback:
+            ended = playback.end(failed=failed)
+            yield from self._announce(playback)
+            yield ended
