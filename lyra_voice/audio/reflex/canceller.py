@@ -6,7 +6,7 @@ share of the residual that doubt accounts for, so a person's voice slows learnin
 no double-talk detector, and the detector can be told how much echo to expect.
 
 Two additions are empirical. Doubt falls at once where the microphone is far quieter than doubt
-implies, which finds the delay in a room with no clear direct sound. And doubt grows, in proportion
+implies, so that a faint echo is not feared like a loud one. And doubt grows, in proportion
 to each coefficient, as long as much echo is left: that gathers the learning where the path is, and
 keeps up with a laptop on someone's knees.
 
@@ -45,10 +45,8 @@ _WANDER = 1e-4
 _WANDER_WHEN_POOR = 0.04
 _WANDER_AT_REST = 1e-5
 _POOR = 0.15
-_LOST = 0.25
-_OVERRATED = 8.0  # doubt falls when it implies this many times the power that is heard
+_OVERRATED = 20.0  # doubt falls when it implies this many times the power that is heard
 _FALL = 0.5  # with _LEARNING, less than 1: doubt stays positive
-_LEAKAGE = 0.003  # of a block's power into every bin, for want of a window
 _FEWEST_SPEECH_BINS = 12  # within 15 dB of the strongest
 _SMOOTHING = 0.3
 _SILENCE = 1e-10
@@ -88,11 +86,11 @@ class Canceller:
         """Learns from what the prediction left. `alone` is false while a person may be heard;
         `mismatch` is the prediction's relative error in gain when that is plain, and else 0."""
         kernel = self.kernel
-        first_error = kernel.doubt[0] * self._store_block()
+        self._store_block()
         self._outputs[0, FRAME:] = residual
         outputs = spectrum(self._outputs)
         self._heard += _SMOOTHING * (2 * power(outputs[0]) + _SILENCE - self._heard)
-        precision = 1 / (kernel.error_sum + first_error + self._heard)
+        precision = 1 / (self.error_power + self._heard)
         poorness = self._poorness(residual, noise, alone)
 
         if mismatch:
@@ -103,16 +101,15 @@ class Canceller:
             outputs[2:] = 0  # through a path that may be wrong, distortion can't be told apart
         gain = self.loudspeaker.track(outputs[1:], outputs[0], precision)
 
-        # An echo that seems to have faded may only have moved: what the path loses becomes doubt.
-        wander = _LOST * max(1 / gain**2 - 1, 0) if mismatch else 0
+        wander = 0.0
         if self.tonal:
             # Any number of paths cancel a chime, and learning one would only feign certainty.
             kernel.learnt[:] = kernel.step[:] = 0
         else:
-            peak = np.maximum(kernel.error_peak, first_error) + _SILENCE
+            peak = np.maximum(kernel.error_peak, kernel.doubt[0] * self._block_power) + _SILENCE
             kernel.learnt[:] = _LEARNING * precision + self._overrating()[BAND_OF_BIN] / peak
             kernel.step[:] = _STEP * precision * outputs[0] * self._turn.conj()
-            wander += _WANDER + _WANDER_WHEN_POOR * poorness
+            wander = _WANDER + (_WANDER_WHEN_POOR * poorness if alone else 0)
         kernel.correct(self._newest, gain, wander)
         self._look_ahead()
 
@@ -124,11 +121,6 @@ class Canceller:
     def response(self) -> Samples:
         """The echo path as `TAPS` samples."""
         return (waveform(self.kernel.path)[:, :FRAME] / np.float32(BLOCK**0.5)).ravel()
-
-    def settled(self) -> bool:
-        """Whether the path is known at most frequencies, as it isn't after a chime alone."""
-        known = power(self.kernel.path).sum(axis=0) > self.kernel.doubt.sum(axis=0)
-        return bool(known.mean() > 0.5)
 
     def expect(self, delay: int, gains: Powers, afresh: bool) -> None:
         """Opens the filter to an echo that arrives after `delay` samples, with these power gains
@@ -161,16 +153,14 @@ class Canceller:
         self._left = misfit * self._removed
         self._look_ahead()
 
-    def _store_block(self) -> Powers:
+    def _store_block(self) -> None:
         self._signals[:, : FRAME + 1] = self._signals[:, FRAME:]
         self._newest = (self._newest - 1) % PARTITIONS
-        powers: Powers = self._block_power + _LEAKAGE / BINS * self._block_power.sum()
         self.kernel.blocks[:, self._newest :: PARTITIONS] = self._block[:, None]
-        self.kernel.powers[self._newest :: PARTITIONS] = powers
-        self._lately += 0.05 * (powers + _SILENCE - self._lately)
+        self.kernel.powers[self._newest :: PARTITIONS] = self._block_power
+        self._lately += 0.05 * (self._block_power + _SILENCE - self._lately)
         strong_bins = np.count_nonzero(self._lately > self._lately.max() / 30)
         self.tonal = bool(strong_bins < _FEWEST_SPEECH_BINS)
-        return powers
 
     def _poorness(self, residual: Samples, noise: float, alone: bool) -> float:
         """The share of the echo that has lately been left, not counting the noise."""

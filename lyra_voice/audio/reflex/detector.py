@@ -11,10 +11,10 @@ The constants are empirical, from the tuning rooms of `bench.detectors`.
 
 import numpy as np
 
+from lyra_voice.audio.reflex.noise import QUIETEST, NoiseFloor
 from lyra_voice.audio.reflex.spectra import (
     BAND_MEAN,
     BAND_OF_BIN,
-    BAND_SHARE,
     BANDS,
     BLOCK,
     RADIANS,
@@ -36,44 +36,19 @@ _LEARNING_IN_COMPANY = (
 _MARGIN = 4.0  # a band counts once it is this many times stronger than expected
 _VOICE = 2.0  # nepers over the margin, summed over the bands
 _COMPANY_FRAMES = 15
+_SENTENCE_FRAMES = 80
 _MISMATCH = 0.2
 _FIRST_NOVELTY = 20.0  # extra weight on the canceller's error before any echo has been heard
-_NOVELTY = 3.0  # and after the canceller has been changed
 _NOVELTY_KEPT = 0.95
 _BLIP_FRAMES = 8
 _CAUTION_PER_BLIP = 1.6
 _MOST_CAUTION = 16.0
 _CAUTION_KEPT = 0.9993
-_QUIETEST = 2e-8  # -77 dB: stands in for the noise of a microphone that has none
 
 # Lopsided, to weigh the newest samples.
 _WINDOW = np.concatenate((np.hanning(2 * 272)[:272], np.hanning(2 * 48)[48:])).astype(np.float32)
 _WINDOW /= np.sqrt(np.mean(_WINDOW**2))
 _ERROR_PER_LAG = RADIANS**2 @ BAND_MEAN
-
-
-class NoiseFloor:
-    """The least smoothed power of the last two seconds, in each band (after Martin, 2001)."""
-
-    _SPANS = 8
-    _SPAN_FRAMES = 25
-    _BIAS = 2.0
-
-    def __init__(self) -> None:
-        self.bands = np.ones(BANDS, np.float32)
-        self._smooth = np.zeros(BANDS, np.float32)
-        self._minima = np.ones((self._SPANS, BANDS), np.float32)
-        self._frame = 0
-
-    def update(self, heard: Powers) -> None:
-        self._frame += 1
-        self._smooth += max(0.2, 1 / self._frame) * (heard + 1e-12 - self._smooth)
-        if self._frame < 5:  # too few to be smooth
-            return
-        span, within = divmod(self._frame, self._SPAN_FRAMES)
-        minimum = self._minima[span % self._SPANS]
-        np.minimum(minimum if within else 1, self._smooth, out=minimum)
-        self.bands = self._BIAS * self._minima.min(axis=0) + _QUIETEST
 
 
 class Detector:
@@ -86,23 +61,25 @@ class Detector:
         self.voice = False
         self.mismatch = 0.0  # the echo's relative error in gain, when it is plainly wrong
         self.caution = 1.0  # a factor on the expected echo, when deciding
-        self._noise = NoiseFloor()
+        self.noise = NoiseFloor()
         self._recent = np.zeros((2, BLOCK), np.float32)
         self._causes = np.zeros((4, BANDS), np.float32)
         self._weights = np.outer(_FIRST_WEIGHTS, np.ones(BANDS)).astype(np.float32)
         self._least_weights = np.array(_LEAST_WEIGHTS, np.float32)[:, None]
         self._upset = self._clipping = 0.0
         self._novelty = _FIRST_NOVELTY
-        self._company = self._voice_frames = 0
+        self._voice_frames = 0
+        self._since_voice = _SENTENCE_FRAMES
 
     @property
     def alone(self) -> bool:
-        return not self._company
+        """No voice has been heard just now."""
+        return self._since_voice >= _COMPANY_FRAMES
 
     @property
-    def noise(self) -> float:
-        """The steady background's power per sample."""
-        return float(self._noise.bands @ BAND_SHARE)
+    def undisturbed(self) -> bool:
+        """Nor for so long that this could be the quiet part of someone's sentence."""
+        return self._since_voice >= _SENTENCE_FRAMES
 
     def judge(
         self, residual: Samples, echo: Samples, error: Powers, lag_variance: float, clipped: bool
@@ -139,21 +116,19 @@ class Detector:
         self._compare()
 
     def learn(self, echoing: bool, tonal: bool) -> None:
-        self._noise.update(self.heard)
+        self.noise.update(self.heard)
         if echoing and not tonal:
             rate = _LEARNING_ALONE if self.alone else _LEARNING_IN_COMPANY
             step = rate * (np.minimum(self.surplus, 6) - 1) / self.expected
             weights = self._weights * (1 + self._causes * self._weights * step)
             self._weights = np.minimum(np.maximum(weights, self._least_weights), _MOST_WEIGHT)
             self._weigh_blips()
-            if self._novelty < _NOVELTY or self._causes[_ERROR].max() > 100 * _QUIETEST:
+            if (
+                self._novelty < 3 or self._causes[_ERROR].max() > 100 * QUIETEST
+            ):  # not on a faint start
                 self._novelty = max(self._novelty * _NOVELTY_KEPT, 1e-6)
         else:
             self._voice_frames = 0
-
-    def unsettle(self) -> None:
-        """The canceller was changed, and what was learnt about its errors may not hold."""
-        self._novelty = max(self._novelty, _NOVELTY)
 
     def _weigh_blips(self) -> None:
         """A voice too brief to be a word was probably a rattle or a clipped peak. Those are too
@@ -168,16 +143,16 @@ class Detector:
     def _notice_mismatch(self, spectra: Spectrum, powers: Powers, error: Powers) -> None:
         """When the volume or the delay jumps, the residual is suddenly large, like a voice. But
         it is correlated with the predicted echo, in all the bins that are surely echo at once."""
-        weight = 1 / (powers[0] + powers[1] + 10 * (error + self._noise.bands[BAND_OF_BIN]))
+        weight = 1 / (powers[0] + powers[1] + 10 * (error + self.noise.bands[BAND_OF_BIN]))
         along = float(np.vdot(spectra[1] * weight, spectra[0]).real)
         slope = along / (float(powers[1] @ weight) + 10)
         self.mismatch = slope if abs(slope) > _MISMATCH else 0.0
         self._upset = max(0.9 * self._upset, 8 * self.mismatch**2, 1e-9)
 
     def _compare(self) -> None:
-        self.expected = self.echo_left + self._noise.bands
+        self.expected = self.echo_left + self.noise.bands
         self.surplus = self.heard / self.expected
-        bar = (_MARGIN * self.caution) * self.echo_left + _MARGIN * self._noise.bands
+        bar = (_MARGIN * self.caution) * self.echo_left + _MARGIN * self.noise.bands
         self.evidence = float(np.log(np.maximum(self.heard / bar, 1)).sum())
         self.voice = self.evidence > _VOICE
-        self._company = _COMPANY_FRAMES if self.voice else max(self._company - 1, 0)
+        self._since_voice = 0 if self.voice else self._since_voice + 1

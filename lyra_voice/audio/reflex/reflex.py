@@ -36,8 +36,8 @@ class Reflex:
         """Set this while talk that isn't meant for Lyra is heard: only louder sounds then duck."""
 
         self._canceller = Canceller()
-        self._survey = Survey(self._canceller, decode(memory) if memory else None)
         self._detector = Detector()
+        self._survey = Survey(self._canceller, self._detector.noise, decode(memory or b""))
         self._ducking = Ducking(threshold)
         self._suppressor = Suppressor()
         self._inputs = np.zeros((2, 1 + FRAME), np.float32)  # microphone and played
@@ -97,10 +97,9 @@ class Reflex:
         if self._rested:
             canceller.rest(self._rested)
             self._rested = 0
-        noise = detector.noise
-        canceller.adapt(self._residual, noise, detector.alone, detector.mismatch)
-        if self._survey.step(self._emphasised[1], self._emphasised[0], self._residual, noise):
-            detector.unsettle()
+        noise = detector.noise.power
+        canceller.adapt(self._residual, noise, detector.undisturbed, detector.mismatch)
+        self._survey.step(self._emphasised[1], self._emphasised[0], self._residual)
 
     def remember(self) -> bytes:
         """The last echo path that worked well, or nothing if none has."""
