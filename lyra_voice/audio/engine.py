@@ -9,7 +9,7 @@ from lyra_voice.audio.mixer import Mixer
 from lyra_voice.audio.played import PlayedRing
 from lyra_voice.audio.reflex import Reflex
 from lyra_voice.audio.resample import FrameResampler
-from lyra_voice.core.sound import FRAMES_PER_SECOND, Frame, Samples
+from lyra_voice.core.sound import FRAMES_PER_SECOND, SILENCE, Frame, Samples
 
 
 class Engine:
@@ -25,6 +25,7 @@ class Engine:
         self._from_speaker = FrameResampler(output_rate // FRAMES_PER_SECOND)
         self._mixer = Mixer(link, output_rate // FRAMES_PER_SECOND)
         self._played = PlayedRing()
+        self._reference = SILENCE
         self._gain = 1.0
         os.set_blocking(doorbell, False)
 
@@ -37,8 +38,8 @@ class Engine:
     def react(self, heard: Samples) -> None:
         mono = heard[:, 0] if heard.shape[1] == 1 else heard.mean(axis=1)
         self._reflex.wary = bool(self._link.wary)
-        played = self._played.take(time.monotonic())
-        self._gain = self._reflex.react(self._from_microphone(mono), played)
+        self._reference = self._played.take(time.monotonic())
+        self._gain = self._reflex.react(self._from_microphone(mono), self._reference)
 
     def play(self, output: Samples) -> None:
         block = self._mixer.next_block(self._gain)
@@ -52,9 +53,9 @@ class Engine:
         self._link.put_frame(
             Frame(
                 reflex.clean,
+                self._reference,
                 reflex.echoing,
                 reflex.voice,
-                reflex.surplus_db,
                 self._gain < 1,
                 reflex.startled,
             )

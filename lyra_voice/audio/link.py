@@ -20,9 +20,9 @@ _SPEECH_SAMPLES = 1 << 18  # over five seconds at 48 kHz
 _FRAME = np.dtype(
     [
         ("samples", "f4", FRAME),
+        ("played", "f4", FRAME),
         ("echoing", "?"),
         ("voice", "?"),
-        ("surplus_db", "f4"),
         ("ducked", "?"),
         ("startled", "?"),
     ],
@@ -102,8 +102,8 @@ class Link:
         written = self.frames_written
         oldest_safe = written - _HEARD_FRAMES + FRAMES_PER_SECOND
         for position in range(max(self.frames_read, oldest_safe), written):
-            samples, *notes = self._frames[position % _HEARD_FRAMES].item()
-            yield Frame(samples.copy(), *notes)
+            samples, played, *notes = self._frames[position % _HEARD_FRAMES].item()
+            yield Frame(samples.copy(), played.copy(), *notes)
             self.frames_read = position + 1
 
     def put_speech(self, samples: Samples) -> int:

@@ -13,7 +13,7 @@ import math
 
 import numpy as np
 
-from lyra_voice.core.sound import FRAME, FRAME_SECONDS, FRAMES_PER_SECOND, Samples
+from lyra_voice.core.sound import FRAME, FRAME_SECONDS, FRAMES_PER_SECOND, SILENCE, Samples
 
 _CAPACITY = 2 * FRAMES_PER_SECOND
 _LONGEST_WAIT = 2.5 * FRAME_SECONDS
@@ -23,7 +23,6 @@ class PlayedRing:
     def __init__(self) -> None:
         self._frames = np.zeros((_CAPACITY, FRAME), np.float32)
         self._stamps = [0.0] * _CAPACITY
-        self._silence = np.zeros(FRAME, np.float32)
         self._written = 0
         self._read = 0
         self._shortest_wait = math.inf
@@ -37,7 +36,7 @@ class PlayedRing:
     def take(self, now: float) -> Samples:
         written = self._written
         if self._read == written:
-            return self._silence
+            return SILENCE
         if written - self._read >= _CAPACITY:
             self._read = written - 1
         slot = self._read % _CAPACITY

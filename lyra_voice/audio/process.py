@@ -6,6 +6,7 @@ It sends a `Setup`, opens the devices at "start", and sends a `Condition`. Pipes
 
 import contextlib
 import threading
+import time
 from dataclasses import dataclass
 from multiprocessing.connection import Connection
 from typing import Any
@@ -16,10 +17,11 @@ from lyra_voice.audio.link import Link
 from lyra_voice.audio.priority import enter_real_time
 from lyra_voice.audio.reflex import Reflex
 from lyra_voice.core.errors import LyraError
-from lyra_voice.core.sound import RATE
+from lyra_voice.core.sound import FRAME_SECONDS, RATE
 
 _PIPE = devices.Device(index=-1, name="stdio", rate=RATE, channels=1)
 _WATCH_SECONDS = 0.5
+_WAKING_SECONDS, _FLOWING_FRAMES = 5.0, 20
 
 
 @dataclass(frozen=True)
@@ -79,6 +81,10 @@ def serve(daemon: "Connection[Any, Any]", options: Options) -> None:
         streams = []
         if not options.on_pipes:
             streams = stack.enter_context(devices.streaming(engine, link, microphone, speaker))
+            # A sound server may take a second or two to wake, and would hold up the first reply.
+            deadline = time.monotonic() + _WAKING_SECONDS
+            while link.frames_written < _FLOWING_FRAMES and time.monotonic() < deadline:
+                time.sleep(FRAME_SECONDS)
         send_condition()
         daemon.recv()
         if options.on_pipes:

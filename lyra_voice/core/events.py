@@ -21,7 +21,7 @@ class Restored:
 
 @dataclass(frozen=True)
 class SpeechBegan:
-    """Always followed, in the end, by one final `Heard` or one `NothingHeard`."""
+    """Always followed, in the end, by a final `Heard` or `EchoHeard`, or by `NothingHeard`."""
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,14 @@ class Heard:
 
 @dataclass(frozen=True)
 class NothingHeard:
-    """What began like speech was a noise, or Lyra's own echo."""
+    """What began like speech held no words."""
+
+
+@dataclass(frozen=True)
+class EchoHeard:
+    """What began like speech is Lyra's own voice, which the canceller has let through."""
+
+    final: bool
 
 
 @dataclass(frozen=True)
@@ -77,6 +84,7 @@ Event = (
     | SpeechBegan
     | Heard
     | NothingHeard
+    | EchoHeard
     | Startled
     | SayRequested
     | Stored

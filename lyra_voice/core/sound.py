@@ -11,6 +11,7 @@ FRAMES_PER_SECOND = RATE // FRAME
 FRAME_SECONDS = FRAME / RATE
 
 Samples = NDArray[np.float32]
+SILENCE: Samples = np.zeros(FRAME, np.float32)
 
 
 def from_pcm(pcm: bytes) -> Samples:
@@ -32,11 +33,11 @@ class Frame(NamedTuple):
 
     samples: Samples
     """With Lyra's own echo removed."""
+    played: Samples = SILENCE
+    """What Lyra sent to the speaker at about that time."""
     echoing: bool = False
     """Lyra's own sound was in the room."""
     voice: bool = False
     """There was sound that is neither that echo nor the steady background."""
-    surplus_db: float = 0.0
-    """How far it stood above them."""
     ducked: bool = False
     startled: bool = False

@@ -27,6 +27,7 @@ _LONGEST_SILENCE = 1.3
 _LONGEST_UTTERANCE = 20.0
 _LONGEST_OVER_A_REPLY = 4.0  # so that "stop" is not buried in a television's monologue
 _CUT_SEARCH_FRAMES = 150
+_LATEST_ECHO_FRAMES = 100
 _BACKLOG = 3  # utterances; a machine that cannot keep up loses the oldest
 
 
@@ -40,7 +41,7 @@ class Words:
     text: str
     confidence: float
     final: bool
-    echo_risk: float = 0.0
+    echo_likeness: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,7 @@ class Listener:
         self._patience = patience
         self._partials = partials
         self._activity = VoiceActivity()
-        self._recent: deque[Frame] = deque(maxlen=_PRE_ROLL_FRAMES + _ONSET_FRAMES)
+        self._recent: deque[Frame] = deque(maxlen=_CUT_SEARCH_FRAMES + _LATEST_ECHO_FRAMES)
         self._unexplained: deque[bool] = deque(maxlen=30)
         self._speech_run = 0
         self._utterances: deque[Utterance] = deque()
@@ -84,7 +85,7 @@ class Listener:
         if current is None:
             if self._speech_run < _ONSET_FRAMES:
                 return []
-            frames = list(self._recent)
+            frames = list(self._recent)[-_PRE_ROLL_FRAMES - _ONSET_FRAMES :]
             return self._begin(frames, start=max(len(frames) - _ONSET_FRAMES, 0))
 
         current.frames.append(frame)
@@ -145,7 +146,9 @@ class Listener:
 
     def _begin(self, frames: list[Frame], start: int) -> list[Finding]:
         findings: list[Finding] = [Began()]
-        self._utterances.append(Utterance(frames, start, end=len(frames)))
+        before = list(self._recent)[: -len(frames)][-_LATEST_ECHO_FRAMES:]
+        played_before = [frame.played for frame in before]
+        self._utterances.append(Utterance(frames, start, len(frames), played_before))
         if len(self._utterances) > _BACKLOG:
             self._utterances.popleft()
             findings.append(Words("", 0.0, final=True))
@@ -165,7 +168,7 @@ class Listener:
 
 def _words(utterance: Utterance, *, final: bool) -> Words:
     transcript = utterance.transcript or NOTHING
-    return Words(transcript.text, transcript.confidence, final, utterance.echo_risk())
+    return Words(transcript.text, transcript.confidence, final, utterance.echo_likeness())
 
 
 def _cut_at_a_lull(utterance: Utterance) -> list[Frame]:

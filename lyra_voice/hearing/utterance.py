@@ -5,9 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from lyra_voice.core.sound import FRAME_SECONDS, Frame, Samples
+from lyra_voice.hearing.own_voice import likeness
 from lyra_voice.hearing.recogniser import Transcript
 
 _TAIL_FRAMES = 20  # a last soft consonant is often not counted as speech
+_COMPARED_FRAMES = 250
 
 
 @dataclass(eq=False)
@@ -17,6 +19,8 @@ class Utterance:
     """Where speech begins in `frames`; before it is the pre-roll."""
     end: int
     """Just after the last frame of speech so far."""
+    played_before: list[Samples]
+    """What Lyra played in the second before `frames`."""
     transcript: Transcript | None = None
     transcribed_to: int = 0
     """The `end` that the transcript covers."""
@@ -41,7 +45,8 @@ class Utterance:
     def samples(self) -> Samples:
         return np.concatenate([frame.samples for frame in self.frames[: self.end + _TAIL_FRAMES]])
 
-    def echo_risk(self) -> float:
-        """The share of the speech that Lyra's own sound could account for."""
-        speech = self.frames[self.start : self.end]
-        return sum(frame.echoing and not frame.voice for frame in speech) / len(speech)
+    def echo_likeness(self) -> float:
+        end = min(self.end, self.start + _COMPARED_FRAMES)
+        speech = [frame.samples for frame in self.frames[self.start : end]]
+        played = [*self.played_before, *(frame.played for frame in self.frames[:end])]
+        return likeness(np.concatenate(speech), np.concatenate(played))

@@ -26,7 +26,9 @@ def find_length(words: Sequence[str]) -> Length | None:
     for start in range(len(words)):
         if read := _length(words, start):
             negative = start > 0 and words[start - 1] in _WORDS["minus"]
-            return Length(round(-read.value if negative else read.value), start, read.end)
+            return Length(
+                round(-read.value if negative else read.value), start - negative, read.end
+            )
     return None
 
 

@@ -71,5 +71,9 @@ def note_overheard(state: State, request: Request) -> None:
     now = state.now.elapsed
     again = now - state.overheard_at < _WARY_SECONDS
     if again or state.reply or len(request.words) >= _A_SPEECH:
-        state.wary_until = now + _WARY_SECONDS
+        grow_wary(state)
     state.overheard_at = now
+
+
+def grow_wary(state: State) -> None:
+    state.wary_until = state.now.elapsed + _WARY_SECONDS

@@ -50,6 +50,8 @@ def _handle(state: State, event: events.Event) -> Iterator[Command]:
             yield from (turn.decide if final else turn.speculate)(state, request)
         case events.NothingHeard():
             yield from turn.nothing_heard(state)
+        case events.EchoHeard(final):
+            yield from turn.echo_heard(state, final)
         case events.Startled():
             state.affect = state.affect.after(STARTLED)
         case events.SayRequested(text):

@@ -46,6 +46,12 @@ def nothing_heard(state: State) -> Iterator[Command]:
         yield from floor.resume(state)
 
 
+def echo_heard(state: State, final: bool) -> Iterator[Command]:
+    """Giving way to its own voice again and again would make Lyra stammer."""
+    attention.grow_wary(state)
+    yield from nothing_heard(state) if final else floor.resume(state)
+
+
 def decide(state: State, request: Request) -> Iterator[Command]:
     choice = deliberate(state, request)
     proposal, meant = choice.proposal, choice.action is not Action.WAIT

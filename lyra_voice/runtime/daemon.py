@@ -4,6 +4,7 @@ import contextlib
 import os
 import selectors
 import time
+from collections import deque
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from queue import SimpleQueue
@@ -59,7 +60,7 @@ class Daemon:
         self._real_clock = RealClock()
         self._frames = 0
         self.conductor = Conductor(parts.config, parts.database, self._speaker, self._now, publish)
-        self._lately_said = ""
+        self._lately_said: deque[str] = deque(maxlen=2)
         self._lowered: int | None = None  # the reply that is ducked or paused
         self._input_ended = False
         self._last_frame_at = time.monotonic()
@@ -112,9 +113,9 @@ class Daemon:
         parts.link.wary = conductor.state.wary
 
         playback = self._speaker.playback
-        if playback:
-            self._lately_said = playback.speech.text
-        elif self._was_speaking:
+        if playback and playback.speech.text not in self._lately_said:
+            self._lately_said.append(playback.speech.text)
+        if self._was_speaking and not playback:
             parts.audio.send("condition")
         self._was_speaking = playback is not None
 
@@ -170,12 +171,14 @@ class Daemon:
 
     def _pass_on(self, findings: Iterable[Finding]) -> None:
         for found in findings:
+            if os.environ.get("DBG"):
+                open(os.environ["DBG"], "a").write(f"{self._now().elapsed:.2f} {found}\n")
             if isinstance(found, Began):
                 self.conductor.mailbox.post(events.SpeechBegan())
-            elif not is_own_echo(found, self._lately_said):
+            elif is_own_echo(found.text, found.echo_likeness, " ".join(self._lately_said)):
+                self.conductor.mailbox.post(events.EchoHeard(found.final))
+            else:
                 self.conductor.hear(found.text, found.confidence, final=found.final)
-            elif found.final:
-                self.conductor.mailbox.post(events.NothingHeard())
 
     def _report_ducking(self, frame: Frame) -> None:
         playback = self._speaker.playback

@@ -1,0 +1,109 @@
+import os
+
+import numpy as np
+import pytest
+import soxr
+
+from lyra_voice.audio.engine import Engine
+from lyra_voice.audio.link import Link
+from lyra_voice.audio.mixer import Mixer
+from lyra_voice.audio.played import PlayedRing
+from lyra_voice.audio.reflex import Reflex
+from lyra_voice.audio.resample import FrameResampler
+from lyra_voice.core.sound import FRAME, RATE, Frame, level_db
+from tests.support.voices import silence, spoken
+
+
+def steady(count, level=0.5):
+    return np.full(count, level, np.float32)
+
+
+def sine(hertz, rate):
+    return np.sin(2 * np.pi * hertz * np.arange(rate) / rate).astype(np.float32)
+
+
+@pytest.mark.parametrize(("rate", "channels"), [(16_000, 1), (44_100, 2), (48_000, 4)])
+def test_a_voice_lowers_the_block_in_which_it_is_noticed(rate, channels):
+    link, block = Link.create(), rate // 100
+    engine = Engine(link, os.pipe()[1], Reflex(), rate, rate)
+    link.put_speech(0.5 * np.tile(sine(400, rate), 3))
+    person = soxr.resample(np.append(silence(1), spoken("Wait a moment.")), RATE, rate)
+    output = np.zeros((block, channels), np.float32)
+    for index, heard in enumerate(person[: 150 * block].reshape(-1, block, 1)):
+        engine.exchange(np.repeat(heard, channels, axis=1), output)
+        (frame,) = link.take_frames()
+        level = np.abs(output[block // 2 :]).max(axis=0)
+        assert level == pytest.approx([0.15 if frame.ducked else 0.5] * channels, abs=0.002)
+        if frame.ducked:
+            assert 100 <= index <= 110
+            return
+    pytest.fail("it never ducked")
+
+
+def test_ducking_rising_and_cancelling_make_no_click():
+    link = Link.create()
+    mixer = Mixer(link, FRAME)
+    link.put_speech(steady(RATE))
+    blocks = [mixer.next_block(gain).copy() for gain in [1, 0.3, 0.3, *[1] * 20]]
+    assert blocks[-1] == pytest.approx(0.5)
+    link.discard_speech()
+    blocks += [mixer.next_block(1).copy() for _ in range(2)]
+    assert not blocks[-1].any()
+    assert np.abs(np.diff(np.concatenate(blocks))).max() < 0.01
+
+
+def test_nothing_discarded_is_played_after_the_fade_and_nothing_new_is_lost():
+    link = Link.create()
+    mixer = Mixer(link, FRAME)
+    link.put_speech(steady(RATE))
+    link.discard_speech()
+    link.put_speech(steady(FRAME, -0.25))
+    mixer.next_block(1)
+    assert mixer.next_block(1) == pytest.approx(-0.25)
+    assert not mixer.next_block(1).any()
+
+
+def test_speech_longer_than_the_ring_comes_through_whole():
+    link, speech = Link.create(), np.random.default_rng(0).random(441 * 1500, np.float32)
+    mixer, blocks = Mixer(link, 441), []
+    for _ in range(1500):
+        link.put_speech(speech[link.speech_written :])
+        blocks.append(mixer.next_block(1).copy())
+    assert np.array_equal(np.concatenate(blocks), speech)
+
+
+def test_a_reader_that_fell_behind_gets_the_newest_frames_in_order():
+    link = Link.create()
+    for number in range(4000):
+        link.put_frame(Frame(steady(FRAME, number)))
+    assert [frame.samples[0] for frame in link.take_frames()] == list(range(1100, 4000))
+
+
+@pytest.mark.parametrize("rate", [32_000, 44_100, 48_000])
+def test_resampling_keeps_speech_and_stops_aliases(rate):
+    def level(hertz):
+        resample = FrameResampler(rate // 100)
+        frames = [resample(block).copy() for block in sine(hertz, rate).reshape(100, -1)]
+        return level_db(np.concatenate(frames[2:])) + 3.01
+
+    assert abs(level(1000)) < 0.05
+    assert abs(level(5500)) < 0.1
+    assert level(9000) < -60
+
+
+def test_jitter_between_two_streams_leaves_the_reference_continuous():
+    ring, taken = PlayedRing(), []
+    for burst in range(200):  # playback comes three blocks at a time
+        for number in range(3):
+            ring.put(steady(FRAME, 3 * burst + number), 0.03 * burst)
+        taken += [ring.take(0.03 * burst + 0.01 * number)[0] for number in range(3)]
+    assert taken == list(range(600))
+
+
+def test_a_reference_that_falls_behind_catches_up():
+    ring = PlayedRing()
+    for number in range(400):
+        ring.put(steady(FRAME, number), number / 100)
+        if not 100 <= number < 130:  # capture loses 300 ms
+            newest = ring.take(number / 100)[0]
+    assert newest >= 397

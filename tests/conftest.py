@@ -1,0 +1,45 @@
+import json
+import time
+from datetime import datetime
+
+import pytest
+
+from lyra_voice import load_config, replay
+
+
+@pytest.fixture(autouse=True, scope="session")
+def away_from_the_users_own_lyra(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_CONFIG_HOME", str(tmp_path_factory.mktemp("config")))
+        patch.setenv("XDG_STATE_HOME", str(tmp_path_factory.mktemp("state")))
+        patch.setenv("TZ", "Europe/London")
+        time.tzset()
+        yield
+
+
+class Events(list):
+    def of(self, kind):
+        return [event for event in self if event["event"] == kind]
+
+    @property
+    def said(self):
+        return [event["text"] for event in self.of("say")]
+
+    @property
+    def actions(self):
+        return [event["action"] for event in self.of("decision")]
+
+
+@pytest.fixture
+def talk(tmp_path):
+    """Replays (at, text[, confidence]) lines. A second call in one test is a restart."""
+
+    def run(*lines, until=0, start="2027-03-01T09:00:00", settings=()):
+        rows = [dict(zip(("at", "hear", "confidence"), line, strict=False)) for line in lines]
+        rows.append({"at": max([until, *(row["at"] for row in rows)])})
+        scenario = tmp_path / "scenario.jsonl"
+        scenario.write_text("\n".join(map(json.dumps, rows)))
+        config, moment = load_config(None, settings), datetime.fromisoformat(start)
+        return Events(replay(scenario, config=config, state_dir=tmp_path, start=moment))
+
+    return run

@@ -1,0 +1,60 @@
+import tomllib
+from datetime import time
+
+import pytest
+
+from lyra_voice import Config, ConfigError, load_config
+from lyra_voice.core.config_file import KEYS
+from lyra_voice.core.paths import bundled
+
+SAMPLE = '[attention]\nname = "Zoë"\nmode = "OPEN"\n\n[speaking]\nvolume = 0.4\n'
+
+
+def test_the_shipped_file_holds_every_key_at_its_default():
+    path = bundled("configs/default.toml")
+    document = tomllib.loads(path.read_text())
+    assert {f"{section}.{key}" for section in document for key in document[section]} == set(KEYS)
+    assert load_config(path) == Config()
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+def test_a_file_reads_the_same_however_it_was_saved(tmp_path, encoding, line_end):
+    path = tmp_path / "config.toml"
+    path.write_bytes(SAMPLE.replace("\n", line_end).encode(encoding))
+    config = load_config(path)
+    assert (config.attention.name, config.attention.mode) == ("Zoë", "open")
+    assert config.speaking.volume == 0.4
+
+
+def test_an_option_overrides_the_file(tmp_path):
+    (path := tmp_path / "config.toml").write_text(SAMPLE)
+    config = load_config(path, ["speaking.volume=0.9", 'attention.name="hal"'])
+    assert (config.speaking.volume, config.attention.name) == (0.9, "hal")
+    assert config.attention.mode == "open"
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("[speaking]\n\nvolum = 1", r"speaking.volum \(.*line 3\). Did you mean speaking.volume\?"),
+        ('mode = "open"', r"line 1\). Did you mean attention.mode\?"),
+        ("[speaking]\nvolume = 11", "speaking.volume cannot be 11.*less than or equal to 1"),
+        ("[speaking]\nvolume = nan", "speaking.volume cannot be nan"),
+        ('[attention]\nmode = "loud"', "'name' or 'open'"),
+        ('[attention]\nname = "?"', "a name that can be said"),
+        ('[quiet]\nhours = "late"', "22:00-07:00"),
+        ('[quiet]\nhours = "25:00-07:00"', "hour must be"),
+        ("[attention]\nname = lyra", "not valid TOML.*line 2"),
+    ],
+)
+def test_a_mistake_is_named_with_its_fix(tmp_path, text, message):
+    (path := tmp_path / "config.toml").write_text(text)
+    with pytest.raises(ConfigError, match=message):
+        load_config(path)
+
+
+@pytest.mark.parametrize("hours", ["22:00-07:00", "10pm-7am", "10 PM to 7.00 am"])
+def test_quiet_hours_run_over_midnight(hours):
+    quiet = load_config(None, [f"quiet.hours={hours}"]).quiet
+    assert [quiet.covers(time(h)) for h in (21, 22, 0, 6, 7)] == [False, True, True, True, False]
