@@ -6,16 +6,16 @@ share of the residual that doubt accounts for, so a person's voice slows learnin
 no double-talk detector, and the detector can be told how much echo to expect.
 
 Two additions are empirical. Doubt falls at once where the microphone is far quieter than doubt
-implies, so that a faint echo is not feared like a loud one. And doubt grows, in proportion
-to each coefficient, as long as much echo is left: that gathers the learning where the path is, and
-keeps up with a laptop on someone's knees.
+implies, so that a faint echo is not feared like a loud one. And doubt grows, in proportion to each
+coefficient, as long as much echo is left: that gathers the learning where the path is, and keeps
+up with a laptop on someone's knees.
 
 The filter sees emphasised signals only (`spectra.emphasised`).
 """
 
 import numpy as np
 
-from lyra_voice.audio.reflex.kernel import PARTITIONS, SIGNALS, fastest_kernel
+from lyra_voice.audio.reflex.kernel import PARTITIONS, fastest_kernel
 from lyra_voice.audio.reflex.loudspeaker import Loudspeaker
 from lyra_voice.audio.reflex.spectra import (
     BAND_MEAN,
@@ -26,7 +26,6 @@ from lyra_voice.audio.reflex.spectra import (
     Powers,
     Spectrum,
     delaying,
-    emphasised,
     power,
     spectrum,
     waveform,
@@ -56,16 +55,11 @@ class Canceller:
     def __init__(self) -> None:
         self.kernel = fastest_kernel()
         self.loudspeaker = Loudspeaker()
-        self.error_power = np.zeros(BINS, np.float32)  # to be expected in the last prediction
+        self.error_power = self.kernel.error_power  # to be expected in the last prediction
         self.tonal = False  # what is being played has only a few partials
         late = np.maximum(np.arange(PARTITIONS) - _LATEST_ARRIVAL, 0)
         self.kernel.doubt[:] = _FIRST_DOUBT * 0.8 ** late[:, None]
-        self._signals = np.zeros((SIGNALS, BLOCK + 1), np.float32)
-        self._block = np.zeros((SIGNALS, BINS), np.complex64)
-        self._block_power = np.zeros(BINS, np.float32)
         self._newest = 0
-        self._turn = delaying(0)
-        self._outputs = np.zeros((1 + SIGNALS, BLOCK), np.float32)  # the residual, then echoes
         self._heard = np.zeros(BINS, np.float32)
         self._lately = np.zeros(BINS, np.float32)
         self._foreseen = np.zeros(BANDS, np.float32)
@@ -73,22 +67,17 @@ class Canceller:
 
     def predict(self, played: Samples) -> Samples:
         """This frame's echo. All but the first partition's share of it is ready beforehand."""
-        kernel = self.kernel
-        self.loudspeaker.drive(played, self._signals[:, -FRAME:])
-        self._block = spectrum(emphasised(self._signals))
-        self._block_power = power(self._block[0])
-        self.error_power = kernel.error_sum + kernel.doubt[0] * self._block_power
-        echoes = waveform((kernel.echoes + kernel.path[0] * self._block) * self._turn)
-        self._outputs[1:, FRAME:] = echoes[:, FRAME:]
-        return echoes[0, FRAME:]
+        self.loudspeaker.drive(played, self.kernel.signals[:, -FRAME:])
+        self.kernel.complete()
+        return self.kernel.outputs[1, FRAME:]
 
     def adapt(self, residual: Samples, noise: float, alone: bool, mismatch: float) -> None:
         """Learns from what the prediction left. `alone` is false while a person may be heard;
         `mismatch` is the prediction's relative error in gain when that is plain, and else 0."""
         kernel = self.kernel
         self._store_block()
-        self._outputs[0, FRAME:] = residual
-        outputs = spectrum(self._outputs)
+        kernel.outputs[0, FRAME:] = residual
+        outputs = spectrum(kernel.outputs)
         self._heard += _SMOOTHING * (2 * power(outputs[0]) + _SILENCE - self._heard)
         precision = 1 / (self.error_power + self._heard)
         poorness = self._poorness(residual, noise, alone)
@@ -106,9 +95,9 @@ class Canceller:
             # Any number of paths cancel a chime, and learning one would only feign certainty.
             kernel.learnt[:] = kernel.step[:] = 0
         else:
-            peak = np.maximum(kernel.error_peak, kernel.doubt[0] * self._block_power) + _SILENCE
+            peak = np.maximum(kernel.error_peak, kernel.doubt[0] * kernel.block_power) + _SILENCE
             kernel.learnt[:] = _LEARNING * precision + self._overrating()[BAND_OF_BIN] / peak
-            kernel.step[:] = _STEP * precision * outputs[0] * self._turn.conj()
+            kernel.step[:] = _STEP * precision * outputs[0] * kernel.turn.conj()
             wander = _WANDER + (_WANDER_WHEN_POOR * poorness if alone else 0)
         kernel.correct(self._newest, gain, wander)
         self._look_ahead()
@@ -154,18 +143,19 @@ class Canceller:
         self._look_ahead()
 
     def _store_block(self) -> None:
-        self._signals[:, : FRAME + 1] = self._signals[:, FRAME:]
+        kernel = self.kernel
+        kernel.signals[:, : FRAME + 1] = kernel.signals[:, FRAME:]
         self._newest = (self._newest - 1) % PARTITIONS
-        self.kernel.blocks[:, self._newest :: PARTITIONS] = self._block[:, None]
-        self.kernel.powers[self._newest :: PARTITIONS] = self._block_power
-        self._lately += 0.05 * (self._block_power + _SILENCE - self._lately)
+        kernel.blocks[:, self._newest :: PARTITIONS] = kernel.block[:, None]
+        kernel.powers[self._newest :: PARTITIONS] = kernel.block_power
+        self._lately += 0.05 * (kernel.block_power + _SILENCE - self._lately)
         strong_bins = np.count_nonzero(self._lately > self._lately.max() / 30)
         self.tonal = bool(strong_bins < _FEWEST_SPEECH_BINS)
 
     def _poorness(self, residual: Samples, noise: float, alone: bool) -> float:
         """The share of the echo that has lately been left, not counting the noise."""
         if alone:
-            echo = self._outputs[1]
+            echo = self.kernel.outputs[1]
             left = max(float(residual @ residual) - 2 * noise * FRAME, 0)
             self._left += 0.03 * (left - self._left)
             self._removed += 0.03 * (float(echo @ echo) + _SILENCE - self._removed)
@@ -182,7 +172,7 @@ class Canceller:
         if whole := round(self.loudspeaker.lag):
             self.loudspeaker.lag -= whole
             self.kernel.path[:] = _partitioned(np.roll(self.response(), whole))
-        self._turn = delaying(self.loudspeaker.lag)
+        self.kernel.turn[:] = delaying(self.loudspeaker.lag)
         self.kernel.predict(self._newest)
 
 

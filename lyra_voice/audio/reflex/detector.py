@@ -11,19 +11,10 @@ The constants are empirical, from the tuning rooms of `bench.detectors`.
 
 import numpy as np
 
+from lyra_voice.audio.reflex.analysis import fastest_analysis
 from lyra_voice.audio.reflex.noise import QUIETEST, NoiseFloor
-from lyra_voice.audio.reflex.spectra import (
-    BAND_MEAN,
-    BAND_OF_BIN,
-    BANDS,
-    BLOCK,
-    RADIANS,
-    Powers,
-    Spectrum,
-    power,
-    spectrum,
-)
-from lyra_voice.core.sound import FRAME, Samples
+from lyra_voice.audio.reflex.spectra import BAND_MEAN, BANDS, RADIANS, Powers
+from lyra_voice.core.sound import Samples
 
 _ERROR, _ECHO, _DISTORTION, _REVERBERATION = range(4)
 _FIRST_WEIGHTS = (2.0, 0.03, 0.003, 0.003)
@@ -45,9 +36,6 @@ _CAUTION_PER_BLIP = 1.6
 _MOST_CAUTION = 16.0
 _CAUTION_KEPT = 0.9993
 
-# Lopsided, to weigh the newest samples.
-_WINDOW = np.concatenate((np.hanning(2 * 272)[:272], np.hanning(2 * 48)[48:])).astype(np.float32)
-_WINDOW /= np.sqrt(np.mean(_WINDOW**2))
 _ERROR_PER_LAG = RADIANS**2 @ BAND_MEAN
 
 
@@ -62,7 +50,7 @@ class Detector:
         self.mismatch = 0.0  # the echo's relative error in gain, when it is plainly wrong
         self.caution = 1.0  # a factor on the expected echo, when deciding
         self.noise = NoiseFloor()
-        self._recent = np.zeros((2, BLOCK), np.float32)
+        self._analysis = fastest_analysis()
         self._causes = np.zeros((4, BANDS), np.float32)
         self._weights = np.outer(_FIRST_WEIGHTS, np.ones(BANDS)).astype(np.float32)
         self._least_weights = np.array(_LEAST_WEIGHTS, np.float32)[:, None]
@@ -85,16 +73,12 @@ class Detector:
         self, residual: Samples, echo: Samples, error: Powers, lag_variance: float, clipped: bool
     ) -> None:
         """A frame with echo in it. `error` is the canceller's estimate of its own, by bin."""
-        self._recent[:, :FRAME] = self._recent[:, FRAME:]
-        self._recent[0, FRAME:] = residual
-        self._recent[1, FRAME:] = echo
-        spectra = spectrum(self._recent * _WINDOW)
-        powers = power(spectra)
-        self.heard, echo_bands = powers @ BAND_MEAN
-        self._notice_mismatch(spectra, powers, error)
+        analysis, causes = self._analysis, self._causes
+        analysis.frames[0], analysis.frames[1], analysis.error[:] = residual, echo, error
+        analysis.run()
+        self.heard, echo_bands, causes[_ERROR] = analysis.bands
+        self._notice_mismatch(*analysis.regression.tolist())
 
-        causes = self._causes
-        causes[_ERROR] = error @ BAND_MEAN
         np.maximum(echo_bands + 1e-12, 0.6 * causes[_ECHO], out=causes[_ECHO])
         causes[_DISTORTION] = causes[_ECHO].sum() / BANDS
         causes[_REVERBERATION] += 0.02 * (causes[_ECHO] - causes[_REVERBERATION])
@@ -107,16 +91,16 @@ class Detector:
 
     def judge_quiet(self, mic: Samples) -> None:
         """A frame long after anything was played: only a large room can still be ringing."""
-        recent = self._recent[0]
-        recent[:FRAME] = recent[FRAME:]
-        recent[FRAME:] = mic
-        self.heard = power(spectrum(recent * _WINDOW)) @ BAND_MEAN
+        self._analysis.frames[0], self._analysis.frames[1] = mic, 0
+        self._analysis.run()
+        self.heard = self._analysis.bands[0]
         self.echo_left = 0.95 * self.echo_left + 1e-14
         self._causes[_REVERBERATION] = 0
         self._compare()
 
     def learn(self, echoing: bool, tonal: bool) -> None:
         self.noise.update(self.heard)
+        self._analysis.noise[:] = self.noise.bands
         if echoing and not tonal:
             rate = _LEARNING_ALONE if self.alone else _LEARNING_IN_COMPANY
             step = rate * (np.minimum(self.surplus, 6) - 1) / self.expected
@@ -140,12 +124,10 @@ class Detector:
                 self.caution = min(self.caution * _CAUTION_PER_BLIP, _MOST_CAUTION)
             self._voice_frames = 0
 
-    def _notice_mismatch(self, spectra: Spectrum, powers: Powers, error: Powers) -> None:
+    def _notice_mismatch(self, products: float, squares: float) -> None:
         """When the volume or the delay jumps, the residual is suddenly large, like a voice. But
         it is correlated with the predicted echo, in all the bins that are surely echo at once."""
-        weight = 1 / (powers[0] + powers[1] + 10 * (error + self.noise.bands[BAND_OF_BIN]))
-        along = float(np.vdot(spectra[1] * weight, spectra[0]).real)
-        slope = along / (float(powers[1] @ weight) + 10)
+        slope = products / (squares + 10)  # a few bins prove nothing
         self.mismatch = slope if abs(slope) > _MISMATCH else 0.0
         self._upset = max(0.9 * self._upset, 8 * self.mismatch**2, 1e-9)
 

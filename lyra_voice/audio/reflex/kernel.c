@@ -1,13 +1,15 @@
-/* The canceller's two loops. kernel.py is the reference, and says what they mean.
+/* The reflex's inner loops. kernel.py and analysis.py are the reference, and say what they mean.
  *
  * Plain C with the vector extension of GCC and Clang, which becomes SSE or NEON. Nothing is
  * allocated, and nothing but the constant twiddle factors is kept between calls.
  */
 
 #include <math.h>
+#include <stdint.h>
 #include <string.h>
 
-enum { FRAME = 160, BLOCK = 320, BINS = 161, PARTITIONS = 64, SIGNALS = 3, LANES = 4 };
+enum { FRAME = 160, BLOCK = 320, BINS = 161, PARTITIONS = 64, SIGNALS = 3, BANDS = 21, LANES = 4 };
+#define ORTHONORMAL (1 / sqrtf(BLOCK))
 #define LEAST_DOUBT 1e-12f
 
 typedef struct { float re, im; } bin;
@@ -21,11 +23,20 @@ struct arrays {
     float (*powers)[BINS];
     bin (*echoes)[BINS];
     float *error_sum, *error_peak;
+    float (*signals)[BLOCK + 1];
+    bin *turn, (*block)[BINS];
+    float *block_power, *error_power, (*outputs)[BLOCK];
     bin *step;
     float *learnt;
 };
 
-int interface(void) { return 1; }
+struct analysis {
+    float (*frames)[FRAME];
+    float *error, *noise, (*bands)[BANDS], *regression, (*recent)[BLOCK], *window;
+    int32_t *band_of_bin;
+};
+
+int interface(void) { return 2; }
 
 static bin twiddle[BLOCK];
 
@@ -138,6 +149,32 @@ void predict(const struct arrays *a, int newest) {
     memcpy(a->error_peak, peak, sizeof peak);
 }
 
+/* One signal in each lane. */
+void complete(const struct arrays *a, float emphasis) {
+    bins z[BLOCK] = {0}, echoes[BLOCK];
+    for (int signal = 0; signal < SIGNALS; signal++)
+        for (int n = 0; n < BLOCK; n++)
+            z[n].re[signal] = a->signals[signal][n + 1] - emphasis * a->signals[signal][n];
+    transform(z);
+    for (int k = 0; k < BINS; k++) {
+        bins x = scaled(z[k], ORTHONORMAL), y = turned(x, a->path[0][k]);
+        for (int signal = 0; signal < SIGNALS; signal++) {
+            a->block[signal][k] = (bin){x.re[signal], x.im[signal]};
+            y.re[signal] += a->echoes[signal][k].re;
+            y.im[signal] += a->echoes[signal][k].im;
+        }
+        a->block_power[k] = x.re[0] * x.re[0] + x.im[0] * x.im[0];
+        a->error_power[k] = a->error_sum[k] + a->doubt[0][k] * a->block_power[k];
+        y = turned(y, a->turn[k]);
+        echoes[(BLOCK - k) % BLOCK] = y;
+        echoes[k] = (bins){y.re, -y.im};
+    }
+    transform(echoes);
+    for (int signal = 0; signal < SIGNALS; signal++)
+        for (int n = FRAME; n < BLOCK; n++)
+            a->outputs[1 + signal][n] = echoes[n].re[signal] * ORTHONORMAL;
+}
+
 static void move_path(bin *restrict w, const bin *x, const float *doubt, const bin *step,
                       float gain) {
     for (int k = 0; k < BINS; k++) {
@@ -161,4 +198,31 @@ void correct(const struct arrays *a, int newest, float gain, float wander) {
         for (int p = first; p < first + 2 * LANES; p++)
             revise_doubt(a->doubt[p], a->path[p], a->powers[newest + p], a->learnt, wander);
     }
+}
+
+/* The residual in lane 0, and the echo in lane 1. */
+void analyse(const struct analysis *a, float surely_echo) {
+    bins z[BLOCK] = {0};
+    for (int lane = 0; lane < 2; lane++) {
+        memcpy(a->recent[lane], a->recent[lane] + FRAME, sizeof a->frames[lane]);
+        memcpy(a->recent[lane] + FRAME, a->frames[lane], sizeof a->frames[lane]);
+        for (int n = 0; n < BLOCK; n++) z[n].re[lane] = a->recent[lane][n] * a->window[n];
+    }
+    transform(z);
+    lanes sums[BANDS] = {0};
+    float products = 0, squares = 0;
+    for (int k = 0; k < BINS; k++) {
+        int band = a->band_of_bin[k];
+        bins x = scaled(z[k], ORTHONORMAL);
+        lanes power = x.re * x.re + x.im * x.im;
+        sums[band] += (lanes){power[0], power[1], a->error[k], 1};
+        float weight = 1 / (power[0] + power[1] + surely_echo * (a->error[k] + a->noise[band]));
+        products += weight * (x.re[0] * x.re[1] + x.im[0] * x.im[1]);
+        squares += weight * power[1];
+    }
+    for (int row = 0; row < 3; row++)
+        for (int band = 0; band < BANDS; band++)
+            a->bands[row][band] = sums[band][row] / sums[band][3];
+    a->regression[0] = products;
+    a->regression[1] = squares;
 }

@@ -1,22 +1,28 @@
-"""The canceller's two loops over every partition and bin, and the arrays that they work on.
+"""The canceller's inner loops, and the arrays that they work on.
 
 The numpy version is the reference. `kernel.c` does the same faster, and is used if it was
 compiled when Lyra was installed.
 """
 
-import ctypes
-from pathlib import Path
+from ctypes import c_float
 
 import numpy as np
 
-from lyra_voice.audio.reflex.spectra import BINS, BLOCK, power, spectrum, waveform
+from lyra_voice.audio.reflex.compiled import bind
+from lyra_voice.audio.reflex.spectra import (
+    BINS,
+    BLOCK,
+    EMPHASIS,
+    emphasised,
+    power,
+    spectrum,
+    waveform,
+)
 from lyra_voice.core.sound import FRAME
 
 PARTITIONS = 64  # 640 ms: the longest delay, and a room's reverberation after it
 SIGNALS = 3  # what drives the loudspeaker, and two kinds of distortion
 
-LIBRARY = Path(__file__).with_name("libkernel.so")
-_INTERFACE = 1  # as in kernel.c; a library left over from other source is not used
 _LEAST_DOUBT = 1e-12
 
 
@@ -33,6 +39,14 @@ class Kernel:
         self.echoes = np.zeros((SIGNALS, BINS), np.complex64)
         self.error_sum = np.zeros(BINS, np.float32)
         self.error_peak = np.zeros(BINS, np.float32)
+        # Read by `complete`: the last two frames and a sample, and the phase of the echo's lag.
+        self.signals = np.zeros((SIGNALS, BLOCK + 1), np.float32)
+        self.turn = np.ones(BINS, np.complex64)
+        # Written by `complete`.
+        self.block = np.zeros((SIGNALS, BINS), np.complex64)
+        self.block_power = np.zeros(BINS, np.float32)
+        self.error_power = np.zeros(BINS, np.float32)
+        self.outputs = np.zeros((1 + SIGNALS, BLOCK), np.float32)  # a row to spare, then echoes
         # Read by `correct`.
         self.step = np.zeros(BINS, np.complex64)
         self.learnt = np.zeros(BINS, np.float32)
@@ -44,6 +58,14 @@ class Kernel:
         error = self.powers[past] * self.doubt[1:]
         error.sum(axis=0, out=self.error_sum)
         error.max(axis=0, out=self.error_peak)
+
+    def complete(self) -> None:
+        """Adds the first partition, now that its frame is known, and returns to samples."""
+        self.block[:] = spectrum(emphasised(self.signals))
+        self.block_power[:] = power(self.block[0])
+        self.error_power[:] = self.error_sum + self.doubt[0] * self.block_power
+        echoes = waveform((self.echoes + self.path[0] * self.block) * self.turn)
+        self.outputs[1:, FRAME:] = echoes[:, FRAME:]
 
     def correct(self, newest: int, gain: float, wander: float) -> None:
         """The Kalman update. Each partition is then cut back to one frame of taps, which keeps
@@ -61,24 +83,28 @@ class Kernel:
 class CompiledKernel(Kernel):
     name = "c"
 
-    def __init__(self, library: Path = LIBRARY) -> None:
+    def __init__(self) -> None:
         super().__init__()
-        self._library = ctypes.PyDLL(str(library))  # keeps the GIL: getting it back may take long
-        if self._library.interface() != _INTERFACE:
-            raise OSError(f"{library} was built from another version of kernel.c")
         arrays = (self.path, self.doubt, self.blocks, self.powers, self.echoes, self.error_sum,
-                  self.error_peak, self.step, self.learnt)  # fmt: skip
-        self._arrays = (ctypes.c_void_p * len(arrays))(*(array.ctypes.data for array in arrays))
+                  self.error_peak, self.signals, self.turn, self.block, self.block_power,
+                  self.error_power, self.outputs, self.step, self.learnt)  # fmt: skip
+        self._predict = bind("predict", *arrays)
+        self._complete = bind("complete", *arrays)
+        self._correct = bind("correct", *arrays)
+        self._emphasis = c_float(EMPHASIS)
 
     def predict(self, newest: int) -> None:
-        self._library.predict(self._arrays, newest)
+        self._predict(newest)
+
+    def complete(self) -> None:
+        self._complete(self._emphasis)
 
     def correct(self, newest: int, gain: float, wander: float) -> None:
-        self._library.correct(self._arrays, newest, ctypes.c_float(gain), ctypes.c_float(wander))
+        self._correct(newest, c_float(gain), c_float(wander))
 
 
 def fastest_kernel() -> Kernel:
     try:
-        return CompiledKernel(LIBRARY)
-    except (OSError, AttributeError):
+        return CompiledKernel()
+    except OSError:
         return Kernel()
