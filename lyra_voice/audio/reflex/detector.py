@@ -21,14 +21,12 @@ _FIRST_WEIGHTS = (2.0, 0.03, 0.003, 0.003)
 _LEAST_WEIGHTS = (0.15, 3e-4, 1e-4, 3e-4)
 _MOST_WEIGHT = 10.0
 _LEARNING_ALONE = 0.15
-_LEARNING_IN_COMPANY = (
-    0.003  # not nought, or a loudspeaker that got worse would be a voice for ever
-)
+_LEARNING_IN_COMPANY = 0.003  # at 0, a loudspeaker that got worse would be a voice for ever
 _MARGIN = 4.0  # a band counts once it is this many times stronger than expected
 _VOICE = 2.0  # nepers over the margin, summed over the bands
 _COMPANY_FRAMES = 15
 _SENTENCE_FRAMES = 80
-_MISMATCH = 0.2
+_MISMATCH = 0.2  # a relative error in the echo's gain that chance doesn't reach
 _FIRST_NOVELTY = 20.0  # extra weight on the canceller's error before any echo has been heard
 _NOVELTY_KEPT = 0.95
 _BLIP_FRAMES = 8
@@ -107,9 +105,8 @@ class Detector:
             weights = self._weights * (1 + self._causes * self._weights * step)
             self._weights = np.minimum(np.maximum(weights, self._least_weights), _MOST_WEIGHT)
             self._weigh_blips()
-            if (
-                self._novelty < 3 or self._causes[_ERROR].max() > 100 * QUIETEST
-            ):  # not on a faint start
+            # Novelty doesn't start to wear off until something audible has been played.
+            if self._novelty < 3 or self._causes[_ERROR].max() > 100 * QUIETEST:
                 self._novelty = max(self._novelty * _NOVELTY_KEPT, 1e-6)
         else:
             self._voice_frames = 0
