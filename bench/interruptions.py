@@ -171,10 +171,10 @@ def meeting(trials: Trials) -> str:
     calls = itertools.cycle(trials.synthetic("Lyra, stop."))
     whole = stopped = count = 0
     dips = []
-    for session, echo in trials.sessions(6):
+    for session, echo in trials.sessions(5):
         background = np.roll(talk, trials.random.integers(len(talk)))
         session.background = itertools.cycle(framed(background * 0.316 * echo / active_rms(talk)))
-        for _ in range(4):
+        for _ in range(2 if trials.split == "tune" else 4):
             count += 1
             began = session.seconds
             session.say(next(trials.replies))
@@ -184,14 +184,14 @@ def meeting(trials: Trials) -> str:
                 _note_miss(session, "cut by the meeting", closure["t"] - 1)
             ducks, resumes = session.since(began, "duck"), session.since(began, "resume")
             dips += [back["t"] - down["t"] for down, back in zip(ducks, resumes, strict=False)]
-            session.wait(4)
+            session.wait(1)
             name, call = next(calls)
             end, closure = trials.cut_in(session, call, echo)
             if closure["status"] == "TRUNCATED" and closure["t"] > end - 0.5:
                 stopped += 1
             else:
                 _note_miss(session, name, end - 1)
-            session.wait(2)
+            session.wait(1)
     return (
         f"a meeting at -10 dB: {whole} of {count} replies went on to the end, with {len(dips)} "
         f"dips, {sum(dip <= 1.5 for dip in dips)} of them over within 1.5 s (longest "

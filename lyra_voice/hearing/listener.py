@@ -23,6 +23,7 @@ _UNEXPLAINED_FRAMES = 4  # of the last 30, while Lyra's own sound is in the room
 _FINAL_AFTER = 0.1  # seconds of silence; the pass is wasted if the person goes on
 _FIRST_PARTIAL = 0.6  # seconds of speech
 _PARTIAL_EVERY = 0.8
+_WHOLE_REQUEST = 0.3  # patience; only a whole request is given so little
 _LONGEST_SILENCE = 1.3
 _LONGEST_UTTERANCE = 20.0
 _LONGEST_OVER_A_REPLY = 4.0  # so that "stop" is not buried in a television's monologue
@@ -56,8 +57,9 @@ Finding = Began | Words
 
 
 class Listener:
-    def __init__(self, patience: Callable[[str], float], *, partials: bool = True) -> None:
-        """`patience` gives the seconds of silence that end a turn after these words."""
+    def __init__(self, patience: Callable[[Transcript], float], *, partials: bool = True) -> None:
+        """`patience` gives the seconds of silence that end a turn after these words: 0 for
+        words that end it although the sound goes on."""
         self._patience = patience
         self._partials = partials
         self._activity = VoiceActivity()
@@ -124,7 +126,11 @@ class Listener:
         is_news = transcript.text not in ("", (utterance.transcript or NOTHING).text)
         utterance.transcript, utterance.transcribed_to = transcript, job.end
         utterance.settled = job.thorough
-        utterance.patience = self._patience(transcript.text)
+        utterance.patience = self._patience(transcript)
+        # Sound that goes on after a whole request and adds no word to it is background.
+        stood_still = transcript.text and not is_news and utterance.patience <= _WHOLE_REQUEST
+        if not job.thorough and (stood_still or not utterance.patience):
+            utterance.end, utterance.settled, utterance.closed = job.end, True, True
         findings = self._ended_turns()
         if is_news and self._partials and utterance in self._utterances:
             findings.append(_words(utterance, final=False))

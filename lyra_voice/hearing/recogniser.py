@@ -4,12 +4,17 @@ Whisper's cost is mostly its encoder's, and that grows with the window, which is
 A shorter one makes the decoder loop or stop early, unless the speech is followed by several
 seconds of silence and a prompt shows what a request looks like. What still goes wrong is easy
 to see, and is done again on the full window.
+
+The prompt has a price: Whisper repeats it when it cannot make out the sound. So words that it is
+not sure of are scored once more without the prompt, and dropped if nothing in the sound is left
+to support them.
 """
 
 import math
 import zlib
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -24,6 +29,8 @@ _SPARE_TOKENS = 10
 _LOOPING_COMPRESSION = 1.9
 _DOUBTFUL_CONFIDENCE = 0.35
 _NO_SPEECH = 0.6
+_SURE = 0.8
+_IMAGINED = 0.065
 
 
 @dataclass(frozen=True)
@@ -42,6 +49,8 @@ class _Pass:
     confidence: float
     no_speech: float
     looped: bool
+    tokens: list[int]
+    encoded: Any
 
 
 class Recogniser:
@@ -78,7 +87,18 @@ class Recogniser:
             return NOTHING
         if result.confidence < _DOUBTFUL_CONFIDENCE or not any(map(str.isalnum, result.text)):
             return NOTHING
-        return Transcript(result.text, result.confidence * (1 - result.no_speech))
+        confidence = result.confidence * (1 - result.no_speech)
+        if confidence < _SURE and self._unprompted_confidence(result) < _IMAGINED:
+            return NOTHING
+        return Transcript(result.text, confidence)
+
+    def _unprompted_confidence(self, result: _Pass) -> float:
+        """Alignment scores all the tokens in one step of the decoder."""
+        frames = 2 * result.encoded.shape[1]
+        (alignment,) = self._whisper.model.align(
+            result.encoded, self._tokenizer.sot_sequence, [result.tokens], frames
+        )
+        return math.exp(np.log(np.add(alignment.text_token_probs, 1e-9)).mean())
 
     def _decode(self, speech: Samples, window: int) -> _Pass:
         # Silence has one value throughout the spectrogram, so only the speech is analysed.
@@ -87,8 +107,9 @@ class Recogniser:
         features = features[:, :frames]
         features = np.pad(features, ((0, 0), (0, frames - features.shape[1])), mode="edge")
         budget = _SPARE_TOKENS + int(_TOKENS_PER_SECOND * len(speech) / RATE)
+        encoded = self._whisper.encode(features)
         (result,) = self._whisper.model.generate(
-            self._whisper.encode(features),
+            encoded,
             [self._prompt],
             beam_size=1,
             max_length=min(max(len(self._prompt) + budget, 2 * budget), 448),
@@ -104,4 +125,6 @@ class Recogniser:
             confidence=math.exp(result.scores[0] * len(tokens) / (len(tokens) + 1)),
             no_speech=result.no_speech_prob,
             looped=len(tokens) >= budget or compression > _LOOPING_COMPRESSION,
+            tokens=tokens,
+            encoded=encoded,
         )

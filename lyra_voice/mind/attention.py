@@ -6,7 +6,7 @@ from lyra_voice.core.meaning import Form, Naming, Request
 from lyra_voice.mind.state import State
 from lyra_voice.skills import BY_INTENT
 
-_SURE_RECOGNITION = 0.75
+_SURE_RECOGNITION, _SURE_AMID_TALK = 0.75, 0.98
 _LONGEST_FOLLOW_UP = 10  # words
 _WARY_SECONDS = 12.0
 _A_SENTENCE = 3  # words
@@ -18,14 +18,21 @@ class Address(NamedTuple):
     evidence: str
 
 
+_CALLED = Address(0.97, "it was called by name")
+
+
 def address(state: State, request: Request, *, answers_question: bool) -> Address:
-    if request.naming is Naming.CALLED:
-        return Address(0.97, "it was called by name")
     if request.naming is Naming.MENTIONED:
         return Address(0.1, "its name was mentioned, not called")
-    probability, evidence = _unnamed(state, request, answers_question)
-    # Noise comes out of the recogniser as a plausible request, but seldom as a confident one.
-    return Address(probability * min(request.confidence / _SURE_RECOGNITION, 1), evidence)
+    called = request.naming is Naming.CALLED
+    probability, evidence = _CALLED if called else _unnamed(state, request, answers_question)
+    # Distant talk comes out of the recogniser as a request, or as the name, but seldom confidently.
+    if state.wary:
+        sure = _SURE_RECOGNITION if called and request.intent else _SURE_AMID_TALK
+        probability *= min(request.confidence / sure, 1) ** 2
+    elif not called:
+        probability *= min(request.confidence / _SURE_RECOGNITION, 1)
+    return Address(probability, evidence)
 
 
 def _unnamed(state: State, request: Request, answers_question: bool) -> Address:
@@ -36,8 +43,8 @@ def _unnamed(state: State, request: Request, answers_question: bool) -> Address:
         return Address(0.95, "it answers the open question")
     if request.intent == "control.stop" and sounding:
         return Address(0.95, "it was said over Lyra's voice")
-    if request.intent == "chat.thanks" and state.reply and not state.ring:
-        return Address(0.3, "it only acknowledges the reply")
+    if request.intent == "chat.thanks" and (state.reply or state.wary) and not state.ring:
+        return Address(0.3, "it needs no answer")
     if known and in_exchange:
         return Address(0.9, "it follows up on an exchange")
     if request.form in (Form.BACKCHANNEL, Form.EMPTY):

@@ -21,7 +21,7 @@ from lyra_voice.core.mailbox import Priority
 from lyra_voice.core.sound import FRAME_SECONDS, Frame, level_db
 from lyra_voice.hearing.listener import Began, Finding, Listener
 from lyra_voice.hearing.own_voice import is_own_echo
-from lyra_voice.hearing.recogniser import NOTHING
+from lyra_voice.hearing.recogniser import NOTHING, Transcript
 from lyra_voice.runtime.child import Child
 from lyra_voice.runtime.conductor import Conductor, Publish
 from lyra_voice.runtime.patience import patience
@@ -32,6 +32,7 @@ ECHO_MEMORY = "echo_path"
 _LONGEST_WAIT = 0.05
 _DEAF_SECONDS = 10.0
 _HUNG_SECONDS = 300.0  # far beyond the largest model's longest pass on a slow machine
+_CONDITION_SECONDS = 0.5
 _ECHO_SAVE_SECONDS = 600.0
 
 
@@ -66,7 +67,7 @@ class Daemon:
         self._last_frame_at = time.monotonic()
         self._busy_since: dict[Child, float] = {}
         self._echo_saved_at = -_ECHO_SAVE_SECONDS
-        self._was_speaking = False
+        self._condition_due = 0.0
 
     def run(self, keep_going: Callable[[], bool]) -> None:
         """Calls `keep_going` on each pass, and raises `LyraError` when a part has failed."""
@@ -96,8 +97,9 @@ class Daemon:
         now = self._real_clock()
         return Moment(self._frames * FRAME_SECONDS, now.wall) if self.parts.on_pipes else now
 
-    def _patience(self, text: str) -> float:
-        return patience(self.conductor.state, self.conductor.understander.understand(text))
+    def _patience(self, heard: Transcript) -> float:
+        request = self.conductor.understander.understand(heard.text, heard.confidence)
+        return patience(self.conductor.state, request)
 
     def _advance(self) -> None:
         """Lets the mind think, and hands the workers whatever that calls for."""
@@ -115,9 +117,11 @@ class Daemon:
         playback = self._speaker.playback
         if playback and playback.speech.text not in self._lately_said:
             self._lately_said.append(playback.speech.text)
-        if self._was_speaking and not playback:
+        # The reflex learns only while Lyra speaks, so only then is there news of it.
+        now = conductor.state.now.elapsed
+        if playback and now >= self._condition_due and not self._input_ended:
+            self._condition_due = now + _CONDITION_SECONDS
             parts.audio.send("condition")
-        self._was_speaking = playback is not None
 
     def _start(self, worker: Child, request: object) -> None:
         self._busy_since[worker] = time.monotonic()
@@ -171,8 +175,6 @@ class Daemon:
 
     def _pass_on(self, findings: Iterable[Finding]) -> None:
         for found in findings:
-            if os.environ.get("DBG"):
-                open(os.environ["DBG"], "a").write(f"{self._now().elapsed:.2f} {found}\n")
             if isinstance(found, Began):
                 self.conductor.mailbox.post(events.SpeechBegan())
             elif is_own_echo(found.text, found.echo_likeness, " ".join(self._lately_said)):

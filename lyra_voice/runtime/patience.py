@@ -20,10 +20,12 @@ def patience(state: State, request: Request) -> float:
         return _AFTER_THE_NAME
     choice = deliberate(state, request)
     proposal = choice.proposal
-    if state.paused and request.form is Form.BACKCHANNEL:
-        return _AFTER_A_WHOLE_REQUEST
+    if state.paused and not request.intent and request.form is not Form.REQUEST:
+        return _AFTER_A_WHOLE_REQUEST  # the reply is waiting to go on
     if choice.action is not Action.SPEAK or proposal.intent is None:
         return _IN_DOUBT  # the name, or the rest of the request, may be still to come
+    if proposal.intent == "control.stop" and state.wary and request.naming is Naming.CALLED:
+        return 0.0  # with a television on, no silence is coming
     if proposal.intent == "control.stop" or request.intent in ("answer.yes", "answer.no"):
         return _AFTER_A_SHORT_WORD if state.reply or state.question else _IN_DOUBT
     return _AFTER_A_WHOLE_REQUEST

@@ -8,6 +8,7 @@ from lyra_voice.core.clock import RealClock
 from lyra_voice.core.config import Config
 from lyra_voice.core.sound import Frame, Samples
 from lyra_voice.hearing.listener import Finding, Listener, Words
+from lyra_voice.hearing.recogniser import Transcript
 from lyra_voice.language.understanding import Understander
 from lyra_voice.mind.state import State
 from lyra_voice.runtime.patience import patience
@@ -42,5 +43,5 @@ class Transcriber:
                 self._recogniser.transcribe(job.samples, thorough=job.thorough)
             )
 
-    def _patience(self, text: str) -> float:
-        return patience(self._at_rest, self._understander.understand(text))
+    def _patience(self, heard: Transcript) -> float:
+        return patience(self._at_rest, self._understander.understand(heard.text, heard.confidence))
