@@ -91,6 +91,7 @@ def streaming(engine: Engine, link: Link, microphone: Device, speaker: Device) -
     def playback(output: Samples, _count: int, _time: Any, trouble: Any) -> None:
         link.dropouts += bool(trouble)
         engine.play(output)
+        engine.note_played(output)
 
     def settings(device: Device) -> dict[str, Any]:
         return {

@@ -33,6 +33,7 @@ class Engine:
         """One block each way. A voice in `heard` lowers this very `output`."""
         self.react(heard)
         self.play(output)
+        self.note_played(output)
         self.pass_on()
 
     def react(self, heard: Samples) -> None:
@@ -42,9 +43,10 @@ class Engine:
         self._gain = self._reflex.react(self._from_microphone(mono), self._reference)
 
     def play(self, output: Samples) -> None:
-        block = self._mixer.next_block(self._gain)
-        output[:] = block[:, None]
-        self._played.put(self._from_speaker(block), time.monotonic())
+        output[:] = self._mixer.next_block(self._gain)[:, None]
+
+    def note_played(self, output: Samples) -> None:
+        self._played.put(self._from_speaker(output[:, 0]), time.monotonic())
 
     def pass_on(self) -> None:
         """The work that can wait until the gain is applied: adapt, and feed hearing."""

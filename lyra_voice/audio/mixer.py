@@ -41,6 +41,8 @@ class Mixer:
 
     def _apply_gain(self, target: float) -> None:
         start = self._gain
+        if start == target == 1:
+            return
         self._gain = min(target, start + _RISE_PER_BLOCK)
         shape = self._fall if self._gain < start else self._rise
         np.multiply(shape, self._gain - start, out=self._envelope)

@@ -6,6 +6,7 @@ phases of a Kaiser-windowed sinc repeat in each block and can be worked out befo
 """
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from lyra_voice.core.sound import FRAME, Samples
 
@@ -27,7 +28,11 @@ class FrameResampler:
         weights = window * np.sinc(distance * _CUTOFF / stretch)
         self._weights = (weights / weights.sum(axis=1, keepdims=True)).astype(np.float32)
         self._history = np.zeros(2 * reach + block, np.float32)
-        self._gathered = np.zeros_like(self._weights)
+        # At a whole ratio, as from 48 kHz, the rows are evenly spaced and need no gathering.
+        self._evenly_spaced = block % FRAME == 0
+        self._rows = np.zeros_like(self._weights)
+        if self._evenly_spaced:
+            self._rows = sliding_window_view(self._history[1:], 2 * reach)[:: block // FRAME]
         self._frame = np.zeros(FRAME, np.float32)
 
     def __call__(self, samples: Samples) -> Samples:
@@ -36,6 +41,7 @@ class FrameResampler:
             return samples
         self._history[: -self._block] = self._history[self._block :]
         self._history[-self._block :] = samples
-        self._history.take(self._taps, out=self._gathered, mode="clip")
-        np.einsum("ij,ij->i", self._gathered, self._weights, out=self._frame)
+        if not self._evenly_spaced:
+            self._history.take(self._taps, out=self._rows, mode="clip")
+        np.vecdot(self._rows, self._weights, out=self._frame)
         return self._frame
