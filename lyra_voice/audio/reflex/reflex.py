@@ -9,13 +9,14 @@ from lyra_voice.audio.reflex.detector import Detector
 from lyra_voice.audio.reflex.ducking import THRESHOLD, Ducking
 from lyra_voice.audio.reflex.kernel import PARTITIONS
 from lyra_voice.audio.reflex.memory import decode, encode
-from lyra_voice.audio.reflex.spectra import BANDS, UNEMPHASISED_SHARE, decibels, emphasised
+from lyra_voice.audio.reflex.spectra import UNEMPHASISED_SHARE, decibels, emphasised
 from lyra_voice.audio.reflex.suppressor import Suppressor
 from lyra_voice.audio.reflex.survey import Survey
 from lyra_voice.core.sound import FRAME, RATE, Samples
 
 _ECHO_FRAMES = PARTITIONS + 3  # until the last played sample has left the filter
 _FULL_SCALE = 0.99
+_DISTORTION_SHARE = 0.01  # -20 dB; a laptop's speaker was seen to leave -27 dB at its peaks
 _NO_TRUST_DB, _FULL_TRUST_DB = 6.0, 20.0
 
 
@@ -108,13 +109,13 @@ class Reflex:
 
     @property
     def voice(self) -> bool:
-        """This frame holds sound that is neither echo nor steady background."""
-        return self._detector.voice
+        """After `adapt`: this frame holds sound that is neither echo nor steady background.
 
-    @property
-    def surplus_db(self) -> float:
-        """The residual over what was expected of echo and noise, averaged over the bands."""
-        return decibels(float(self._detector.surplus.sum()) / BANDS)
+        A duck is cheap and a turn is not, so this also leaves out what is so far below the echo
+        that it could be the loudspeaker's distortion.
+        """
+        mic, left = self._inputs[0, 1:], self._suppressor.cancelled
+        return self._detector.voice and bool(left @ left > _DISTORTION_SHARE * (mic @ mic))
 
     @property
     def startled(self) -> bool:

@@ -68,7 +68,6 @@ class Recording:
     cancelled: np.ndarray  # by the linear filter alone
     clean: np.ndarray
     voice: np.ndarray
-    surplus_db: np.ndarray
     startled: np.ndarray
 
     @property
@@ -101,7 +100,7 @@ class Loop:
             self._gain = reflex.react(mic, played)
             reflex.adapt()
             signals = mic, reflex._suppressor.cancelled, reflex.clean
-            rows.append((self._gain, *signals, reflex.voice, reflex.surplus_db, reflex.startled))
+            rows.append((self._gain, *signals, reflex.voice, reflex.startled))
         return Recording(*map(np.array, zip(*rows, strict=True)))
 
 

@@ -15,7 +15,20 @@ def test_a_word_ducks_the_voice_at_once_and_briefly(peak, within):
     assert set(heard.gain[58:100]) == {DUCKED_GAIN}
     assert set(heard.gain[115:]) == {1.0}
     assert heard.voice[55:75].all() and not heard.voice[:50].any()
-    assert heard.surplus_db[55:75].min() > 3 > heard.surplus_db[:50].max()
+
+
+def test_a_buzz_far_below_the_echo_may_duck_but_is_no_voice():
+    loop, reply = settled(noise_db=-80), speech(1.5)
+    hear = loop.room.hear
+
+    def buzzing(played, _person):
+        mic = hear(played)
+        return mic + 0.06 * mic * np.resize([1, 1, -1, -1], len(mic)).astype(np.float32)
+
+    loop.room.hear = buzzing
+    heard = loop.play(reply)
+    assert heard.ducks
+    assert not heard.voice.any()
 
 
 @pytest.mark.parametrize(("noise_db", "peak"), [(None, 0.03), (-65, 0.2)])
@@ -105,4 +118,4 @@ def test_senseless_samples_do_no_lasting_harm(value):
         assert reflex.react(frame, frame) in (1.0, DUCKED_GAIN)
         reflex.adapt()
     assert reflex.clean.dtype == np.float32
-    assert np.isfinite([*reflex.clean, reflex.surplus_db, reflex.trust, reflex.erle_db]).all()
+    assert np.isfinite([*reflex.clean, reflex.trust, reflex.erle_db]).all()
