@@ -28,7 +28,7 @@ def seconds_in(text: str) -> float:
 def is_right(request: str, answer: str) -> bool | None:
     """None for a request of another kind."""
     if re.match(r"(set|start|create) (a )?timer", request):
-        return answer.startswith("Timer set") and seconds_in(answer) == seconds_in(request)
+        return "timer is set" in answer and seconds_in(answer) == seconds_in(request)
     if re.match(r"what.*\bdate\b", request):
         return bool(re.search(r"day, \w+ \d+", answer))
     if re.match(r"what.*\btime\b", request):

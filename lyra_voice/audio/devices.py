@@ -1,8 +1,9 @@
 """Runs the engine on a microphone and a speaker, through PortAudio."""
 
 import contextlib
+import threading
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from lyra_voice.audio.engine import Engine
@@ -22,6 +23,13 @@ class Device:
     name: str
     rate: int
     channels: int
+
+
+@dataclass(frozen=True)
+class Streams:
+    opened: list[Any] = field(default_factory=list)
+    threads: set[int] = field(default_factory=set)
+    """The system's ids of those that have run a callback."""
 
 
 def _sounddevice() -> Any:
@@ -75,21 +83,28 @@ def _look_up(kind: _Kind, wanted: str) -> Any:
 
 
 @contextlib.contextmanager
-def streaming(engine: Engine, link: Link, microphone: Device, speaker: Device) -> Iterator[Any]:
+def streaming(engine: Engine, link: Link, microphone: Device, speaker: Device) -> Iterator[Streams]:
     """Yields the running streams: one where both ends are one device, else one for each clock."""
     sd = _sounddevice()
 
+    streams = Streams()
+
+    def note(trouble: Any) -> None:
+        streams.threads.add(threading.get_native_id())
+        if trouble:
+            link.dropouts += 1
+
     def both(heard: Samples, output: Samples, _count: int, _time: Any, trouble: Any) -> None:
-        link.dropouts += bool(trouble)
+        note(trouble)
         engine.exchange(heard, output)
 
     def capture(heard: Samples, _count: int, _time: Any, trouble: Any) -> None:
-        link.dropouts += bool(trouble)
+        note(trouble)
         engine.react(heard)
         engine.pass_on()
 
     def playback(output: Samples, _count: int, _time: Any, trouble: Any) -> None:
-        link.dropouts += bool(trouble)
+        note(trouble)
         engine.play(output)
         engine.note_played(output)
 
@@ -103,16 +118,19 @@ def streaming(engine: Engine, link: Link, microphone: Device, speaker: Device) -
             "latency": _BUFFER_SECONDS,
         }
 
+    wanted: list[tuple[Any, Any, dict[str, Any]]]
     with contextlib.ExitStack() as stack:
         try:
             if (microphone.index, microphone.rate) == (speaker.index, speaker.rate):
                 duplex = settings(speaker) | {"channels": (microphone.channels, speaker.channels)}
-                streams = [stack.enter_context(sd.Stream(callback=both, **duplex))]
+                wanted = [(sd.Stream, both, duplex)]
             else:
-                streams = [
-                    stack.enter_context(sd.InputStream(callback=capture, **settings(microphone))),
-                    stack.enter_context(sd.OutputStream(callback=playback, **settings(speaker))),
+                wanted = [
+                    (sd.InputStream, capture, settings(microphone)),
+                    (sd.OutputStream, playback, settings(speaker)),
                 ]
+            for kind, callback, options in wanted:
+                streams.opened.append(stack.enter_context(kind(callback=callback, **options)))
         except sd.PortAudioError as error:
             raise LyraError(
                 f"Cannot open {microphone.name!r} and {speaker.name!r}: {error}. Close what is "

@@ -11,10 +11,9 @@ from dataclasses import dataclass
 from multiprocessing.connection import Connection
 from typing import Any
 
-from lyra_voice.audio import devices, pipes
+from lyra_voice.audio import devices, pipes, priority
 from lyra_voice.audio.engine import Engine
 from lyra_voice.audio.link import Link
-from lyra_voice.audio.priority import enter_real_time
 from lyra_voice.audio.reflex import Reflex
 from lyra_voice.core.errors import LyraError
 from lyra_voice.core.sound import FRAME_SECONDS, RATE
@@ -61,16 +60,13 @@ def serve(daemon: "Connection[Any, Any]", options: Options) -> None:
     engine = Engine(link, options.doorbell, reflex, microphone.rate, speaker.rate)
     daemon.send(Setup(microphone, speaker))
     daemon.recv()
-    realtime = enter_real_time(options.realtime)
+    priority.stop_collecting_garbage()
     sending = threading.Lock()
 
     def send_condition() -> None:
+        echo = reflex.trust, reflex.erle_db, reflex.delay_ms, reflex.remember()
         with sending:
-            daemon.send(
-                Condition(
-                    realtime, reflex.trust, reflex.erle_db, reflex.delay_ms, reflex.remember()
-                )
-            )
+            daemon.send(Condition(priority.has_real_time(), *echo))
 
     def pump_pipes() -> None:
         pipes.pump(engine, link)
@@ -78,18 +74,20 @@ def serve(daemon: "Connection[Any, Any]", options: Options) -> None:
             daemon.send(None)
 
     with contextlib.ExitStack() as stack:
-        streams = []
+        streams = devices.Streams()
         if not options.on_pipes:
             streams = stack.enter_context(devices.streaming(engine, link, microphone, speaker))
             # A sound server may take a second or two to wake, and would hold up the first reply.
             deadline = time.monotonic() + _WAKING_SECONDS
             while link.frames_written < _FLOWING_FRAMES and time.monotonic() < deadline:
                 time.sleep(FRAME_SECONDS)
+        if options.realtime:
+            priority.ask_for_real_time(streams.threads)
         send_condition()
         daemon.recv()
         if options.on_pipes:
             threading.Thread(target=pump_pipes, daemon=True).start()
-        while all(stream.active for stream in streams):
+        while all(stream.active for stream in streams.opened):
             if daemon.poll(_WATCH_SECONDS):
                 daemon.recv()
                 send_condition()

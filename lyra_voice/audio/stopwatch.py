@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from lyra_voice.audio import priority
 from lyra_voice.audio.engine import Engine
 from lyra_voice.audio.link import Link
-from lyra_voice.audio.priority import enter_real_time
 from lyra_voice.audio.reflex import Reflex
 from lyra_voice.core.sound import FRAME_SECONDS, FRAMES_PER_SECOND, Samples
 
@@ -52,7 +52,9 @@ def serve(parent: "Connection[Any, Any]", trial: Trial) -> None:
     output = np.zeros((_ECHO_BLOCKS, _BLOCK, 1), np.float32)
     marks = np.zeros((trial.frames, 4))
     ducked = np.zeros(trial.frames, bool)
-    realtime = enter_real_time(trial.realtime)
+    priority.stop_collecting_garbage()
+    if trial.realtime:
+        priority.ask_for_real_time()
 
     arrival = time.perf_counter()
     for index in range(trial.frames):
@@ -83,7 +85,7 @@ def serve(parent: "Connection[Any, Any]", trial: Trial) -> None:
             filled_at - called_at,
             ended - called_at,
             ducks,
-            realtime,
+            priority.has_real_time(),
             reflex.kernel,
         )
     )

@@ -48,7 +48,7 @@ def _in_words(found: control.Message) -> str:
         "priority": "real-time" if audio["realtime_priority"] else "normal",
         "dropouts": audio["dropouts"],
         "reflex": stance + (", and wary of talk in the room" if reflex["wary"] else ""),
-        "echo": "{echo_removed_db:.0f} dB removed, {echo_delay_ms:.0f} ms late".format(**reflex),
+        "echo": "{echo_removed_db:z.0f} dB removed, {echo_delay_ms:.0f} ms late".format(**reflex),
         "timers": ", ".join(timers) or "none",
     }
     return "\n".join(f"{name:<11} {value}" for name, value in rows.items())

@@ -95,6 +95,8 @@ def _event_log(path: Path | None) -> Iterator[Callable[[dict[str, Any]], None]]:
         yield lambda _event: None
         return
     try:
+        if not path.exists():
+            path.touch(mode=0o600)  # it will hold all that is heard
         file = path.open("ab", buffering=0)
     except OSError as error:
         raise LyraError(f"Cannot write {path}: {error.strerror}. Correct --events.") from None

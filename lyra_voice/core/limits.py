@@ -7,8 +7,8 @@ LONGEST_TEXT = 10_000
 
 def sayable(text: str) -> str:
     """The text, without bytes that were not valid in its encoding."""
-    if not text.strip():
-        raise LyraError("There is nothing to say. Give some text.")
+    if not any(map(str.isalnum, text)):
+        raise LyraError("There is nothing to say. Give some words.")
     if len(text) > LONGEST_TEXT:
         raise LyraError(f"The text is over the limit of {LONGEST_TEXT:,} characters. Split it up.")
     return text.encode(errors="ignore").decode()

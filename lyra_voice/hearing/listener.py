@@ -125,7 +125,7 @@ class Listener:
             return []  # it was dropped or cut meanwhile
         is_news = transcript.text not in ("", (utterance.transcript or NOTHING).text)
         utterance.transcript, utterance.transcribed_to = transcript, job.end
-        utterance.settled = job.thorough
+        utterance.settled = job.thorough or bool(transcript.text)
         utterance.patience = self._patience(transcript)
         # Sound that goes on after a whole request and adds no word to it is background.
         stood_still = transcript.text and not is_news and utterance.patience <= _WHOLE_REQUEST

@@ -9,6 +9,7 @@ from lyra_voice.hearing.own_voice import likeness
 from lyra_voice.hearing.recogniser import Transcript
 
 _TAIL_FRAMES = 20  # a last soft consonant is often not counted as speech
+_HANGOVER_FRAMES = 5  # Silero reports speech for at least this long after it has ended
 _COMPARED_FRAMES = 250
 
 
@@ -25,7 +26,7 @@ class Utterance:
     transcribed_to: int = 0
     """The `end` that the transcript covers."""
     settled: bool = False
-    """The transcript came from a thorough pass."""
+    """Another pass over the same sound would bring nothing new."""
     patience: float = 0.0
     """The silence, in seconds, after which that transcript's words count as the whole turn."""
     closed: bool = False
@@ -40,7 +41,7 @@ class Utterance:
 
     @property
     def fully_transcribed(self) -> bool:
-        return self.settled and self.transcribed_to == self.end
+        return self.settled and self.end - self.transcribed_to <= _HANGOVER_FRAMES
 
     def samples(self) -> Samples:
         return np.concatenate([frame.samples for frame in self.frames[: self.end + _TAIL_FRAMES]])

@@ -1,12 +1,16 @@
 """Reads numbers and lengths of time from words: "an hour and a half", "2.5 minutes"."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from lyra_voice.language.data import english
 
 _DIGITS = re.compile(r"-?\d{1,12}(\.\d{1,12})?|\.\d{1,12}")
+_FRACTION = re.compile(r"\b(?:(\d{1,4}) +(?:and +)?)?(\d)[/\N{FRACTION SLASH}]([2-9])\b")
+_SIXTIETHS = re.compile(r"\b(\d{1,4}):([0-5]\d)(?=[ -]*(?:min|h))")
+_NUMERIC_KINDS = ("names", "fractions", "multipliers")
 _WORDS = english()["numbers"]
 
 
@@ -24,6 +28,8 @@ class _Read(NamedTuple):
 def find_length(words: Sequence[str]) -> Length | None:
     """The first length of time, and which words it spans."""
     for start in range(len(words)):
+        if list(words[start : start + 3]) in _WORDS["ordinal_phrases"]:
+            continue
         if read := _length(words, start):
             negative = start > 0 and words[start - 1] in _WORDS["minus"]
             return Length(
@@ -36,6 +42,21 @@ def whole_number(words: Sequence[str]) -> float | None:
     """The number, if the words are that and nothing else."""
     read = _number(words, 0)
     return read.value if read and read.end == len(words) else None
+
+
+def is_numeric(word: str) -> bool:
+    return word[-1].isdigit() or any(word in _WORDS[kind] for kind in _NUMERIC_KINDS)
+
+
+def with_decimals(text: str) -> str:
+    """Rewrites "1 1/2", "¾" and "2:30 minutes" with a decimal point."""
+    text = re.sub(
+        "[\N{VULGAR FRACTION ONE QUARTER}-\N{VULGAR FRACTION THREE QUARTERS}]", r" \g<0>", text
+    )
+    text = unicodedata.normalize("NFKC", text)
+    text = re.sub(r"(?<=\d),(?=\d{3})", "", text)
+    text = _FRACTION.sub(lambda m: f"{int(m[1] or 0) + int(m[2]) / int(m[3]):f}", text)
+    return _SIXTIETHS.sub(lambda m: f"{int(m[1]) + int(m[2]) / 60:f}", text)
 
 
 def _word(words: Sequence[str], position: int) -> str:
@@ -53,7 +74,8 @@ def _length(words: Sequence[str], position: int) -> _Read | None:
         unit = _WORDS["units"].get(_word(words, amount.end))
         if unit is None:
             # "1 hour 30" and "2 minutes and 15" leave the next smaller unit unsaid.
-            if amount.end == len(words) and last_unit in (60, 3600) and 1 < amount.value < 60:
+            is_last = _word(words, amount.end) in ("", *_WORDS["after_length"])
+            if is_last and last_unit in (60, 3600) and 1 < amount.value < 60:
                 total, end = total + amount.value * last_unit / 60, amount.end
             break
         if unit >= last_unit:

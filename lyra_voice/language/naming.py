@@ -30,7 +30,7 @@ def sound_of(word: str) -> str:
 
 
 def find_name(words: Sequence[str], name: Sequence[str]) -> tuple[Naming, list[str]]:
-    """How the name was used, and the words without it where it was a call."""
+    """How the name was used, and the words without it."""
     sound = sound_of("".join(name))
     naming, rest, position = Naming.ABSENT, list(words), 0
     while position < len(rest):
@@ -38,12 +38,10 @@ def find_name(words: Sequence[str], name: Sequence[str]) -> tuple[Naming, list[s
         for end in range(position + 1, min(position + len(name) + 1, len(rest)) + 1):
             if sound_of("".join(rest[position:end])) != sound:
                 continue
-            if _is_mention(rest, position, end):
-                naming = Naming.MENTIONED if naming is Naming.ABSENT else naming
-            else:
-                naming = Naming.CALLED
-                del rest[position:end]
-                position -= 1
+            if naming is not Naming.CALLED:
+                naming = Naming.MENTIONED if _is_mention(rest, position, end) else Naming.CALLED
+            del rest[position:end]
+            position -= 1
             break
         position += 1
     return naming, rest

@@ -1,7 +1,7 @@
 """From a sentence to a `Request`."""
 
+import itertools
 import re
-import unicodedata
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -9,7 +9,7 @@ from hassil import Intents, recognize_all
 
 from lyra_voice.core.meaning import Form, Naming, Request
 from lyra_voice.language.data import english
-from lyra_voice.language.lengths import find_length, whole_number
+from lyra_voice.language.lengths import find_length, is_numeric, whole_number, with_decimals
 from lyra_voice.language.naming import find_name
 
 _WORD = re.compile(r"(?<!\w)-\d+|\d*\.\d+|\d+|[^\W\d_]+(?:'[^\W\d_]+)?")
@@ -20,10 +20,8 @@ _LOOSE_MATCH = 0.8
 
 
 def split_words(text: str) -> list[str]:
-    text = unicodedata.normalize("NFKC", text).lower()
+    text = with_decimals(text.lower())
     text = text.replace("\N{RIGHT SINGLE QUOTATION MARK}", "'").replace("&", " and ")
-    text = re.sub(r"(?<=\d),(?=\d{3})", "", text)
-    text = re.sub(r"\s*(?<!\d[/.])1[/\N{FRACTION SLASH}]2(?!\d)", " and a half ", text)
     return _WORD.findall(text)
 
 
@@ -49,7 +47,9 @@ class Understander:
         everything = split_words(text)
         naming, spoken = find_name(everything, self._name)
         words, request = self._read(spoken)
-        if request is None and naming is Naming.CALLED:
+        if request and naming is Naming.MENTIONED:
+            naming = Naming.CALLED  # "Lyra, never mind" only looks like "Lyra never..."
+        elif request is None and naming is Naming.CALLED:
             request = self._read_beside_the_name(text)
         request = request or self._loose_timer(words) or self._fragment(words)
         return replace(
@@ -63,7 +63,8 @@ class Understander:
 
     def _read(self, spoken: Sequence[str]) -> tuple[list[str], Request | None]:
         """Peels off politeness, a phrase at a time, until what is left is a known sentence."""
-        words = [word for word in spoken if word not in self._lists["fillers"]]
+        unfilled = (word for word in spoken if word not in self._lists["fillers"])
+        words = [word for word, _repeats in itertools.groupby(unfilled)]
         while words and len(words) <= _LONGEST_REQUEST:
             if request := self._match(words):
                 return words, request
@@ -105,29 +106,39 @@ class Understander:
 
     def _can_be_label(self, words: Sequence[str]) -> bool:
         banned = {_LENGTH, *self._lists["not_labels"]}
-        is_number = whole_number(words) is not None
-        return 0 < len(words) <= _LONGEST_LABEL and banned.isdisjoint(words) and not is_number
+        plain = banned.isdisjoint(words) and not any(map(is_numeric, words))
+        return plain and 0 < len(words) <= _LONGEST_LABEL
 
     def _loose_timer(self, words: Sequence[str]) -> Request | None:
-        """A timer and a length in a short sentence, whatever became of the other words."""
-        length = find_length(words) if len(words) <= _LONGEST_REQUEST else None
-        if not length or len(words) - (length.end - length.start) > 6:
+        """Plainly a new timer, although some of its words fit no template."""
+        lists = self._lists
+        timer = next((n for n, word in enumerate(words[:6]) if word in lists["timer"]), None)
+        if timer is None or len(words) > _LONGEST_REQUEST or set(words) & set(lists["not_setting"]):
             return None
-        said = set(words)
-        if said.isdisjoint(self._lists["timer"]) or not said.isdisjoint(self._lists["not_setting"]):
+        length = find_length(words)
+        ordered = words[0] in lists["setting"]
+        # The verb is often misheard: "Sit a timer for ten minutes".
+        misheard = length and timer <= 2 and (length.start, length.end) == (timer + 2, len(words))
+        banned = set(lists["definite"] + lists["not_labels"]) - {"a", "of"}
+        if not ordered and not (misheard and banned.isdisjoint(words[:timer])):
             return None
-        if find_length(words[length.end :]):
-            return None
-        return Request("timer.set", length.seconds, confidence=_LOOSE_MATCH)
+        # With a number left over ("five minutes, no, ten") it is better to ask than to guess.
+        others = [*words[: length.start], *words[length.end :]] if length else words
+        seconds = length.seconds if length and not any(map(is_numeric, others)) else None
+        return Request("timer.set", seconds, confidence=_LOOSE_MATCH)
 
     def _fragment(self, words: Sequence[str]) -> Request:
-        """No intent, but perhaps the answer to a question: "for ten minutes", "fifteen"."""
+        """No intent, but perhaps an answer: "for ten minutes", "fifteen", "the pasta one"."""
         if len(words) > _LONGEST_REQUEST:
             return Request()
+        if (number := whole_number(words)) is not None:
+            return Request(number=number)
         length = find_length(words)
-        if length and len(words) - (length.end - length.start) <= 2:
-            return Request(seconds=length.seconds)
-        return Request(number=whole_number(words))
+        others = [*words[: length.start], *words[length.end :]] if length else words
+        label = [word for word in others if word not in self._lists["around_answers"]]
+        if length:
+            return Request(seconds=None if label else length.seconds)
+        return Request(label=" ".join(label) if self._can_be_label(label) else None)
 
     def _form(self, spoken: Sequence[str], words: Sequence[str], naming: Naming) -> Form:
         if not words and naming is Naming.CALLED:

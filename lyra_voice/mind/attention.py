@@ -11,6 +11,11 @@ _LONGEST_FOLLOW_UP = 10  # words
 _WARY_SECONDS = 12.0
 _A_SENTENCE = 3  # words
 _A_SPEECH = 14
+# People say these to each other all the time.
+_ONLY_IN_AN_EXCHANGE = {
+    "timer.correct",
+    *(intent for intent in BY_INTENT if intent.startswith(("control.", "chat."))),
+}
 
 
 class Address(NamedTuple):
@@ -27,12 +32,13 @@ def address(state: State, request: Request, *, answers_question: bool) -> Addres
     called = request.naming is Naming.CALLED
     probability, evidence = _CALLED if called else _unnamed(state, request, answers_question)
     # Distant talk comes out of the recogniser as a request, or as the name, but seldom confidently.
-    if state.wary:
+    clarity = 1.0 if called else min(request.confidence / _SURE_RECOGNITION, 1)
+    if state.wary and not (state.ring and request.intent == "control.stop"):
         sure = _SURE_RECOGNITION if called and request.intent else _SURE_AMID_TALK
-        probability *= min(request.confidence / sure, 1) ** 2
-    elif not called:
-        probability *= min(request.confidence / _SURE_RECOGNITION, 1)
-    return Address(probability, evidence)
+        clarity = min(request.confidence / sure, 1) ** 2
+    if probability > 0.5 >= probability * clarity:
+        evidence = "the words were too unclear"
+    return Address(probability * clarity, evidence)
 
 
 def _unnamed(state: State, request: Request, answers_question: bool) -> Address:
@@ -45,6 +51,8 @@ def _unnamed(state: State, request: Request, answers_question: bool) -> Address:
         return Address(0.95, "it was said over Lyra's voice")
     if request.intent == "chat.thanks" and (state.reply or state.wary) and not state.ring:
         return Address(0.3, "it needs no answer")
+    if request.intent == "timer.correct" and state.just_set is None:
+        return Address(0.1, "there is nothing to correct")
     if known and in_exchange:
         return Address(0.9, "it follows up on an exchange")
     if request.form in (Form.BACKCHANNEL, Form.EMPTY):
@@ -52,12 +60,7 @@ def _unnamed(state: State, request: Request, answers_question: bool) -> Address:
     if now < state.summoned_until:
         return Address(0.9, "it follows the name")
     open_mode = state.config.attention.mode == "open"
-    if (
-        known
-        and open_mode
-        and request.intent
-        and not request.intent.startswith(("control", "chat"))
-    ):
+    if known and open_mode and request.intent not in _ONLY_IN_AN_EXCHANGE:
         return Address(0.85, "it is a request that Lyra knows")
     is_short_request = request.form is Form.REQUEST and len(request.words) <= _LONGEST_FOLLOW_UP
     if is_short_request and (in_exchange or open_mode) and not state.wary:

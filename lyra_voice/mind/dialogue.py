@@ -6,7 +6,7 @@ from lyra_voice.core.commands import Tone
 from lyra_voice.core.meaning import Form, Request
 from lyra_voice.core.reports import Action, Directive
 from lyra_voice.mind.state import State
-from lyra_voice.skills import BY_INTENT
+from lyra_voice.skills import BY_INTENT, timers
 from lyra_voice.skills.plan import Plan, Wanted, saying
 
 _PROCEED, _HEDGE, _CLARIFY = 0.75, 0.5, 0.3
@@ -65,13 +65,13 @@ def _as_answer(state: State, request: Request) -> Request | None:
     match state.question.wanted:
         case Wanted.CONSENT if request.intent == "answer.yes":
             return replace(about, confirmed=True)
-        case Wanted.LENGTH if request.intent is None and seconds is not None:
+        case Wanted.LENGTH if request.intent in (None, "timer.correct") and seconds is not None:
             return replace(about, seconds=seconds)
         case Wanted.LENGTH if request.intent == about.intent and request.label is None:
             return replace(about, seconds=request.seconds)
-        case Wanted.CHOICE if request.intent is None or request.form is not Form.REQUEST:
-            said = f" {' '.join(request.words)} "
-            labels = [t.label for t in state.running_timers if t.label and f" {t.label} " in said]
-            if labels or seconds is not None:
-                return replace(about, label=max(labels, key=len, default=None), seconds=seconds)
+        case Wanted.CHOICE if request.intent == "answer.all":
+            return replace(about, intent="timer.cancel_all", confirmed=True)
+        case Wanted.CHOICE if request.intent is None and (request.label or seconds):
+            choice = replace(about, label=request.label, seconds=seconds)
+            return choice if timers.matching(choice, state.running_timers) else None
     return None

@@ -32,8 +32,9 @@ def tick(state: State) -> Iterator[Command]:
 
 
 def dismiss(state: State) -> Iterator[Command]:
-    if ring := state.ring:
-        state.ring = None
+    """A ring that has not sounded yet cannot be what the person meant to stop."""
+    if (ring := state.ring) and ring.rounds:
+        state.ring, state.just_stopped, state.stopped_at = None, ring.timers, state.now.elapsed
         yield from forget(state, [timer.id for timer in ring.timers])
 
 

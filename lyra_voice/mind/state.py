@@ -11,6 +11,7 @@ from lyra_voice.mind.affect import Affect
 from lyra_voice.skills.plan import Plan, Question, World
 
 NEVER = -math.inf
+_REPEAT_SECONDS = 5.0
 
 
 class Purpose(Enum):
@@ -55,6 +56,9 @@ class State:
 
     timers: tuple[Timer, ...] = ()
     ring: Ring | None = None
+    just_set: Timer | None = None
+    just_stopped: tuple[Timer, ...] = ()
+    stopped_at: float = NEVER
 
     question: Question | None = None
     intention: Intention | None = None
@@ -93,11 +97,14 @@ class State:
         return tuple(timer for timer in self.timers if timer.rung and timer.id not in ringing)
 
     def world(self) -> World:
+        lately = self.now.elapsed - self.stopped_at < _REPEAT_SECONDS
         return World(
             self.now,
             self.running_timers,
             next_timer_id=max((timer.id for timer in self.timers), default=0) + 1,
-            ringing=self.ring.timers if self.ring else (),
+            ringing=self.ring.timers if self.ring else self.just_stopped if lately else (),
+            just_set=self.just_set if self.just_set in self.timers else None,
+            speaking=self.reply is not None and self.reply.purpose is not Purpose.RING,
             last_reply=self.last_reply,
             unsaid=self.unsaid,
         )

@@ -74,10 +74,13 @@ def decide(state: State, request: Request) -> Iterator[Command]:
     state.utterances = max(state.utterances - 1, 0)
     state.summoned_until = NEVER
     plan = proposal.plan
+    if plan.keeps_reply:
+        yield from floor.resume(state)
+        return
     if plan.tone is Tone.CHIME:
         state.summoned_until = state.now.elapsed + _SUMMONS_SECONDS
     elif not proposal.falls_short:
-        state.question = None
+        state.question = state.just_set = None
     yield from floor.cancel(state)
     if plan.ends_ring:
         yield from ringing.dismiss(state)
@@ -103,6 +106,7 @@ def stored(state: State, result: Stored) -> Iterator[Command]:
         )
         return
     state.timers = (*(t for t in state.timers if t.id not in plan.delete), *plan.save)
+    state.just_set = plan.save[0] if plan.save else None
     yield from _respond(state, plan)
 
 

@@ -16,6 +16,8 @@ def repeat(_request: Request, world: World) -> Plan:
 
 
 def go_on(_request: Request, world: World) -> Plan:
+    if world.speaking:
+        return Plan(keeps_reply=True)
     return saying("verbatim", text=world.unsaid) if world.unsaid else saying("nothing_to_continue")
 
 

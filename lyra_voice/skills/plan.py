@@ -16,6 +16,9 @@ class World:
     """Those that still run, soonest first."""
     next_timer_id: int
     ringing: tuple[Timer, ...]
+    """Or stopped a moment ago: a second "stop the timer" is for the same one."""
+    just_set: Timer | None
+    speaking: bool
     last_reply: str
     unsaid: str
     """The rest of the last reply, if it was stopped."""
@@ -42,6 +45,8 @@ class Plan:
     delete: tuple[int, ...] = ()
     asks: Question | None = None
     ends_ring: bool = False
+    keeps_reply: bool = False
+    """The reply in progress goes on; any other plan ends it."""
     tone: Tone | None = None
 
 

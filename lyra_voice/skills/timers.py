@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 from lyra_voice.core.meaning import Act, Request, Timer
 from lyra_voice.skills.plan import Plan, Wanted, World, asking, saying
@@ -23,6 +24,20 @@ def start(request: Request, world: World) -> Plan:
     return Plan(say=(Act(phrase, {"seconds": seconds, "label": label}),), save=(timer,))
 
 
+def correct(request: Request, world: World) -> Plan:
+    if (timer := world.just_set) is None:
+        return saying("timer.no_such")
+    plan = start(replace(request, label=timer.label), world)
+    return replace(plan, delete=(timer.id,)) if plan.save else plan
+
+
+def take_back(_request: Request, world: World) -> Plan:
+    """For "cancel that": the timer that was just set, else whatever is sounding."""
+    if world.ringing or world.just_set is None:
+        return Plan(ends_ring=True)
+    return _cancelling(world.just_set)
+
+
 def cancel(request: Request, world: World) -> Plan:
     if matching(request, world.ringing):
         return Plan(ends_ring=True)
@@ -31,8 +46,7 @@ def cancel(request: Request, world: World) -> Plan:
         return _not_found(world)
     if len({(timer.label, timer.seconds) for timer in timers}) > 1:
         return asking(Wanted.CHOICE, request, "timer.which", timers=timers)
-    newest = timers[-1]  # of timers that go by the same name, the one set by mistake
-    return Plan(say=(Act("timer.cancelled", {"timer": newest}),), delete=(newest.id,))
+    return _cancelling(timers[-1])  # of timers with one name, the newest was the mistake
 
 
 def cancel_all(request: Request, world: World) -> Plan:
@@ -63,11 +77,20 @@ def matching(request: Request, timers: Sequence[Timer]) -> list[Timer]:
     found = [
         timer
         for timer in timers
-        if request.label in (None, timer.label) and request.seconds in (None, timer.seconds)
+        if _singular(request.label) in (None, _singular(timer.label))
+        and request.seconds in (None, timer.seconds)
     ]
     # "The 5 minute timer" is the name of the one with no label.
     unlabelled = [timer for timer in found if timer.label is None]
     return unlabelled if request.seconds and unlabelled else found
+
+
+def _cancelling(timer: Timer) -> Plan:
+    return Plan(say=(Act("timer.cancelled", {"timer": timer}),), delete=(timer.id,))
+
+
+def _singular(label: str | None) -> str | None:
+    return label and label.removesuffix("s")
 
 
 def _left(timer: Timer, world: World) -> int:

@@ -36,6 +36,7 @@ class Synthesiser:
             session = onnxruntime.InferenceSession(
                 _with_durations(model), options, ["CPUExecutionProvider"]
             )
+            session._model_bytes = None  # a 60 MB copy, kept only for changing provider
             self._voice = PiperVoice(session=session, config=PiperConfig.from_dict(config))
         except Exception as error:
             raise LyraError(

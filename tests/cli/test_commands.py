@@ -52,7 +52,7 @@ def test_transcribe_takes_any_format_and_goes_on_past_a_bad_file(tmp_path):
 def test_chat_needs_no_name():
     result = lyra("chat", input="set a timer\r\n\nten minutes\ncancel it\ncancel the timer")
     said = [e["text"] for e in map(json.loads, result.stdout.splitlines()) if e["event"] == "say"]
-    assert said[:2] == ["For how long?", "Timer set for 10 minutes."]
+    assert said[:2] == ["For how long?", "Your timer is set for 10 minutes."]
     assert "the 10 minute timer" in " ".join(said[2:])
 
 
@@ -63,7 +63,7 @@ def test_replay_follows_the_zone_and_keeps_nothing_unasked(tmp_path):
     environment = os.environ | {"TZ": "Asia/Tokyo", "XDG_STATE_HOME": str(tmp_path / "state")}
     result = lyra("replay", scenario, "--start", "2027-03-01T09:00:00Z", env=environment)
     assert "It's 6:00 PM." in result.stdout
-    assert "Timer set for 1 hour." in result.stdout
+    assert "Your timer is set for 1 hour." in result.stdout
     assert not (tmp_path / "state").exists()
 
 

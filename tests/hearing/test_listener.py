@@ -71,3 +71,27 @@ def test_a_recogniser_that_cannot_keep_up_builds_no_backlog():
     assert len(lengths) == 3
     assert max(lengths) < 21
     assert findings.count(Began()) == sum(isinstance(f, Words) and f.final for f in findings) > 3
+
+
+def test_a_partial_that_covers_all_the_speech_needs_no_second_pass():
+    sound = frames(spoken("What time is it?"), silence(1))
+
+    def listening(count):
+        listener = Listener(lambda _: 0.3)
+        feed(listener, sound[:count].ravel())
+        return listener
+
+    speech_ends = len(listening(len(sound)).next_job().samples) // 160 - 20
+    listener = listening(speech_ends - 2)
+    assert not listener.next_job().thorough
+    feed(listener, sound[speech_ends - 2 :].ravel())
+    assert listener.deliver(Transcript("whole", 1)) == [Words("whole", 1, final=True)]
+
+
+def test_sound_that_adds_no_word_does_not_hold_a_whole_request_open():
+    listener, findings = Listener(lambda _: 0.3), []
+    for samples in frames(spoken(STORY)[: 2 * RATE]):
+        findings += listener.feed(Frame(samples))
+        if listener.next_job():
+            findings += listener.deliver(Transcript("what time is it", 1))
+    assert Words("what time is it", 1, final=True) in findings

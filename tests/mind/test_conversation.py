@@ -76,7 +76,9 @@ def test_a_new_request_replaces_the_reply(talk):
     assert events.said[1] == "It's 9:00 AM."
 
 
-@pytest.mark.parametrize("words", ["mm-hm", "Yeah.", "thanks", "pass me the salt, would you", ""])
+@pytest.mark.parametrize(
+    "words", ["mm-hm", "Yeah.", "thanks", "Yeah, go on.", "pass me the salt, would you", ""]
+)
 def test_anything_else_lets_the_reply_finish(talk, words):
     events = talk(HELP, (2, words))
     assert [(c["status"], c["played"]) for c in events.of("closure")] == [

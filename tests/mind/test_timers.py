@@ -12,7 +12,7 @@ def rings(events):
 def test_a_timer_rings_on_time_until_a_bare_stop(talk):
     events = talk(PASTA, (72, "stop"), (500, "Lyra, what time is it"))
     assert rings(events) == [(60, "pasta")]
-    assert events.said == ["Pasta timer set for 1 minute.", RING, RING, "It's 9:08 AM."]
+    assert events.said == ["Your pasta timer is set for 1 minute.", RING, RING, "It's 9:08 AM."]
 
 
 def test_an_unstopped_ring_ends_after_five_minutes_and_is_mentioned_once(talk):
@@ -66,7 +66,7 @@ def test_quiet_hours_hold_old_news_but_not_a_ring(talk):
 def test_it_asks_how_long(talk, answer):
     events = talk((0, "Lyra, set an egg timer"), (4, answer))
     assert events.actions == ["ASK", "SPEAK"]
-    assert events.said == ["For how long?", "Egg timer set for 15 minutes."]
+    assert events.said == ["For how long?", "Your egg timer is set for 15 minutes."]
 
 
 def test_a_question_lapses(talk):
@@ -98,3 +98,45 @@ def test_time_left(talk):
 def test_an_impossible_length_is_refused(talk, length):
     events = talk((0, f"Lyra, set a timer for {length}"), until=400)
     assert events.said == ["A timer can run from 1 second to 48 hours."]
+
+
+def test_stopping_a_reply_does_not_stop_a_ring_that_has_not_sounded(talk):
+    assert RING in talk(PASTA, (59, "Lyra, what can you do"), (61, "stop"), until=65).said
+
+
+def test_talk_over_a_ring_does_not_make_it_harder_to_stop(talk):
+    events = talk(PASTA, (61, "can somebody get that"), (62, "stop", 0.6), until=90)
+    assert events.said.count(RING) == 1
+
+
+def test_stopping_the_timer_twice_spares_the_others(talk):
+    events = talk(PASTA, RICE, (61, "stop the timer"), (62, "stop the timer"), until=126)
+    assert rings(events) == [(60, "pasta"), (125, "rice")]
+
+
+@pytest.mark.parametrize(
+    ("answer", "left"),
+    [
+        ("both", []),
+        ("rice", ["pasta"]),
+        ("the two minute one", ["pasta"]),
+        ("Lyra, check the pasta timer", ["pasta", "rice"]),
+        ("how is the pasta coming along", ["pasta", "rice"]),
+        ("not the pasta, the rice", ["pasta", "rice"]),
+    ],
+)
+def test_only_a_plain_choice_answers_which_one(talk, answer, left):
+    events = talk(PASTA, RICE, (10, "cancel the timer"), (15, answer), until=126)
+    assert [label for _, label in rings(events)] == left
+
+
+@pytest.mark.parametrize(
+    ("words", "rung"), [("no, two minutes", [(124, "pasta")]), ("cancel that", [])]
+)
+def test_a_timer_that_was_just_set_can_be_put_right(talk, words, rung):
+    assert rings(talk(PASTA, (4, words), until=126)) == rung
+
+
+def test_a_label_is_found_in_the_singular(talk):
+    events = talk((0, "Lyra, give me 3 minutes for the eggs"), (5, "cancel the egg timer"))
+    assert events.said[-1] == "I've cancelled the eggs timer."

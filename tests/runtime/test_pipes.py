@@ -27,6 +27,7 @@ def test_a_file_is_answered_sample_for_sample_with_no_network(tmp_path):
     )
     assert result.returncode == 0
     assert b"date" not in result.stderr
+    assert events.stat().st_mode & 0o777 == 0o600
     assert len(result.stdout) == 2 * heard.size
     (say,) = read_events(events, "say")
     weekday = say["text"].split()[1].strip(",").lower()

@@ -1,6 +1,7 @@
 """The installed `lyra run`, on a real sound server."""
 
 import json
+import os
 import re
 import time
 
@@ -30,7 +31,7 @@ def test_a_spoken_request_gets_a_spoken_answer(devices):
         closures(pulse)
         status = json.loads(lyra("status", "--json", "--state-dir", pulse.folder).stdout)
         answer = recording()
-    assert re.search("timer.* for (7|seven) minutes", transcript(answer))
+    assert re.search("set (for|to) (7|seven) minutes", transcript(answer))
     assert [timer["label"] for timer in status["timers"]] == ["7 minute"]
 
 
@@ -69,3 +70,11 @@ def test_over_a_loudspeaker_it_ignores_itself_and_still_stops():
         pulse.play(spoken("Lyra, stop."))
         assert closures(pulse, 2)[1]["status"] == "TRUNCATED"
         assert read_events(pulse.events, "duck")
+
+
+def test_real_time_priority_does_not_starve_a_single_core():
+    core = {max(os.sched_getaffinity(0))}
+    with sound_server() as pulse:
+        pulse.start_lyra(preexec_fn=lambda: os.sched_setaffinity(0, core))
+        pulse.play(np.append(silence(0.5), spoken("Lyra, what time is it?")))
+        assert closures(pulse)[0]["played"].startswith("It's ")

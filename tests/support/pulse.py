@@ -42,9 +42,9 @@ class Pulse:
         self._start(server, stderr=subprocess.DEVNULL)
         wait_for(lambda: b"microphone" in self._run(["pactl", "info"]).stdout)
 
-    def start_lyra(self, *options):
+    def start_lyra(self, *options, **popen):
         command = [LYRA, "run", "--state-dir", self.folder, "--events", self.events, *options]
-        process = self._start(command)
+        process = self._start(command, **popen)
         wait_for(lambda: read_events(self.events, "ready") or process.poll() is not None)
         assert process.poll() is None
         return process
