@@ -2,13 +2,16 @@
 
 import contextlib
 import fcntl
+import json
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
 from lyra_voice.core.clock import Moment
+from lyra_voice.core.commands import Store
 from lyra_voice.core.errors import LyraError
 from lyra_voice.core.meaning import Timer
+from lyra_voice.core.records import Record
 from lyra_voice.core.reports import Closed
 
 # The format's version is the number of migrations that a file has had. Only ever append.
@@ -28,6 +31,16 @@ _MIGRATIONS = [
         played TEXT NOT NULL
     );
     CREATE TABLE memories (name TEXT PRIMARY KEY, value BLOB NOT NULL);
+    """,
+    """
+    CREATE TABLE records (
+        kind TEXT NOT NULL,
+        key TEXT NOT NULL,
+        user TEXT NOT NULL,
+        fields TEXT NOT NULL,
+        vector BLOB NOT NULL,
+        UNIQUE (kind, key, user)
+    );
     """,
 ]
 _CLOSURES_KEPT = 1000
@@ -69,13 +82,31 @@ class Database:
                 for key, label, length, due, rung in rows
             )
 
-    def change_timers(self, save: Iterable[Timer], delete: Iterable[int], now: Moment) -> None:
+    def records(self) -> tuple[Record, ...]:
+        with self._explained("read"):
+            rows = self._sql.execute("SELECT * FROM records ORDER BY rowid")
+            return tuple(
+                Record(kind, key, json.loads(fields), user, vector)
+                for kind, key, user, fields, vector in rows
+            )
+
+    def change(self, changes: Store, now: Moment) -> None:
+        save, delete = changes.save, changes.delete
         origin = now.wall.timestamp() - now.elapsed
         with self._explained("write to"), self._sql:
             self._sql.executemany("DELETE FROM timers WHERE id = ?", [(key,) for key in delete])
             self._sql.executemany(
                 "INSERT OR REPLACE INTO timers VALUES (?, ?, ?, ?, ?)",
                 [(t.id, t.label, t.seconds, origin + t.due, t.rung) for t in save],
+            )
+            self._sql.executemany(
+                "DELETE FROM records WHERE kind = ? AND key = ? AND user = ?",
+                [(r.kind, r.key, r.user) for r in changes.drop],
+            )
+            self._sql.executemany(
+                "INSERT INTO records VALUES (?, ?, ?, ?, ?) ON CONFLICT (kind, key, user) "
+                "DO UPDATE SET fields = excluded.fields, vector = excluded.vector",
+                [(r.kind, r.key, r.user, json.dumps(r.fields), r.vector) for r in changes.keep],
             )
 
     def record(self, closure: Closed, now: Moment) -> None:

@@ -1,11 +1,12 @@
 """The commands. Each imports what it needs when it runs, so that `lyra --help` is quick."""
 
+from collections.abc import Callable
 from typing import Annotated
 
 import typer
 
 from lyra_voice import __version__
-from lyra_voice.cli import bench, demo, files, models, remote, run, typed
+from lyra_voice.cli import bench, demo, files, history, models, notices, remote, run, typed, why
 
 app = typer.Typer(
     help="Lyra, an offline voice assistant.",
@@ -30,7 +31,7 @@ def _before_any_command(
 ) -> None: ...
 
 
-for command in (
+_COMMANDS: list[Callable[..., None]] = [
     run.run,
     demo.demo,
     typed.chat,
@@ -38,13 +39,18 @@ for command in (
     remote.status,
     files.replay,
     files.transcribe,
-):
+    *notices.COMMANDS,
+    *why.COMMANDS,
+    *history.COMMANDS,
+]
+for command in _COMMANDS:
     app.command()(command)
 
-for name, summary, subcommand in (
-    ("models", "Manage the models.", models.fetch),
-    ("bench", "Measure this machine.", bench.reflex),
+for name, summary, subcommands in (
+    ("models", "Manage the models.", models.COMMANDS),
+    ("bench", "Measure this machine.", bench.COMMANDS),
 ):
     group = typer.Typer(help=summary, no_args_is_help=True)
-    group.command()(subcommand)
+    for subcommand in subcommands:
+        group.command()(subcommand)
     app.add_typer(group, name=name)

@@ -2,6 +2,7 @@
 
 import json
 import sys
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -80,3 +81,6 @@ def _histogram(times: "Times") -> str:
         f"  from {edge:4} us {count:6} {'#' * bar}"
         for edge, count, bar in zip(_BIN_EDGES_US, counts, bars, strict=True)
     )
+
+
+COMMANDS: list[Callable[..., None]] = [reflex]

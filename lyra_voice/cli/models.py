@@ -1,5 +1,6 @@
 """`lyra models`."""
 
+from collections.abc import Callable
 from typing import Annotated
 
 import typer
@@ -21,3 +22,6 @@ def fetch(
     print(ensure_recogniser(settings.hearing.model, repair=True))
     for voice in [settings.speaking.voice] + [PERSON_VOICE] * demo:
         print(ensure_voice(voice, repair=True))
+
+
+COMMANDS: list[Callable[..., None]] = [fetch]

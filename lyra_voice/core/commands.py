@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from lyra_voice.core.meaning import Timer
+from lyra_voice.core.records import Record
 from lyra_voice.core.reports import Report
 
 
@@ -36,6 +37,16 @@ class Speak:
 
     reply: int
     speech: Speech
+    more_to_come: bool = False
+
+
+@dataclass(frozen=True)
+class Extend:
+    """More sentences, or none, for a reply that was begun with `more_to_come`."""
+
+    reply: int
+    text: str
+    more_to_come: bool
 
 
 @dataclass(frozen=True)
@@ -60,7 +71,13 @@ class Store:
     turn: int | None
     save: tuple[Timer, ...] = ()
     delete: tuple[int, ...] = ()
+    keep: tuple[Record, ...] = ()
+    drop: tuple[Record, ...] = ()
 
 
-SpeakerCommand = Prepare | Speak | Pause | Resume | Cancel
-Command = SpeakerCommand | Store | Report
+class Errand:
+    """A command for whichever part has registered its type with the conductor."""
+
+
+SpeakerCommand = Prepare | Speak | Extend | Pause | Resume | Cancel
+Command = SpeakerCommand | Store | Report | Errand

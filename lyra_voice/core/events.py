@@ -5,6 +5,8 @@ from enum import StrEnum
 
 from lyra_voice.core.clock import Moment
 from lyra_voice.core.meaning import Request, Timer
+from lyra_voice.core.notices import NoticeEvent
+from lyra_voice.core.records import Record
 
 
 @dataclass(frozen=True)
@@ -17,6 +19,7 @@ class Restored:
     """The first event: what the store held."""
 
     timers: tuple[Timer, ...]
+    records: tuple[Record, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -89,4 +92,5 @@ Event = (
     | SayRequested
     | Stored
     | ReplyEnded
+    | NoticeEvent
 )

@@ -1,5 +1,6 @@
 """What was meant, and what is to be said, apart from any wording."""
 
+import datetime
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import Enum, auto
@@ -23,6 +24,24 @@ class Form(Enum):
 
 
 @dataclass(frozen=True)
+class When:
+    """A time or a day, with only what was said filled in. A skill sets it against the clock."""
+
+    time: datetime.time | None = None
+    either_half: bool = False
+    """It was "seven", with no am or pm, so `time` may be twelve hours early."""
+    days_ahead: int | None = None
+    """0 is today, and -1 yesterday."""
+    weekday: int | None = None
+    """0 is Monday."""
+    day: int | None = None
+    month: int | None = None
+    year: int | None = None
+    repeats: frozenset[int] = frozenset()
+    """On these weekdays."""
+
+
+@dataclass(frozen=True)
 class Request:
     """One sentence, understood."""
 
@@ -31,6 +50,21 @@ class Request:
     label: str | None = None
     number: float | None = None
     """A number with no unit, as in the answer "fifteen"."""
+    when: When | None = None
+    text: str | None = None
+    """The free part, in the person's own words: an errand, a fact, a message, a question."""
+    items: tuple[str, ...] = ()
+    place: str | None = None
+    slots: Mapping[str, str] = field(default_factory=dict)
+    """Entities that only one skill knows."""
+    sentence: str = ""
+    """All that was said, as written, without the name."""
+    then: "Request | None" = None
+    """A second request, joined to this one by "and"."""
+    sentiment: float = 0.0
+    """From -1 to 1."""
+    directed: float | None = None
+    """The probability, from the wording alone, that it was said to an assistant."""
     confidence: float = 1.0
     naming: Naming = Naming.ABSENT
     form: Form = Form.REMARK

@@ -11,6 +11,8 @@ class Action(StrEnum):
     SPEAK = "SPEAK"
     ASK = "ASK"
     WAIT = "WAIT"
+    RETRIEVE = "RETRIEVE"
+    REFLECT = "REFLECT"
 
 
 class Directive(StrEnum):

@@ -1,4 +1,4 @@
-"""The language's data file."""
+"""The language's data files."""
 
 import tomllib
 from functools import cache
@@ -8,7 +8,13 @@ from typing import Any
 
 @cache
 def english() -> dict[str, Any]:
-    return tomllib.loads(files(__package__).joinpath("en.toml").read_text(encoding="utf-8"))
+    """All the files of `en/`, with tables of the same name joined."""
+    language: dict[str, Any] = {}
+    for file in sorted(files(__package__).joinpath("en").iterdir(), key=str):
+        if file.name.endswith(".toml"):
+            for name, part in tomllib.loads(file.read_text(encoding="utf-8")).items():
+                language[name] = language.get(name, {}) | part if isinstance(part, dict) else part
+    return language
 
 
 def recogniser_prompt(name: str) -> str:

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from hassil import Intents, recognize_all
 
+from lyra_voice.core.config import Config
 from lyra_voice.core.meaning import Form, Naming, Request
 from lyra_voice.language.data import english
 from lyra_voice.language.lengths import find_length, is_numeric, whole_number, with_decimals
@@ -26,6 +27,10 @@ def split_words(text: str) -> list[str]:
 
 
 class Understander:
+    @classmethod
+    def of(cls, config: Config) -> "Understander":
+        return cls(config.attention.name)
+
     def __init__(self, name: str) -> None:
         language = english()
         self._name = split_words(name)

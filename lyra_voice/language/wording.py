@@ -37,6 +37,8 @@ class _Wording(Formatter):
                 return _time(value)
             case "date":
                 return _date(value)
+            case "series":
+                return _series(value, "and")
             case "timer":
                 return str(_WORDS["timer"].format(name=timer_name(value)))
             case "timers":

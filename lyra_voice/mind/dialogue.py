@@ -14,10 +14,15 @@ _PROCEED, _HEDGE, _CLARIFY = 0.75, 0.5, 0.3
 
 @dataclass(frozen=True)
 class Proposal:
-    intent: str | None
+    request: Request
+    """Completed from the conversation so far."""
     plan: Plan
     directive: Directive
     answers_question: bool = False
+
+    @property
+    def intent(self) -> str | None:
+        return self.request.intent
 
     @property
     def action(self) -> Action:
@@ -40,18 +45,18 @@ def _respond(state: State, request: Request) -> Proposal:
     # A wrong stop costs nothing that "go on" does not bring back.
     if request.confidence < _HEDGE and intent != "control.stop":
         unsure = Directive.ASK_CLARIFICATION if request.confidence >= _CLARIFY else None
-        return Proposal(intent, saying("unclear"), unsure or Directive.ABSTAIN)
+        return Proposal(request, saying("unclear"), unsure or Directive.ABSTAIN)
     # Every reply says what was understood, so hedging takes no other words.
     directive = Directive.PROCEED if request.confidence >= _PROCEED else Directive.HEDGE
     if intent in BY_INTENT:
         plan = BY_INTENT[intent](request, state.world())
         verifies = plan.asks and plan.asks.wanted is Wanted.CONSENT
-        return Proposal(intent, plan, Directive.VERIFY if verifies else directive)
+        return Proposal(request, plan, Directive.VERIFY if verifies else directive)
     if intent == "answer.no":
-        return Proposal(intent, saying("okay"), directive)
+        return Proposal(request, saying("okay"), directive)
     if request.form in (Form.EMPTY, Form.BACKCHANNEL):
-        return Proposal(None, Plan(tone=Tone.CHIME), directive)
-    return Proposal(None, saying("unable"), Directive.ABSTAIN)
+        return Proposal(replace(request, intent=None), Plan(tone=Tone.CHIME), directive)
+    return Proposal(replace(request, intent=None), saying("unable"), Directive.ABSTAIN)
 
 
 def _as_answer(state: State, request: Request) -> Request | None:

@@ -22,12 +22,13 @@ def speak(
     *,
     invites_follow_up: bool = True,
     tells_of: tuple[int, ...] = (),
+    more_to_come: bool = False,
 ) -> Iterator[Command]:
     yield from cancel(state)
     state.reply = Reply(state.new_id(), speech.text, purpose, invites_follow_up, tells_of)
     if speech.text and purpose is not Purpose.RING:
         state.last_reply, state.unsaid = speech.text, ""
-    yield Speak(state.reply.id, speech)
+    yield Speak(state.reply.id, speech, more_to_come)
 
 
 def cancel(state: State) -> Iterator[Command]:

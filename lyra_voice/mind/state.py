@@ -1,13 +1,17 @@
 """All that the mind knows. Every field holds an immutable value, so a shallow copy is a copy."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
 from lyra_voice.core.clock import Moment
 from lyra_voice.core.config import Config
-from lyra_voice.core.meaning import Timer
+from lyra_voice.core.meaning import Request, Timer
+from lyra_voice.core.records import Record
 from lyra_voice.mind.affect import Affect
+from lyra_voice.mind.communication.state import Notices
+from lyra_voice.mind.judgement import Judgement
 from lyra_voice.skills.plan import Plan, Question, World
 
 NEVER = -math.inf
@@ -18,6 +22,7 @@ class Purpose(Enum):
     ANSWER = auto()
     APOLOGY = auto()
     ANNOUNCEMENT = auto()
+    NOTICE = auto()
     RING = auto()
 
 
@@ -44,6 +49,7 @@ class Intention:
     """A plan that was chosen, and waits for its changes to be stored."""
 
     turn: int
+    request: Request
     plan: Plan
 
 
@@ -52,6 +58,9 @@ class State:
     config: Config
     now: Moment
     affect: Affect = field(default_factory=Affect)
+    judgement: Judgement = field(default_factory=Judgement)
+    notices: Notices = field(default_factory=Notices)
+    records: Mapping[str, tuple[Record, ...]] = field(default_factory=dict)
     last_id: int = 0
 
     timers: tuple[Timer, ...] = ()
@@ -64,6 +73,8 @@ class State:
     intention: Intention | None = None
     recent_intents: tuple[str | None, ...] = ()
     last_reply: str = ""
+    last_done: Request | None = None
+    """The request whose plan was last carried out in full."""
     unsaid: str = ""
 
     reply: Reply | None = None
@@ -107,4 +118,6 @@ class State:
             speaking=self.reply is not None and self.reply.purpose is not Purpose.RING,
             last_reply=self.last_reply,
             unsaid=self.unsaid,
+            config=self.config,
+            records=self.records,
         )

@@ -20,30 +20,33 @@ from typing import assert_never
 from lyra_voice.core import events
 from lyra_voice.core.clock import Moment
 from lyra_voice.core.commands import Command
-from lyra_voice.mind import closure, floor, ringing, turn
-from lyra_voice.mind.affect import STARTLED
+from lyra_voice.core.notices import NoticeEvent
+from lyra_voice.mind import acting, closure, floor, reflection, ringing, turn
+from lyra_voice.mind.communication import announcer
 from lyra_voice.mind.state import Purpose, State
 from lyra_voice.skills.plan import saying
 
 
 def step(state: State, event: events.Event) -> tuple[State, list[Command]]:
     state = copy.copy(state)
-    return state, list(_handle(state, event))
+    parts = (_handle, reflection.observe, announcer.observe)
+    return state, [command for part in parts for command in part(state, event)]
 
 
 def next_deadline(state: State) -> float:
     """Until then, time alone makes the mind do nothing."""
     if state.reply or state.ring:
         return state.now.elapsed
-    return min((timer.due for timer in state.running_timers), default=math.inf)
+    due = min((timer.due for timer in state.running_timers), default=math.inf)
+    return min(due, reflection.next_deadline(state), announcer.next_deadline(state))
 
 
 def _handle(state: State, event: events.Event) -> Iterator[Command]:
     match event:
         case events.Tick(now):
             yield from _pass_time(state, now)
-        case events.Restored(timers):
-            state.timers = timers
+        case events.Restored():
+            acting.restore(state, event)
         case events.SpeechBegan():
             yield from turn.speech_began(state)
         case events.Heard(request, final):
@@ -52,13 +55,13 @@ def _handle(state: State, event: events.Event) -> Iterator[Command]:
             yield from turn.nothing_heard(state)
         case events.EchoHeard(final):
             yield from turn.echo_heard(state, final)
-        case events.Startled():
-            state.affect = state.affect.after(STARTLED)
+        case events.Startled() | NoticeEvent():
+            pass  # for the observers
         case events.SayRequested(text):
             speech = floor.phrase(state, saying("verbatim", text=text).say)
             yield from floor.speak(state, speech, Purpose.ANNOUNCEMENT)
         case events.Stored():
-            yield from turn.stored(state, event)
+            yield from acting.stored(state, event)
         case events.ReplyEnded():
             yield from closure.close(state, event)
         case _:

@@ -7,7 +7,7 @@ from typing import Any
 from lyra_voice.adapters.database import Database
 from lyra_voice.core import events, reports
 from lyra_voice.core.clock import Moment
-from lyra_voice.core.commands import Command, Store
+from lyra_voice.core.commands import Command, Errand, Store
 from lyra_voice.core.config import Config
 from lyra_voice.core.errors import LyraError
 from lyra_voice.core.mailbox import Mailbox, Priority
@@ -31,15 +31,19 @@ class Conductor:
     ) -> None:
         self.state = State(config, clock())
         self.speaker = speaker
-        self.understander = Understander(config.attention.name)
+        self.understander = Understander.of(config)
         self.mailbox = Mailbox()
         self._database = database
         self._clock = clock
-        self._publish = publish
-        self.mailbox.post(events.Restored(database.timers(clock())), Priority.CRITICAL)
+        self.listeners = [publish]
+        self.errands: dict[type[Errand], Callable[[Any], None]] = {}
+        restored = events.Restored(database.timers(clock()), database.records())
+        self.mailbox.post(restored, Priority.CRITICAL)
 
     def report(self, report: reports.Report) -> None:
-        self._publish(report.as_json(self._clock().elapsed))
+        event = report.as_json(self._clock().elapsed)
+        for listener in self.listeners:
+            listener(event)
 
     def hear(self, text: str, confidence: float, *, final: bool, called: bool = False) -> None:
         """`called` is for words that can only have been meant for Lyra, such as typed ones."""
@@ -88,12 +92,14 @@ class Conductor:
     def _carry_out(self, command: Command) -> None:
         now, database = self.state.now, self._database
         if isinstance(command, Store):
-            ok = self.attempt(lambda: database.change_timers(command.save, command.delete, now))
+            ok = self.attempt(lambda: database.change(command, now))
             if command.turn is not None:
                 self.mailbox.post(events.Stored(command.turn, ok), Priority.HIGH)
         elif isinstance(command, reports.Report):
             self.report(command)
             if isinstance(command, reports.Closed) and command.played:
                 self.attempt(lambda: database.record(command, now))
+        elif isinstance(command, Errand):
+            self.errands[type(command)](command)
         else:
             self.follow(self.speaker.obey(command))

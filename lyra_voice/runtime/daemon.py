@@ -6,9 +6,10 @@ import selectors
 import time
 from collections import deque
 from collections.abc import Callable, Iterable
+from concurrent.futures import Future
 from dataclasses import dataclass
 from queue import SimpleQueue
-from typing import Any
+from typing import Any, TypeVar
 
 from lyra_voice.adapters.database import Database
 from lyra_voice.audio.link import Link
@@ -34,6 +35,9 @@ _DEAF_SECONDS = 10.0
 _HUNG_SECONDS = 300.0  # far beyond the largest model's longest pass on a slow machine
 _CONDITION_SECONDS = 0.5
 _ECHO_SAVE_SECONDS = 600.0
+_VISIT_SECONDS = 30.0
+
+Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
@@ -42,6 +46,7 @@ class Parts:
     database: Database
     link: Link
     doorbell: int
+    bell_push: int
     audio: Child
     recognition: Child
     synthesis: Child
@@ -52,7 +57,7 @@ class Parts:
 class Daemon:
     def __init__(self, parts: Parts, publish: Publish) -> None:
         self.parts = parts
-        self.to_say: SimpleQueue[str] = SimpleQueue()
+        self._visits: SimpleQueue[tuple[Callable[[], Any], Future[Any]]] = SimpleQueue()
         self.level_db = -120.0
         self._speaker = Speaker(parts.link, parts.setup.speaker.rate)
         self._listener = Listener(self._patience)
@@ -93,6 +98,18 @@ class Daemon:
         self.conductor.fall_silent()
         self._save_echo_path()
 
+    def within_loop(self, work: Callable[[], Result]) -> Result:
+        """For other threads: the mind and the database are only ever touched by the loop's."""
+        result: Future[Result] = Future()
+        self._visits.put((work, result))
+        with contextlib.suppress(BlockingIOError):
+            os.write(self.parts.bell_push, b"\0")
+        try:
+            return result.result(_VISIT_SECONDS)
+        except TimeoutError:
+            result.cancel()
+            raise LyraError("Lyra is not responding. Restart it.") from None
+
     def _now(self) -> Moment:
         now = self._real_clock()
         return Moment(self._frames * FRAME_SECONDS, now.wall) if self.parts.on_pipes else now
@@ -104,8 +121,13 @@ class Daemon:
     def _advance(self) -> None:
         """Lets the mind think, and hands the workers whatever that calls for."""
         parts, conductor = self.parts, self.conductor
-        while not self.to_say.empty():
-            conductor.mailbox.post(events.SayRequested(self.to_say.get()), Priority.LOW)
+        for _ in range(self._visits.qsize()):
+            work, result = self._visits.get()
+            if result.set_running_or_notify_cancel():
+                try:
+                    result.set_result(work())
+                except Exception as error:
+                    result.set_exception(error)
         conductor.think()
         if order := self._speaker.next_order():
             self._start(parts.synthesis, order)
@@ -138,8 +160,8 @@ class Daemon:
     def _take_frames(self) -> None:
         with contextlib.suppress(BlockingIOError):
             os.read(self.parts.doorbell, 4096)
-        self._last_frame_at = time.monotonic()
         for frame in self.parts.link.take_frames():
+            self._last_frame_at = time.monotonic()
             self._frames += 1
             self.level_db = max(level_db(frame.samples), self.level_db - 0.5)
             self._report_ducking(frame)

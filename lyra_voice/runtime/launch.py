@@ -11,7 +11,7 @@ from lyra_voice.adapters.models import ensure_voice
 from lyra_voice.audio import process
 from lyra_voice.audio.link import Link
 from lyra_voice.core.config import Config
-from lyra_voice.runtime import remote, workers
+from lyra_voice.runtime import remote, ways_in, workers
 from lyra_voice.runtime.child import Child
 from lyra_voice.runtime.conductor import Publish
 from lyra_voice.runtime.daemon import ECHO_MEMORY, Daemon, Parts
@@ -52,9 +52,9 @@ def launched(
         recognition.receive()
         synthesis.receive()
 
-        daemon = Daemon(
-            Parts(config, database, link, doorbell, audio, recognition, synthesis, setup, on_pipes),
-            publish,
-        )
+        children = (audio, recognition, synthesis)
+        parts = Parts(config, database, link, doorbell, bell_push, *children, setup, on_pipes)
+        daemon = Daemon(parts, publish)
+        stack.enter_context(ways_in.opened(daemon))
         stack.enter_context(control.serving(state_dir, lambda ask: remote.answer(daemon, ask)))
         yield daemon

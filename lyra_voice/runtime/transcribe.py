@@ -18,7 +18,7 @@ from lyra_voice.runtime.workers import RecognitionOptions
 class Transcriber:
     def __init__(self, config: Config) -> None:
         self._recogniser = RecognitionOptions.of(config).load()
-        self._understander = Understander(config.attention.name)
+        self._understander = Understander.of(config)
         self._at_rest = State(config, RealClock()())
 
     def text_of(self, path: Path) -> str:

@@ -14,3 +14,10 @@ def tell_both(request: Request, world: World) -> Plan:
 
 def tell_date(_request: Request, world: World) -> Plan:
     return saying("date.today", now=world.now.wall)
+
+
+INTENTS = {
+    "time.now": tell_time,
+    "date.today": tell_date,
+    "date.with_time": tell_both,
+}

@@ -27,3 +27,12 @@ def explain(_request: Request, _world: World) -> Plan:
 
 def take_thanks(_request: Request, world: World) -> Plan:
     return Plan(ends_ring=True) if world.ringing else saying("welcome")
+
+
+INTENTS = {
+    "control.stop": stop,
+    "control.repeat": repeat,
+    "control.continue": go_on,
+    "control.help": explain,
+    "chat.thanks": take_thanks,
+}

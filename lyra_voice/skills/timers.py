@@ -100,3 +100,13 @@ def _left(timer: Timer, world: World) -> int:
 
 def _not_found(world: World) -> Plan:
     return saying("timer.no_such" if world.timers else "timer.none")
+
+
+INTENTS = {
+    "timer.set": start,
+    "timer.correct": correct,
+    "timer.cancel": cancel,
+    "timer.cancel_all": cancel_all,
+    "timer.status": report,
+    "control.cancel": take_back,
+}

@@ -1,6 +1,7 @@
 """One reply on its way out: how far it is synthesised, queued and really played."""
 
 from collections import deque
+from dataclasses import replace
 from typing import Protocol
 
 import numpy as np
@@ -33,6 +34,7 @@ class Playback:
         self.reply = reply
         self.speech = speech
         self.paused = False
+        self.more_to_come = False
         self._outlet = outlet
         self._rate = rate
         self._to_synthesise = deque(sentences(speech.text))
@@ -58,7 +60,13 @@ class Playback:
 
     @property
     def finished(self) -> bool:
-        return not self._to_synthesise and not self.paused and self._position >= self._length
+        waiting = self.more_to_come or self._to_synthesise or self.paused
+        return not waiting and self._position >= self._length
+
+    def extend(self, text: str) -> None:
+        self.speech = replace(self.speech, text=f"{self.speech.text} {text}".strip())
+        self._to_synthesise += sentences(text)
+        self._words += text.split()
 
     def add_sentence(self, clip: Clip) -> None:
         self._to_synthesise.popleft()
@@ -102,7 +110,7 @@ class Playback:
         played = self._words_by(self._furthest) if self.audible else 0
         if failed:
             status = Status.FAILED
-        elif self._words and played == len(self._words):
+        elif self._words and played == len(self._words) and not self.more_to_come:
             status = Status.COMPLETED  # only the pause after its last word was cut
         else:
             status = Status.TRUNCATED if self.audible else Status.CANCELLED

@@ -7,7 +7,7 @@ delivers the clips, so a virtual voice can stand in for Piper.
 from collections import OrderedDict
 from collections.abc import Iterator
 
-from lyra_voice.core.commands import Cancel, Pause, Prepare, Resume, Speak, SpeakerCommand
+from lyra_voice.core.commands import Cancel, Extend, Pause, Prepare, Resume, Speak, SpeakerCommand
 from lyra_voice.core.events import ReplyEnded
 from lyra_voice.core.reports import Saying
 from lyra_voice.speaking.clip import Clip, Order
@@ -43,12 +43,18 @@ class Speaker:
         match command:
             case Prepare(speech):
                 self._guess = next((Order(s, speech.rate) for s in sentences(speech.text)), None)
-            case Speak(reply, speech):
+            case Speak(reply, speech, more_to_come):
                 yield from self.end()
                 self._playback = Playback(reply, speech, self._outlet, self._rate)
+                self._playback.more_to_come = more_to_come
                 self._announced, self._guess = False, None
                 if speech.tone:
                     self._playback.add_sound(tone(speech.tone, self._rate))
+            case Extend(reply, text, more_to_come) if playback and playback.reply == reply:
+                playback.extend(text)
+                playback.more_to_come = more_to_come
+                if self._announced and text:
+                    yield Saying(text)
             case Pause(reply) if playback and playback.reply == reply:
                 playback.pause()
             case Resume(reply) if playback and playback.reply == reply:

@@ -1,17 +1,15 @@
-"""The settings and their limits. `configs/default.toml` explains each one."""
+"""The settings for listening and speaking."""
 
 import re
 from datetime import time
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator
+from pydantic import BeforeValidator, Field, field_validator
+
+from lyra_voice.core.config.section import Section, lower_case
 
 _CLOCK_TIME = r"(\d{1,2})(?:[:.](\d\d))?\s*(am|pm)?"
 _TIME_SPAN = re.compile(rf"{_CLOCK_TIME}\s*(?:-|\N{{EN DASH}}|to)\s*{_CLOCK_TIME}")
-
-
-def _lower_case(value: object) -> object:
-    return value.strip().lower() if isinstance(value, str) else value
 
 
 def _clock_time(hour: str, minute: str | None, half: str | None) -> time:
@@ -32,19 +30,9 @@ def _time_span(value: object) -> object:
     return _clock_time(*match.group(1, 2, 3)), _clock_time(*match.group(4, 5, 6))
 
 
-class _Section(BaseModel):
-    model_config = ConfigDict(
-        frozen=True,
-        extra="forbid",
-        allow_inf_nan=False,
-        str_strip_whitespace=True,
-        coerce_numbers_to_str=True,
-    )
-
-
-class Attention(_Section):
+class Attention(Section):
     name: str = Field(default="lyra", max_length=40)
-    mode: Annotated[Literal["name", "open"], BeforeValidator(_lower_case)] = "name"
+    mode: Annotated[Literal["name", "open"], BeforeValidator(lower_case)] = "name"
     follow_up_seconds: float = Field(default=8.0, ge=0, le=60)
 
     @field_validator("name")
@@ -55,7 +43,7 @@ class Attention(_Section):
         return name
 
 
-class Quiet(_Section):
+class Quiet(Section):
     hours: Annotated[tuple[time, time] | None, BeforeValidator(_time_span)] = None
 
     def covers(self, now: time) -> bool:
@@ -65,31 +53,29 @@ class Quiet(_Section):
         return start <= now < end if start <= end else now >= start or now < end
 
 
-class Audio(_Section):
+class Audio(Section):
     input_device: str = ""
     output_device: str = ""
     realtime: bool = True
 
 
-class Hearing(_Section):
+class Hearing(Section):
     model: str = Field(default="base", min_length=1)
     threads: int = Field(default=0, ge=0, le=64)
 
 
-class Speaking(_Section):
+class Speaking(Section):
     voice: str = Field(default="en_US-ljspeech-medium", min_length=1)
     volume: float = Field(default=0.7, ge=0, le=1)
     rate: float = Field(default=1.0, ge=0.5, le=2)
 
 
-class Ring(_Section):
+class Ring(Section):
     min_volume: float = Field(default=0.5, ge=0.1, le=1)
     seconds: float = Field(default=300.0, ge=1, le=3600)
 
 
-class Config(_Section):
-    """Every setting, checked. `Config()` holds the defaults."""
-
+class VoiceSettings(Section):
     attention: Attention = Attention()
     quiet: Quiet = Quiet()
     audio: Audio = Audio()

@@ -1,29 +1,26 @@
-"""What the daemon answers to other commands. This runs beside its loop, so it only reads."""
+"""`say` and `status`."""
 
 import os
 from dataclasses import asdict
 
 from lyra_voice import __version__
 from lyra_voice.adapters.control import Message
-from lyra_voice.core.errors import LyraError
+from lyra_voice.core.events import SayRequested
 from lyra_voice.core.limits import sayable
+from lyra_voice.core.mailbox import Priority
 from lyra_voice.language.wording import timer_name
 from lyra_voice.runtime.daemon import Daemon
 
 _CAUTIOUS_BELOW = 0.5
 
 
-def answer(daemon: Daemon, message: Message) -> Message:
-    match message:
-        case {"command": "say", "text": str(text)}:
-            daemon.to_say.put(sayable(text))
-            return {}
-        case {"command": "status"}:
-            return status(daemon)
-    raise LyraError("The running Lyra does not know that command. Restart it after an upgrade.")
+def say(daemon: Daemon, message: Message) -> Message:
+    wish = SayRequested(sayable(str(message.get("text", ""))))
+    daemon.within_loop(lambda: daemon.conductor.mailbox.post(wish, Priority.LOW))
+    return {}
 
 
-def status(daemon: Daemon) -> Message:
+def status(daemon: Daemon, _message: Message) -> Message:
     state, parts, condition = daemon.conductor.state, daemon.parts, daemon.condition
     now = state.now.elapsed
     return {
@@ -53,3 +50,6 @@ def status(daemon: Daemon) -> Message:
         ],
         "affect": {name: round(level, 3) for name, level in asdict(state.affect).items()},
     }
+
+
+COMMANDS = {"say": say, "status": status}

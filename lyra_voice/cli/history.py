@@ -1,0 +1,5 @@
+"""`lyra history`, `lyra export` and `lyra forget`."""
+
+from collections.abc import Callable
+
+COMMANDS: list[Callable[..., None]] = []

@@ -1,0 +1,5 @@
+"""`lyra notify` and `lyra senders`."""
+
+from collections.abc import Callable
+
+COMMANDS: list[Callable[..., None]] = []

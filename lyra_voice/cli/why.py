@@ -1,0 +1,5 @@
+"""`lyra why`."""
+
+from collections.abc import Callable
+
+COMMANDS: list[Callable[..., None]] = []

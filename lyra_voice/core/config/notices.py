@@ -1,0 +1,7 @@
+"""The settings for notices and other rooms."""
+
+from lyra_voice.core.config.section import Section
+
+
+class NoticeSettings(Section):
+    pass

@@ -1,0 +1,20 @@
+"""What is kept across restarts, apart from timers and the history."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+HOUSEHOLD = "household"
+
+
+@dataclass(frozen=True)
+class Record:
+    """Storing one replaces any with the same kind, key and user."""
+
+    kind: str
+    key: str
+    fields: Mapping[str, Any]
+    """Whatever JSON can hold."""
+    user: str = HOUSEHOLD
+    vector: bytes = b""
+    """A sentence embedding, as float32, for finding it by meaning."""

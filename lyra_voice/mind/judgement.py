@@ -1,0 +1,8 @@
+"""What judgement remembers between turns."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Judgement:
+    pass
