@@ -11,6 +11,7 @@ from lyra_voice.core.reports import Report
 class Tone(StrEnum):
     CHIME = "chime"
     RING = "ring"
+    CUE = "cue"
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,8 @@ class Speech:
     volume: float
     tone: Tone | None = None
     """Sounded before the words."""
+    liveliness: float = 1.0
+    """Scales how much the pitch and the rhythm vary."""
 
 
 @dataclass(frozen=True)

@@ -51,6 +51,19 @@ class Startled:
 
 
 @dataclass(frozen=True)
+class Summoned:
+    """By a wake word, a hotkey or a button."""
+
+    chime: bool = True
+
+
+@dataclass(frozen=True)
+class MuteSwitched:
+    on: bool
+    seconds: float | None = None
+
+
+@dataclass(frozen=True)
 class SayRequested:
     text: str
 
@@ -89,6 +102,8 @@ Event = (
     | NothingHeard
     | EchoHeard
     | Startled
+    | Summoned
+    | MuteSwitched
     | SayRequested
     | Stored
     | ReplyEnded

@@ -86,12 +86,18 @@ class State:
     """How many have begun and are not yet recognised."""
     attentive_until: float = NEVER
     summoned_until: float = NEVER
+    muted_until: float = NEVER
+    mute_obeyed: Request | None = None
     overheard_at: float = NEVER
     wary_until: float = NEVER
 
     def new_id(self) -> int:
         self.last_id += 1
         return self.last_id
+
+    @property
+    def muted(self) -> bool:
+        return self.now.elapsed < self.muted_until
 
     @property
     def wary(self) -> bool:

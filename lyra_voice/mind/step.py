@@ -21,7 +21,7 @@ from lyra_voice.core import events
 from lyra_voice.core.clock import Moment
 from lyra_voice.core.commands import Command
 from lyra_voice.core.notices import NoticeEvent
-from lyra_voice.mind import acting, closure, floor, reflection, ringing, turn
+from lyra_voice.mind import acting, closure, floor, listening, reflection, ringing, turn
 from lyra_voice.mind.communication import announcer
 from lyra_voice.mind.state import Purpose, State
 from lyra_voice.skills.plan import saying
@@ -29,7 +29,7 @@ from lyra_voice.skills.plan import saying
 
 def step(state: State, event: events.Event) -> tuple[State, list[Command]]:
     state = copy.copy(state)
-    parts = (_handle, reflection.observe, announcer.observe)
+    parts = (_handle, listening.observe, reflection.observe, announcer.observe)
     return state, [command for part in parts for command in part(state, event)]
 
 
@@ -38,7 +38,7 @@ def next_deadline(state: State) -> float:
     if state.reply or state.ring:
         return state.now.elapsed
     due = min((timer.due for timer in state.running_timers), default=math.inf)
-    return min(due, reflection.next_deadline(state), announcer.next_deadline(state))
+    return min(due, *(part.next_deadline(state) for part in (listening, reflection, announcer)))
 
 
 def _handle(state: State, event: events.Event) -> Iterator[Command]:
@@ -55,7 +55,7 @@ def _handle(state: State, event: events.Event) -> Iterator[Command]:
             yield from turn.nothing_heard(state)
         case events.EchoHeard(final):
             yield from turn.echo_heard(state, final)
-        case events.Startled() | NoticeEvent():
+        case events.Startled() | events.Summoned() | events.MuteSwitched() | NoticeEvent():
             pass  # for the observers
         case events.SayRequested(text):
             speech = floor.phrase(state, saying("verbatim", text=text).say)

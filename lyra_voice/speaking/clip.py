@@ -11,6 +11,7 @@ class Order(NamedTuple):
 
     sentence: str
     rate: float
+    liveliness: float = 1.0
 
 
 @dataclass(frozen=True)

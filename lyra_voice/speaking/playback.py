@@ -52,7 +52,7 @@ class Playback:
         ahead = self._length - self._position
         if not self._to_synthesise or ahead > _AHEAD_SECONDS * self._rate:
             return None
-        return Order(self._to_synthesise[0], self.speech.rate)
+        return Order(self._to_synthesise[0], self.speech.rate, self.speech.liveliness)
 
     @property
     def audible(self) -> bool:

@@ -42,7 +42,8 @@ class Speaker:
         playback = self._playback
         match command:
             case Prepare(speech):
-                self._guess = next((Order(s, speech.rate) for s in sentences(speech.text)), None)
+                orders = (Order(s, speech.rate, speech.liveliness) for s in sentences(speech.text))
+                self._guess = next(orders, None)
             case Speak(reply, speech, more_to_come):
                 yield from self.end()
                 self._playback = Playback(reply, speech, self._outlet, self._rate)

@@ -26,7 +26,7 @@ class Synthesiser:
         from piper import PiperConfig, PiperVoice
 
         self._rate = rate
-        self._noise = 0.0 if steady else None
+        self._variation = 0.0 if steady else 1.0
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = threads
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
@@ -54,8 +54,8 @@ class Synthesiser:
             return Clip(np.zeros(0, np.float32), (0,) * len(words))
         settings = SynthesisConfig(
             length_scale=voice.config.length_scale / order.rate,
-            noise_scale=self._noise,
-            noise_w_scale=self._noise,
+            noise_scale=voice.config.noise_scale * self._variation * order.liveliness,
+            noise_w_scale=voice.config.noise_w_scale * self._variation * order.liveliness,
         )
         sound, durations = voice.phoneme_ids_to_audio(
             voice.phonemes_to_ids(phonemes), settings, include_alignments=True

@@ -1,4 +1,4 @@
-"""Lyra's two sounds, made of struck notes whose higher partials die first."""
+"""Lyra's sounds, made of struck notes whose higher partials die first."""
 
 from functools import cache
 
@@ -13,6 +13,7 @@ _PARTIALS = ((1, 1.0), (2, 0.3), (3, 0.1))
 # The notes in hertz, the seconds for the last one to die away, and the peak.
 _TONES = {
     Tone.CHIME: ((659.3, 880.0), 0.3, 0.3),
+    Tone.CUE: ((523.3,), 0.25, 0.1),
     Tone.RING: ((784.0, 987.8, 1174.7, 987.8, 1174.7), 0.6, 0.9),
 }
 

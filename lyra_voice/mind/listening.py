@@ -1,0 +1,74 @@
+"""Whether Lyra listens at all, and being summoned without words."""
+
+import math
+from collections.abc import Iterator
+
+from lyra_voice.core.commands import Command, Store, Tone
+from lyra_voice.core.events import Event, MuteSwitched, Restored, Summoned, Tick
+from lyra_voice.core.meaning import Act
+from lyra_voice.core.records import Record
+from lyra_voice.mind import floor, ringing
+from lyra_voice.mind.state import NEVER, Purpose, State
+from lyra_voice.skills import listening
+
+_SUMMONS_SECONDS = 8.0
+
+
+def observe(state: State, event: Event) -> Iterator[Command]:
+    match event:
+        case Restored(records=records):
+            for record in records:
+                if record.kind == listening.MUTE:
+                    _follow(state, record)
+        case Tick() if state.muted_until > NEVER and not state.muted:
+            quietly = state.reply or state.config.quiet.covers(state.now.wall.time())
+            yield from _unmute(state)
+            if not quietly:
+                yield from _announce(state, Act("listening.again"))
+        case MuteSwitched(True, seconds):
+            record, announcement = listening.muting(state.now, seconds)
+            _follow(state, record)
+            yield Store(None, keep=(record,))
+            yield from _announce(state, announcement)
+        case MuteSwitched() if state.muted:
+            yield from _unmute(state)
+            yield from _announce(state, Act("listening.again"))
+        case Summoned(chime):
+            yield from _attend(state, chime)
+    done = state.last_done
+    if done and done.intent == "listening.mute" and done is not state.mute_obeyed:
+        state.mute_obeyed = done
+        for record in state.records.get(listening.MUTE, ()):
+            _follow(state, record)
+
+
+def next_deadline(state: State) -> float:
+    return state.muted_until if state.muted else math.inf
+
+
+def _follow(state: State, record: Record) -> None:
+    left = record.fields["until"] - state.now.wall.timestamp() if record.fields else math.inf
+    # A clock that has stepped back must not make a short mute a long one.
+    state.muted_until = state.now.elapsed + min(left, record.fields.get("seconds", math.inf))
+    state.summoned_until = NEVER
+
+
+def _unmute(state: State) -> Iterator[Command]:
+    if state.muted_until > NEVER:
+        state.muted_until = NEVER
+        yield Store(None, drop=(Record(listening.MUTE, "", {}),))
+
+
+def _announce(state: State, act: Act) -> Iterator[Command]:
+    speech = floor.phrase(state, [act])
+    yield from floor.speak(state, speech, Purpose.ANNOUNCEMENT, invites_follow_up=False)
+
+
+def _attend(state: State, chime: bool) -> Iterator[Command]:
+    """A button also ends a mute and a ring, which a muted Lyra could not be told to stop."""
+    state.summoned_until = state.now.elapsed + _SUMMONS_SECONDS
+    if chime:
+        yield from _unmute(state)
+        yield from ringing.dismiss(state)
+        speech = floor.phrase(state, [], Tone.CHIME)
+        yield from floor.speak(state, speech, Purpose.ANNOUNCEMENT, invites_follow_up=False)
