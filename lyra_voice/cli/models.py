@@ -15,13 +15,14 @@ def fetch(
     overrides: options.Overrides = None,
 ) -> None:
     """Download the configured models, or repair them."""
-    from lyra_voice.adapters.models import ensure_recogniser, ensure_voice
+    from lyra_voice.adapters.models import ensure_embedder, ensure_recogniser, ensure_voice
     from lyra_voice.runtime.demo import PERSON_VOICE
 
     settings = options.settings(config, overrides)
     print(ensure_recogniser(settings.hearing.model, repair=True))
     for voice in [settings.speaking.voice] + [PERSON_VOICE] * demo:
         print(ensure_voice(voice, repair=True))
+    print(ensure_embedder(repair=True))
 
 
 COMMANDS: list[Callable[..., None]] = [fetch]

@@ -10,12 +10,22 @@ from typing import Any, NamedTuple
 from pydantic import ValidationError
 
 from lyra_voice.core.config import Config
+from lyra_voice.core.config.secret import Secret
 from lyra_voice.core.errors import ConfigError
 from lyra_voice.core.paths import default_config_file
 from lyra_voice.core.textfile import read_text
 
 _MAX_BYTES = 1_000_000
-KEYS = tuple(f"{section}.{key}" for section, values in Config() for key, _ in values)
+_DEFAULTS = {
+    f"{section}.{key}": value
+    for section, values in Config()
+    if not isinstance(values, dict)
+    for key, value in values
+}
+KEYS = tuple(_DEFAULTS)
+_FREE_SECTIONS = tuple(section for section, values in Config() if isinstance(values, dict))
+"""Those whose keys are the household's own phrases."""
+_USER_INFO = re.compile(r"(?<=//).*@")
 
 
 class _Setting(NamedTuple):
@@ -36,20 +46,36 @@ def load_config(file: Path | str | None = None, overrides: Iterable[str] = ()) -
 
     sections: dict[str, dict[str, Any]] = {}
     for key, value, origin in settings.values():
-        if key not in KEYS:
+        section, _, name = key.partition(".")
+        if section in _FREE_SECTIONS:
+            if not any(map(str.isalnum, name)):
+                raise ConfigError(
+                    f'{key} has no phrase ({origin}). Under [{section}], write "a phrase" = ...'
+                )
+        elif key not in KEYS:
             raise ConfigError(f"Unknown setting {key} ({origin}). Did you mean {_nearest(key)}?")
-        section, name = key.split(".")
         sections.setdefault(section, {})[name] = value
     try:
         return Config.model_validate(sections)
     except ValidationError as error:
         problem = error.errors()[0]
-        key, value, origin = settings[".".join(map(str, problem["loc"][:2]))]
+        where = ".".join(map(str, problem["loc"][:2]))
         fix = problem["msg"].removeprefix("Value error, ").replace("Input should", "it should")
-        raise ConfigError(f"{key} cannot be {value!r} ({origin}): {fix}.") from None
+        if where not in settings:  # it is missing, or several settings disagree
+            raise ConfigError(f"{where} is incomplete: {fix}.") from None
+        key, value, origin = settings[where]
+        raise ConfigError(f"{key} cannot be {_shown(key, value)} ({origin}): {fix}.") from None
+
+
+def _shown(key: str, value: object) -> str:
+    if isinstance(_DEFAULTS.get(key), Secret):
+        return "that"
+    return _USER_INFO.sub("...@", repr(value))
 
 
 def _nearest(key: str) -> str:
+    if sections := difflib.get_close_matches(key.partition(".")[0], _FREE_SECTIONS, cutoff=0.8):
+        return f"[{sections[0]}]"
     same_name = [known for known in KEYS if known.endswith("." + key.rpartition(".")[2])]
     return difflib.get_close_matches(key, same_name or KEYS, n=1, cutoff=0)[0]
 
@@ -57,7 +83,8 @@ def _nearest(key: str) -> str:
 def _from_option(option: str) -> _Setting:
     key, equals, value = option.partition("=")
     if not equals:
-        raise ConfigError(f"--set {option} has no value. Write --set section.key=value.")
+        name = re.split(r"[\s:]", option.strip())[0]  # what follows may be a secret
+        raise ConfigError(f"--set {name} has no value. Write --set section.key=value.")
     if quoted := re.fullmatch(r"""(["'])(.*)\1""", value.strip()):
         value = quoted[2]
     return _Setting(key.strip().lower(), value, "given with --set")
@@ -77,11 +104,11 @@ def _from_file(path: Path) -> Iterator[_Setting]:
             yield _Setting(section.lower(), table, _place(path, text, section))
             continue
         for name, value in table.items():
-            yield _Setting(f"{section}.{name}".lower(), value, _place(path, text, name))
+            yield _Setting(f"{section}.{name.strip()}".lower(), value, _place(path, text, name))
 
 
 def _place(path: Path, text: str, name: str) -> str:
-    found = re.search(rf"^[ \t]*(\w+\.)?{re.escape(name)}[ \t]*=", text, re.MULTILINE)
+    found = re.search(rf"""^[ \t]*(\w+\.)?["']?{re.escape(name)}["']?[ \t]*=""", text, re.MULTILINE)
     if not found:
         return str(path)
     line = text.count("\n", 0, found.start()) + 1

@@ -7,7 +7,7 @@ from lyra_voice.adapters.models.source import RemoteFile, Source
 from lyra_voice.core import paths
 
 
-def pinned(family: Literal["whisper", "piper"]) -> dict[str, Source]:
+def pinned(family: Literal["whisper", "piper", "embedder"]) -> dict[str, Source]:
     manifest = tomllib.loads(paths.bundled("models/manifest.toml").read_text(encoding="utf-8"))
     return {
         name: Source(
