@@ -12,11 +12,14 @@ class Call:
 
     service: str
     arguments: Mapping[str, Any] = field(default_factory=dict)
+    patience: float = 60.0
+    """Seconds to wait for its values, or for each sentence, before it fails as "slow"."""
 
 
 @dataclass(frozen=True)
 class Outcome:
     values: Mapping[str, Any] = field(default_factory=dict)
+    """For a service that yields sentences, `text` holds those that came."""
     failure: str | None = None
     """A `ServiceError`'s kind, or "failed" for any other exception."""
 

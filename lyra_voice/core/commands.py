@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+from lyra_voice.core.calls import Call
 from lyra_voice.core.meaning import Timer
 from lyra_voice.core.records import Record
 from lyra_voice.core.reports import Report
@@ -78,9 +79,22 @@ class Store:
     drop: tuple[Record, ...] = ()
 
 
+@dataclass(frozen=True)
+class BeginCall:
+    """Answered by any number of `Streamed`, and then by one `Returned`."""
+
+    turn: int
+    call: Call
+
+
+@dataclass(frozen=True)
+class AbandonCall:
+    turn: int
+
+
 class Errand:
     """A command for whichever part has registered its type with the conductor."""
 
 
 SpeakerCommand = Prepare | Speak | Extend | Pause | Resume | Cancel
-Command = SpeakerCommand | Store | Report | Errand
+Command = SpeakerCommand | Store | BeginCall | AbandonCall | Report | Errand

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+from lyra_voice.core.calls import Outcome
 from lyra_voice.core.clock import Moment
 from lyra_voice.core.meaning import Request, Timer
 from lyra_voice.core.notices import NoticeEvent
@@ -76,6 +77,22 @@ class Stored:
     ok: bool
 
 
+@dataclass(frozen=True)
+class Streamed:
+    """A sentence from a call that is still running."""
+
+    turn: int
+    sentence: str
+
+
+@dataclass(frozen=True)
+class Returned:
+    """The result of a `BeginCall` command."""
+
+    turn: int
+    outcome: Outcome
+
+
 class Status(StrEnum):
     COMPLETED = "COMPLETED"
     TRUNCATED = "TRUNCATED"
@@ -106,6 +123,8 @@ Event = (
     | MuteSwitched
     | SayRequested
     | Stored
+    | Streamed
+    | Returned
     | ReplyEnded
     | NoticeEvent
 )

@@ -78,5 +78,17 @@ def _as_answer(state: State, request: Request) -> Request | None:
             return replace(about, intent="timer.cancel_all", confirmed=True)
         case Wanted.CHOICE if request.intent is None and (request.label or seconds):
             choice = replace(about, label=request.label, seconds=seconds)
+            if not (about.intent or "").startswith("timer."):
+                return replace(about, label=request.label)
             return choice if timers.matching(choice, state.running_timers) else None
+        case Wanted.WHEN if request.intent is None and (request.when or request.seconds):
+            return replace(about, when=request.when, seconds=request.seconds)
+        case Wanted.TEXT if request.intent is None and request.words:
+            return replace(about, text=request.text or " ".join(request.words))
+        case Wanted.ITEMS if request.intent is None and request.words:
+            return replace(about, items=request.items or (request.text or " ".join(request.words),))
+        case Wanted.PLACE if request.intent is None and (request.place or request.label):
+            return replace(about, place=request.place or request.label)
+        case Wanted.LABEL if request.intent is None and request.label:
+            return replace(about, label=request.label)
     return None

@@ -8,7 +8,7 @@ from enum import Enum, auto
 from lyra_voice.core.clock import Moment
 from lyra_voice.core.config import Config
 from lyra_voice.core.meaning import Request, Timer
-from lyra_voice.core.records import Record
+from lyra_voice.core.records import HOUSEHOLD, Record
 from lyra_voice.mind.affect import Affect
 from lyra_voice.mind.communication.state import Notices
 from lyra_voice.mind.judgement import Judgement
@@ -53,10 +53,31 @@ class Intention:
     plan: Plan
 
 
+@dataclass(frozen=True)
+class Work:
+    """A plan that waits for its call."""
+
+    turn: int
+    request: Request
+    plan: Plan
+    began: float
+    called: bool = False
+    reply: int | None = None
+    """The reply that its sentences go into, once the first has come."""
+
+
+@dataclass(frozen=True)
+class Exchange:
+    heard: str
+    played: str = ""
+    reply: int | None = None
+
+
 @dataclass
 class State:
     config: Config
     now: Moment
+    user: str = HOUSEHOLD
     affect: Affect = field(default_factory=Affect)
     judgement: Judgement = field(default_factory=Judgement)
     notices: Notices = field(default_factory=Notices)
@@ -71,6 +92,12 @@ class State:
 
     question: Question | None = None
     intention: Intention | None = None
+    work: Work | None = None
+    heard: Request | None = None
+    """The sentence that is being decided on, just as it was understood."""
+    exchanges: tuple[Exchange, ...] = ()
+    topic: Request | None = None
+    touched: tuple[Record, ...] = ()
     recent_intents: tuple[str | None, ...] = ()
     last_reply: str = ""
     last_done: Request | None = None
@@ -105,6 +132,11 @@ class State:
         return self.now.elapsed < self.wary_until
 
     @property
+    def working_since(self) -> float | None:
+        """When a call that has not yet spoken began."""
+        return self.work.began if self.work and self.work.reply is None else None
+
+    @property
     def running_timers(self) -> tuple[Timer, ...]:
         return tuple(sorted((t for t in self.timers if not t.rung), key=lambda t: t.due))
 
@@ -126,4 +158,8 @@ class State:
             unsaid=self.unsaid,
             config=self.config,
             records=self.records,
+            user=self.user,
+            topic=self.topic,
+            touched=self.touched,
+            history=tuple((turn.heard, turn.played) for turn in self.exchanges if turn.played),
         )

@@ -24,7 +24,7 @@ from lyra_voice.core.notices import NoticeEvent
 from lyra_voice.mind import acting, closure, floor, listening, reflection, ringing, turn
 from lyra_voice.mind.communication import announcer
 from lyra_voice.mind.state import Purpose, State
-from lyra_voice.skills.plan import saying
+from lyra_voice.skills.plan import Plan, saying
 
 
 def step(state: State, event: events.Event) -> tuple[State, list[Command]]:
@@ -49,8 +49,12 @@ def _handle(state: State, event: events.Event) -> Iterator[Command]:
             acting.restore(state, event)
         case events.SpeechBegan():
             yield from turn.speech_began(state)
-        case events.Heard(request, final):
-            yield from (turn.decide if final else turn.speculate)(state, request)
+        case events.Heard(request, final=False):
+            yield from turn.speculate(state, request)
+        case events.Heard(request):
+            state.heard = request
+            yield from turn.decide(state, request)
+            state.heard = None
         case events.NothingHeard():
             yield from turn.nothing_heard(state)
         case events.EchoHeard(final):
@@ -62,10 +66,26 @@ def _handle(state: State, event: events.Event) -> Iterator[Command]:
             yield from floor.speak(state, speech, Purpose.ANNOUNCEMENT)
         case events.Stored():
             yield from acting.stored(state, event)
+        case events.Streamed():
+            yield from acting.streamed(state, event)
+        case events.Returned():
+            yield from _returned(state, event)
         case events.ReplyEnded():
             yield from closure.close(state, event)
+            yield from acting.reply_ended(state, event)
         case _:
             assert_never(event)
+
+
+def _returned(state: State, result: events.Returned) -> Iterator[Command]:
+    if (work := state.work) is None or work.turn != result.turn:
+        return
+    state.work = None
+    plan = work.plan.then(result.outcome, state.world()) if work.plan.then else Plan()
+    if work.plan.looks_up and (deliberate_again := getattr(turn, "looked_up", None)):
+        yield from deliberate_again(state, work.request, plan)
+    else:
+        yield from acting.go_on(state, work, plan)
 
 
 def _pass_time(state: State, now: Moment) -> Iterator[Command]:

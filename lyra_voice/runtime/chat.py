@@ -3,6 +3,7 @@
 import contextlib
 import os
 import select
+import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from lyra_voice.runtime.conductor import Publish
 from lyra_voice.runtime.silent import SilentLyra
 
 _TICK_SECONDS = 0.1
+_POLL_SECONDS = 0.01
 _AT_ONCE = 3600.0
 
 
@@ -26,7 +28,8 @@ def chat(config: Config, state_dir: Path, publish: Publish, prompt: Callable[[],
             if line:
                 lyra.hear(line[:LONGEST_TEXT], called=True)
             lyra.play(_AT_ONCE)
-            while lyra.speaking:
+            while lyra.speaking or lyra.conductor.state.work:
+                time.sleep(_POLL_SECONDS if lyra.conductor.state.work else 0)
                 lyra.play(_AT_ONCE)
             if line is not None:
                 prompt()

@@ -7,7 +7,7 @@ from typing import Any
 from lyra_voice.adapters.database import Database
 from lyra_voice.core import events, reports
 from lyra_voice.core.clock import Moment
-from lyra_voice.core.commands import Command, Errand, Store
+from lyra_voice.core.commands import AbandonCall, BeginCall, Command, Errand, Store
 from lyra_voice.core.config import Config
 from lyra_voice.core.errors import LyraError
 from lyra_voice.core.mailbox import Mailbox, Priority
@@ -15,6 +15,7 @@ from lyra_voice.core.meaning import Naming
 from lyra_voice.language.understanding import Understander
 from lyra_voice.mind.state import State
 from lyra_voice.mind.step import step
+from lyra_voice.runtime.calling import Caller
 from lyra_voice.speaking.speaker import Progress, Speaker
 
 Publish = Callable[[dict[str, Any]], None]
@@ -28,13 +29,18 @@ class Conductor:
         speaker: Speaker,
         clock: Callable[[], Moment],
         publish: Publish,
+        *,
+        waits_for_calls: bool = False,
     ) -> None:
+        """`waits_for_calls` is for a clock that stands still meanwhile."""
         self.state = State(config, clock())
         self.speaker = speaker
         self.understander = Understander.of(config)
         self.mailbox = Mailbox()
         self._database = database
         self._clock = clock
+        self._caller = Caller(config)
+        self._waits_for_calls = waits_for_calls
         self.listeners = [publish]
         self.errands: dict[type[Errand], Callable[[Any], None]] = {}
         restored = events.Restored(database.timers(clock()), database.records())
@@ -68,6 +74,7 @@ class Conductor:
         """Tells the mind the time, and then everything that waits for it."""
         self.follow(self.speaker.advance())
         self.mailbox.post(events.Tick(self._clock()), Priority.CRITICAL)
+        self._collect_calls(wait=False)
         for event in self.mailbox.drain():
             self.state, commands = step(self.state, event)
             for command in commands:
@@ -89,6 +96,13 @@ class Conductor:
             return False
         return True
 
+    def _collect_calls(self, *, wait: bool) -> None:
+        for news in self._caller.news(wait=wait):
+            if isinstance(news, reports.Report):
+                self.report(news)
+            else:
+                self.mailbox.post(news)
+
     def _carry_out(self, command: Command) -> None:
         now, database = self.state.now, self._database
         if isinstance(command, Store):
@@ -99,6 +113,11 @@ class Conductor:
             self.report(command)
             if isinstance(command, reports.Closed) and command.played:
                 self.attempt(lambda: database.record(command, now))
+        elif isinstance(command, BeginCall):
+            self._caller.begin(command.turn, command.call)
+            self._collect_calls(wait=self._waits_for_calls)
+        elif isinstance(command, AbandonCall):
+            self._caller.abandon(command.turn)
         elif isinstance(command, Errand):
             self.errands[type(command)](command)
         else:

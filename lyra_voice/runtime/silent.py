@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from lyra_voice.adapters.database import Database
 from lyra_voice.core import events, reports
-from lyra_voice.core.clock import Moment
+from lyra_voice.core.clock import Moment, VirtualClock
 from lyra_voice.core.config import Config
 from lyra_voice.runtime.conductor import Conductor, Publish
 from lyra_voice.speaking import virtual
@@ -17,7 +17,14 @@ class SilentLyra:
     ) -> None:
         self._outlet = virtual.VirtualOutlet()
         self._speaker = Speaker(self._outlet, virtual.RATE)
-        self.conductor = Conductor(config, database, self._speaker, clock, publish)
+        self.conductor = Conductor(
+            config,
+            database,
+            self._speaker,
+            clock,
+            publish,
+            waits_for_calls=isinstance(clock, VirtualClock),
+        )
         self.conductor.report(reports.Ready())
         self.play(0)
 
