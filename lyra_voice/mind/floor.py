@@ -9,10 +9,14 @@ from lyra_voice.mind.state import Purpose, Reply, State
 
 
 def phrase(state: State, acts: Sequence[Act], tone: Tone | None = None) -> Speech:
-    settings, affect = state.config.speaking, state.affect
-    return Speech(
-        word(acts, brief=affect.brief), settings.rate * affect.pace, settings.volume, tone
-    )
+    rate = _setting(state, "rate") * state.affect.pace
+    return Speech(word(acts, brief=state.affect.brief), rate, _setting(state, "volume"), tone)
+
+
+def _setting(state: State, name: str) -> float:
+    """What was asked for aloud comes before the settings file."""
+    asked = (kept.fields["value"] for kept in state.records.get("setting", ()) if kept.key == name)
+    return float(next(asked, getattr(state.config.speaking, name)))
 
 
 def speak(

@@ -5,4 +5,5 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Judgement:
-    pass
+    adrenaline: float = 0.0
+    cortisol: float = 0.0

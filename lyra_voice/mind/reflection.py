@@ -15,5 +15,10 @@ def observe(state: State, event: Event) -> Iterator[Command]:
     yield from ()
 
 
+def alarmed(state: State) -> None:
+    """For a critical notice."""
+    state.affect = state.affect.after(STARTLED)
+
+
 def next_deadline(state: State) -> float:
     return math.inf

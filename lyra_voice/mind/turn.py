@@ -6,11 +6,12 @@ from dataclasses import asdict
 
 from lyra_voice.core.commands import Command, Prepare
 from lyra_voice.core.meaning import Naming, Request
-from lyra_voice.core.reports import Action, Decided
+from lyra_voice.core.reports import Action, Decided, Directive, Score
 from lyra_voice.mind import acting, attention, floor
 from lyra_voice.mind.affect import THANKED, Appraisal
 from lyra_voice.mind.deliberation import Choice, deliberate
 from lyra_voice.mind.state import NEVER, State
+from lyra_voice.skills.plan import Plan
 
 _REMEMBERED_INTENTS = 5
 
@@ -76,6 +77,22 @@ def decide(state: State, request: Request) -> Iterator[Command]:
         yield from acting.fall_short(state, proposal.plan, invites_follow_up=invited)
     else:
         yield from acting.carry_out(state, proposal.request, proposal.plan)
+
+
+def looked_up(state: State, request: Request, plan: Plan) -> Iterator[Command]:
+    """Memory has been searched, and `plan` is what to do about what was found."""
+    choice = deliberate(state, request)
+    action = Action.ASK if plan.asks else Action.SPEAK
+    yield Decided(
+        action,
+        request.intent,
+        Directive.ABSTAIN if plan.unable else Directive.PROCEED,
+        round(request.confidence, 3),
+        [Score(action, choice.scores[0].utility), choice.scores[1]],
+        {name: round(level, 3) for name, level in asdict(state.affect).items()},
+        "Meant for Lyra: it has looked in its memory.",
+    )
+    yield from acting.carry_out(state, request, plan)
 
 
 def _appraise(state: State, request: Request, choice: Choice) -> None:
