@@ -1,0 +1,152 @@
+"""Facts that Lyra is asked to remember. The `memory` service finds them by meaning."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from lyra_voice.core.calls import Call, Outcome
+from lyra_voice.core.meaning import Act, Request
+from lyra_voice.core.records import Record
+from lyra_voice.core.vocabulary import key_words, plain_words, said_back
+from lyra_voice.skills.keeping import just_mentioned, newest_first, next_key, read_out
+from lyra_voice.skills.plan import Plan, Wanted, World, asking, saying
+
+MOST = 10_000
+LONGEST = 300
+_AT_A_TIME = 4
+_MOST_ANSWERS = 3
+
+_Found = Mapping[str, Any]
+
+
+def remember(request: Request, world: World) -> Plan:
+    text = (request.text or "").strip()
+    if not plain_words(text):
+        return asking(Wanted.TEXT, request, "memory.what")
+    if len(text) > LONGEST:
+        return saying("memory.too_long", most=LONGEST)
+
+    def store(found: _Found, world: World) -> Plan:
+        facts, outdated = world.kept("fact"), tuple(found["outdated"])
+        if len(facts) - len(outdated) >= MOST:
+            return saying("memory.full", most=MOST)
+        fact = Record("fact", next_key(facts), {"text": text}, world.user, found["vector"])
+        changed = [old for old in outdated if plain_words(old.fields["text"]) != plain_words(text)]
+        say = (_quoting("memory.kept", fact), *(_quoting("memory.replaces", f) for f in changed))
+        return Plan(say=say, keep=(fact,), drop=outdated)
+
+    return _searching("statement", text, world, store)
+
+
+def recall(request: Request, world: World) -> Plan:
+    question = request.text or request.sentence
+    if not key_words(question):
+        return read_all(request, world)
+    if not world.kept("fact"):
+        return saying("memory.unknown")
+
+    def answer(found: _Found, _world: World) -> Plan:
+        if found["answers"]:
+            return _telling(found["answers"])
+        if near := found["near"]:
+            return Plan(say=(_quoting("memory.near", near),), mentions=(near,))
+        return saying("memory.unknown")
+
+    return replace(_searching("question", question, world, answer), looks_up=True)
+
+
+def or_else(question: str, world: World, otherwise: Plan) -> Plan:
+    """Answers an open question from memory if it can, and follows the other plan if not."""
+    if not world.kept("fact") or not key_words(question):
+        return otherwise
+
+    def answer(outcome: Outcome, _world: World) -> Plan:
+        answers = outcome.values.get("answers")
+        return _telling(answers) if answers else otherwise
+
+    call = Call("memory", {"open_question": question, "facts": world.kept("fact")})
+    return Plan(call=call, then=answer, looks_up=True)
+
+
+def forget(request: Request, world: World) -> Plan:
+    if not world.kept("fact"):
+        return saying("memory.none")
+    if not key_words(request.text or ""):
+        if facts := just_mentioned(world, "fact"):
+            return _forgetting(request, facts)
+        return asking(Wanted.TEXT, request, "memory.forget_what")
+
+    def drop(found: _Found, _world: World) -> Plan:
+        if found["about"]:
+            return _forgetting(request, found["about"])
+        if not (near := found["near"]):
+            return saying("memory.no_such")
+        if request.confirmed:
+            return _forgetting(request, [near])
+        return asking(Wanted.CONSENT, request, "memory.forget_this", fact=_text(near))
+
+    return _searching("subject", request.text or "", world, drop)
+
+
+def forget_all(request: Request, world: World) -> Plan:
+    if not (facts := world.kept("fact")):
+        return saying("memory.none")
+    if not request.confirmed:
+        return asking(Wanted.CONSENT, request, "memory.confirm_all")
+    return Plan(say=(Act("memory.forgot_all"),), drop=facts)
+
+
+def read_all(request: Request, world: World) -> Plan:
+    facts = newest_first(world.kept("fact"))
+    if len(facts) <= 1:
+        return _telling(facts) if facts else saying("memory.none")
+    return read_out(
+        request,
+        Act("memory.count", {"count": len(facts)}),
+        facts,
+        lambda some: [_quoting("memory.entry", fact) for fact in some],
+        _AT_A_TIME,
+    )
+
+
+def _searching(role: str, text: str, world: World, then: Callable[[_Found, World], Plan]) -> Plan:
+    def go_on(outcome: Outcome, world: World) -> Plan:
+        if outcome.failure:
+            return replace(saying("memory.failed"), unable=True)
+        return then(outcome.values, world)
+
+    return Plan(call=Call("memory", {role: text, "facts": world.kept("fact")}), then=go_on)
+
+
+def _telling(facts: Sequence[Record]) -> Plan:
+    first, *others = told = tuple(facts[:_MOST_ANSWERS])
+    say = [_quoting("memory.told", first), *(_quoting("memory.also", fact) for fact in others)]
+    if len(facts) > len(told):
+        say.append(Act("memory.more"))
+    return Plan(say=tuple(say), mentions=told)
+
+
+def _forgetting(request: Request, facts: Sequence[Record]) -> Plan:
+    if len(facts) == 1:
+        return Plan(say=(_quoting("memory.forgot", facts[0]),), drop=tuple(facts))
+    if not request.confirmed:
+        count, example = len(facts), _text(facts[0])
+        return asking(Wanted.CONSENT, request, "memory.confirm_some", count=count, fact=example)
+    return Plan(say=(Act("memory.forgot_some", {"count": len(facts)}),), drop=tuple(facts))
+
+
+def _quoting(phrase: str, fact: Record) -> Act:
+    return Act(phrase, {"fact": _text(fact)})
+
+
+def _text(fact: Record) -> str:
+    return said_back(fact.fields["text"])
+
+
+INTENTS = {
+    "memory.remember": remember,
+    "memory.recall": recall,
+    "memory.forget": forget,
+    "memory.forget_all": forget_all,
+    "memory.list": read_all,
+}

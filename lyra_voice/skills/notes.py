@@ -1,0 +1,90 @@
+"""Notes, which are read back word for word."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from lyra_voice.core.meaning import Act, Request
+from lyra_voice.core.records import Record
+from lyra_voice.core.vocabulary import key_words, plain_words, vocabulary
+from lyra_voice.skills.keeping import just_mentioned, newest_first, next_key, read_out
+from lyra_voice.skills.plan import Plan, Wanted, World, asking, saying
+
+MOST = 200
+LONGEST = 1000
+_AT_A_TIME = 4
+_WORDS = vocabulary("lists")
+
+
+def add(request: Request, world: World) -> Plan:
+    text, notes = (request.text or "").strip().rstrip(".!?"), world.kept("note")
+    if not (words := plain_words(text)):
+        return asking(Wanted.TEXT, request, "note.what")
+    if len(text) > LONGEST:
+        return saying("note.too_long", most=LONGEST)
+    if same := tuple(note for note in notes if plain_words(note.fields["text"]) == words):
+        return replace(saying("note.already"), mentions=same)
+    if len(notes) >= MOST:
+        return saying("note.full", most=MOST)
+    note = Record("note", next_key(notes), {"text": text}, world.user)
+    return Plan(say=(Act("note.added", note.fields),), keep=(note,))
+
+
+def read(request: Request, world: World) -> Plan:
+    if not (notes := _matching(request, world)):
+        return _not_found(world)
+    if len(notes) == 1:
+        return Plan(say=(Act("note.one", notes[0].fields),), mentions=(notes[0],))
+    is_all = len(notes) == len(world.kept("note"))
+    return read_out(
+        request,
+        Act("note.count" if is_all else "note.count_about", {"count": len(notes)}),
+        notes,
+        lambda some: [Act("note.entry", note.fields) for note in some],
+        _AT_A_TIME,
+    )
+
+
+def delete(request: Request, world: World) -> Plan:
+    notes: Sequence[Record] = _matching(request, world)
+    if not _sought(request) and len(notes) > 1:
+        notes = just_mentioned(world, "note")
+        if len(notes) != 1:
+            return asking(Wanted.TEXT, request, "note.which")
+    if len(notes) > 1 and not request.confirmed:
+        return asking(Wanted.CONSENT, request, "note.confirm_some", count=len(notes))
+    return _deleting(notes) if notes else _not_found(world)
+
+
+def clear(request: Request, world: World) -> Plan:
+    if not (notes := world.kept("note")):
+        return _not_found(world)
+    if request.confirmed:
+        return _deleting(notes)
+    phrase = "note.confirm_all" if len(notes) > 1 else "note.confirm_one"
+    return asking(Wanted.CONSENT, request, phrase, count=len(notes), **notes[0].fields)
+
+
+def _sought(request: Request) -> dict[str, str]:
+    words = key_words(request.text or "")
+    return {stem: word for stem, word in words.items() if word not in _WORDS["about_notes"]}
+
+
+def _matching(request: Request, world: World) -> list[Record]:
+    notes, sought = newest_first(world.kept("note")), _sought(request)
+    if sought and set(sought.values()) <= set(_WORDS["newest"]):
+        return notes[:1]
+    if sought and set(sought.values()) <= set(_WORDS["oldest"]):
+        return notes[-1:]
+    return [note for note in notes if sought.keys() <= key_words(note.fields["text"]).keys()]
+
+
+def _deleting(notes: Sequence[Record]) -> Plan:
+    phrase = "note.deleted_all" if len(notes) > 1 else "note.deleted"
+    return replace(saying(phrase, count=len(notes), **notes[0].fields), drop=tuple(notes))
+
+
+def _not_found(world: World) -> Plan:
+    return saying("note.no_such" if world.kept("note") else "note.none")
+
+
+INTENTS = {"note.add": add, "note.read": read, "note.delete": delete, "note.clear": clear}

@@ -1,0 +1,55 @@
+"""How loudly and how fast Lyra speaks."""
+
+from dataclasses import dataclass, replace
+
+from lyra_voice.core.meaning import Request
+from lyra_voice.core.records import Record
+from lyra_voice.skills.plan import Plan, World, saying
+
+
+@dataclass(frozen=True)
+class _Dial:
+    """In percent. At `least`, Lyra can still be heard to say how to turn it back."""
+
+    name: str
+    least: int
+    most: int
+    step: int
+
+    def turn(self, request: Request, world: World) -> Plan:
+        stored = tuple(record for record in world.kept("setting") if record.key == self.name)
+        usual = getattr(world.config.speaking, self.name)
+        now = round(100 * (stored[0].fields["value"] if stored else usual))
+        change = request.slots.get("change")
+        if change == "normal":
+            return replace(saying(f"voice.{self.name}.normal"), drop=stored)
+        if (wanted := self._wanted(change, request.number, now)) is None:
+            return saying(f"voice.{self.name}.is", percent=now)
+        # The settings may be beyond these limits, and "quieter" must not then be louder.
+        percent = min(max(wanted, min(self.least, now)), max(self.most, now))
+        if wanted != percent or change in ("min", "max"):
+            outcome = "least" if percent <= self.least else "most"
+        else:
+            outcome = "set"
+        setting = Record("setting", self.name, {"value": percent / 100}, world.user)
+        plan = saying(f"voice.{self.name}.{outcome}", percent=percent)
+        return replace(plan, keep=(setting,)) if percent != now else plan
+
+    def _wanted(self, change: str | None, number: float | None, now: int) -> int | None:
+        amount = None if number is None else round(min(max(number, 0), 1000))
+        match change:
+            case "up":
+                return now + (amount or self.step)
+            case "down":
+                return now - (amount or self.step)
+            case "max":
+                return max(self.most, now)
+            case "min":
+                return self.least
+        return amount
+
+
+INTENTS = {
+    "voice.volume": _Dial("volume", least=10, most=100, step=20).turn,
+    "voice.rate": _Dial("rate", least=60, most=160, step=15).turn,
+}
