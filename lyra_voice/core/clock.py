@@ -15,6 +15,16 @@ class Moment:
     wall: datetime
     """Local time, with its offset from UTC."""
 
+    @property
+    def origin(self) -> float:
+        """The UTC timestamp at which `elapsed` was 0. It moves when the wall clock is stepped."""
+        return self.wall.timestamp() - self.elapsed
+
+    @property
+    def local(self) -> datetime:
+        """What a clock on the wall shows."""
+        return self.wall.replace(tzinfo=None)
+
 
 def local_time(timestamp: float) -> datetime:
     return datetime.fromtimestamp(timestamp, UTC).astimezone()
