@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
 
 from lyra_voice.core.meaning import Naming
-from lyra_voice.language.data import english
+from lyra_voice.language.words import Word, at, keys_of, listed, split
 
 # Spellings that sound alike, applied in order.
 _SAME_SOUND = [
@@ -23,39 +25,55 @@ _SAME_SOUND = [
 ]
 
 
+@lru_cache(maxsize=1024)
 def sound_of(word: str) -> str:
     for spelling, sound in _SAME_SOUND:
         word = spelling.sub(sound, word)
     return word
 
 
-def find_name(words: Sequence[str], name: Sequence[str]) -> tuple[Naming, list[str]]:
-    """How the name was used, and the words without it."""
-    sound = sound_of("".join(name))
-    naming, rest, position = Naming.ABSENT, list(words), 0
-    while position < len(rest):
+class Named(NamedTuple):
+    naming: Naming
+    rest: list[Word]
+    """The words without the calls. A mention is part of the sentence, and stays."""
+    start: int = 0
+    """Where in `rest` the first call was, or else the first mention is."""
+    end: int = 0
+
+
+def find_name(words: Sequence[Word], name: str) -> Named:
+    sound, most = sound_of("".join(keys_of(split(name)))), len(name.split()) + 1
+    keys, found, rest, position = keys_of(words), Named(Naming.ABSENT, []), [], 0
+    while position < len(words):
         # It may have been split in two ("lyre a"), or run together.
-        for end in range(position + 1, min(position + len(name) + 1, len(rest)) + 1):
-            if sound_of("".join(rest[position:end])) != sound:
-                continue
-            if naming is not Naming.CALLED:
-                naming = Naming.MENTIONED if _is_mention(rest, position, end) else Naming.CALLED
-            del rest[position:end]
-            position -= 1
-            break
-        position += 1
-    return naming, rest
+        ends = range(position + 1, min(position + most, len(words)) + 1)
+        end = next((end for end in ends if _sounds_like(keys[position:end], sound)), None)
+        if end is None or _is_mention(words, position, end):
+            if end and found.naming is Naming.ABSENT:
+                found = Named(Naming.MENTIONED, [], len(rest), len(rest) + end - position)
+            rest.append(words[position])
+            position += 1
+            continue
+        if found.naming is not Naming.CALLED:
+            found = Named(Naming.CALLED, [], len(rest), len(rest))
+        position = end
+    return found._replace(rest=rest)
 
 
-def _is_mention(words: Sequence[str], start: int, end: int) -> bool:
-    lists = english()["words"]
-    before = words[start - 1] if start else ""
-    after, after_that = [*words[end : end + 2], "", ""][:2]
+def _sounds_like(keys: Sequence[str], sound: str) -> bool:
+    spelling = "".join(keys)
+    return abs(len(spelling) - len(sound)) <= len(sound) and sound_of(spelling) == sound
+
+
+def _is_mention(words: Sequence[Word], start: int, end: int) -> bool:
+    following = keys_of(words[end : end + 2])
+    before = words[start - 1].key if start and not words[start].after_a_pause else ""
+    after = at(following, 0) if following and not words[end].after_a_pause else ""
     # "What time it is, Lyra" ends on a verb as well, so a last-word name needs more than that.
-    governed = before in lists["before_mention"] and (bool(after) or before not in lists["verbs"])
+    governed = before in listed("before_mention") and (bool(after) or before not in listed("verbs"))
     return (
         governed
-        or words[end - 1].endswith("'s")
-        or after in lists["after_mention"]
-        or (after in lists["verbs"] and after_that not in lists["subjects"])
+        or words[end - 1].key.endswith("'s")
+        or after in listed("after_mention")
+        or (after in listed("verbs") and at(following, 1) not in listed("subjects"))
     )

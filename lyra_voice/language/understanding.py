@@ -1,166 +1,127 @@
 """From a sentence to a `Request`."""
 
-import itertools
-import re
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-
-from hassil import Intents, recognize_all
+from typing import Any
 
 from lyra_voice.core.config import Config
-from lyra_voice.core.meaning import Form, Naming, Request
-from lyra_voice.language.data import english
-from lyra_voice.language.lengths import find_length, is_numeric, whole_number, with_decimals
-from lyra_voice.language.naming import find_name
+from lyra_voice.core.meaning import Naming, Request
+from lyra_voice.language.grammar import Sentence, grammar
+from lyra_voice.language.naming import Named, find_name
+from lyra_voice.language.reading import Reader, fragment
+from lyra_voice.language.sentiment import sentiment
+from lyra_voice.language.shape import form, is_unfinished
+from lyra_voice.language.words import Word, fluent, keys_of, listed, phrases, split, written
 
-_WORD = re.compile(r"(?<!\w)-\d+|\d*\.\d+|\d+|[^\W\d_]+(?:'[^\W\d_]+)?")
-_LENGTH = "_length_"
-_LONGEST_REQUEST = 30  # words; the templates' wildcards cost more than their length squared
-_LONGEST_LABEL = 3
+Embed = Callable[[Sequence[str]], Any]
+
+_LONGEST_REQUEST = 60  # words
+_LONGEST_READ = 1000  # characters; of more than that, the middle is passed over
 _LOOSE_MATCH = 0.8
-
-
-def split_words(text: str) -> list[str]:
-    text = with_decimals(text.lower())
-    text = text.replace("\N{RIGHT SINGLE QUOTATION MARK}", "'").replace("&", " and ")
-    return _WORD.findall(text)
+_TABLES = ("intents", "loose", "marks", "fragments", "openings", "endings")
 
 
 class Understander:
     @classmethod
-    def of(cls, config: Config) -> "Understander":
-        return cls(config.attention.name)
+    def of(cls, config: Config, embed: Embed | None = None) -> "Understander":
+        commands = list(getattr(config, "commands", ()))
+        return cls(config.attention.name, embed, config.phrases, commands)
 
-    def __init__(self, name: str) -> None:
-        language = english()
-        self._name = split_words(name)
-        self._lists: dict[str, list[str]] = language["words"]
-        self._grammar = Intents.from_dict(
-            {
-                "language": "en",
-                "intents": {
-                    intent: {"data": [{"sentences": sentences}]}
-                    for intent, sentences in language["intents"].items()
-                },
-                "lists": {"label": {"wildcard": True}},
-                "expansion_rules": language["rules"],
-            }
-        )
+    def __init__(
+        self,
+        name: str,
+        embed: Embed | None = None,
+        own_phrases: Mapping[str, str] | None = None,
+        commands: Sequence[str] = (),
+    ) -> None:
+        self._name = name
+        self._embed = embed
+        self._reader = Reader(own_phrases or {}, commands)
+        for table in _TABLES:
+            grammar(table)  # now, and not during the first turn
 
     def understand(self, text: str, confidence: float = 1.0) -> Request:
         """`confidence` is the recogniser's."""
-        everything = split_words(text)
-        naming, spoken = find_name(everything, self._name)
-        words, request = self._read(spoken)
-        if request and naming is Naming.MENTIONED:
-            naming = Naming.CALLED  # "Lyra, never mind" only looks like "Lyra never..."
-        elif request is None and naming is Naming.CALLED:
-            request = self._read_beside_the_name(text)
-        request = request or self._loose_timer(words) or self._fragment(words)
+        half = _LONGEST_READ // 2
+        too_long = len(text) > _LONGEST_READ
+        named = find_name(split(f"{text[:half]}. {text[-half:]}" if too_long else text), self._name)
+        naming, spoken = named.naming, keys_of(named.rest)
+        sentence = Sentence(fluent(named.rest))
+        too_long = too_long or len(sentence.keys) > _LONGEST_REQUEST
+        request = None
+        if not too_long:
+            sentence = self._reader.reworded(sentence)
+            request = self._reader.read(sentence)
+        whole = request is not None
+        if request is None and (request := self._read_beside_the_name(named)):
+            naming = Naming.CALLED
+        if request is None:
+            request = Request() if too_long else self._guess(sentence)
+        ending = Sentence(sentence.words[-_LONGEST_REQUEST:])
         return replace(
             request,
+            sentence=_as_written(named.rest, text),
+            then=_scaled(request.then, confidence, naming),
+            sentiment=sentiment(spoken),
             confidence=request.confidence * confidence,
             naming=naming,
-            form=self._form(spoken, words, naming),
-            words=tuple(words),
-            unfinished=bool(spoken) and spoken[-1] in self._lists["dangling"],
+            form=form(spoken, sentence, request, naming),
+            words=request.words or tuple(keys_of(sentence.core)),
+            unfinished=is_unfinished(text, spoken, ending, whole=whole),
         )
 
-    def _read(self, spoken: Sequence[str]) -> tuple[list[str], Request | None]:
-        """Peels off politeness, a phrase at a time, until what is left is a known sentence."""
-        unfilled = (word for word in spoken if word not in self._lists["fillers"])
-        words = [word for word, _repeats in itertools.groupby(unfilled)]
-        while words and len(words) <= _LONGEST_REQUEST:
-            if request := self._match(words):
-                return words, request
-            if count := _leading(words, self._lists["openers"]):
-                words = words[count:]
-            elif count := _trailing(words, self._lists["closers"]):
-                words = words[:-count]
-            else:
-                break
-        return words, None
-
-    def _read_beside_the_name(self, text: str) -> Request | None:
+    def _read_beside_the_name(self, named: Named) -> Request | None:
         """A call in the midst of other talk: "...as I was saying. Lyra, stop. And then..."."""
-        sentences = [split_words(part) for part in re.split(r"[.?!]+(?:\s|$)", text)]
-        for sentence, following in zip(sentences, [*sentences[1:], []], strict=True):
-            naming, rest = find_name(sentence, self._name)
-            if naming is not Naming.CALLED:
-                continue
-            name_at = next((n for n, word in enumerate(rest) if word != sentence[n]), len(rest))
-            for candidate in (rest or following, rest[name_at:]):
-                if request := self._read(candidate)[1]:
-                    return request
-            # Nothing is lost by stopping, so that one word is enough.
-            request = self._match(rest[name_at : name_at + 1])
-            if request and request.intent == "control.stop" and name_at:
-                return request
-        return None
-
-    def _match(self, words: Sequence[str]) -> Request | None:
-        seconds = None
-        if length := find_length(words):
-            seconds, words = length.seconds, [*words[: length.start], _LENGTH, *words[length.end :]]
-        requests = []
-        for result in recognize_all(" ".join(words), self._grammar) if words else ():
-            label = str(result.entities["label"].value).strip() if result.entities else None
-            if label is None or self._can_be_label(label.split()):
-                requests.append(Request(result.intent.name, seconds, label))
-        return min(requests, key=lambda request: len(request.label or ""), default=None)
-
-    def _can_be_label(self, words: Sequence[str]) -> bool:
-        banned = {_LENGTH, *self._lists["not_labels"]}
-        plain = banned.isdisjoint(words) and not any(map(is_numeric, words))
-        return plain and 0 < len(words) <= _LONGEST_LABEL
-
-    def _loose_timer(self, words: Sequence[str]) -> Request | None:
-        """Plainly a new timer, although some of its words fit no template."""
-        lists = self._lists
-        timer = next((n for n, word in enumerate(words[:6]) if word in lists["timer"]), None)
-        if timer is None or len(words) > _LONGEST_REQUEST or set(words) & set(lists["not_setting"]):
+        if named.naming is Naming.MENTIONED and named.start == 0:
+            # "Lyra never mind" only looks like "Lyra never listens".
+            request = self._read(named.rest[named.end :])
+            return request if request and not request.label else None
+        if named.naming is not Naming.CALLED:
             return None
-        length = find_length(words)
-        ordered = words[0] in lists["setting"]
-        # The verb is often misheard: "Sit a timer for ten minutes".
-        misheard = length and timer <= 2 and (length.start, length.end) == (timer + 2, len(words))
-        banned = set(lists["definite"] + lists["not_labels"]) - {"a", "of"}
-        if not ordered and not (misheard and banned.isdisjoint(words[:timer])):
-            return None
-        # With a number left over ("five minutes, no, ten") it is better to ask than to guess.
-        others = [*words[: length.start], *words[length.end :]] if length else words
-        seconds = length.seconds if length and not any(map(is_numeric, others)) else None
-        return Request("timer.set", seconds, confidence=_LOOSE_MATCH)
+        words, name_at = named.rest, named.start
+        breaks = [n for n, word in enumerate(words) if word.opens_a_sentence]
+        start = max((n for n in breaks if n < name_at), default=0)
+        end = min((n for n in breaks if n > name_at), default=len(words))
+        for first, last in dict.fromkeys([(name_at, end), (start, end), (start, name_at)]):
+            ends_here = last == end or last in breaks
+            if ends_here and last - first < len(words) and (read := self._read(words[first:last])):
+                return read
+        # Nothing is lost by stopping, so that one word is enough.
+        request = self._read(words[name_at : name_at + 1])
+        return request if name_at and request and request.intent == "control.stop" else None
 
-    def _fragment(self, words: Sequence[str]) -> Request:
-        """No intent, but perhaps an answer: "for ten minutes", "fifteen", "the pasta one"."""
-        if len(words) > _LONGEST_REQUEST:
-            return Request()
-        if (number := whole_number(words)) is not None:
-            return Request(number=number)
-        length = find_length(words)
-        others = [*words[: length.start], *words[length.end :]] if length else words
-        label = [word for word in others if word not in self._lists["around_answers"]]
-        if length:
-            return Request(seconds=None if label else length.seconds)
-        return Request(label=" ".join(label) if self._can_be_label(label) else None)
+    def _read(self, words: Sequence[Word]) -> Request | None:
+        return self._reader.read(Sentence(fluent(words))) if len(words) < _LONGEST_REQUEST else None
 
-    def _form(self, spoken: Sequence[str], words: Sequence[str], naming: Naming) -> Form:
-        if not words and naming is Naming.CALLED:
-            return Form.EMPTY
-        if set(spoken) <= set(self._lists["backchannels"]):
-            return Form.BACKCHANNEL
-        impersonal = set(words).isdisjoint(self._lists["personal"])
-        if impersonal and _leading(words, self._lists["request_starts"]):
-            return Form.REQUEST
-        return Form.REMARK if words else Form.EMPTY
-
-
-def _leading(words: Sequence[str], phrases: Sequence[str]) -> int:
-    """How many words the longest of these phrases takes from the start."""
-    split = (phrase.split() for phrase in phrases)
-    return max((len(part) for part in split if list(words[: len(part)]) == part), default=0)
+    def _guess(self, sentence: Sentence) -> Request:
+        """For a sentence that no exact template fits."""
+        words, keys = sentence.words, sentence.keys
+        for start in sentence.starts:
+            if (end := phrases("refusals").skip(keys, start)) > start:
+                refused = Sentence(words[end:])
+                if self._reader.read(refused) or grammar("loose").best(refused):
+                    return Request("control.decline")
+        end = len(keys)
+        while end and (keys[end - 1] in listed("dangling") or keys[end - 1] in listed("leading_on")):
+            end -= 1
+        cut_off = self._read(words[:end]) if end < len(keys) else None
+        if cut_off and cut_off.intent in listed("ask_for_more"):
+            return cut_off
+        if match := grammar("loose").best(sentence):
+            request = grammar("marks").complete(match.request(sentence), sentence)
+            return replace(request, confidence=_LOOSE_MATCH)
+        return replace(fragment(words), text=written(sentence.core or words) or None)
 
 
-def _trailing(words: Sequence[str], phrases: Sequence[str]) -> int:
-    return _leading(words[::-1], [" ".join(phrase.split()[::-1]) for phrase in phrases])
+def _as_written(words: Sequence[Word], text: str) -> str:
+    closing = text.rstrip()[-1:]
+    return written(words) + (closing if words and closing in ".?!" else "").strip()
+
+
+def _scaled(request: Request | None, confidence: float, naming: Naming) -> Request | None:
+    return request and replace(
+        request,
+        confidence=request.confidence * confidence,
+        naming=naming,
+        then=_scaled(request.then, confidence, naming),
+    )

@@ -1,0 +1,106 @@
+"""Reads one clause, or two joined by "and", with the grammar."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from lyra_voice.core.meaning import Request
+from lyra_voice.language.grammar import Match, Sentence, grammar
+from lyra_voice.language.repairs import repaired
+from lyra_voice.language.words import Word, fluent, keys_of, listed, phrases, split, written
+
+_LONGEST_FRAGMENT = 12  # words
+_MOST_JOINTS = 4
+
+
+class Reader:
+    def __init__(self, own_phrases: Mapping[str, str], commands: Sequence[str]) -> None:
+        self._own: dict[tuple[str, ...], Request] = {
+            _key(command): Request("command.run", label=command) for command in commands
+        }
+        self._reworded = {_key(phrase): meaning for phrase, meaning in own_phrases.items()}
+
+    def reworded(self, sentence: Sentence) -> Sentence:
+        """The sentence that one of the household's phrases stands for."""
+        for span in _spans(sentence) if self._reworded else ():
+            if span in self._reworded:
+                return Sentence(fluent(split(self._reworded[span])))
+        return sentence
+
+    def read(self, sentence: Sentence) -> Request | None:
+        for words in repaired(sentence.words, sentence.starts[-1]):
+            if request := self._joined(Sentence(words)):
+                return request
+        return self._joined(sentence)
+
+    def _joined(self, sentence: Sentence) -> Request | None:
+        whole, match = self._clause(sentence)
+        if whole and (match is None or match.cost < 1):
+            return whole
+        for end, start in _joints(sentence)[:_MOST_JOINTS]:
+            first, first_match = self._clause(Sentence(sentence.words[:end]))
+            if not first or first.intent in listed("never_joined"):
+                continue
+            rest = Sentence(sentence.words[start:])
+            second = self._joined(rest)
+            if not second or second.intent in listed("never_joined"):
+                continue
+            # "Remind me to feed the cat and lock the door" is one errand.
+            open_ended = first_match and any(
+                slot.slot == "text" and slot.end == end for slot in first_match.filled
+            )
+            if not (whole and open_ended and second.intent in listed("also_errands")):
+                return replace(first, then=replace(second, sentence=written(rest.words)))
+        return whole
+
+    def _clause(self, sentence: Sentence) -> tuple[Request | None, Match | None]:
+        for span in _spans(sentence) if self._own else ():
+            if span in self._own:
+                return replace(self._own[span], words=span), None
+        for match in sorted(grammar("intents").matches(sentence), key=lambda match: match.cost):
+            if request := self._request(match, sentence):
+                return request, match
+        return None, None
+
+    def _request(self, match: Match, sentence: Sentence) -> Request | None:
+        request = match.request(sentence)
+        for slot in match.filled:
+            if slot.slot == "fragment":
+                part = fragment(sentence.words[slot.start : slot.end])
+                if not holds_a_value(part) and not part.label:
+                    return None
+                return replace(part, intent=request.intent, words=request.words)
+        return grammar("marks").complete(request, sentence)
+
+
+def fragment(words: Sequence[Word]) -> Request:
+    """No intent, but perhaps an answer: "for ten minutes", "fifteen", "the pasta one"."""
+    request = Request(text=written(words) or None)
+    if len(words) > _LONGEST_FRAGMENT:
+        return request
+    return grammar("fragments").complete(request, Sentence(words))
+
+
+def holds_a_value(request: Request) -> bool:
+    return any(
+        value is not None for value in (request.seconds, request.number, request.when, request.place)
+    )
+
+
+def _key(phrase: str) -> tuple[str, ...]:
+    return tuple(keys_of(fluent(split(phrase))))
+
+
+def _spans(sentence: Sentence) -> list[tuple[str, ...]]:
+    keys = sentence.keys
+    return [tuple(keys[a:b]) for a in sentence.starts for b in sentence.ends if a < b]
+
+
+def _joints(sentence: Sentence) -> list[tuple[int, int]]:
+    """Where one request may end, and the next begin."""
+    joints: list[tuple[int, int]] = []
+    for end in range(sentence.starts[-1] + 1, len(sentence.keys)):
+        start = phrases("joints").skip_all(sentence.keys, end)
+        if (start > end or sentence.words[end].opens_a_sentence) and start < len(sentence.keys):
+            if not joints or end > joints[-1][1]:
+                joints.append((end, start))
+    return joints

@@ -1,0 +1,61 @@
+"""Takes back what the speaker took back: "five, no, six minutes"."""
+
+from collections.abc import Sequence
+
+from lyra_voice.language.data import english
+from lyra_voice.language.numbers import is_numeric
+from lyra_voice.language.times import times
+from lyra_voice.language.words import Keys, Word, at, keys_of, listed, phrases
+
+_REACH = 8  # words
+
+
+def repaired(words: Sequence[Word], start: int) -> list[list[Word]]:
+    """What may have been meant, the likeliest first; nothing if there was no slip after `start`."""
+    keys = keys_of(words)
+    for slip in reversed(range(start + 1, len(keys))):
+        resumed = phrases("corrections").skip_all(keys, slip)
+        if not slip < resumed < len(keys) or _within_a_correction(keys, slip):
+            continue
+        again = _said_again(keys, slip, resumed)
+        plainly = again is not None and (is_numeric(keys[resumed]) or resumed > slip + 1)
+        if not plainly and not (words[slip].after_a_pause and words[resumed].after_a_pause):
+            if again is None or not words[slip].after_a_pause:
+                continue
+        rest = [words[resumed]._replace(gap=" "), *words[resumed + 1 :]]
+        if again is None:
+            return [rest, [*words[: slip - 1], *rest]]
+        mended = [*words[:again], *rest]
+        # "Five minutes for the rice, no, ten" keeps what followed the number.
+        count = next((n for n, word in enumerate(rest) if not is_numeric(word.key)), len(rest))
+        if count and (count == len(rest) or rest[count].key in keys[again:slip]):
+            kept = next((n for n in range(again, slip) if not is_numeric(keys[n])), slip)
+            if set(keys_of(rest[count:])) <= set(keys[kept:slip]):
+                mended = [*words[:again], *rest[:count], *words[kept:slip]]
+        elif (day := max(times(keys, again), default=None, key=lambda t: t[0])) and day[0] < slip:
+            mended += words[day[0] : slip] if len(rest) == 1 else []
+        return repaired(mended, start) or [mended]
+    return []
+
+
+def _within_a_correction(keys: Keys, position: int) -> bool:
+    return any(phrases("corrections").skip(keys, position - n) >= position for n in (1, 2))
+
+
+def _said_again(keys: Keys, slip: int, resumed: int) -> int | None:
+    """Where the words begin that the correction replaces."""
+    kind = _kind(keys[resumed])
+    for position in reversed(range(max(slip - _REACH, 0), slip)):
+        if _kind(keys[position]) == kind:
+            while kind == "0" and _kind(at(keys, position - 1)) == kind:
+                position -= 1
+            return position
+    return None
+
+
+def _kind(key: str) -> str:
+    if is_numeric(key):
+        return "0"
+    if key in english()["times"]["weekdays"] or key in listed("days"):
+        return "1"
+    return key

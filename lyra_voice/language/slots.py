@@ -1,0 +1,155 @@
+"""What each slot of a template may hold, and which field of a `Request` it fills."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from typing import Any
+
+from lyra_voice.language.data import english
+from lyra_voice.language.lengths import length
+from lyra_voice.language.numbers import Read, is_numeric, ordinal, quantity
+from lyra_voice.language.sums import sums
+from lyra_voice.language.templates import Filled
+from lyra_voice.language.times import Said, times
+from lyra_voice.language.words import Keys, Word, at, keys_of, listed, phrases, written
+
+_LONGEST_NAME = 4  # words
+_LONGEST_ITEMS = 30
+_NAME_COST = 0.9  # of two readings, the one that knows the words for a name is the better
+
+_Reading = tuple[int, float, Any]
+_Reader = Callable[[Keys, int], Iterable[_Reading]]
+
+
+def _value(read: Callable[[Keys, int], Read | None]) -> _Reader:
+    def reader(keys: Keys, start: int) -> Iterator[_Reading]:
+        if found := read(keys, start):
+            yield found.end, 0, found.value
+
+    return reader
+
+
+def _values(read: Callable[[Keys, int], Iterable[tuple[int, Any]]]) -> _Reader:
+    return lambda keys, start: ((end, 0, value) for end, value in read(keys, start))
+
+
+def _amount(keys: Keys, start: int) -> Read | None:
+    is_one = at(keys, start) in english()["numbers"]["articles"]
+    return quantity(keys, start) or (Read(1, start + 1) if is_one else None)
+
+
+def _unit(keys: Keys, start: int) -> Iterator[_Reading]:
+    for end in phrases("measures").ends(keys, phrases("before_measures").skip_all(keys, start)):
+        yield end, 0, None
+        if at(keys, end) in listed("per"):
+            yield from ((last, 0, None) for last in phrases("measures").ends(keys, end + 1))
+
+
+def _name(keys: Keys, start: int) -> Iterator[_Reading]:
+    """A few words that could name a thing."""
+    end = start
+    while end < min(start + _LONGEST_NAME, len(keys)):
+        if (known := phrases("odd_names").skip(keys, end)) > end:
+            end = known
+        elif keys[end] in listed("not_names") or is_numeric(keys[end]) or not keys[end].isalpha():
+            if not keys[end].endswith("'s") or keys[end] in listed("not_names"):
+                return
+            end += 1
+        else:
+            end += 1
+        yield end, (end - start) * _NAME_COST, None
+
+
+def _place(keys: Keys, start: int) -> Iterator[_Reading]:
+    for end, cost, _ in _name(keys, start):
+        if keys[end - 1] in listed("not_places") or any(times(keys, end - 1)):
+            return
+        yield end, cost, None
+
+
+def _text(keys: Keys, start: int) -> Iterator[_Reading]:
+    for end in range(start + 1, len(keys) + 1):
+        hanging = listed("dangling") if end > start + 1 else listed("not_texts")
+        if keys[end - 1] not in hanging:
+            yield end, end - start, None
+
+
+def _items(keys: Keys, start: int) -> Iterator[_Reading]:
+    if at(keys, start) not in listed("not_items"):
+        for end, cost, _ in _text(keys[: start + _LONGEST_ITEMS], start):
+            if not listed("never_in_items").isdisjoint(keys[start:end]):
+                return
+            yield end, cost, None
+
+
+def _any(keys: Keys, start: int) -> Iterator[_Reading]:
+    return ((end, (end - start) * 1.1, None) for end in range(start, len(keys) + 1))
+
+
+def _word(keys: Keys, start: int) -> Iterator[_Reading]:
+    return (reading for reading in _name(keys, start) if reading[0] == start + 1)
+
+
+READERS: dict[str, _Reader] = {
+    **dict.fromkeys(("length", "less", "own_length"), _value(length)),
+    "number": _value(quantity),
+    "figure": _value(quantity),
+    "amount": _value(_amount),
+    "ordinal": _value(ordinal),
+    "when": _values(times),
+    **dict.fromkeys(("clock", "old_clock"), _values(partial(times, bare=True))),
+    "sum": _values(sums),
+    **dict.fromkeys(("from", "to"), _unit),
+    **dict.fromkeys(("label", "thing", "stuff"), _name),
+    "place": _place,
+    **dict.fromkeys(("text", "fragment"), _text),
+    "items": _items,
+    "any": _any,
+    "word": _word,
+}
+
+
+def fields(filled: Iterable[Filled], words: Sequence[Word]) -> dict[str, Any]:
+    """Slots that are not named here only have to match."""
+    found: dict[str, Any] = {"slots": {}}
+    said = Said({})
+    for slot, start, end, value in filled:
+        span = words[start:end]
+        match slot:
+            case "length" | "less":
+                found["seconds"] = int(value if slot == "length" else -value)
+            case "own_length":
+                found["slots"]["length"] = str(int(value))
+            case "number" | "amount" | "ordinal":
+                found["number"] = float(value)
+            case "when" | "clock":
+                said |= value
+                found["when"] = said.when()
+            case "sum":
+                found["slots"]["expression"] = value
+            case "from" | "to":
+                found["slots"][slot] = " ".join(keys_of(span))
+            case "label":
+                label = " ".join(keys_of(span))
+                found["label"] = english()["same_labels"].get(label, label)
+            case "text" | "stuff":
+                found["text"] = written(span)
+            case "place":
+                found["place"] = written(span)
+            case "items":
+                found["items"] = tuple(_split_items(span))
+    return found
+
+
+def _split_items(words: Sequence[Word]) -> Iterator[str]:
+    """At commas and "and", but not within "fish and chips" or "ring Jo and Sam"."""
+    keys, start = keys_of(words), 0
+    for n in range(1, len(words) + 1):
+        joins = at(keys, n) in listed("between_items")
+        if joins and not words[n].after_a_pause:
+            one_chore = keys[start] in listed("chores") and at(keys, n + 1) not in listed("chores")
+            joins = not one_chore and phrases("pairs").skip(keys, n - 1) < n
+        if n == len(words) or joins or words[n].after_a_pause:
+            first = phrases("before_items").skip_all(keys, start)
+            if item := written(words[first:n]):
+                yield item
+            start = min(n + joins, len(words) - 1) if n < len(words) else n

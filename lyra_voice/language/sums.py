@@ -1,0 +1,83 @@
+"""Turns spoken arithmetic into an expression: "20 percent of 15 squared"."""
+
+from collections.abc import Iterator
+from decimal import Decimal
+
+from lyra_voice.language.data import english
+from lyra_voice.language.numbers import number, quantity
+from lyra_voice.language.words import Keys, Phrases, at
+
+_WORDS = english()["sums"]
+_KINDS = {kind: Phrases(_WORDS[kind]) for kind in ("before", "between", "after", "pairs")}
+_DEEPEST = 6
+
+_Term = tuple[int, str]
+
+
+def sums(keys: Keys, position: int) -> Iterator[_Term]:
+    """The expression that starts here, and its end. A number alone is no sum."""
+    found = _chain(keys, position, 0)
+    if found and not found[1].lstrip("(-").rstrip(")").replace(".", "").isdigit():
+        yield found
+
+
+def _sign(kind: str, keys: Keys, position: int) -> _Term | None:
+    end = _KINDS[kind].skip(keys, position)
+    return (end, _WORDS[kind][" ".join(keys[position:end])]) if end > position else None
+
+
+def _chain(keys: Keys, position: int, depth: int) -> _Term | None:
+    if (first := _term(keys, position, depth)) is None:
+        return None
+    end, expression = first
+    while (sign := _sign("between", keys, end)) and (term := _term(keys, sign[0], depth)):
+        form = sign[1]
+        # "80 plus 10 percent" is 88.
+        if keys[term[0] - 1] == _WORDS["percent"] and form in ("{} + {}", "{} - {}"):
+            form = f"({{}}) * ({form.format(1, '{}')})"
+        end, expression = term[0], form.format(expression, term[1])
+    return end, expression
+
+
+def _term(keys: Keys, position: int, depth: int) -> _Term | None:
+    position += at(keys, position) == _WORDS["the"]
+    if depth > _DEEPEST or (found := _operand(keys, position, depth + 1)) is None:
+        return None
+    end, expression = found
+    while sign := _sign("after", keys, end):
+        end, expression = sign[0], sign[1].format(expression)
+    return end, expression
+
+
+def _operand(keys: Keys, position: int, depth: int) -> _Term | None:
+    if at(keys, position) == "(":
+        inner = _chain(keys, position + 1, depth)
+        return (inner[0] + 1, f"({inner[1]})") if inner and at(keys, inner[0]) == ")" else None
+    if sign := _sign("before", keys, position):
+        term = _term(keys, sign[0], depth)
+        return (term[0], sign[1].format(term[1])) if term else None
+    if pair := _sign("pairs", keys, position):
+        return _pair(keys, pair[0], _WORDS["pairs"][" ".join(keys[position : pair[0]])], depth)
+    read = number(keys, position)
+    if not read or at(keys, read.end) != "/":
+        read = quantity(keys, position)
+    if read is None:
+        return None
+    figures = format(Decimal(repr(read.value)).normalize(), "f")
+    figures = f"({figures})" if read.value < 0 else figures
+    # "A third of 90": the fraction has taken the "of".
+    if keys[read.end - 1] in _WORDS["of"] and (whole := _term(keys, read.end, depth)):
+        return whole[0], f"({figures} * {whole[1]})"
+    return read.end, figures
+
+
+def _pair(keys: Keys, position: int, forms: dict[str, str], depth: int) -> _Term | None:
+    """As in "subtract 3 from 10" and "the sum of 1, 2 and 3"."""
+    if (first := _term(keys, position, depth)) is None:
+        return None
+    end, expression = first
+    while True:
+        link = at(keys, end) if at(keys, end) in forms else ""
+        if link not in forms or (term := _term(keys, end + bool(link), depth)) is None:
+            return (end, f"({expression})") if end > first[0] else None
+        end, expression = term[0], forms[link].format(expression, term[1])
