@@ -30,6 +30,8 @@ class When:
     time: datetime.time | None = None
     either_half: bool = False
     """It was "seven", with no am or pm, so `time` may be twelve hours early."""
+    after_noon: bool | None = None
+    """It was "pm" or "in the morning", with no `time`."""
     days_ahead: int | None = None
     """0 is today, and -1 yesterday."""
     weekday: int | None = None
@@ -66,6 +68,9 @@ class Request:
     directed: float | None = None
     """The probability, from the wording alone, that it was said to an assistant."""
     confidence: float = 1.0
+    """That both the words and their meaning are right."""
+    clarity: float = 1.0
+    """The recogniser's part of `confidence`."""
     naming: Naming = Naming.ABSENT
     form: Form = Form.REMARK
     words: tuple[str, ...] = ()

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from lyra_voice.core.meaning import Request
 from lyra_voice.language.data import english
-from lyra_voice.language.slots import READERS, fields
+from lyra_voice.language.slots import fields, reader
 from lyra_voice.language.templates import Compiler, Filled, Path, Template
 from lyra_voice.language.words import Word, keys_of, listed, phrases, written
 
@@ -26,7 +26,7 @@ class Sentence:
 
     def read(self, slot: str, start: int) -> list[tuple[int, float, Any]]:
         if (slot, start) not in self._readings:
-            self._readings[slot, start] = list(READERS[slot](self.keys, start))
+            self._readings[slot, start] = list(reader(slot)(self.keys, start))
         return self._readings[slot, start]
 
     @cached_property

@@ -66,7 +66,7 @@ def _sounds_like(keys: Sequence[str], sound: str) -> bool:
 
 
 def _is_mention(words: Sequence[Word], start: int, end: int) -> bool:
-    following = keys_of(words[end : end + 2])
+    following = [key for key in keys_of(words[end : end + 2]) if key not in listed("padding")]
     before = words[start - 1].key if start and not words[start].after_a_pause else ""
     after = at(following, 0) if following and not words[end].after_a_pause else ""
     # "What time it is, Lyra" ends on a verb as well, so a last-word name needs more than that.

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from lyra_voice.core.meaning import Request
-from lyra_voice.language.grammar import Match, Sentence, grammar
+from lyra_voice.language.grammar import Grammar, Match, Sentence, grammar
 from lyra_voice.language.repairs import repaired
 from lyra_voice.language.words import Word, fluent, keys_of, listed, phrases, split, written
 
@@ -13,7 +13,10 @@ _MOST_JOINTS = 4
 
 
 class Reader:
-    def __init__(self, own_phrases: Mapping[str, str], commands: Sequence[str]) -> None:
+    def __init__(
+        self, own_phrases: Mapping[str, str], commands: Sequence[str], added: Grammar
+    ) -> None:
+        self._added = added
         self._own: dict[tuple[str, ...], Request] = {
             _key(command): Request("command.run", label=command) for command in commands
         }
@@ -56,7 +59,8 @@ class Reader:
         for span in _spans(sentence) if self._own else ():
             if span in self._own:
                 return replace(self._own[span], words=span), None
-        for match in sorted(grammar("intents").matches(sentence), key=lambda match: match.cost):
+        matches = [*grammar("intents").matches(sentence), *self._added.matches(sentence)]
+        for match in sorted(matches, key=lambda match: match.cost):
             if request := self._request(match, sentence):
                 return request, match
         return None, None
@@ -77,12 +81,16 @@ def fragment(words: Sequence[Word]) -> Request:
     request = Request(text=written(words) or None)
     if len(words) > _LONGEST_FRAGMENT:
         return request
-    return grammar("fragments").complete(request, Sentence(words))
+    request = grammar("fragments").complete(request, Sentence(words))
+    return (
+        replace(request, items=()) if request.seconds or request.number or request.when else request
+    )
 
 
 def holds_a_value(request: Request) -> bool:
     return any(
-        value is not None for value in (request.seconds, request.number, request.when, request.place)
+        value is not None
+        for value in (request.seconds, request.number, request.when, request.place)
     )
 
 
@@ -100,7 +108,7 @@ def _joints(sentence: Sentence) -> list[tuple[int, int]]:
     joints: list[tuple[int, int]] = []
     for end in range(sentence.starts[-1] + 1, len(sentence.keys)):
         start = phrases("joints").skip_all(sentence.keys, end)
-        if (start > end or sentence.words[end].opens_a_sentence) and start < len(sentence.keys):
-            if not joints or end > joints[-1][1]:
-                joints.append((end, start))
+        breaks = start > end or sentence.words[end].opens_a_sentence
+        if breaks and start < len(sentence.keys) and (not joints or end > joints[-1][1]):
+            joints.append((end, start))
     return joints

@@ -19,9 +19,11 @@ def repaired(words: Sequence[Word], start: int) -> list[list[Word]]:
             continue
         again = _said_again(keys, slip, resumed)
         plainly = again is not None and (is_numeric(keys[resumed]) or resumed > slip + 1)
-        if not plainly and not (words[slip].after_a_pause and words[resumed].after_a_pause):
-            if again is None or not words[slip].after_a_pause:
-                continue
+        set_apart = words[slip].after_a_pause and (
+            again is not None or words[resumed].after_a_pause
+        )
+        if not plainly and not set_apart:
+            continue
         rest = [words[resumed]._replace(gap=" "), *words[resumed + 1 :]]
         if again is None:
             return [rest, [*words[: slip - 1], *rest]]

@@ -44,6 +44,13 @@ def _unit(keys: Keys, start: int) -> Iterator[_Reading]:
             yield from ((last, 0, None) for last in phrases("measures").ends(keys, end + 1))
 
 
+def _compound(keys: Keys, start: int) -> Iterator[_Reading]:
+    """What follows the 5 in "5 feet 10 inches"."""
+    for end, _, _ in _unit(keys, start):
+        if rest := quantity(keys, end + (at(keys, end) in listed("between_items"))):
+            yield from _unit(keys, rest.end)
+
+
 def _name(keys: Keys, start: int) -> Iterator[_Reading]:
     """A few words that could name a thing."""
     end = start
@@ -89,7 +96,7 @@ def _word(keys: Keys, start: int) -> Iterator[_Reading]:
     return (reading for reading in _name(keys, start) if reading[0] == start + 1)
 
 
-READERS: dict[str, _Reader] = {
+_READERS: dict[str, _Reader] = {
     **dict.fromkeys(("length", "less", "own_length"), _value(length)),
     "number": _value(quantity),
     "figure": _value(quantity),
@@ -99,6 +106,7 @@ READERS: dict[str, _Reader] = {
     **dict.fromkeys(("clock", "old_clock"), _values(partial(times, bare=True))),
     "sum": _values(sums),
     **dict.fromkeys(("from", "to"), _unit),
+    "compound": _compound,
     **dict.fromkeys(("label", "thing", "stuff"), _name),
     "place": _place,
     **dict.fromkeys(("text", "fragment"), _text),
@@ -108,8 +116,13 @@ READERS: dict[str, _Reader] = {
 }
 
 
+def reader(slot: str) -> _Reader:
+    """Another package's slot takes any words."""
+    return _READERS.get(slot, _text)
+
+
 def fields(filled: Iterable[Filled], words: Sequence[Word]) -> dict[str, Any]:
-    """Slots that are not named here only have to match."""
+    """Slots such as {any} and {thing} only have to match."""
     found: dict[str, Any] = {"slots": {}}
     said = Said({})
     for slot, start, end, value in filled:
@@ -126,8 +139,8 @@ def fields(filled: Iterable[Filled], words: Sequence[Word]) -> dict[str, Any]:
                 found["when"] = said.when()
             case "sum":
                 found["slots"]["expression"] = value
-            case "from" | "to":
-                found["slots"][slot] = " ".join(keys_of(span))
+            case "from" | "to" | "compound":
+                found["slots"][slot.replace("compound", "from")] = " ".join(keys_of(span))
             case "label":
                 label = " ".join(keys_of(span))
                 found["label"] = english()["same_labels"].get(label, label)
@@ -137,6 +150,8 @@ def fields(filled: Iterable[Filled], words: Sequence[Word]) -> dict[str, Any]:
                 found["place"] = written(span)
             case "items":
                 found["items"] = tuple(_split_items(span))
+            case _ if slot not in _READERS:
+                found["slots"][slot] = written(span)
     return found
 
 

@@ -4,12 +4,18 @@ hassil parses the templates. Its own matcher tries every way to fill the wildcar
 only the cheapest way to reach each word, so that its time is bounded by the sentence's length.
 """
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import permutations
 from typing import Any, NamedTuple
 
 import hassil
+from hassil.parser import ParseError
 
-from lyra_voice.language.words import Keys
+from lyra_voice.language.words import Keys, keys_of, split
+
+_OPTIONAL_ENDING = re.compile(r"(\w+)\[(\w+)\]")
+_WITHIN_A_WORD = re.compile(r"\w[\[(]|[\])]\w")
 
 
 class Filled(NamedTuple):
@@ -113,23 +119,37 @@ class Compiler:
 
     def compile(self, template: str) -> Template:
         if template not in self._compiled:
-            self._compiled[template] = self._build(hassil.parse_sentence(template).expression)
+            whole_words = _OPTIONAL_ENDING.sub(r"(\1|\1\2)", template)
+            try:
+                self._compiled[template] = self._build(_parse(whole_words))
+            except (ParseError, KeyError) as error:
+                raise ValueError(f"{template!r} is not a sentence template") from error
         return self._compiled[template]
 
     def _build(self, part: hassil.expression.Expression) -> Template:
         match part:
-            case hassil.TextChunk() if part.text.strip():
-                return _Words(part.text.split())
+            case hassil.TextChunk() if words := keys_of(split(part.text)):
+                return _Words(words)
             case hassil.ListReference():
                 return _Slot(part.list_name)
             case hassil.RuleReference():
                 return self.compile(self._rules[part.rule_name])
             case hassil.Alternative():
                 return _Choice([self._build(item) for item in part.items])
+            case hassil.Permutation():
+                parts = [self._build(item) for item in part.items]
+                return _Choice([_Series(order) for order in permutations(parts)])
             case hassil.Sequence():
                 parts = [self._build(item) for item in _without_spaces(part.items)]
                 return parts[0] if len(parts) == 1 else _Series(parts)
         return _Series([])
+
+
+def _parse(template: str) -> hassil.expression.Expression:
+    unbalanced = any(template.count(a) != template.count(b) for a, b in ("()", "[]", "{}", "<>"))
+    if unbalanced or _WITHIN_A_WORD.search(template) or not template.strip():
+        raise ParseError(template)
+    return hassil.parse_sentence(template).expression
 
 
 def _without_spaces(parts: Iterable[Any]) -> Iterator[Any]:

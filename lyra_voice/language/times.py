@@ -43,6 +43,7 @@ class Said:
         if when.repeats and when.weekday is not None:
             when = replace(when, weekday=None, repeats=frozenset({when.weekday}))
         if hour is None:
+            when = replace(when, after_noon=half != "am" if half else None)
             return when if when != When() else None
         if half == "night" and (hour % 12 < 5 and hour <= 12):
             half = "am"

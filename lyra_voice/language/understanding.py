@@ -6,7 +6,8 @@ from typing import Any
 
 from lyra_voice.core.config import Config
 from lyra_voice.core.meaning import Naming, Request
-from lyra_voice.language.grammar import Sentence, grammar
+from lyra_voice.language import addressee
+from lyra_voice.language.grammar import Grammar, Sentence, grammar
 from lyra_voice.language.naming import Named, find_name
 from lyra_voice.language.reading import Reader, fragment
 from lyra_voice.language.sentiment import sentiment
@@ -14,6 +15,7 @@ from lyra_voice.language.shape import form, is_unfinished
 from lyra_voice.language.words import Word, fluent, keys_of, listed, phrases, split, written
 
 Embed = Callable[[Sequence[str]], Any]
+Templates = Mapping[str, Sequence[str]]
 
 _LONGEST_REQUEST = 60  # words
 _LONGEST_READ = 1000  # characters; of more than that, the middle is passed over
@@ -23,9 +25,11 @@ _TABLES = ("intents", "loose", "marks", "fragments", "openings", "endings")
 
 class Understander:
     @classmethod
-    def of(cls, config: Config, embed: Embed | None = None) -> "Understander":
-        commands = list(getattr(config, "commands", ()))
-        return cls(config.attention.name, embed, config.phrases, commands)
+    def of(
+        cls, config: Config, embed: Embed | None = None, sentences: Templates | None = None
+    ) -> "Understander":
+        """`sentences` are the templates of other packages' intents. A bad one is a ValueError."""
+        return cls(config.attention.name, embed, config.phrases, list(config.commands), sentences)
 
     def __init__(
         self,
@@ -33,10 +37,11 @@ class Understander:
         embed: Embed | None = None,
         own_phrases: Mapping[str, str] | None = None,
         commands: Sequence[str] = (),
+        sentences: Templates | None = None,
     ) -> None:
         self._name = name
         self._embed = embed
-        self._reader = Reader(own_phrases or {}, commands)
+        self._reader = Reader(own_phrases or {}, commands, Grammar(sentences or {}))
         for table in _TABLES:
             grammar(table)  # now, and not during the first turn
 
@@ -58,9 +63,12 @@ class Understander:
         if request is None:
             request = Request() if too_long else self._guess(sentence)
         ending = Sentence(sentence.words[-_LONGEST_REQUEST:])
+        said = _as_written(named.rest, text)
         return replace(
             request,
-            sentence=_as_written(named.rest, text),
+            sentence=said,
+            directed=addressee.directed(said, self._embed) if self._embed and said else None,
+            clarity=confidence,
             then=_scaled(request.then, confidence, naming),
             sentiment=sentiment(spoken),
             confidence=request.confidence * confidence,
@@ -102,7 +110,9 @@ class Understander:
                 if self._reader.read(refused) or grammar("loose").best(refused):
                     return Request("control.decline")
         end = len(keys)
-        while end and (keys[end - 1] in listed("dangling") or keys[end - 1] in listed("leading_on")):
+        while end and (
+            keys[end - 1] in listed("dangling") or keys[end - 1] in listed("leading_on")
+        ):
             end -= 1
         cut_off = self._read(words[:end]) if end < len(keys) else None
         if cut_off and cut_off.intent in listed("ask_for_more"):
@@ -122,6 +132,7 @@ def _scaled(request: Request | None, confidence: float, naming: Naming) -> Reque
     return request and replace(
         request,
         confidence=request.confidence * confidence,
+        clarity=confidence,
         naming=naming,
         then=_scaled(request.then, confidence, naming),
     )

@@ -1,6 +1,6 @@
 """The settings for the household's own wording."""
 
-from pydantic import field_validator
+from pydantic import Field, field_validator
 
 from lyra_voice.core.config.section import Section
 
@@ -8,7 +8,7 @@ _LONGEST = 200  # characters
 
 
 class PhraseSettings(Section):
-    phrases: dict[str, str] = {}
+    phrases: dict[str, str] = Field(default_factory=dict)
     """A phrase of the household's, and the sentence that it stands for."""
 
     @field_validator("phrases")
