@@ -1,19 +1,52 @@
-"""The time and the date."""
+"""The time and the date, here and elsewhere."""
 
-from lyra_voice.core.meaning import Request
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import datetime
+
+from lyra_voice.core.calls import Call, Outcome
+from lyra_voice.core.meaning import Act, Request
 from lyra_voice.skills.plan import Plan, World, saying
 
 
-def tell_time(_request: Request, world: World) -> Plan:
-    return saying("time.now", now=world.now.wall)
+def tell_time(request: Request, world: World) -> Plan:
+    return _telling(request, world, ("time",))
+
+
+def tell_date(request: Request, world: World) -> Plan:
+    return _telling(request, world, ("date",))
 
 
 def tell_both(request: Request, world: World) -> Plan:
-    return Plan(say=tell_time(request, world).say + tell_date(request, world).say)
+    return _telling(request, world, ("time", "date"))
 
 
-def tell_date(_request: Request, world: World) -> Plan:
-    return saying("date.today", now=world.now.wall)
+def _telling(request: Request, world: World, parts: Sequence[str]) -> Plan:
+    now = world.now.wall
+    if not request.place:
+        phrases = {"time": "time.now", "date": "date.today"}
+        return Plan(say=tuple(Act(phrases[part], {"now": now}) for part in parts))
+
+    def tell(outcome: Outcome, _world: World) -> Plan:
+        if outcome.failure or not outcome.values["times"]:
+            phrase = "place.failed" if outcome.failure else "place.unknown"
+            return replace(saying(phrase, place=request.place), unable=True)
+        place, times = outcome.values["place"], outcome.values["times"]
+        if "time" not in parts:
+            times = list({there.date(): (city, there) for city, there in times[::-1]}.values())
+        if len(times) == 1:
+            return Plan(say=(_there(parts, place, times[0][1], now),))
+        each = (_there(parts, city, there, now) for city, there in times)
+        return Plan(say=(Act("place.several"), *each))
+
+    return Plan(call=Call("places", {"place": request.place, "now": now}), then=tell)
+
+
+def _there(parts: Sequence[str], place: str, there: datetime, here: datetime) -> Act:
+    phrase = f"place.{'_and_'.join(parts)}"
+    if "date" not in parts and there.date() != here.date():
+        phrase = "place.time_ahead" if there.date() > here.date() else "place.time_behind"
+    return Act(phrase, {"place": place, "now": there})
 
 
 INTENTS = {

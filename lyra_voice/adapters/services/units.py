@@ -1,0 +1,46 @@
+"""Conversions by pint, which is loaded only when the first one is asked for."""
+
+from collections.abc import Mapping
+from threading import Event
+from typing import Any
+
+import pint
+
+from lyra_voice.core.calls import Service
+from lyra_voice.core.config import Config
+
+# pint's own year has 365.25 days, and its acre is the US survey's.
+_EVERYDAY_UNITS = (
+    "common_month = common_year / 12",
+    "common_decade = 10 * common_year",
+    "common_century = 100 * common_year",
+    "international_acre = 43560 * foot ** 2",
+)
+
+
+def open(_config: Config) -> Service:
+    registry: Any = pint.UnitRegistry()
+    for definition in _EVERYDAY_UNITS:
+        registry.define(definition)
+
+    def convert(arguments: Mapping[str, Any], _cancelled: Event) -> Mapping[str, Any]:
+        """Each conversion is some (amount, unit) terms to add, and the unit of their sum."""
+        density = registry.Quantity(arguments["grams_per_cup"], "gram / cup")
+        results = []
+        for terms, target in arguments["conversions"]:
+            first, *others = (registry.Quantity(float(amount), unit) for amount, unit in terms)
+            try:
+                total = sum(others, first)
+                ways = (
+                    (total,)
+                    if total.check("[temperature]")
+                    else (total, total * density, total / density)
+                )
+            except pint.PintError:
+                return {}
+            if (way := next((way for way in ways if way.is_compatible_with(target)), None)) is None:
+                return {}
+            results.append(way.to(target).magnitude)
+        return {"results": results, "by_density": way is not total}
+
+    return convert

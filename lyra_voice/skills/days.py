@@ -1,0 +1,118 @@
+"""The date of another day, and how long it is until one."""
+
+import contextlib
+import math
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from datetime import date, datetime, timedelta
+from typing import Any
+
+from lyra_voice.core.meaning import Request, When
+from lyra_voice.core.vocabulary import plain_words, vocabulary
+from lyra_voice.skills.plan import Plan, Wanted, World, asking, saying
+
+_NAMED = vocabulary("days")["days"]
+_YEARS_SEARCHED = 9  # from one leap day to the next can be eight
+
+
+def tell_day(request: Request, world: World) -> Plan:
+    today = world.now.wall.date()
+    name, day = _day_meant(request, today)
+    if day is None:
+        return _unknown(request)
+    if name:
+        return saying("day.named" if day >= today else "day.named_past", name=name, day=day)
+    ahead = (day - today).days
+    near = {-1: "day.yesterday", 0: "day.today", 1: "day.tomorrow"}
+    return saying(near.get(ahead, "day.future" if ahead > 0 else "day.past"), day=day)
+
+
+def count_down(request: Request, world: World) -> Plan:
+    now, when = world.now.wall, request.when
+    name, day = _day_meant(request, now.date())
+    if day is None:
+        return _unknown(request)
+    if when and when.time and (moment := _next_time(when, day, now)):
+        minutes = math.ceil((moment.timestamp() - now.timestamp()) / 60)
+        if minutes <= 48 * 60:
+            return saying("day.time_until", seconds=minutes * 60, moment=moment)
+    ahead = (day - now.date()).days
+    near = {-1: "yesterday", 0: "today", 1: "tomorrow"}
+    distance = near.get(ahead, "ahead" if ahead > 0 else "ago")
+    return saying(
+        f"until.{'named' if name else 'date'}.{distance}", name=name, day=day, days=abs(ahead)
+    )
+
+
+def _unknown(request: Request) -> Plan:
+    if request.when or request.seconds:
+        return replace(saying("day.impossible"), unable=True)
+    return asking(Wanted.WHEN, request, "day.which")
+
+
+def _day_meant(request: Request, today: date) -> tuple[str | None, date | None]:
+    said = " ".join(plain_words(f"{request.label or ''} {request.text or ''} {request.sentence}"))
+    when = request.when or When()
+    with contextlib.suppress(OverflowError, ValueError):
+        for named in _NAMED:
+            if re.search(rf"\b({named['words']})\b", said):
+                days = (_in_year(named, year) for year in _years(when, today))
+                return named["name"], next(day for day in days if when.year or day >= today)
+        if request.when:
+            return None, _resolved(when, today)
+        if request.seconds:
+            return None, today + timedelta(seconds=request.seconds)
+    return None, None
+
+
+def _resolved(when: When, today: date) -> date | None:
+    if when.day or when.month or when.year:
+        return next((day for day in _dates(when, today) if when.year or day >= today), None)
+    start = today + timedelta(days=when.days_ahead or 0)
+    if when.weekday is None:
+        return start
+    ahead = (when.weekday - start.weekday()) % 7
+    return start + timedelta(days=ahead if ahead or when.days_ahead or when.time else 7)
+
+
+def _dates(when: When, today: date) -> Iterator[date]:
+    for year in _years(when, today):
+        for month in [when.month] if when.month else range(1, 13):
+            with contextlib.suppress(ValueError):
+                yield date(year, month, when.day or 1)
+
+
+def _years(when: When, today: date) -> range:
+    first = when.year or today.year
+    return range(first, first + (1 if when.year else _YEARS_SEARCHED))
+
+
+def _next_time(when: When, day: date, now: datetime) -> datetime | None:
+    """In the machine's own zone, so that a night when the clocks change has its true length."""
+    assert when.time
+    first = datetime.combine(day, when.time)
+    any_day = when == When(when.time, when.either_half)
+    hours = range(0, 48 if any_day else 24 - first.hour, 12 if when.either_half else 24)
+    moments = ((first + timedelta(hours=later)).astimezone() for later in hours)
+    return next((moment for moment in moments if moment > now), None)
+
+
+def _in_year(named: Mapping[str, Any], year: int) -> date:
+    if "after_easter" in named:
+        return _easter(year) + timedelta(days=named["after_easter"])
+    day = date(year, named["month"], named["day"])
+    return day + timedelta(days=(named.get("weekday", day.weekday()) - day.weekday()) % 7)
+
+
+def _easter(year: int) -> date:
+    """The Sunday after the Gregorian calendar's paschal full moon."""
+    century, golden = year // 100, year % 19
+    moon = (century - century // 4 - (8 * century + 13) // 25 + 19 * golden + 15) % 30
+    if moon == 29 or (moon == 28 and golden > 10):
+        moon -= 1
+    full_moon = date(year, 3, 21) + timedelta(days=moon)
+    return full_moon + timedelta(days=7 - full_moon.isoweekday() % 7)
+
+
+INTENTS = {"date.of": tell_day, "date.until": count_down}

@@ -1,0 +1,43 @@
+"""Numbers, rounded to what is worth hearing."""
+
+from decimal import ROUND_HALF_UP, Decimal
+from fractions import Fraction
+
+from lyra_voice.core.vocabulary import vocabulary
+
+_WORDS = vocabulary("numbers")
+_POWERS_IN_FULL = range(-6, 15)
+_FLOAT_DIGITS = 12  # beyond them, a float holds only the noise of the steps that made it
+
+
+def figure(value: Fraction | float, *, digits: int = 3, decimals: int = 0, exact: int = 6) -> str:
+    """In full if that takes up to `exact` decimal places; else "about", and rounded.
+
+    Rounding keeps `digits` significant digits or `decimals` places, whichever is more.
+    """
+    if isinstance(value, float):
+        number = Decimal(f"{abs(value):.{_FLOAT_DIGITS}g}")
+    else:
+        number = abs(Decimal(value.numerator) / value.denominator)
+    power = number.adjusted() if number else 0
+    if power in _POWERS_IN_FULL:
+        rounded = _rounded(number, exact)
+        if rounded != number:
+            rounded = _rounded(number, max(digits - 1 - power, decimals))
+        text = f"{rounded.normalize():,f}"
+    else:
+        leading = _rounded(number.scaleb(-power), digits - 1)
+        rounded = leading.scaleb(power)
+        text = _WORDS["power_of_ten"].format(digits=f"{leading.normalize():f}", power=power)
+    if value < 0:
+        text = _WORDS["negative"].format(number=text)
+    is_exact = rounded == number and (isinstance(value, float) or Fraction(rounded) == abs(value))
+    return text if is_exact else about(text)
+
+
+def about(number: str) -> str:
+    return str(_WORDS["about"].format(number=number))
+
+
+def _rounded(number: Decimal, places: int) -> Decimal:
+    return number.quantize(Decimal(1).scaleb(-places), ROUND_HALF_UP)

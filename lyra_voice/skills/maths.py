@@ -1,0 +1,109 @@
+"""Arithmetic, in exact fractions. An expression is parsed and walked, never run."""
+
+import ast
+import math
+import operator
+import re
+from dataclasses import replace
+from fractions import Fraction
+
+from lyra_voice.core.meaning import Request
+from lyra_voice.core.vocabulary import vocabulary
+from lyra_voice.skills.figures import figure
+from lyra_voice.skills.plan import Plan, World, saying
+
+LONGEST = 200
+MOST_DIGITS = 300
+
+_SUMS = vocabulary("numbers")["sums"]
+_EXPRESSION = re.compile(r"([0-9.+\-*/() ]|sqrt)+")
+_LEADING_ZEROS = re.compile(r"(?<![\d.])0+(?=\d)")
+_OPERATORS = {
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.Div: operator.truediv,
+}
+
+_Number = Fraction | float
+
+
+class _NotRealError(ArithmeticError):
+    pass
+
+
+def calculate(request: Request, _world: World) -> Plan:
+    if not (expression := request.slots.get("expression", "").strip()):
+        return _unable("maths.what")
+    if len(expression) > LONGEST:
+        return _unable("maths.too_long")
+    if not _EXPRESSION.fullmatch(expression):
+        return _unable("maths.unclear")
+    try:
+        tree = ast.parse(_LEADING_ZEROS.sub("", expression), mode="eval").body
+        result = figure(_value(tree), decimals=2)
+    except SyntaxError:
+        return _unable("maths.unclear")
+    except ZeroDivisionError:
+        return saying("maths.by_zero")
+    except _NotRealError:
+        return saying("maths.not_real")
+    except OverflowError:
+        return _unable("maths.too_big")
+    if said := _said_back(tree):
+        return saying("maths.sum", sum=said, result=result)
+    return saying("maths.result", result=result)
+
+
+def _unable(phrase: str) -> Plan:
+    return replace(saying(phrase), unable=True)
+
+
+def _value(node: ast.expr) -> _Number:
+    value: _Number
+    match node:
+        case ast.Constant(int() | float() as number):
+            value = Fraction(str(number))
+        case ast.UnaryOp(ast.USub() | ast.UAdd() as sign, operand):
+            value = -_value(operand) if isinstance(sign, ast.USub) else _value(operand)
+        case ast.BinOp(base, ast.Pow(), exponent):
+            value = _power(_value(base), _value(exponent))
+        case ast.BinOp(left, operation, right) if type(operation) in _OPERATORS:
+            value = _OPERATORS[type(operation)](_value(left), _value(right))
+        case ast.Call(ast.Name("sqrt"), [argument], []):
+            value = _power(_value(argument), Fraction(1, 2))
+        case _:
+            raise SyntaxError
+    if value and not Fraction(1, 10**MOST_DIGITS) <= abs(value) <= 10**MOST_DIGITS:
+        raise OverflowError
+    return value
+
+
+def _power(base: _Number, exponent: _Number) -> _Number:
+    if base and abs(exponent * math.log10(abs(base))) > MOST_DIGITS:
+        raise OverflowError
+    ratio = Fraction(exponent)
+    if base < 0 and ratio.denominator % 2 == 0:
+        raise _NotRealError
+    sign = -1 if base < 0 and ratio.numerator % 2 else 1
+    if isinstance(base, Fraction) and ratio.denominator == 1:
+        # 1.000001 to a vast power is a small number, but not a short fraction.
+        length = max(base.numerator.bit_length(), base.denominator.bit_length())
+        if length * abs(ratio) <= 4 * MOST_DIGITS:
+            return base**ratio.numerator
+    return float(sign * abs(float(base)) ** float(exponent))
+
+
+def _said_back(node: ast.expr) -> str | None:
+    """Only a single step: brackets cannot be heard."""
+    match node:
+        case ast.BinOp(ast.Constant() as left, operation, ast.Constant() as right):
+            name, numbers = type(operation).__name__, [left, right]
+        case ast.Call(_, [ast.Constant() as argument]):
+            name, numbers = "sqrt", [argument]
+        case _:
+            return None
+    return str(_SUMS[name].format(*(figure(_value(number)) for number in numbers)))
+
+
+INTENTS = {"maths.calculate": calculate}

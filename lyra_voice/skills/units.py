@@ -1,0 +1,130 @@
+"""Unit conversion. The `units` service does the arithmetic."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from lyra_voice.core.calls import Call, Outcome
+from lyra_voice.core.meaning import Act, Request
+from lyra_voice.core.vocabulary import key_words, vocabulary
+from lyra_voice.skills.figures import about, figure
+from lyra_voice.skills.measures import IMPERIAL, US, Unit, is_blank, is_money, terms_in
+from lyra_voice.skills.plan import Plan, World, saying
+
+LARGEST = 1e15
+_GRAMS_PER_CUP = vocabulary("units")["ingredients"]
+_INGREDIENTS = {frozenset(key_words(name)): name for name in _GRAMS_PER_CUP}
+
+
+@dataclass(frozen=True)
+class _Conversion:
+    terms: Sequence[tuple[float, Unit]]
+    target: Unit
+    in_two_units: bool
+    """As in "5 feet 10 inches"."""
+
+    def within(self, system: str) -> "_Conversion":
+        terms = [(amount, unit.within(system)) for amount, unit in self.terms]
+        return replace(self, terms=terms, target=self.target.within(system))
+
+    def for_pint(self) -> tuple[list[tuple[float, str]], str]:
+        return [(amount, unit.for_pint) for amount, unit in self.terms], self.target.for_pint
+
+    def worded(self, result: float) -> dict[str, str]:
+        given = " ".join(_amount(amount, unit, exact=3) for amount, unit in self.terms)
+        return {"given": given, "result": self._result(result)}
+
+    def _result(self, result: float) -> str:
+        if not (self.in_two_units and self.target.smaller and 1 <= result < 1e6):
+            return _amount(result, self.target)
+        smaller, per = self.target.smaller
+        whole, rest = divmod(round(result * per), per)
+        text = _amount(whole, self.target) + (f" {_amount(rest, smaller)}" if rest else "")
+        return text if math.isclose(result * per, whole * per + rest) else about(text)
+
+
+def convert(request: Request, _world: World) -> Plan:
+    source, target = request.slots.get("from", ""), request.slots.get("to", "")
+    number = 1.0 if request.number is None else request.number
+    if is_money(f"{source} {target}"):
+        return _unable("units.money")
+    given, wanted = terms_in(source), terms_in(target)
+    for said, known in ((source, given), (target, wanted)):
+        if not known and not is_blank(said):
+            return _unable("units.unknown", unit=said)
+    if not given and wanted and wanted[0][1].id in ("degC", "degF"):
+        given = [(None, wanted[0][1].usual_target)]
+    if not given:
+        return _unable("units.what")
+    terms = [(number, given[0][1])] + [(amount, unit) for amount, unit in given[1:] if amount]
+    if not all(abs(amount) < LARGEST for amount, _ in terms):
+        return _unable("maths.too_big")
+    ingredient = _INGREDIENTS.get(frozenset(key_words(request.text or "")))
+    units = [unit for _, unit in wanted] or [terms[0][1].usual_target]
+    ways = _ways(terms, units, weighed=ingredient not in (None, "water", "milk"))
+    arguments = {
+        "conversions": [way.for_pint() for way in ways],
+        "grams_per_cup": _GRAMS_PER_CUP[ingredient or "water"],
+    }
+    return Plan(
+        call=Call("units", arguments),
+        then=lambda outcome, _world: _telling(outcome, ways, ingredient, request.text),
+    )
+
+
+def _ways(
+    terms: Sequence[tuple[float, Unit]], wanted: Sequence[Unit], *, weighed: bool
+) -> list[_Conversion]:
+    """As it was asked; or in US and in imperial measures, if nobody said which."""
+    source, target = terms[0][1], wanted[0]
+    if not weighed:
+        source, target = source.beside(target), target.beside(source)
+    in_two_units = target.id == "stone" or len(wanted) > 1
+    asked = _Conversion([(terms[0][0], source), *terms[1:]], target, in_two_units)
+    if system := source.system or target.system:
+        return [asked.within(system)]
+    if (
+        source.is_customary
+        and target.is_customary
+        and not (source.has_two_sizes and target.has_two_sizes)
+    ):
+        return [asked.within(US)]  # whoever measures in cups has US pints
+    if source.has_two_sizes or target.has_two_sizes:
+        return [asked.within(US), asked.within(IMPERIAL), asked]
+    return [asked if {source.id, target.id} & {"teaspoon", "tablespoon"} else asked.within(US)]
+
+
+def _telling(
+    outcome: Outcome, ways: Sequence[_Conversion], ingredient: str | None, named: str | None
+) -> Plan:
+    if outcome.failure:
+        return _unable("units.failed")
+    if not (results := outcome.values.get("results")):
+        source, target = ways[-1].terms[0][1], ways[-1].target
+        return _unable("units.mismatch", source=source.name(), target=target.name())
+    if outcome.values["by_density"]:
+        values = ways[0].worded(
+            results[0] * (1 + 1e-9)
+        )  # never exact, whatever the arithmetic says
+        if ingredient:
+            return saying("units.ingredient", ingredient=ingredient, **values)
+        return saying("units.unknown_ingredient" if named else "units.depends", **values)
+    if len(ways) == 1 or math.isclose(results[0], results[1]):
+        return saying("units.result", **ways[-1].worded(results[-1]))
+    both = zip(ways[:2], results, strict=False)
+    return Plan(say=tuple(Act("units.result", way.worded(result)) for way, result in both))
+
+
+def _amount(amount: float, unit: Unit, exact: int = 2) -> str:
+    # Temperatures cross zero, where a float's noise would be all that is left.
+    number = figure(
+        round(float(amount), 9) if unit.id.startswith("deg") else float(amount), exact=exact
+    )
+    return f"{number} {unit.name(one=number.split()[-1] == '1')}"
+
+
+def _unable(phrase: str, **values: object) -> Plan:
+    return replace(saying(phrase, **values), unable=True)
+
+
+INTENTS = {"units.convert": convert}
