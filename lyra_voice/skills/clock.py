@@ -1,12 +1,16 @@
 """The time and the date, here and elsewhere."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
 
 from lyra_voice.core.calls import Call, Outcome
 from lyra_voice.core.meaning import Act, Request
+from lyra_voice.core.vocabulary import vocabulary
 from lyra_voice.skills.plan import Plan, World, saying
+
+_HERE = re.compile(vocabulary("days")["here"], re.IGNORECASE)
 
 
 def tell_time(request: Request, world: World) -> Plan:
@@ -23,7 +27,7 @@ def tell_both(request: Request, world: World) -> Plan:
 
 def _telling(request: Request, world: World, parts: Sequence[str]) -> Plan:
     now = world.now.wall
-    if not request.place:
+    if not request.place or _HERE.fullmatch(request.place):
         phrases = {"time": "time.now", "date": "date.today"}
         return Plan(say=tuple(Act(phrases[part], {"now": now}) for part in parts))
 

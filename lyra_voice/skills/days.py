@@ -10,6 +10,7 @@ from typing import Any
 
 from lyra_voice.core.meaning import Request, When
 from lyra_voice.core.vocabulary import plain_words, vocabulary
+from lyra_voice.skills.memory import or_else
 from lyra_voice.skills.plan import Plan, Wanted, World, asking, saying
 
 _NAMED = vocabulary("days")["days"]
@@ -20,7 +21,7 @@ def tell_day(request: Request, world: World) -> Plan:
     today = world.now.wall.date()
     name, day = _day_meant(request, today)
     if day is None:
-        return _unknown(request)
+        return or_else(request.sentence, world, _unknown(request))
     if name:
         return saying("day.named" if day >= today else "day.named_past", name=name, day=day)
     ahead = (day - today).days

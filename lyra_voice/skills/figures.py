@@ -31,7 +31,12 @@ def figure(value: Fraction | float, *, digits: int = 3, decimals: int = 0, exact
         text = _WORDS["power_of_ten"].format(digits=f"{leading.normalize():f}", power=power)
     if value < 0:
         text = _WORDS["negative"].format(number=text)
-    is_exact = rounded == number and (isinstance(value, float) or Fraction(rounded) == abs(value))
+    if isinstance(value, float):
+        is_exact = (
+            rounded == number and len(number.normalize().as_tuple().digits) < _FLOAT_DIGITS - 2
+        )
+    else:
+        is_exact = Fraction(rounded) == abs(value)
     return text if is_exact else about(text)
 
 

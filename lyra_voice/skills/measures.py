@@ -79,7 +79,7 @@ def is_money(said: str) -> bool:
 
 
 def terms_in(said: str) -> list[tuple[float | None, Unit]]:
-    """The units of "stone 4 pounds", each with the number before it. None at all if one is unknown."""
+    """The units of "stone 4 pounds", each with the number before it. Empty if one is unknown."""
     terms: list[tuple[float | None, Unit]] = []
     pieces = re.split(r"(\d+(?:\.\d+)?)", said)
     for number, piece in zip([None, *pieces[1::2]], pieces[::2], strict=True):

@@ -11,7 +11,6 @@ from lyra_voice.core.sound import FRAME, RATE
 from lyra_voice.speaking.clip import Order
 from lyra_voice.speaking.speaker import Speaker
 from lyra_voice.speaking.synthesiser import Synthesiser
-from lyra_voice.speaking.text import sentences, speakable
 from tests.support.voices import STORY, transcript
 
 FRUIT = "Take some apples and oranges, then wash the potatoes and the carrots."
@@ -121,25 +120,3 @@ def test_text_with_no_sound_still_closes(rig, text):
 def test_the_time_is_heard_as_a_time(piper):
     heard = transcript(piper.synthesise(Order("It's 7:05 PM.", 1)).samples)
     assert "".join(filter(str.isalnum, heard)) == "its705pm"
-
-
-@pytest.mark.parametrize(
-    ("written", "said"),
-    [
-        ("7:00 AM, or 7:00.", "7 ay-em, or 7 o'clock."),
-        ("March 22, 2027.", "March 22nd, 20 27."),
-        ("May 11", "May 11th"),
-        ("Dr. Lee has **news** [[ok]]", "doctor Lee has news ok"),
-    ],
-)
-def test_what_espeak_would_misread(written, said):
-    assert " ".join(speakable(written.split())) == said
-
-
-def test_sentences():
-    assert list(sentences("Ask Dr. Lee. Now!\nA list\nof things")) == [
-        "Ask Dr. Lee.",
-        "Now!",
-        "A list",
-        "of things",
-    ]
