@@ -63,6 +63,8 @@ class Decided(Report):
     candidates: list[Score]
     affect: dict[str, float]
     reason: str
+    addressed: float
+    """The probability that the sentence was meant for Lyra."""
 
 
 @dataclass(frozen=True)

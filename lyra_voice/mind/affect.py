@@ -25,6 +25,8 @@ DONE = Appraisal(relevance=0.4, goal=0.4, agency=1.0, norm=0.5, relationship=0.2
 THANKED = Appraisal(relevance=0.6, novelty=0.3, goal=1.0, agency=0.5, norm=1.0, relationship=1.0)
 CUT_OFF = Appraisal(0.8, novelty=0.4, goal=-1.0, agency=-1.0, norm=-0.5, relationship=-0.5)
 FELL_SHORT = Appraisal(0.8, novelty=0.4, goal=-1.0, agency=-0.5, norm=-0.5, relationship=-0.5)
+CORRECTED = Appraisal(0.8, novelty=0.4, goal=-0.7, agency=-1.0, norm=-1.0, relationship=-0.2)
+INTRUDED = Appraisal(0.8, novelty=0.6, goal=-1.0, agency=-0.5, norm=-1.0, relationship=-1.0)
 STARTLED = Appraisal(relevance=1.0, novelty=1.0, agency=-0.5)
 
 
@@ -51,9 +53,13 @@ class Affect:
         return self.pleasure < -0.2
 
     @property
-    def pace(self) -> float:
-        """In steps, so that a sentence that was prepared a moment ago still fits."""
-        return 1.06 if self.arousal > 0.55 else 1.0
+    def roused(self) -> bool:
+        return self.arousal > 0.55
+
+    @property
+    def doubt(self) -> float:
+        """From 0 to 1: how ready Lyra is to check what it heard."""
+        return max(-self.dominance, 0)
 
     @property
     def readiness(self) -> float:

@@ -1,71 +1,158 @@
-"""Was that meant for Lyra? The answer is a probability for deliberation, not a decision."""
+"""Was that meant for Lyra? The answer is a probability for deliberation, not a decision.
 
-from typing import NamedTuple
+Without the name, each piece of evidence adds to the log-odds. The weights were set by trial, on
+the half of the benchmark's sentences that is not reported on.
+"""
+
+import math
 
 from lyra_voice.core.meaning import Form, Naming, Request
-from lyra_voice.mind.state import State
-from lyra_voice.skills import BY_INTENT
+from lyra_voice.mind.dialogue import Proposal
+from lyra_voice.mind.judgement import Beliefs, Situation
+from lyra_voice.mind.state import Purpose, State
 
+REACTION_SECONDS = 30.0
+"""For this long, a sentence may be a reaction to the last turn."""
+
+_CALLED, _EXPECTED, _MOST_WITHOUT_THE_NAME = 0.97, 0.95, 0.92
 _SURE_RECOGNITION, _SURE_AMID_TALK = 0.75, 0.98
-_LONGEST_FOLLOW_UP = 10  # words
 _WARY_SECONDS = 12.0
 _A_SENTENCE = 3  # words
 _A_SPEECH = 14
 # People say these to each other all the time.
-_ONLY_IN_AN_EXCHANGE = {
-    "timer.correct",
-    *(intent for intent in BY_INTENT if intent.startswith(("control.", "chat."))),
-}
+_ONLY_IN_AN_EXCHANGE = ("control.", "feedback.", "timer.correct", "notice.not_now", "chat.thanks")
+_OPEN_ENDED = (None, "chat.ask", "chat.greet", "chat.identity")
 
 
-class Address(NamedTuple):
-    probability: float
-    evidence: str
+def believe(state: State, request: Request, proposal: Proposal) -> Beliefs:
+    now, called = state.now.elapsed, request.naming is Naming.CALLED
+    in_exchange = bool(state.reply or state.ring) or now < state.attentive_until
+    situation = Situation.FOLLOW_UP if in_exchange else Situation.UNNAMED
+    if called or now < state.summoned_until:
+        situation = Situation.NAMED
+    meant, reason = (
+        (_CALLED, "called")
+        if called
+        else _plain_case(state, request, proposal) or _weigh(state, request, proposal, in_exchange)
+    )
+    clarity = _clarity(state, request)
+    if meant > 0.6 >= meant * clarity:
+        reason = "unclear"
+    broken_off = request.unfinished and 0 < len(request.words) <= _A_SENTENCE + 1
+    unfinished = broken_off and is_open_ended(request) and not proposal.answers_question
+    return Beliefs(situation, meant * clarity, reason, unfinished)
 
 
-_CALLED = Address(0.97, "it was called by name")
+def is_open_ended(request: Request) -> bool:
+    """Anything at all might be understood as this, so being understood is no evidence."""
+    return request.intent in _OPEN_ENDED or str(request.intent).startswith("answer.")
 
 
-def address(state: State, request: Request, *, answers_question: bool) -> Address:
-    if request.naming is Naming.MENTIONED:
-        return Address(0.1, "its name was mentioned, not called")
+def _clarity(state: State, request: Request) -> float:
+    """Distant talk comes out of the recogniser as a request, or as the name, but seldom surely."""
     called = request.naming is Naming.CALLED
-    probability, evidence = _CALLED if called else _unnamed(state, request, answers_question)
-    # Distant talk comes out of the recogniser as a request, or as the name, but seldom confidently.
-    clarity = 1.0 if called else min(request.confidence / _SURE_RECOGNITION, 1)
     if state.wary and not (state.ring and request.intent == "control.stop"):
-        sure = _SURE_RECOGNITION if called and request.intent else _SURE_AMID_TALK
-        clarity = min(request.confidence / sure, 1) ** 2
-    if probability > 0.5 >= probability * clarity:
-        evidence = "the words were too unclear"
-    return Address(probability * clarity, evidence)
+        is_request = not is_open_ended(request) or (request.directed or 0) > 0.8
+        sure = _SURE_RECOGNITION if called and is_request else _SURE_AMID_TALK
+        return min(request.clarity / sure, 1) ** 2
+    return 1.0 if called else min(request.clarity / _SURE_RECOGNITION, 1)
 
 
-def _unnamed(state: State, request: Request, answers_question: bool) -> Address:
-    now, known = state.now.elapsed, request.intent in BY_INTENT
-    sounding = state.reply is not None or state.ring is not None
-    in_exchange = sounding or now < state.attentive_until
-    if answers_question:
-        return Address(0.95, "it answers the open question")
-    if request.intent == "control.stop" and sounding:
-        return Address(0.95, "it was said over Lyra's voice")
-    if request.intent == "chat.thanks" and (state.reply or state.wary) and not state.ring:
-        return Address(0.3, "it needs no answer")
-    if request.intent == "timer.correct" and state.just_set is None:
-        return Address(0.1, "there is nothing to correct")
-    if known and in_exchange:
-        return Address(0.9, "it follows up on an exchange")
-    if request.form in (Form.BACKCHANNEL, Form.EMPTY):
-        return Address(0.05, "it asks for nothing")
-    if now < state.summoned_until:
-        return Address(0.9, "it follows the name")
-    open_mode = state.config.attention.mode == "open"
-    if known and open_mode and request.intent not in _ONLY_IN_AN_EXCHANGE:
-        return Address(0.85, "it is a request that Lyra knows")
-    is_short_request = request.form is Form.REQUEST and len(request.words) <= _LONGEST_FOLLOW_UP
-    if is_short_request and (in_exchange or open_mode) and not state.wary:
-        return Address(0.58, "it is worded like a request")
-    return Address(0.15 if in_exchange or open_mode else 0.03, "nobody called Lyra")
+def _plain_case(state: State, request: Request, proposal: Proposal) -> tuple[float, str] | None:
+    """Where the moment says more than the wording can."""
+    now, intent, reply = state.now.elapsed, request.intent, state.reply
+    acted, ignored = state.judgement.acted, state.judgement.ignored
+    if request.naming is Naming.MENTIONED:
+        return 0.1, "mentioned"
+    if proposal.answers_question and state.question:
+        return _EXPECTED, "answer"
+    if intent == "control.stop" and (reply or state.ring):
+        return _EXPECTED, "over_voice"
+    if intent in ("feedback.not_you", "feedback.wrong") and acted and not state.wary:
+        window = state.config.attention.follow_up_seconds
+        if reply or now < acted.at + window:
+            return _EXPECTED, "feedback"
+    if intent == "feedback.why" and ignored and state.config.attention.mode == "open":
+        return _MOST_WITHOUT_THE_NAME, "feedback"
+    over_notice = reply and reply.purpose is Purpose.NOTICE
+    if intent == "chat.thanks" and (reply or state.wary) and not (state.ring or over_notice):
+        return 0.3, "nothing_asked"
+    asks_nothing = request.form in (Form.BACKCHANNEL, Form.EMPTY) and is_open_ended(request)
+    if asks_nothing and not proposal.answers_question:
+        return 0.05, "nothing_asked"
+    return (0.9, "summoned") if now < state.summoned_until else None
+
+
+def _weigh(
+    state: State, request: Request, proposal: Proposal, in_exchange: bool
+) -> tuple[float, str]:
+    if not in_exchange and state.config.attention.mode != "open":
+        return 0.03 * _logistic(_wording(request)), "unnamed"
+    evidence = _evidence(state, request, proposal, in_exchange)
+    meant = _MOST_WITHOUT_THE_NAME * _logistic(sum(evidence.values()))
+    return meant, (max if meant > 0.5 else min)(evidence, key=evidence.__getitem__)
+
+
+def _evidence(
+    state: State, request: Request, proposal: Proposal, in_exchange: bool
+) -> dict[str, float]:
+    judgement, wording = state.judgement, _wording(request)
+    exact = request.confidence > 0.95 * request.clarity
+    of_exchange = (request.intent or "").startswith((*_ONLY_IN_AN_EXCHANGE, "chat.goodbye"))
+    continues = of_exchange or proposal.answers_question
+    evidence = {"request": 0.7 if state.config.attention.mode == "open" else 0.0}
+    if in_exchange:
+        evidence["follow_up"] = _expectation(state)
+    if continues and in_exchange and not proposal.plan.unable:
+        # A few words that carry on from the last turn do not sound like a request on their own.
+        short = len(request.words) <= _A_SENTENCE + 2
+        evidence["follow_up"] += 4.0 if exact and short else 2.0
+        wording *= 0.3 if short else 1
+    elif of_exchange:
+        evidence["remark"] = -2.0
+    elif not is_open_ended(request):
+        evidence["known"] = 2.0 if exact else 0.7
+    else:
+        evidence["run"] = -0.5 * judgement.run if in_exchange else 0.0
+        # An apology or a guess is no reason to break off a reply, or to talk over people.
+        evidence["company"] = -3.0 if state.wary and in_exchange else -1.0 if state.reply else 0.0
+    kind = "request" if wording > 0 else "remark"
+    evidence[kind] = evidence.get(kind, 0) + wording
+    if judgement.ignored and not state.wary and repeats(request, judgement.ignored.request):
+        evidence["repeated"] = 1.5
+    else:
+        evidence["company"] = evidence.get("company", 0) - 3.0 * judgement.company
+    return evidence
+
+
+def _expectation(state: State) -> float:
+    """A follow-up is likeliest at once, and after Lyra has asked for one."""
+    acted = state.judgement.acted
+    if acted and acted.misheard:
+        return 1.0
+    window = max(state.config.attention.follow_up_seconds, 1)
+    left = 1 if state.reply else (state.attentive_until - state.now.elapsed) / window
+    return -0.6 + 0.4 * min(max(left, 0), 1)
+
+
+def _wording(request: Request) -> float:
+    if request.directed is None:
+        is_short_request = request.form is Form.REQUEST and len(request.words) <= 10
+        return 1.0 if is_short_request or not is_open_ended(request) else -2.5
+    directed = min(max(request.directed, 0.002), 0.998)
+    return 0.7 * math.log(directed / (1 - directed))
+
+
+def _logistic(odds: float) -> float:
+    return 1 / (1 + math.exp(-odds))
+
+
+def repeats(request: Request, earlier: Request) -> bool:
+    """It is the same request again, in the same words or nearly."""
+    if not is_open_ended(request) and request.intent == earlier.intent:
+        return True
+    words, others = set(request.words), set(earlier.words)
+    return len(words) >= _A_SENTENCE and len(words & others) >= 0.7 * len(words | others)
 
 
 def may_become_a_request(request: Request) -> bool:
@@ -83,6 +170,13 @@ def note_overheard(state: State, request: Request) -> None:
     if again or state.reply or len(request.words) >= _A_SPEECH:
         grow_wary(state)
     state.overheard_at = now
+
+
+def note_company(state: State, request: Request) -> None:
+    """A "mm-hm" over Lyra's voice is for Lyra. Other words count if they sound like talk."""
+    if request.form is not Form.BACKCHANNEL or not state.reply:
+        weight = 0.4 if len(request.words) >= _A_SENTENCE else 0.2
+        state.judgement = state.judgement.raised("company", weight * _logistic(-_wording(request)))
 
 
 def grow_wary(state: State) -> None:

@@ -6,9 +6,8 @@ from dataclasses import replace
 from lyra_voice.core.commands import Command
 from lyra_voice.core.events import ReplyEnded, Status
 from lyra_voice.core.reports import Closed
-from lyra_voice.mind import ringing
-from lyra_voice.mind.affect import CUT_OFF, DONE, FELL_SHORT
-from lyra_voice.mind.state import Purpose, State
+from lyra_voice.mind import feedback, ringing
+from lyra_voice.mind.state import Purpose, Reply, State
 
 _TIME_TO_ANSWER = 8.0
 
@@ -27,17 +26,18 @@ def close(state: State, ended: ReplyEnded) -> Iterator[Command]:
         state.ring = replace(state.ring, next_at=now + ringing.GAP)
     if reply.purpose is Purpose.RING:
         return
-    if reply.invites_follow_up:
+    if reply.invites_follow_up and (state.question or not _answers_a_stranger(state, reply)):
         window = state.config.attention.follow_up_seconds
         state.attentive_until = now + (max(window, _TIME_TO_ANSWER) if state.question else window)
     if ended.status is Status.COMPLETED:
         yield from ringing.forget(state, reply.tells_of)
     elif ended.rest:
         state.unsaid = ended.rest
+    feedback.on_closure(state, reply, ended)
 
-    if ended.status is Status.TRUNCATED:
-        state.affect = state.affect.after(CUT_OFF)
-    elif ended.status is Status.FAILED or reply.purpose is Purpose.APOLOGY:
-        state.affect = state.affect.after(FELL_SHORT)
-    elif ended.status is Status.COMPLETED:
-        state.affect = state.affect.after(DONE)
+
+def _answers_a_stranger(state: State, reply: Reply) -> bool:
+    """A reply to what may have been a television must not keep the conversation open."""
+    acted = state.judgement.acted
+    is_response = reply.purpose in (Purpose.ANSWER, Purpose.APOLOGY)
+    return is_response and acted is not None and not acted.invites_follow_up

@@ -4,13 +4,30 @@ from collections.abc import Iterator, Sequence
 
 from lyra_voice.core.commands import Cancel, Command, Pause, Resume, Speak, Speech, Tone
 from lyra_voice.core.meaning import Act
+from lyra_voice.language.data import english
 from lyra_voice.language.wording import word
 from lyra_voice.mind.state import Purpose, Reply, State
 
+# Levels of cortisol, dopamine and adrenaline.
+_TERSE, _LIVELY, _WARM, _URGENT = 0.5, 0.25, 0.45, 0.3
+
 
 def phrase(state: State, acts: Sequence[Act], tone: Tone | None = None) -> Speech:
-    rate = _setting(state, "rate") * state.affect.pace
-    return Speech(word(acts, brief=state.affect.brief), rate, _setting(state, "volume"), tone)
+    """Delivery moves in steps, so that a sentence that was prepared a moment ago still fits."""
+    affect, levels = state.affect, state.judgement
+    brief = state.config.judgement.brief or affect.brief or levels.cortisol > _TERSE
+    if levels.dopamine > _WARM and not brief:
+        acts = [_warmer(act) for act in acts]
+    pace, liveliness = 1.04 if affect.roused else 1.0, 1.1 if levels.dopamine > _LIVELY else 1.0
+    if levels.adrenaline > _URGENT:
+        pace, liveliness = 1.08, 0.8  # less variation is easier to make out
+    rate, volume = _setting(state, "rate") * pace, _setting(state, "volume")
+    return Speech(word(acts, brief=brief), rate, volume, tone, liveliness)
+
+
+def _warmer(act: Act) -> Act:
+    warm = f"warm.{act.phrase}"
+    return Act(warm, act.values) if warm in english()["phrases"] else act
 
 
 def _setting(state: State, name: str) -> float:

@@ -2,18 +2,20 @@
 
 import copy
 from collections.abc import Iterator
-from dataclasses import asdict
+from dataclasses import replace
 
-from lyra_voice.core.commands import Command, Prepare
-from lyra_voice.core.meaning import Naming, Request
-from lyra_voice.core.reports import Action, Decided, Directive, Score
-from lyra_voice.mind import acting, attention, floor
-from lyra_voice.mind.affect import THANKED, Appraisal
-from lyra_voice.mind.deliberation import Choice, deliberate
+from lyra_voice.core.commands import Command, Prepare, Tone
+from lyra_voice.core.meaning import Form, Request
+from lyra_voice.core.reports import Action, Decided
+from lyra_voice.language.data import english
+from lyra_voice.mind import acting, attention, deliberation, feedback, floor, reflection, responses
+from lyra_voice.mind.deliberation import Choice, choose, deliberate
+from lyra_voice.mind.dialogue import propose
+from lyra_voice.mind.judgement import Episode, Situation
 from lyra_voice.mind.state import NEVER, State
 from lyra_voice.skills.plan import Plan
 
-_REMEMBERED_INTENTS = 5
+_TIME_TO_FINISH = 8.0
 
 
 def speech_began(state: State) -> Iterator[Command]:
@@ -26,16 +28,17 @@ def speech_began(state: State) -> Iterator[Command]:
 def speculate(state: State, request: Request) -> Iterator[Command]:
     """A partial transcript may hold or release the floor and prepare a reply. It never acts."""
     choice = deliberate(state, request)
-    if choice.action is Action.WAIT:
+    if choice.action is Action.WAIT and not _is_still_to_come(choice):
         if state.reply and not attention.may_become_a_request(request):
             attention.note_overheard(state, request)
             yield from floor.resume(state)
         return
     yield from floor.pause(state)
-    if choice.proposal.plan.say and not choice.proposal.falls_short:
+    if choice.action is not Action.WAIT and (plan := choice.response.plan).say:
         imagined = copy.copy(state)
-        _appraise(imagined, request, choice)
-        yield Prepare(acting.answer(imagined, choice.proposal.plan)[0])
+        feedback.on_request(imagined, request, choice.beliefs.meant)
+        if not choice.response.falls_short:
+            yield Prepare(acting.answer(imagined, plan)[0])
 
 
 def nothing_heard(state: State) -> Iterator[Command]:
@@ -52,52 +55,109 @@ def echo_heard(state: State, final: bool) -> Iterator[Command]:
 
 def decide(state: State, request: Request) -> Iterator[Command]:
     choice = deliberate(state, request)
-    proposal, meant = choice.proposal, choice.action is not Action.WAIT
-    if meant:
-        _appraise(state, request, choice)
-    yield Decided(
-        choice.action,
-        proposal.intent if meant else None,
-        proposal.directive,
-        round(request.confidence, 3),
-        choice.scores,
-        {name: round(level, 3) for name, level in asdict(state.affect).items()},
-        f"{'Meant' if meant else 'Not meant'} for Lyra: {choice.address.evidence}.",
-    )
-    if not meant:
-        attention.note_overheard(state, request)
+    episode = _episode(state, choice)
+    if choice.action is Action.WAIT:
+        yield _report(state, choice, episode)
+        _overhear(state, request, choice, episode)
         yield from nothing_heard(state)
         return
-
+    feedback.on_request(state, request, choice.beliefs.meant)
+    yield _report(state, choice, episode)
     state.utterances = max(state.utterances - 1, 0)
     state.summoned_until = NEVER
-    if proposal.falls_short:
-        # An apology to a television must not keep the conversation open.
-        invited = request.naming is Naming.CALLED or proposal.answers_question
-        yield from acting.fall_short(state, proposal.plan, invites_follow_up=invited)
-    else:
-        yield from acting.carry_out(state, proposal.request, proposal.plan)
+    _commit(state, choice, episode)
+    yield from _respond(state, choice, episode)
 
 
 def looked_up(state: State, request: Request, plan: Plan) -> Iterator[Command]:
     """Memory has been searched, and `plan` is what to do about what was found."""
-    choice = deliberate(state, request)
-    action = Action.ASK if plan.asks else Action.SPEAK
-    yield Decided(
-        action,
-        request.intent,
-        Directive.ABSTAIN if plan.unable else Directive.PROCEED,
-        round(request.confidence, 3),
-        [Score(action, choice.scores[0].utility), choice.scores[1]],
-        {name: round(level, 3) for name, level in asdict(state.affect).items()},
-        "Meant for Lyra: it has looked in its memory.",
+    acted = state.judgement.acted
+    assert acted
+    choice = choose(
+        state, replace(propose(state, Request()), request=request, plan=plan), acted.beliefs
     )
-    yield from acting.carry_out(state, request, plan)
+    episode = _episode(state, choice)
+    if choice.action is Action.WAIT:
+        yield _report(state, choice, episode)
+        state.judgement = replace(state.judgement, acted=None, ignored=episode)
+        state.attentive_until = NEVER
+        return
+    yield _report(state, choice, replace(episode, reason="looked_up"))
+    state.judgement = replace(state.judgement, acted=episode)
+    yield from _respond(state, choice, episode)
 
 
-def _appraise(state: State, request: Request, choice: Choice) -> None:
-    intent = choice.proposal.intent
-    novelty = 0.1 if intent in state.recent_intents else 0.5
-    heard = Appraisal(relevance=choice.address.probability, novelty=novelty)
-    state.affect = state.affect.after(THANKED if request.intent == "chat.thanks" else heard)
-    state.recent_intents = (*state.recent_intents, intent)[-_REMEMBERED_INTENTS:]
+def _is_still_to_come(choice: Choice) -> bool:
+    return choice.beliefs.unfinished and choice.beliefs.situation is Situation.NAMED
+
+
+def _overhear(state: State, request: Request, choice: Choice, episode: Episode) -> None:
+    if _is_still_to_come(choice) and choice.beliefs.meant > 0.5:
+        state.summoned_until = state.now.elapsed + _TIME_TO_FINISH
+    else:
+        attention.note_overheard(state, request)
+        attention.note_company(state, request)
+    if request.form is not Form.BACKCHANNEL or not state.judgement.ignored:
+        state.judgement = replace(state.judgement, ignored=replace(episode, request=request))
+
+
+def _episode(state: State, choice: Choice) -> Episode:
+    response, beliefs, plan = choice.response, choice.beliefs, choice.response.plan
+    invited = beliefs.situation is Situation.NAMED or choice.proposal.answers_question
+    return Episode(
+        state.now.elapsed,
+        choice.proposal.request,
+        beliefs,
+        choice.goal,
+        response.action,
+        response.directive,
+        deliberation.reason(state, choice),
+        invites_follow_up=invited or not (response.falls_short or state.wary),
+        misheard=response.misheard,
+        changes=responses.changes(plan),
+    )
+
+
+def _report(state: State, choice: Choice, episode: Episode) -> Decided:
+    responds = choice.action is not Action.WAIT
+    verdict = "Meant for Lyra" if responds else "Left alone"
+    decision = Decided(
+        choice.action,
+        episode.request.intent if responds else None,
+        episode.directive,
+        round(responses.confidence(state, episode.request), 3),
+        choice.scores,
+        reflection.mood(state),
+        f"{verdict}: {english()['reasons'][episode.reason]}.",
+        round(choice.beliefs.meant, 3),
+    )
+    reflection.note(state, decision)
+    return decision
+
+
+def _commit(state: State, choice: Choice, episode: Episode) -> None:
+    """A stop, or the name alone, leaves the turn before it open to feedback."""
+    plan, judgement = choice.response.plan, state.judgement
+    if episode.request.intent in ("control.stop", "control.continue") or plan.tone is Tone.CHIME:
+        return
+    unnamed = episode.beliefs.situation is Situation.FOLLOW_UP
+    run = judgement.run + 1 if unnamed and attention.is_open_ended(episode.request) else 0
+    state.judgement = replace(judgement, acted=episode, ignored=None, run=run)
+
+
+def _respond(state: State, choice: Choice, episode: Episode) -> Iterator[Command]:
+    plan = choice.response.plan
+    if choice.response.falls_short:
+        yield from acting.fall_short(state, plan, invites_follow_up=episode.invites_follow_up)
+    elif episode.request.intent == "feedback.not_you":
+        yield from _withdraw(state, episode, plan)
+    else:
+        yield from acting.carry_out(state, episode.request, plan)
+
+
+def _withdraw(state: State, episode: Episode, plan: Plan) -> Iterator[Command]:
+    """Takes back what the intrusion did, ends the exchange, and leaves people to their talk."""
+    yield from acting.carry_out(state, episode.request, plan)
+    acted = replace(episode, invites_follow_up=False, changes=False, settled=True)
+    state.judgement = replace(state.judgement.raised("company", 0.7), acted=acted)
+    state.attentive_until = NEVER

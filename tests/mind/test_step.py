@@ -9,6 +9,7 @@ from lyra_voice.core.clock import Moment
 from lyra_voice.core.commands import Cancel, Pause, Prepare, Resume, Speak, Store
 from lyra_voice.core.meaning import Timer
 from lyra_voice.language.understanding import Understander
+from lyra_voice.mind.reflection import stored_in
 from lyra_voice.mind.state import State
 from lyra_voice.mind.step import step
 
@@ -35,12 +36,16 @@ class Mind:
         self.state = State(load_config(None, settings), Moment(0, WALL))
 
     def on(self, *happenings):
-        """The commands for the last event, without the reports."""
+        """The commands for the last event, without the reports and judgement's own notes."""
         for event in happenings:
             before = copy.deepcopy(given := self.state)
             self.state, commands = step(given, event)
             assert given == before
-        return [command for command in commands if not hasattr(command, "as_json")]
+        return [
+            command
+            for command in commands
+            if not hasattr(command, "as_json") and not stored_in(getattr(command, "keep", ()))
+        ]
 
     def kinds(self, *happenings):
         return [type(command) for command in self.on(*happenings)]

@@ -1,0 +1,45 @@
+"""What Lyra does when it is told, or asked, about its last decision."""
+
+from dataclasses import replace
+
+from lyra_voice.core.meaning import Request
+from lyra_voice.language.data import english
+from lyra_voice.mind import dialogue
+from lyra_voice.mind.dialogue import Proposal
+from lyra_voice.mind.state import State
+from lyra_voice.skills.plan import Plan, Wanted, asking, saying
+
+EXPLAINED_SECONDS = 300.0
+_UNDO = Request("control.undo")
+
+
+def propose(state: State, request: Request) -> Proposal | None:
+    match request.intent:
+        case "feedback.not_you":
+            plan = dialogue.propose(state, _UNDO).plan if _changed_something(state) else Plan()
+        case "feedback.wrong" if _changed_something(state):
+            plan = asking(Wanted.CONSENT, _UNDO, "feedback.undo")
+        case "feedback.wrong":
+            plan = saying("feedback.again")
+        case "feedback.why":
+            plan = _why(state)
+        case _:
+            return None
+    return replace(dialogue.propose(state, request), request=request, plan=plan)
+
+
+def _changed_something(state: State) -> bool:
+    acted = state.judgement.acted
+    return acted is not None and acted.changes
+
+
+def _why(state: State) -> Plan:
+    judgement, reasons = state.judgement, english()["reasons"]
+    if judgement.ignored:
+        return saying("why.silent", reason=reasons[judgement.ignored.reason])
+    acted = judgement.acted
+    if acted is None or state.now.elapsed - acted.at > EXPLAINED_SECONDS:
+        return saying("why.nothing")
+    if acted.misheard:
+        return saying("why.unclear")
+    return saying("why.answered", reason=reasons[acted.reason])
