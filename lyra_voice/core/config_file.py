@@ -25,7 +25,6 @@ _DEFAULTS = {
 KEYS = tuple(_DEFAULTS)
 _FREE_SECTIONS = tuple(section for section, values in Config() if isinstance(values, dict))
 """Those whose keys are the household's own phrases."""
-_USER_INFO = re.compile(r"(?<=//).*@")
 
 
 class _Setting(NamedTuple):
@@ -68,9 +67,9 @@ def load_config(file: Path | str | None = None, overrides: Iterable[str] = ()) -
 
 
 def _shown(key: str, value: object) -> str:
-    if isinstance(_DEFAULTS.get(key), Secret):
-        return "that"
-    return _USER_INFO.sub("...@", repr(value))
+    """Not a secret, nor what may hold one: a command, or an address with a password or a key."""
+    is_secret = isinstance(_DEFAULTS.get(key), Secret) or key.startswith("commands.")
+    return "that" if is_secret or re.search("[@=]", repr(value)) else repr(value)
 
 
 def _nearest(key: str) -> str:

@@ -1,4 +1,4 @@
-"""A Transformers Whisper checkpoint to CTranslate2 int8, without PyTorch.
+"""A Transformers checkpoint to CTranslate2 int8, without PyTorch.
 
 Weights are read and quantised a block of rows at a time, so the float32 model is never in
 memory. As in CTranslate2's own converter, each row has one scale, which brings its peak to 127.
@@ -9,8 +9,9 @@ import shutil
 from pathlib import Path
 from typing import Any
 
+import ml_dtypes  # noqa: F401 (teaches numpy the bfloat16 of SmolLM2)
 import numpy as np
-from ctranslate2.specs import WhisperSpec
+from ctranslate2.specs import Activation, TransformerDecoderModelSpec, WhisperSpec
 from numpy.typing import NDArray
 from safetensors import safe_open
 
@@ -34,8 +35,34 @@ def convert_whisper(checkpoint: Path, target: Path) -> None:
     spec.config.suppress_ids_begin = generation["begin_suppress_tokens"]
     spec.config.alignment_heads = generation["alignment_heads"]
     spec.config.lang_ids = sorted(generation["lang_to_id"].values())
-    spec.register_vocabulary(_vocabulary(checkpoint / "tokenizer.json"))
+    _save(spec, checkpoint, target)
 
+
+def convert_smollm2(checkpoint: Path, target: Path) -> None:
+    config = _read_json(checkpoint / "config.json")
+    spec = TransformerDecoderModelSpec.from_config(
+        config["num_hidden_layers"],
+        config["num_attention_heads"],
+        num_heads_kv=config["num_key_value_heads"],
+        activation=Activation.SWISH,
+        ffn_glu=True,
+        rms_norm=True,
+        rotary_dim=0,  # the whole of each head
+        rotary_interleave=False,
+        rotary_base=config["rope_theta"],
+    )
+    _fill_llama(spec.decoder, _Weights(checkpoint / "model.safetensors"))
+    spec.config.bos_token, spec.config.eos_token = "<|im_start|>", "<|im_end|>"
+    spec.config.unk_token = "<|endoftext|>"
+    spec.config.layer_norm_epsilon = config["rms_norm_eps"]
+    _save(spec, checkpoint, target)
+
+
+CONVERTERS = {"whisper": convert_whisper, "smollm2": convert_smollm2}
+
+
+def _save(spec: Any, checkpoint: Path, target: Path) -> None:
+    spec.register_vocabulary(_vocabulary(checkpoint / "tokenizer.json"))
     spec.validate()
     spec.optimize()  # stores the tied embedding once
     spec.save(str(target))
@@ -121,6 +148,24 @@ def _fill_stack(spec: Any, weights: _Weights, stack: str) -> None:
         weights.norm(layer.ffn.layer_norm, f"{name}.final_layer_norm")
         weights.linear(layer.ffn.linear_0, f"{name}.fc1")
         weights.linear(layer.ffn.linear_1, f"{name}.fc2")
+
+
+def _fill_llama(spec: Any, weights: _Weights) -> None:
+    spec.scale_embeddings = False
+    weights.quantised(spec.embeddings, "embed_tokens")
+    spec.projection.weight = spec.embeddings.weight
+    spec.projection.weight_scale = spec.embeddings.weight_scale
+    spec.layer_norm.gamma = weights.tensor("norm.weight")
+    for index, layer in enumerate(spec.layer):
+        name = f"layers.{index}"
+        query_key_value, output = layer.self_attention.linear
+        layer.self_attention.layer_norm.gamma = weights.tensor(f"{name}.input_layernorm.weight")
+        weights.quantised(query_key_value, *(f"{name}.self_attn.{part}_proj" for part in "qkv"))
+        weights.quantised(output, f"{name}.self_attn.o_proj")
+        layer.ffn.layer_norm.gamma = weights.tensor(f"{name}.post_attention_layernorm.weight")
+        weights.quantised(layer.ffn.linear_0, f"{name}.mlp.gate_proj")
+        weights.quantised(layer.ffn.linear_0_noact, f"{name}.mlp.up_proj")
+        weights.quantised(layer.ffn.linear_1, f"{name}.mlp.down_proj")
 
 
 def _vocabulary(tokenizer_file: Path) -> list[str]:

@@ -14,7 +14,7 @@ from lyra_voice.adapters.models.source import RemoteFile, Source
 from lyra_voice.core.errors import LyraError
 
 _RETRIES_WITHOUT_PROGRESS = 3
-_CONVERTED_SHARE = 0.3  # int8 weights beside their float32 source, with a margin
+_CONVERTED_SHARE = 0.55  # int8 weights beside their 16-bit source, with a margin
 
 
 def download(source: Source, files: Sequence[RemoteFile], folder: Path, title: str) -> None:

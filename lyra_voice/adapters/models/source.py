@@ -32,8 +32,8 @@ class Source:
     repo: str
     revision: str
     files: tuple[RemoteFile, ...]
-    convert: bool = False
-    """The files are a Transformers checkpoint, which faster-whisper cannot load as it is."""
+    convert: str | None = None
+    """The family of a Transformers checkpoint, which CTranslate2 cannot load as it is."""
 
 
 def sha256_of(path: Path) -> str:

@@ -93,12 +93,12 @@ def _build(title: str, source: Source, downloads: Path) -> Path:
         receipt.write(downloads)
         return downloads
 
-    from lyra_voice.adapters.models.convert import convert_whisper
+    from lyra_voice.adapters.models.convert import CONVERTERS
 
     progress.note(f"Converting {title} to int8")
     converted = downloads.with_name("converted")
     converted.mkdir(exist_ok=True)
-    convert_whisper(downloads, converted)
+    CONVERTERS[source.convert](downloads, converted)
     receipt.write(converted)
     shutil.rmtree(downloads)  # now, because nothing tidies up beside a model that is in place
     return converted

@@ -1,0 +1,75 @@
+"""An OpenAI-compatible server's streamed answer."""
+
+import contextlib
+import itertools
+import json
+import re
+from collections.abc import Generator, Iterable, Iterator
+from urllib.parse import urlsplit
+
+from lyra_voice.adapters.chat import Message, OutOfTokens
+from lyra_voice.adapters.http import Deadline, Query, chunks, token_of
+from lyra_voice.core.calls import ServiceError
+from lyra_voice.core.config.services import Chat
+
+_PATH = "/chat/completions"
+_SIZE = re.compile(r"(?<![\dx.])(\d+(?:\.\d+)?)([mb])(?![a-z])", re.IGNORECASE)
+_TRUSTED_BILLIONS = 7
+
+
+class ServerModel:
+    def __init__(self, settings: Chat) -> None:
+        self._settings = settings
+        base = settings.url.removesuffix(_PATH)
+        self._url = base + ("" if urlsplit(base).path else "/v1") + _PATH
+        self._name = settings.model
+
+    @property
+    def is_small(self) -> bool:
+        """Going by its name, as in "llama3.2:1b"."""
+        size = _SIZE.search(self._name)
+        return bool(size and (size[2] in "mM" or float(size[1]) < _TRUSTED_BILLIONS))
+
+    def answer(self, messages: list[Message], deadline: Deadline) -> Generator[str, None, None]:
+        """Closing it hangs up, which stops the server. So no token limit has to cut reasoning."""
+        model = {"model": self._settings.model} if self._settings.model else {}
+        token = token_of(self._settings.api_key, "chat.api_key")
+        query = Query(self._url, body={"messages": messages, "stream": True, **model}, token=token)
+        finish = None
+        with contextlib.closing(chunks(query, deadline)) as body:
+            for data in _events(body):
+                if data == b"[DONE]":
+                    finish = finish or "stop"
+                    break
+                text, reason = self._read(data)
+                finish = reason or finish
+                yield text
+        if finish == "length":
+            raise OutOfTokens
+        if not finish:
+            raise ServiceError("nonsense", f"{self._url} broke off, or does not stream")
+
+    def _read(self, data: bytes) -> tuple[str, str | None]:
+        """A chunk's text, and why it is the last. The fields for reasoning stay unread."""
+        try:
+            chunk = json.loads(data)
+            if chunk.get("error"):
+                raise ServiceError("nonsense", f"{self._url} failed midway; see its log")
+            self._name = f"{self._settings.model} {chunk.get('model', '')}"
+            choice = (chunk.get("choices") or [{}])[0]
+            text = (choice.get("delta") or {}).get("content") or ""
+            if not isinstance(text, str):
+                raise TypeError
+            return text, choice.get("finish_reason")
+        except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+            raise ServiceError("nonsense", f"{self._url} sent a malformed chunk") from None
+
+
+def _events(body: Iterable[bytes]) -> Iterator[bytes]:
+    """The data of each server-sent event; comments and other fields are skipped."""
+    rest = b""
+    for chunk in itertools.chain(body, [b"\n"]):
+        *lines, rest = (rest + chunk).split(b"\n")
+        for line in lines:
+            if line.startswith(b"data:") and (data := line[5:].strip()):
+                yield data

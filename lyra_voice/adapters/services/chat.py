@@ -1,0 +1,103 @@
+"""Answers an open question, a sentence at a time: from the server, else the embedded model."""
+
+import contextlib
+import sys
+from collections.abc import Generator, Iterable, Mapping
+from threading import Event
+from typing import Any
+
+from lyra_voice.adapters.chat import Message, OutOfTokens
+from lyra_voice.adapters.chat.embedded import EmbeddedModel
+from lyra_voice.adapters.chat.sentences import sentences
+from lyra_voice.adapters.chat.server import ServerModel
+from lyra_voice.adapters.http import Deadline
+from lyra_voice.core.calls import Service, ServiceError
+from lyra_voice.core.clock import RealClock
+from lyra_voice.core.config import Config
+from lyra_voice.core.cues import has_cue
+from lyra_voice.core.vocabulary import vocabulary
+
+_WORDS = vocabulary("chat")
+_MOST_SENTENCES = 5
+_ENOUGH_WORDS, _ENOUGH_FROM_A_SMALL_MODEL = 60, 25  # which strays further with each sentence
+_HISTORY_FOR_SERVER, _HISTORY_FOR_EMBEDDED = 4000, 600  # characters; a Pi reads slowly
+_EMBEDDED_SECONDS = 110
+_SERVER_REST_SECONDS = 60
+
+_Sentences = Generator[str, None, None]
+
+
+def open(config: Config) -> Service:
+    return _Chat(config)
+
+
+class _Chat:
+    def __init__(self, config: Config) -> None:
+        self._server = ServerModel(config.chat) if config.chat.url else None
+        self._embedded = EmbeddedModel(config.chat.embedded) if config.chat.embedded else None
+        self._instructions = _WORDS["instructions"].format(name=config.attention.name.title())
+        self._seconds = config.timeouts.chat
+        self._clock = RealClock()
+        self._server_rests_until = 0.0
+
+    def __call__(self, arguments: Mapping[str, Any], cancelled: Event) -> _Sentences:
+        question, history = arguments["question"], arguments["history"]
+        if self._server and self._clock().elapsed >= self._server_rests_until:
+            today = _WORDS["today"].format(today=f"{arguments['today']:%A %Y-%m-%d}")
+            instructions = f"{self._instructions} {today}"
+            messages = _messages(instructions, history, _HISTORY_FOR_SERVER, question)
+            begun = False
+            try:
+                for sentence in _fit(self._server, messages, Deadline(self._seconds, cancelled)):
+                    begun = True
+                    yield sentence
+                return
+            except ServiceError as error:
+                if begun or not self._embedded or error.kind in ("cancelled", "claimed"):
+                    raise
+                print(f"Using the embedded language model: {error}", file=sys.stderr, flush=True)
+                self._server_rests_until = self._clock().elapsed + _SERVER_REST_SECONDS
+        assert self._embedded
+        messages = _messages(self._instructions, history, _HISTORY_FOR_EMBEDDED, question)
+        yield from _fit(self._embedded, messages, Deadline(_EMBEDDED_SECONDS, cancelled))
+
+
+def _messages(
+    instructions: str, history: Iterable[tuple[str, str]], room: int, question: str
+) -> list[Message]:
+    """Turns alternate strictly, as many chat templates demand."""
+    messages = [{"role": "user", "content": question}]
+    for said, played in reversed([pair for pair in history if all(pair)]):
+        # A model that is shown the hedge would start to imitate it.
+        answer = played.removeprefix(_WORDS["hedge"].format(sentence="")) or played
+        if (room := room - len(said) - len(answer)) < 0:
+            break
+        messages[:0] = {"role": "user", "content": said}, {"role": "assistant", "content": answer}
+    return [{"role": "system", "content": instructions}, *messages]
+
+
+def _fit(
+    model: ServerModel | EmbeddedModel, messages: list[Message], deadline: Deadline
+) -> _Sentences:
+    """What may be spoken of the model's answer."""
+    said: list[str] = []
+    with (
+        contextlib.closing(model.answer(messages, deadline)) as pieces,
+        contextlib.suppress(OutOfTokens),
+    ):
+        for sentence in sentences(pieces):
+            if has_cue("claim", sentence):  # whatever follows would build on it
+                raise ServiceError("claimed", "the model claimed to act, and was not repeated")
+            if sentence in said:  # it has begun to loop
+                return
+            if has_cue("filler", sentence):
+                continue
+            hedged = (
+                model.is_small and not said and not has_cue("small_talk", messages[-1]["content"])
+            )
+            yield _WORDS["hedge"].format(sentence=sentence) if hedged else sentence
+            said.append(sentence)
+            enough = _ENOUGH_FROM_A_SMALL_MODEL if model.is_small else _ENOUGH_WORDS
+            if len(said) >= _MOST_SENTENCES or len(" ".join(said).split()) >= enough:
+                return
+            deadline.renew()

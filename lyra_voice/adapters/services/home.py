@@ -1,0 +1,86 @@
+"""Home Assistant's conversation API, which acts on what it is sent, so nothing is sent twice."""
+
+import html
+import re
+from collections.abc import Mapping
+from threading import Event
+from typing import Any
+
+from lyra_voice.adapters.http import Deadline, Query, fetch_json, token_of
+from lyra_voice.core.calls import Service, ServiceError
+from lyra_voice.core.clock import RealClock
+from lyra_voice.core.config import Config
+
+_PATH = "/api/conversation/process"
+_CONVERSATION_SECONDS = 300  # after which Home Assistant has forgotten it too
+_LONGEST_SPEECH = 600
+
+
+def open(config: Config) -> Service:
+    return _HomeAssistant(config)
+
+
+class _HomeAssistant:
+    def __init__(self, config: Config) -> None:
+        self._settings, self._seconds = config.home_assistant, config.timeouts.home_assistant
+        self._url = self._settings.url.removesuffix(_PATH).removesuffix("/api") + _PATH
+        self._clock = RealClock()
+        self._refused_token: str | None = None
+        self._conversation: object = None
+        self._conversation_ends = 0.0
+
+    def __call__(self, arguments: Mapping[str, Any], _cancelled: Event) -> Mapping[str, Any]:
+        """Ignores cancellation: to hang up could leave a request half done."""
+        token = token_of(self._settings.token, "home_assistant.token")
+        if token == self._refused_token:  # each refusal counts toward a ban of this machine
+            raise ServiceError("refused", "home_assistant.token was refused; replace it")
+        ongoing = self._clock().elapsed < self._conversation_ends
+        body = {
+            "text": arguments["text"],
+            "language": "en",
+            "agent_id": self._settings.agent,
+            "conversation_id": ongoing and self._conversation,
+        }
+        query = Query(self._url, body={k: v for k, v in body.items() if v}, token=token)
+        try:
+            answer = fetch_json(query, Deadline(self._seconds))
+        except ServiceError as error:
+            if error.kind == "refused":
+                self._refused_token = token
+            raise
+        try:
+            values = _read(answer)
+        except (LookupError, TypeError, AttributeError):
+            raise ServiceError("nonsense", f"{self._url} gave no conversation response") from None
+        self._conversation = answer.get("conversation_id")
+        self._conversation_ends = self._clock().elapsed + _CONVERSATION_SECONDS
+        return values
+
+
+def _read(answer: Mapping[str, Any]) -> Mapping[str, Any]:
+    """A failure comes with HTTP 200 too, and a partial one even with words of success."""
+    response = answer["response"]
+    data = response.get("data") or {}
+    return {
+        "type": str(response["response_type"]),
+        "code": data.get("code"),
+        "speech": _speech(response.get("speech") or {}),
+        "succeeded": bool(data.get("success")),
+        "failed": tuple(
+            str(target.get("name") or target["id"]) for target in data.get("failed") or ()
+        ),
+        "asks": answer.get("continue_conversation") is True,
+    }
+
+
+def _speech(forms: Mapping[str, Any]) -> str:
+    text = (forms.get("plain") or {}).get("speech") or html.unescape(
+        re.sub(r"<[^<>]*>", " ", (forms.get("ssml") or {}).get("speech") or "")
+    )
+    text = " ".join(text.encode(errors="ignore").decode().split())
+    if len(text) > _LONGEST_SPEECH:
+        text = text[:_LONGEST_SPEECH]
+        text = text.rpartition(". ")[0] or text.rpartition(" ")[0]
+    if not any(map(str.isalnum, text)):
+        return ""
+    return text if text[-1] in ".?!" else f"{text}."

@@ -1,0 +1,61 @@
+"""Whatever controls the home, or asks about it, goes to Home Assistant in the person's words."""
+
+from dataclasses import replace
+from functools import partial
+
+from lyra_voice.core.calls import Call, Outcome
+from lyra_voice.core.cues import LONGEST_REQUEST, has_cue
+from lyra_voice.core.meaning import Act, Request
+from lyra_voice.skills.plan import Plan, Question, Wanted, World, asking
+
+_NEVER_CARRIED_OUT = ("unreachable", "refused", "no_token", "misdirected")
+_ERRORS = ("no_intent_match", "no_valid_targets")
+_MOST_NAMED = 4
+
+
+def pass_on(request: Request, world: World) -> Plan:
+    settings = world.config.home_assistant
+    if not (settings.url and settings.token):
+        return Plan(say=(Act("home.no_token" if settings.url else "home.not_set_up"),), unable=True)
+    if not (text := (request.text or request.sentence).strip()):
+        return asking(Wanted.TEXT, request, "home.what")
+    if len(text) > LONGEST_REQUEST:
+        return Plan(say=(Act("service.too_long"),), unable=True)
+    # Home Assistant obeys the words, whatever Lyra took them for, so they are checked here too.
+    opens = has_cue("unlocking", text) and not has_cue("state_question", text)
+    costly = opens or request.slots.get("risk") == "unlock"
+    if costly and not request.confirmed:
+        question = asking(Wanted.CONSENT, request, "home.confirm", text=text.rstrip(".?! "))
+        return replace(question, costly=True)
+    call = Call("home", {"text": text}, world.config.timeouts.home_assistant + 5)
+    return Plan(call=call, then=partial(_report, request), costly=costly)
+
+
+def _report(request: Request, outcome: Outcome, _world: World) -> Plan:
+    if outcome.failure in _NEVER_CARRIED_OUT:
+        return Plan(say=(Act(f"home.{outcome.failure}"),), unable=True)
+    if outcome.failure:
+        doubt = (Act("home.may_be_done"),) * (request.intent == "home.command")
+        cause = Act("home.slow" if outcome.failure == "slow" else "home.failed")
+        return Plan(say=(cause, *doubt), unable=True)
+
+    answer = outcome.values
+    if failed := answer["failed"]:
+        phrase = "home.partly" if answer["succeeded"] else "home.not_done"
+        phrase = phrase if len(failed) <= _MOST_NAMED else "home.many_failed"
+        words = Act(phrase, {"names": failed, "count": len(failed)})
+        return Plan(say=(words,), unable=not answer["succeeded"])
+    if answer["speech"]:
+        words = Act("verbatim", {"text": answer["speech"]})
+    elif answer["type"] == "error":
+        words = Act(f"home.{answer['code']}" if answer["code"] in _ERRORS else "home.failed")
+    else:
+        done = answer["type"] == "action_done" and answer["succeeded"]
+        words = Act("home.done" if done else "home.silent")
+    if answer["asks"]:
+        reply = Request("home.command", slots={"reply": "any"})
+        return Plan(say=(words,), asks=Question(Wanted.TEXT, reply))
+    return Plan(say=(words,), unable=answer["type"] == "error")
+
+
+INTENTS = {"home.command": pass_on, "home.query": pass_on}
