@@ -3,8 +3,9 @@
 An embedding alone puts "the car key" as near to "the spare key" as "the extra key" is.
 """
 
+import itertools
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from threading import Event
 from typing import Any
@@ -21,11 +22,10 @@ from lyra_voice.core.vocabulary import key_words, plain_words, stem, vocabulary
 _SHORT_LIST = 24
 _BLOCK = 256  # vectors at a time: no second copy of them all is ever held
 
-# Cosines, set by trial on the tuning half of bench/recall.py.
-_WITH_ALL_WORDS = 0.35
+# Cosines, set by trial on the tuning household of bench/recall.py.
+_WITH_ALL_WORDS = 0.3
 _WITH_MOST_WORDS = 0.55
-_ABOUT_THE_WORLD = 0.1
-_NEAR = 0.5
+_NEAR = 0.45
 _AS_GOOD = 0.15
 
 _WORDS = vocabulary("memory")
@@ -39,6 +39,7 @@ def _pattern(text: str) -> re.Pattern[str]:
 _STATEMENTS = [(_pattern(rule["pattern"]), rule) for rule in _WORDS["statements"]]
 _KINDS = [(_pattern(asks), _pattern(answer)) for asks, answer in _QUESTIONS["kinds"]]
 _GENERAL = frozenset(map(stem, _QUESTIONS["general"].split()))
+_PEOPLE = frozenset(map(stem, _QUESTIONS["people"].split()))
 _DISTINCT = [frozenset(map(stem, line.split())) for line in _QUESTIONS["distinct"]]
 
 
@@ -82,57 +83,85 @@ def _nearest(vector: NDArray[np.float32], facts: Sequence[Record]) -> list[_Cand
     return [_Candidate(facts[index], float(likeness[index])) for index in best]
 
 
-def _topic(statement: str) -> tuple[str, frozenset[str] | str]:
-    """What it settles, such as the place of the spare key. Failing that, its very words."""
+def _topic(statement: str) -> tuple[str, frozenset[str]]:
+    """What it settles: an aspect, such as the place, of a subject. Failing that, its very words."""
     plain = " ".join(re.sub(_WORDS["asides"], "", _plain(statement)).split())
     for pattern, rule in _STATEMENTS:
         if found := pattern.match(plain):
             subject = rule.get("subject") or found["subject"]
             if words := key_words(subject):
-                return rule["aspect"], frozenset(words)
-    return "", _plain(statement)
+                return rule["aspect"], frozenset([*words, *re.findall(_WORDS["owners"], subject)])
+    return _plain(statement), frozenset()
 
 
 def _answers(question: str, nearest: Sequence[_Candidate], *, is_open: bool) -> list[Record]:
+    """All that have the question's words, newest first; else one that may be a rewording."""
     plain, asked = _plain(question), key_words(question)
     needs = [answer for asks, answer in _KINDS if asks.search(plain)]
-    about_the_world = is_open and not re.search(_QUESTIONS["personal"], plain)
     sought = (asked.keys() - _GENERAL) or set(asked)
-    whole, partial = [], []
-    for candidate in nearest:
-        told = key_words(candidate.text)
-        if not all(need.search(_plain(candidate.text)) for need in needs):
-            continue
-        likeness = candidate.likeness - about_the_world * _ABOUT_THE_WORLD
-        missing = sought - told.keys()
-        if not missing and likeness >= _WITH_ALL_WORDS:
-            whole.append(candidate)
-        elif likeness >= _WITH_MOST_WORDS and not _differs(question, candidate.text):
-            partial.append(candidate)
-    answers = whole or partial[:1]
-    return [each.fact for each in answers if each.likeness >= answers[0].likeness - _AS_GOOD]
+    fitting = [
+        each
+        for each in nearest
+        if each.likeness >= _WITH_ALL_WORDS
+        and all(need.search(_plain(each.text)) for need in needs)
+        and (not is_open or _is_about_the_household(question, each.text))
+    ]
+    if whole := [each for each in fitting if sought <= _words_of(each.text)]:
+        best = (each.fact for each in whole if each.likeness >= whole[0].likeness - _AS_GOOD)
+        return sorted(best, key=lambda fact: -int(fact.key))
+    if is_open and not re.search(_QUESTIONS["personal"], plain):
+        return []
+    close = (each for each in fitting if each.likeness >= _WITH_MOST_WORDS)
+    return [each.fact for each in close if not _differs(question, each.text)][:1]
+
+
+def _is_about_the_household(question: str, fact: str) -> bool:
+    """That a sister lives in Lisbon is no answer to "where is Lisbon?"."""
+    plain = _plain(question)
+    if re.search(_QUESTIONS["particular"], plain):
+        return True
+    if re.search(_QUESTIONS["generic"], plain):
+        return False
+    subject = _topic(fact)[1] or set(list(key_words(fact))[:1])
+    is_personal = re.search(_QUESTIONS["personal"], plain)
+    is_pointed = _names(question) or any(asks.search(plain) for asks, _ in _KINDS)
+    return bool(is_personal or (is_pointed and subject <= key_words(question).keys()))
 
 
 def _differs(question: str, fact: str) -> bool:
     """Whether the question names another thing: another person, number or kind of key."""
-    asked, told = key_words(question), key_words(fact)
-    missing, extra = asked.keys() - told.keys() - _GENERAL, told.keys() - asked.keys()
+    asked, told = key_words(question).keys(), _words_of(fact)
+    missing, extra = asked - told - _GENERAL, told - asked
     if len(missing) > len(asked) / 2 or any(map(str.isdigit, missing)):
         return True
-    if missing & _names(question) or any(missing & kin and extra & kin for kin in _DISTINCT):
+    people = _names(question) | _PEOPLE
+    if missing & people or (missing and asked & told <= people):
+        return True
+    if any(missing & kind and extra & kind for kind in _DISTINCT):
         return True
     # "Car key" against "spare key": a shared word, with a different one before it on each side.
-    before = dict(zip(list(told)[1:], told, strict=False))
-    pairs = zip(asked, list(asked)[1:], strict=False)
-    return any(first in missing and before.get(second) in extra for first, second in pairs)
+    before = {second: first for first, second in _pairs(fact)}
+    return any(
+        first in missing and second in asked and before.get(second) in extra
+        for first, second in _pairs(question)
+    )
 
 
 def _near(question: str, nearest: Sequence[_Candidate]) -> Record | None:
     asked = key_words(question).keys() - _GENERAL
-    for candidate in nearest[:1]:
-        if candidate.likeness >= _NEAR and asked & key_words(candidate.text).keys():
-            return candidate.fact
+    for each in nearest[:1]:
+        if each.likeness >= (_NEAR if asked & _words_of(each.text) else _WITH_MOST_WORDS):
+            return each.fact
     return None
+
+
+def _words_of(fact: str) -> set[str]:
+    """With its subject, which may be unspoken: "I parked" is about the car."""
+    return key_words(fact).keys() | _topic(fact)[1]
+
+
+def _pairs(text: str) -> Iterator[tuple[str, str]]:
+    return itertools.pairwise(map(stem, plain_words(text)))
 
 
 def _mentioning(subject: str, facts: Sequence[Record]) -> list[Record]:
