@@ -3,17 +3,21 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from lyra_voice.core.calls import Call, Outcome
+from lyra_voice.core.clock import local_time
 from lyra_voice.core.meaning import Act, Request
 from lyra_voice.core.vocabulary import vocabulary
 from lyra_voice.skills.plan import Plan, World, saying
 
 _HERE = re.compile(vocabulary("days")["here"], re.IGNORECASE)
+_FURTHEST = 100 * 365 * 86400
 
 
 def tell_time(request: Request, world: World) -> Plan:
+    if request.seconds and not request.place:
+        return _later(request.seconds, world)
     return _telling(request, world, ("time",))
 
 
@@ -23,6 +27,15 @@ def tell_date(request: Request, world: World) -> Plan:
 
 def tell_both(request: Request, world: World) -> Plan:
     return _telling(request, world, ("time", "date"))
+
+
+def _later(seconds: int, world: World) -> Plan:
+    if seconds > _FURTHEST:
+        return replace(saying("day.impossible"), unable=True)
+    then = local_time(world.now.wall.timestamp() + seconds)
+    return saying(
+        "time.later" if then.date() == world.now.wall.date() else "time.later_on", then=then
+    )
 
 
 def _telling(request: Request, world: World, parts: Sequence[str]) -> Plan:
@@ -36,6 +49,9 @@ def _telling(request: Request, world: World, parts: Sequence[str]) -> Plan:
             phrase = "place.failed" if outcome.failure else "place.unknown"
             return replace(saying(phrase, place=request.place), unable=True)
         place, times = outcome.values["place"], outcome.values["times"]
+        if request.slots.get("about") == "zone" and len(times) == 1:
+            there = times[0][1]
+            return Plan(say=(_difference(place, there, now), _there(parts, place, there, now)))
         if "time" not in parts:
             times = list({there.date(): (city, there) for city, there in times[::-1]}.values())
         if len(times) == 1:
@@ -44,6 +60,12 @@ def _telling(request: Request, world: World, parts: Sequence[str]) -> Plan:
         return Plan(say=(Act("place.several"), *each))
 
     return Plan(call=Call("places", {"place": request.place, "now": now}), then=tell)
+
+
+def _difference(place: str, there: datetime, here: datetime) -> Act:
+    ahead = (there.replace(tzinfo=None) - here.replace(tzinfo=None)) // timedelta(seconds=1)
+    phrase = "place.level" if not ahead else "place.ahead" if ahead > 0 else "place.behind"
+    return Act(phrase, {"place": place, "seconds": abs(ahead)})
 
 
 def _there(parts: Sequence[str], place: str, there: datetime, here: datetime) -> Act:

@@ -13,7 +13,7 @@ from lyra_voice.core.vocabulary import plain_words, vocabulary
 from lyra_voice.skills.memory import or_else
 from lyra_voice.skills.plan import Plan, Wanted, World, asking, saying
 
-_NAMED = vocabulary("days")["days"]
+_WORDS = vocabulary("days")
 _YEARS_SEARCHED = 9  # from one leap day to the next can be eight
 
 
@@ -21,7 +21,7 @@ def tell_day(request: Request, world: World) -> Plan:
     today = world.now.wall.date()
     name, day = _day_meant(request, today)
     if day is None:
-        return or_else(request.sentence, world, _unknown(request))
+        return _unknown(request, world)
     if name:
         return saying("day.named" if day >= today else "day.named_past", name=name, day=day)
     ahead = (day - today).days
@@ -33,7 +33,7 @@ def count_down(request: Request, world: World) -> Plan:
     now, when = world.now.wall, request.when
     name, day = _day_meant(request, now.date())
     if day is None:
-        return _unknown(request)
+        return _unknown(request, world)
     if when and when.time and (moment := _next_time(when, day, now)):
         minutes = math.ceil((moment.timestamp() - now.timestamp()) / 60)
         if minutes <= 48 * 60:
@@ -46,18 +46,22 @@ def count_down(request: Request, world: World) -> Plan:
     )
 
 
-def _unknown(request: Request) -> Plan:
+def _unknown(request: Request, world: World) -> Plan:
     if request.when or request.seconds:
         return replace(saying("day.impossible"), unable=True)
-    return asking(Wanted.WHEN, request, "day.which")
+    question = _WORDS["question"].format(day=request.label or request.text or "")
+    return or_else(question, world, asking(Wanted.WHEN, request, "day.which"))
 
 
 def _day_meant(request: Request, today: date) -> tuple[str | None, date | None]:
     said = " ".join(plain_words(f"{request.label or ''} {request.text or ''} {request.sentence}"))
     when = request.when or When()
     with contextlib.suppress(OverflowError, ValueError):
-        for named in _NAMED:
+        for named in _WORDS["days"]:
             if re.search(rf"\b({named['words']})\b", said):
+                shifts = (shift for words, shift in _WORDS["years"].items() if words in said)
+                if (shift := next(shifts, None)) is not None:
+                    when = When(year=today.year + shift)
                 days = (_in_year(named, year) for year in _years(when, today))
                 return named["name"], next(day for day in days if when.year or day >= today)
         if request.when:

@@ -94,7 +94,7 @@ def read(request: Request, world: World) -> Plan:
     if not items:
         plan = saying("list.empty", name=name)
     elif len(items) <= 3:
-        plan = Plan(say=_about("list.has", items, kept))
+        plan = Plan(say=_about("list.short", items, kept))
     else:
         plan = read_out(
             replace(request, label=name),

@@ -1,10 +1,14 @@
 """How loudly and how fast Lyra speaks."""
 
+import re
 from dataclasses import dataclass, replace
 
 from lyra_voice.core.meaning import Request
 from lyra_voice.core.records import Record
+from lyra_voice.core.vocabulary import vocabulary
 from lyra_voice.skills.plan import Plan, World, saying
+
+_PERCENT = re.compile(vocabulary("numbers")["percent"])
 
 
 @dataclass(frozen=True)
@@ -23,7 +27,7 @@ class _Dial:
         change = request.slots.get("change")
         if change == "normal":
             return replace(saying(f"voice.{self.name}.normal"), drop=stored)
-        if (wanted := self._wanted(change, request.number, now)) is None:
+        if (wanted := self._wanted(change, _percent(request), now)) is None:
             return saying(f"voice.{self.name}.is", percent=now)
         # The settings may be beyond these limits, and "quieter" must not then be louder.
         percent = min(max(wanted, min(self.least, now)), max(self.most, now))
@@ -35,8 +39,7 @@ class _Dial:
         plan = saying(f"voice.{self.name}.{outcome}", percent=percent)
         return replace(plan, keep=(setting,)) if percent != now else plan
 
-    def _wanted(self, change: str | None, number: float | None, now: int) -> int | None:
-        amount = None if number is None else round(min(max(number, 0), 1000))
+    def _wanted(self, change: str | None, amount: int | None, now: int) -> int | None:
         match change:
             case "up":
                 return now + (amount or self.step)
@@ -47,6 +50,14 @@ class _Dial:
             case "min":
                 return self.least
         return amount
+
+
+def _percent(request: Request) -> int | None:
+    if (number := request.number) is None:
+        return None
+    if number <= 10 and not _PERCENT.search(request.sentence):
+        number *= 10 if request.intent == "voice.volume" else 100  # "volume 5", "speed 1.5"
+    return round(min(max(number, 0), 1000))
 
 
 INTENTS = {
