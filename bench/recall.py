@@ -3,7 +3,8 @@
     python -m bench.recall
 
 The facts and questions, in `recall.toml`, are model-written. The memory's thresholds and word
-lists were set on its `tuning` household; the `held_out` one is only measured. Each household is
+lists were set on its `tuning` household; recall on the `held_out` one is only measured, but
+the rules for corrections were written knowing both. `--misses` lists what went wrong. Each household is
 asked alone, and again among made-up facts, 10,000 in all, for which the time is given too.
 """
 
@@ -44,10 +45,43 @@ def records(texts: Iterable[str], first_key: int = 1) -> tuple[Record, ...]:
 
 
 def made_up() -> Iterator[str]:
-    people = "Abel Bruna Cyrus Dalia Enzo Freya Goran Hana Ivo Jun".split()
-    kinds = "old small striped wooden heavy folding leather plastic antique broken".split()
-    things = "ladder scarf lamp kettle tent violin atlas helmet blanket tripod".split()
-    places = "attic cellar porch pantry hallway study cabin barn locker trunk".split()
+    people = ["Abel", "Bruna", "Cyrus", "Dalia", "Enzo", "Freya", "Goran", "Hana", "Ivo", "Jun"]
+    kinds = [
+        "old",
+        "small",
+        "striped",
+        "wooden",
+        "heavy",
+        "folding",
+        "leather",
+        "plastic",
+        "antique",
+        "broken",
+    ]
+    things = [
+        "ladder",
+        "scarf",
+        "lamp",
+        "kettle",
+        "tent",
+        "violin",
+        "atlas",
+        "helmet",
+        "blanket",
+        "tripod",
+    ]
+    places = [
+        "attic",
+        "cellar",
+        "porch",
+        "pantry",
+        "hallway",
+        "study",
+        "cabin",
+        "barn",
+        "locker",
+        "trunk",
+    ]
     for place, person, kind, thing in itertools.product(places, people, kinds, things):
         yield f"{person}'s {kind} {thing} is in the {place}"
 
@@ -70,7 +104,7 @@ def verdict(told: str | None, fact: str | None) -> str:
 
 
 def ask(questions: list[tuple[str, str | None]], world: World) -> tuple[Counter[str], list[float]]:
-    """ "Offered" is "I don't know", with the right fact as the closest thing."""
+    """A fact is offered when Lyra doesn't know, but names it as the closest thing."""
     counts, seconds = Counter[str](), []
     for question, fact in questions:
         start = time.perf_counter()

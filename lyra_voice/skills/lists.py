@@ -205,7 +205,7 @@ def _thing(item: str) -> str:
 
 def _amount(item: str) -> str:
     found = _AMOUNT.match(_bare(item))
-    return found[0] if found else ""
+    return str(found[0]) if found else ""
 
 
 def _bare(item: str) -> str:

@@ -80,7 +80,7 @@ def _value(node: ast.expr) -> _Number:
 
 
 def _power(base: _Number, exponent: _Number) -> _Number:
-    if base and abs(exponent * math.log10(abs(base))) > MOST_DIGITS:
+    if base and abs(exponent * math.log10(abs(float(base)))) > MOST_DIGITS:
         raise OverflowError
     ratio = Fraction(exponent)
     if base < 0 and ratio.denominator % 2 == 0:
