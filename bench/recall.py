@@ -4,8 +4,8 @@
 
 The facts and questions, in `recall.toml`, are model-written. The memory's thresholds and word
 lists were set on its `tuning` household; recall on the `held_out` one is only measured, but
-the rules for corrections were written knowing both. `--misses` lists what went wrong. Each household is
-asked alone, and again among made-up facts, 10,000 in all, for which the time is given too.
+the rules for corrections were written knowing both. `--misses` lists what went wrong. Each
+household is asked alone, and again among 10,000 facts, mostly made up, where it is also timed.
 """
 
 import itertools

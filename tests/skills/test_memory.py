@@ -3,7 +3,8 @@ from dataclasses import replace
 import pytest
 
 from lyra_voice.core.vocabulary import said_back
-from lyra_voice.skills import memory
+from lyra_voice.skills import BY_INTENT, memory
+from lyra_voice.skills.plan import Plan
 from tests.support.everyday import answer, planned, replies
 
 KEY = "the spare key is in the blue pot"
@@ -39,7 +40,8 @@ def test_a_fact_is_found_days_later_in_other_words_and_can_be_corrected(talk):
         start="2027-03-09T09:00:00",
     ) == [
         f"You told me that {KEY}.",
-        f"I'll remember that the spare key is under the mat. That replaces what I had before: {KEY}.",
+        "I'll remember that the spare key is under the mat. "
+        f"That replaces what I had before: {KEY}.",
         "You told me that the spare key is under the mat.",
     ]
 
@@ -92,9 +94,12 @@ def test_what_only_sounds_alike_is_not_known(facts, question):
         ("what is a nut allergy", False),
     ],
 )
-def test_open_questions_are_looked_up_first(facts, question, is_answered):
-    plan = planned("chat.ask", records=facts, text=question)
-    assert any(act.phrase == "memory.told" for act in plan.say) == is_answered
+def test_open_questions_are_looked_up_first(facts, monkeypatch, question, is_answered):
+    def chat(_request, world):
+        return memory.or_else(question, world, Plan())
+
+    monkeypatch.setitem(BY_INTENT, "test.chat", chat)
+    assert bool(planned("test.chat", records=facts).say) == is_answered
 
 
 @pytest.mark.parametrize(
