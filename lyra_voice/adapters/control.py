@@ -5,11 +5,13 @@ import json
 import os
 import socket
 import socketserver
+import struct
 import threading
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
+from lyra_voice.adapters.few_threads import FewThreads
 from lyra_voice.core.errors import LyraError
 
 Message = dict[str, Any]
@@ -18,6 +20,15 @@ _NAME = "control.sock"
 _LONGEST_ADDRESS = 100  # bytes; the kernel's limit is a little higher
 _LONGEST_MESSAGE = 200_000
 _TIMEOUT_SECONDS = 10
+_ANSWER_SECONDS = 40  # a little longer than the daemon gives its own loop
+
+
+class NotRunningError(LyraError):
+    """No Lyra listens on the state folder."""
+
+
+class _Server(FewThreads, socketserver.UnixStreamServer):
+    pass
 
 
 @contextlib.contextmanager
@@ -48,11 +59,10 @@ def serving(folder: Path, answer: Callable[[Message], Message]) -> Iterator[None
     path.unlink(missing_ok=True)
     try:
         with _address(folder) as address:
-            server = socketserver.ThreadingUnixStreamServer(address, Handler, False)
+            server = _Server(address, Handler, False)
             server.server_bind()
     except OSError as error:
         raise LyraError(f"Cannot create {path}: {error}. Choose another --state-dir.") from None
-    server.daemon_threads = True
     with server:
         path.chmod(0o600)
         server.server_activate()
@@ -79,17 +89,22 @@ def _answer_line(line: bytes, answer: Callable[[Message], Message]) -> Message:
 
 def ask(folder: Path, message: Message) -> Message:
     with socket.socket(socket.AF_UNIX) as connection:
-        connection.settimeout(_TIMEOUT_SECONDS)
+        # Python's own timeout would make `connect` fail at once when many are waiting their turn.
+        patience = struct.pack("ll", _ANSWER_SECONDS, 0)
+        connection.setsockopt(socket.SOL_SOCKET, socket.SO_SNDTIMEO, patience)
         try:
             with _address(folder) as address:
                 connection.connect(address)
         except PermissionError:
             raise LyraError(f"The Lyra on {folder} is another user's. Run this as them.") from None
+        except BlockingIOError:
+            raise LyraError("Lyra did not answer. Restart `lyra run`.") from None
         except OSError:
-            raise LyraError(
+            raise NotRunningError(
                 f"Lyra is not running on {folder}. Start `lyra run`, or give its --state-dir."
             ) from None
         try:
+            connection.settimeout(_ANSWER_SECONDS)
             connection.sendall(json.dumps(message).encode() + b"\n")
             with connection.makefile("rb") as lines:
                 reply: Message = json.loads(lines.readline())

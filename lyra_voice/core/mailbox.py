@@ -3,16 +3,11 @@
 import heapq
 import itertools
 from collections.abc import Iterator
-from enum import IntEnum
 
 from lyra_voice.core.events import Event
+from lyra_voice.core.priority import Priority
 
-
-class Priority(IntEnum):
-    CRITICAL = 0
-    HIGH = 1
-    MEDIUM = 2
-    LOW = 3
+__all__ = ["Mailbox", "Priority"]
 
 
 class Mailbox:

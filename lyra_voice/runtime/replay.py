@@ -10,7 +10,11 @@ from typing import Any
 from lyra_voice.adapters.database import Database
 from lyra_voice.core.clock import RealClock, VirtualClock
 from lyra_voice.core.config import Config
+from lyra_voice.core.messages import MessageRefusedError, notice_message
+from lyra_voice.core.notices import Fate
+from lyra_voice.mind.communication.outputs import Noticed
 from lyra_voice.mind.step import next_deadline
+from lyra_voice.runtime.desk import Desk
 from lyra_voice.runtime.scenario import read_scenario
 from lyra_voice.runtime.silent import SilentLyra
 
@@ -36,6 +40,7 @@ def replay(
         folder = Path(state_dir or stack.enter_context(tempfile.TemporaryDirectory()))
         database = stack.enter_context(contextlib.closing(Database(folder)))
         lyra = SilentLyra(config or Config(), database, clock, published.append)
+        desk = Desk(lyra.conductor, lambda work: work(), lambda: clock().wall.timestamp())
 
         def move_to(moment: float) -> None:
             passed, clock.elapsed = moment - clock.elapsed, moment
@@ -47,8 +52,16 @@ def replay(
                 move_to(min(deadline, line.at))
             if line.hear is not None:
                 lyra.hear(line.hear, line.confidence)
+            if line.notify is not None:
+                message = notice_message(line.notify, desk.mailbox.name, clock().wall.timestamp())
+                try:
+                    desk.submit(message)
+                except MessageRefusedError as error:
+                    lyra.conductor.report(Noticed(message.id, Fate.SILENCED, f"Refused. {error}"))
+                lyra.play(0)
             yield from published
             published.clear()
         while lyra.speaking:
             move_to(clock.elapsed + _STEP)
+        lyra.conductor.fall_silent()
         yield from published

@@ -1,12 +1,14 @@
-"""Reads scenario files: JSON Lines of what is heard, and when."""
+"""Reads scenario files: JSON Lines of what is heard or sent, and when."""
 
 import json
 from pathlib import Path
+from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from lyra_voice.core.errors import LyraError
 from lyra_voice.core.limits import LONGEST_TEXT
+from lyra_voice.core.messages import MessageRefusedError, notice_message
 from lyra_voice.core.textfile import read_text
 
 _MAX_BYTES = 50_000_000
@@ -20,6 +22,7 @@ class Line(BaseModel):
     at: float = Field(ge=0, le=_TEN_YEARS)
     hear: str | None = Field(default=None, max_length=LONGEST_TEXT)
     confidence: float = Field(default=1.0, ge=0, le=1)
+    notify: dict[str, Any] | None = None
 
 
 def read_scenario(path: Path) -> list[Line]:
@@ -30,6 +33,10 @@ def read_scenario(path: Path) -> list[Line]:
             continue
         try:
             line = Line.model_validate(json.loads(text.strip().lstrip("\N{BYTE ORDER MARK}")))
+            if line.notify is not None:
+                notice_message(line.notify, "lyra", 0)
+        except MessageRefusedError as error:
+            raise LyraError(f"{path}, line {number}: {error}") from None
         except ValidationError as error:
             problem = error.errors()[0]
             field = f'"{problem["loc"][0]}": {problem["msg"]}' if problem["loc"] else "no object"

@@ -1,16 +1,115 @@
-"""The communication loop's view of every event."""
+"""The communication loop's view of every event. It alone decides when to speak unprompted.
+
+arrival.py      a notice is checked for repeats, and stored
+remarks.py      Lyra has something of its own to say
+inhibitions.py  what holds it back now
+review.py       each waiting notice goes to the decision loop (decision.py, pressure.py)
+reading.py      it is spoken, and its reception moves the sender's standing
+ledger.py       every outcome is stored and reported
+"""
 
 import math
 from collections.abc import Iterator
 
+from lyra_voice.core import events
 from lyra_voice.core.commands import Command
-from lyra_voice.core.events import Event
+from lyra_voice.core.dyads import Reception
+from lyra_voice.core.meaning import Request
+from lyra_voice.core.notices import NoticeArrived, Played, RoomsChanged, Told
+from lyra_voice.mind.communication import arrival, inhibitions, intercom, ledger, reading, remarks
+from lyra_voice.mind.communication.decision import CommunicationDecisionLoop
+from lyra_voice.mind.communication.review import review
 from lyra_voice.mind.state import State
 
+_LISTEN_FIRST_SECONDS = 2.0
+_BREATH_SECONDS = 5.0
+_RECEPTIONS = {
+    "chat.thanks": Reception.WELCOMED,
+    "control.repeat": Reception.WELCOMED,
+    "notice.not_now": Reception.DISMISSED,
+    "notice.quiet": Reception.DISMISSED,
+}
 
-def observe(state: State, event: Event) -> Iterator[Command]:
-    yield from ()
+
+def observe(state: State, event: events.Event) -> Iterator[Command]:
+    if isinstance(event, events.Tick) and not _has_changed(state):
+        return
+    notices = state.notices = state.notices.copy()
+    remarks.watch(state, event)
+    yield from _handle(state, event)
+    if state.last_done is not notices.obeyed:
+        notices.obeyed = state.last_done
+        if state.last_done:
+            yield from _obey(state, state.last_done)
+    if notices.waiting or notices.missed_wanted or notices.wake_at < math.inf:
+        yield from review(state)
 
 
 def next_deadline(state: State) -> float:
-    return math.inf
+    lapses = state.attentive_until if state.question else math.inf
+    return min(state.notices.wake_at, lapses)
+
+
+def _has_changed(state: State) -> bool:
+    notices = state.notices
+    if state.now.elapsed >= notices.wake_at:
+        return True
+    if notices.question_open != remarks.question_is_open(state):
+        return True
+    return bool(notices.waiting) and inhibitions.situation(state) != notices.situation
+
+
+def _handle(state: State, event: events.Event) -> Iterator[Command]:
+    notices, now = state.notices, state.now.elapsed
+    match event:
+        case events.Restored():
+            _start(state)
+        case NoticeArrived(message):
+            yield from arrival.take(state, message)
+        case events.Stored():
+            yield from arrival.stored(state, event)
+        case events.Heard(request=request, final=True):
+            notices.talk_at = now
+            if request.intent == "chat.thanks":  # which may need no answer, and so not be obeyed
+                yield from reading.react(state, Reception.WELCOMED)
+        case events.NothingHeard():
+            notices.sound_at = now
+        case Played(reply, words):
+            yield from reading.progress(state, reply, words)
+        case events.ReplyEnded():
+            # After an answer, the person's follow-up comes first.
+            answered = all(read.reply != event.reply for read in notices.readings)
+            follow_up = min(state.attentive_until, now + state.config.notices.pause_seconds)
+            notices.breath_until = max(now + _BREATH_SECONDS, follow_up if answered else now)
+            yield from reading.close(state, event)
+        case RoomsChanged():
+            notices.rooms = event
+        case Told():
+            intercom.confirm(state, event)
+
+
+def _start(state: State) -> None:
+    notices, settings = state.notices, state.config.notices
+    notices.loop = CommunicationDecisionLoop(
+        speak_threshold=settings.speak_above,
+        silence_threshold=settings.silence_below,
+        defer_seconds=settings.defer_seconds,
+    )
+    ledger.restore(state)
+    if notices.waiting:  # it has yet to hear whether anyone is talking
+        notices.sound_at = state.now.elapsed - settings.pause_seconds + _LISTEN_FIRST_SECONDS
+
+
+def _obey(state: State, request: Request) -> Iterator[Command]:
+    """The part of a request that needs the loop's own state, which skills cannot see."""
+    state.notices.review_at = state.now.elapsed
+    if request.intent == "notice.missed":
+        state.notices.missed_wanted = True
+    elif request.intent == "room.tell" and request.text:
+        yield from intercom.tell(state, request)
+    elif request.intent == "control.stop":
+        yield from reading.stop(state)
+    elif request.intent in _RECEPTIONS:
+        yield from reading.react(state, _RECEPTIONS[request.intent])
+    else:
+        state.notices.last_reading = None  # a "thanks" would now be for this

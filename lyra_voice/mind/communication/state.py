@@ -1,8 +1,113 @@
-"""What the communication loop remembers."""
+"""What the communication loop remembers. Times are on the steady clock."""
 
-from dataclasses import dataclass
+import copy
+import math
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from lyra_voice.core.meaning import Request
+from lyra_voice.core.notices import Fate, RoomsChanged, words_of
+from lyra_voice.core.priority import Priority
+from lyra_voice.mind.communication.decision import CommunicationDecisionLoop
+from lyra_voice.mind.communication.pressure import DriveType, Inhibition, Urge
 
 
 @dataclass(frozen=True)
+class Notice:
+    """Something to say unprompted. A remark of Lyra's own has another drive, and no sender."""
+
+    id: str
+    sender: str
+    text: str
+    priority: Priority
+    arrived: float
+    expires: float
+    drive: DriveType = DriveType.GOAL
+    fate: Fate | None = None
+    """None until it is first judged."""
+    reason: str = ""
+    shelved: Inhibition | None = None
+    """Why it now waits only to be asked for."""
+    attempts: int = 0
+    """How often it was cut off."""
+
+    @property
+    def critical(self) -> bool:
+        return self.priority is Priority.CRITICAL
+
+    @property
+    def is_remark(self) -> bool:
+        return self.drive is not DriveType.GOAL
+
+    @property
+    def urge(self) -> Urge:
+        return Urge.of(self.text, self.priority, self.drive, self.id)
+
+    @cached_property
+    def words(self) -> frozenset[str]:
+        return words_of(self.text)
+
+
+@dataclass(frozen=True)
+class Reading:
+    """One reply that reads notices out."""
+
+    reply: int
+    notices: tuple[Notice, ...]
+    ends: tuple[int, ...]
+    """How many of the reply's words it takes to finish each."""
+    reason: str
+    played: int = 0
+    ended: float = math.inf
+
+    @property
+    def unplayed(self) -> tuple[Notice, ...]:
+        return tuple(n for n, end in zip(self.notices, self.ends, strict=True) if end > self.played)
+
+
+@dataclass
 class Notices:
-    pass
+    """As with `State`, every step that changes it works on a copy."""
+
+    loop: CommunicationDecisionLoop = field(default_factory=CommunicationDecisionLoop)
+    storing: tuple[tuple[int, Notice], ...] = ()
+    """With the turn of the `Store` that each waits for."""
+    waiting: tuple[Notice, ...] = ()
+    readings: tuple[Reading, ...] = ()
+    """Those whose closure is still to come."""
+    last_reading: Reading | None = None
+    """Until someone has reacted to it."""
+    lately_spoken: tuple[tuple[float, Notice], ...] = ()
+    spoke_up_at: tuple[float, ...] = ()
+    missed_wanted: bool = False
+
+    situation: tuple[Inhibition, ...] = ()
+    review_at: float = math.inf
+    wake_at: float = math.inf
+    talk_at: float = -math.inf
+    sound_at: float = -math.inf
+    breath_until: float = -math.inf
+
+    rooms: RoomsChanged | None = None
+    obeyed: Request | None = None
+    question_open: bool = False
+    counted_reply: int = 0
+    failures: int = 0
+    """Replies in a row that were apologies."""
+    apologised_at: float = -math.inf
+
+    @property
+    def urgent(self) -> bool:
+        """A critical notice is being spoken."""
+        return bool(self.readings) and self.readings[-1].notices[0].critical
+
+    @property
+    def unread(self) -> list[Notice]:
+        """Those that wait, and are in no reading."""
+        being_read = {notice.id for reading in self.readings for notice in reading.notices}
+        return [notice for notice in self.waiting if notice.id not in being_read]
+
+    def copy(self) -> "Notices":
+        twin = copy.copy(self)
+        twin.loop = copy.copy(self.loop)
+        return twin

@@ -1,0 +1,112 @@
+"""Takes a notice in: finds out whether it is a repeat, and stores it before it counts."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from lyra_voice.core import dyads
+from lyra_voice.core.commands import Command, Store
+from lyra_voice.core.events import Stored
+from lyra_voice.core.messages import DEFAULT_TTL, Message
+from lyra_voice.core.notices import Fate
+from lyra_voice.core.priority import Priority
+from lyra_voice.core.records import Record
+from lyra_voice.mind import reflection
+from lyra_voice.mind.communication import inhibitions, ledger, quiet
+from lyra_voice.mind.communication.state import Notice
+from lyra_voice.mind.state import State
+
+RECENT_SECONDS = 600.0
+_ROOM, _CRITICAL_ROOM_EACH = 250, 20
+_MUCH_THE_SAME = 0.8
+
+
+def why_full(state: State, message: Message) -> str | None:
+    alike = [notice for notice in state.notices.waiting if notice.priority is message.priority]
+    own = sum(notice.sender == message.sender for notice in alike)
+    if message.priority is Priority.CRITICAL and own >= _CRITICAL_ROOM_EACH:
+        return f"{own} critical notices from this sender are waiting. Send it again later."
+    if len(alike) >= _ROOM:
+        priority = message.priority.word
+        return f"{_ROOM} notices of {priority} priority are waiting. Send it again later."
+    return None
+
+
+def take(state: State, message: Message) -> Iterator[Command]:
+    notice = _as_notice(state, message)
+    # A person who sends the same words again means them to be heard again.
+    personal = message.content.get("personal") is True
+    if not personal and (twin := _twin(state, notice)):
+        if twin in state.notices.waiting and twin.expires < notice.expires:
+            yield from ledger.hold(state, [replace(twin, expires=notice.expires)])
+        yield from ledger.settle(state, [notice], Fate.DUPLICATE, f"It repeats {twin.id}.")
+        return
+    if not (personal or notice.critical) and any(_outdoes(old, notice) for old in _spoken(state)):
+        notice = replace(notice, shelved=inhibitions.REPEAT)
+    turn = state.new_id()
+    state.notices.storing += ((turn, notice),)
+    yield Store(turn, keep=_records(state, notice))
+
+
+def stored(state: State, result: Stored) -> Iterator[Command]:
+    notices = state.notices
+    notice = dict(notices.storing).get(result.turn)
+    if notice is None:
+        return
+    notices.storing = tuple(item for item in notices.storing if item[0] != result.turn)
+    # A full disk is no reason to sit on a smoke alarm.
+    if not result.ok and not notice.critical:
+        return
+    if dropped := ledger.note(state, _records(state, notice)):
+        yield Store(None, drop=dropped)
+    if ledger.dyad_with(state, notice.sender).hears(critical=notice.critical):
+        if notice.critical:
+            reflection.alarmed(state)
+        elif not notice.shelved:
+            yield from _supersede(state, notice)
+    notices.waiting += (notice,)
+
+
+def _supersede(state: State, notice: Notice) -> Iterator[Command]:
+    """Of two that say much the same, such as a level that keeps falling, the newer is true."""
+    stale = [old for old in state.notices.unread if not old.shelved and _outdoes(notice, old)]
+    yield from ledger.hold(state, [inhibitions.shelve(old, inhibitions.REPEAT) for old in stale])
+
+
+def _as_notice(state: State, message: Message) -> Notice:
+    letters = (letter if letter.isprintable() else " " for letter in message.content["text"])
+    text, now = " ".join("".join(letters).split()), state.now.elapsed
+    lifetime = message.ttl
+    if lifetime is None:
+        critical = message.priority is Priority.CRITICAL
+        lifetime = DEFAULT_TTL if critical else quiet.default_lifetime(state)
+    # Whole seconds, so that the moment that it took to get here does not count.
+    arrived = now - max(int(state.now.wall.timestamp() - message.timestamp), 0)
+    return Notice(message.id, message.sender, text, message.priority, arrived, arrived + lifetime)
+
+
+def _records(state: State, notice: Notice) -> tuple[Record, ...]:
+    dyad = ledger.dyad_with(state, notice.sender).contacted(notice.text, state.now.wall.timestamp())
+    return ledger.as_record(state, notice, settled=False), dyads.as_record(dyad)
+
+
+def _twin(state: State, notice: Notice) -> Notice | None:
+    """One with the same words. A critical notice is news again as soon as it has been spoken."""
+    waiting = (n for n in state.notices.waiting if n.sender == notice.sender and not n.shelved)
+    for other in (*waiting, *(() if notice.critical else _spoken(state))):
+        alike = other.priority <= notice.priority and other.words == notice.words
+        if alike and len(other.text.split()) == len(notice.text.split()):
+            return other
+    return None
+
+
+def _spoken(state: State) -> Iterator[Notice]:
+    now = state.now.elapsed
+    yield from (old for at, old in state.notices.lately_spoken if now - at < RECENT_SECONDS)
+    yield from (old for reading in state.notices.readings for old in reading.unplayed)
+
+
+def _outdoes(one: Notice, other: Notice) -> bool:
+    """It says much the same, and at least as urgently."""
+    shared = len(one.words & other.words)
+    overlap = shared / (len(one.words) + len(other.words) - shared)
+    return overlap >= _MUCH_THE_SAME and one.priority <= other.priority

@@ -1,0 +1,145 @@
+"""Requests about notices and other rooms.
+
+Where a plan is empty, the communication loop does the rest: it knows what waits and which rooms
+there are, and what it reads out stays out of the conversation's history.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import datetime, time, timedelta
+
+from lyra_voice.core import dyads
+from lyra_voice.core.clock import local_time
+from lyra_voice.core.dyads import Dyad
+from lyra_voice.core.meaning import Act, Request, When
+from lyra_voice.core.notices import QUIET_KIND, words_of
+from lyra_voice.core.records import Record
+from lyra_voice.skills.plan import Plan, Wanted, World, asking, saying
+
+_QUIET_SECONDS, _LONGEST_QUIET = 3600, 14 * 86_400
+_NOT_NOW_SECONDS = 600
+_MORNING = time(7)
+_JUST_HEARD_SECONDS = 120
+_FILLERS = frozenset(("the", "my", "our", "a", "that", "this", "it", "them", "those", "these"))
+
+
+def missed(_request: Request, _world: World) -> Plan:
+    return Plan()
+
+
+def tell(request: Request, _world: World) -> Plan:
+    return Plan() if request.text else asking(Wanted.TEXT, request, "room.what")
+
+
+def be_quiet(request: Request, world: World) -> Plan:
+    now = world.now.wall.timestamp()
+    if request.when and not request.seconds:
+        until = _next(request.when, world.now.wall)
+        days = (local_time(until).date() - world.now.wall.date()).days
+        phrase = "notice.quiet_until_day" if days > 1 else "notice.quiet_until"
+        act = Act(phrase, {"until": local_time(until)})
+    else:
+        seconds = request.seconds or _QUIET_SECONDS
+        until, act = now + seconds, Act("notice.quiet_for", {"seconds": seconds})
+    if not 0 < until - now <= _LONGEST_QUIET:
+        return replace(saying("notice.quiet_too_long"), unable=True)
+    return Plan(say=(act,), keep=(_quiet_until(until),))
+
+
+def not_now(_request: Request, world: World) -> Plan:
+    ends = (kept.fields["until"] for kept in world.kept(QUIET_KIND))
+    until = max([world.now.wall.timestamp() + _NOT_NOW_SECONDS, *ends])
+    return Plan(say=(Act("notice.later"),), keep=(_quiet_until(until),), ends_ring=True)
+
+
+def end_quiet(_request: Request, world: World) -> Plan:
+    night = world.config.quiet.covers(world.now.wall.time())
+    act = Act("notice.still_night" if night else "notice.unquiet")
+    return Plan(say=(act,), drop=world.kept(QUIET_KIND))
+
+
+def mute(request: Request, world: World) -> Plan:
+    known = dyads.dyads_in(world.kept(dyads.KIND))
+    wanted = words_of(request.label or "") - _FILLERS
+    named = _named(wanted, known)
+    meant = named or (_mentioning(wanted, known) if wanted else _just_heard(world))
+    if not meant:
+        if not wanted:
+            return asking(Wanted.LABEL, request, "notice.whose")
+        return replace(saying("notice.no_sender", label=request.label), unable=True)
+    names, critical = [dyad.name for dyad in meant], request.slots.get("critical") == "yes"
+    if wanted and not named and not request.confirmed:
+        return asking(Wanted.CONSENT, request, "notice.mute_whole_sender", names=names)
+    silenced = [dyad.dissolve(critical_too=critical) for dyad in meant]
+    phrase = "notice.muted_wholly" if silenced[0].critical_too else "notice.muted"
+    keep = tuple(map(dyads.as_record, silenced))
+    return Plan(say=(Act(phrase, {"names": names}),), keep=keep, costly=critical)
+
+
+def unmute(request: Request, world: World) -> Plan:
+    known = dyads.dyads_in(world.kept(dyads.KIND))
+    if wanted := words_of(request.label or "") - _FILLERS - {"everything", "all"}:
+        meant = _named(wanted, known) or _mentioning(wanted, known)
+        if not meant:
+            return replace(saying("notice.no_sender", label=request.label), unable=True)
+    elif not (meant := [dyad for dyad in known if dyad.dissolved]):
+        return end_quiet(request, world)
+    act = Act("notice.unmuted", {"names": [dyad.name for dyad in meant]})
+    return Plan(say=(act,), keep=tuple(dyads.as_record(dyad.reactivate()) for dyad in meant))
+
+
+def _named(wanted: frozenset[str], known: Sequence[Dyad]) -> list[Dyad]:
+    wanted = _stems(wanted)
+    names = [(dyad, _stems(words_of(dyad.name) - _FILLERS)) for dyad in known] if wanted else []
+    exact = [dyad for dyad, name in names if name == wanted]
+    return exact or [dyad for dyad, name in names if name and (wanted <= name or name <= wanted)]
+
+
+def _mentioning(wanted: frozenset[str], known: Sequence[Dyad]) -> list[Dyad]:
+    """People know what a notice was about, and seldom what its sender is called."""
+    found = [dyad for dyad in known if _stems(wanted) <= _stems(words_of(dyad.last_text))]
+    return sorted(found, key=lambda dyad: dyad.last_contact)[-1:]
+
+
+def _just_heard(world: World) -> list[Dyad]:
+    now = world.now.wall.timestamp()
+    return [
+        dyad
+        for dyad in dyads.dyads_in(world.kept(dyads.KIND))
+        if dyad.last_text
+        and dyad.last_text in world.last_reply
+        and now - max(dyad.last_contact, dyad.judged) < _JUST_HEARD_SECONDS
+    ][-1:]
+
+
+def _stems(words: frozenset[str]) -> frozenset[str]:
+    return frozenset(word.removesuffix("s") for word in words)
+
+
+def _quiet_until(until: float) -> Record:
+    return Record(QUIET_KIND, "", {"until": until})
+
+
+def _next(when: When, now: datetime) -> float:
+    """The first moment from now that fits, or now if there is none within a month."""
+    clock = when.time or _MORNING
+    hours = (clock.hour % 12, clock.hour % 12 + 12) if when.either_half else (clock.hour,)
+    for ahead in range(when.days_ahead or 0, 32):
+        day = now.date() + timedelta(ahead)
+        if when.weekday in (None, day.weekday()) and when.day in (None, day.day):
+            for hour in hours if when.month in (None, day.month) else ():
+                moment = datetime.combine(day, clock.replace(hour=hour)).timestamp()
+                if moment > now.timestamp():
+                    return moment
+    return now.timestamp()
+
+
+INTENTS = {
+    "notice.missed": missed,
+    "notice.quiet": be_quiet,
+    "notice.unquiet": end_quiet,
+    "notice.not_now": not_now,
+    "notice.mute": mute,
+    "notice.unmute": unmute,
+    "room.tell": tell,
+}

@@ -1,0 +1,163 @@
+"""What people say about notices, and what Lyra says of its own accord."""
+
+import json
+
+import pytest
+
+from tests.support.notices import chatter, hear, notify
+from tests.support.processes import lyra
+
+PAPER, FIRE = "It is out of paper", "It is on fire"
+LONG = "It has finished all the pages, and the ink, the paper and the staples will soon run low"
+
+
+def test_what_did_i_miss_reads_what_quiet_hours_held_back_once(day):
+    events = day(
+        *(notify(1, f"Job {n} ended", "low") for n in range(12)),
+        notify(2, "Stale", ttl=5),
+        *(hear(at, "Lyra, what did I miss?") for at in (60, 120, 180)),
+        start="2027-03-01T03:00",
+        settings=["quiet.hours=22:00-07:00"],
+    )
+    assert events.said[0].startswith("12 notices. Job 0 ended. Job 1 ended.")
+    assert events.said[0].endswith("Job 9 ended. Ask again for the other 2.")
+    assert events.said[1:] == [
+        "2 notices. Job 10 ended. Job 11 ended.",
+        "You haven't missed anything.",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("wish", "seconds"), [("be quiet for an hour", 3600), ("do not disturb until eleven", 7200)]
+)
+def test_being_quiet_outlasts_a_restart_and_spares_emergencies(day, wish, seconds):
+    day(hear(0, f"Lyra, {wish}"))
+    lines = notify(0, PAPER, "high"), notify(60, FIRE, "critical")
+    events = day(*lines, until=seconds, start="2027-03-01T09:01")
+    assert events.said[0] == FIRE
+    assert events.times(PAPER) == [pytest.approx(seconds - 60, abs=1)]
+
+
+def test_quiet_can_be_ended_early(day):
+    lines = hear(0, "Lyra, be quiet for an hour"), hear(60, "Lyra, you can talk again")
+    (spoken,) = day(*lines, notify(30, PAPER), until=100).times(PAPER)
+    assert 60 < spoken < 72
+
+
+def test_not_now_puts_a_notice_off_for_ten_minutes(day):
+    events = day(notify(0, LONG, sender="printer"), hear(2, "not now"), until=700)
+    assert events.times(LONG) == [pytest.approx(0, abs=0.2), pytest.approx(602, abs=0.3)]
+
+
+def test_stop_leaves_the_rest_of_a_digest_to_be_asked_for(day):
+    lines = hear(0, "well"), notify(1, "Post came"), notify(1, LONG), notify(1, PAPER)
+    events = day(*lines, hear(12, "stop"), hear(600, "Lyra, what did I miss?"))
+    assert events.outcomes("Post came") == ["deferred", "spoken"]
+    assert events.said[1:] == [f"2 notices. {LONG}. {PAPER}."]
+    assert events.times(PAPER)[1] >= 600
+
+
+def test_a_sender_is_silenced_but_for_emergencies_and_can_be_brought_back(day, tmp_path):
+    day(notify(0, "Ready", sender="Printer"), hear(30, "Lyra, stop telling me about the printer"))
+    (listed,) = json.loads(lyra("senders", "--json", "--state-dir", tmp_path).stdout)
+    assert (listed["name"], listed["notices"], listed["silenced"]) == ("Printer", 1, True)
+    events = day(
+        notify(0, PAPER, "high", sender="printer"),
+        notify(10, FIRE, "critical", sender="printer"),
+        notify(30, "Post came", sender="door"),
+        hear(60, "Lyra, start telling me about the printer"),
+        notify(90, "It is jammed", sender="printer"),
+        start="2027-03-01T10:00",
+    )
+    assert events.outcomes(PAPER) == ["silenced"]
+    assert [events.outcomes(n) for n in (FIRE, "Post came", "It is jammed")] == [["spoken"]] * 3
+    assert "Printer        4" in lyra("senders", "--state-dir", tmp_path).stdout
+
+
+def test_only_naming_emergencies_silences_them(day):
+    wish = hear(30, "Lyra, stop telling me about the printer even in emergencies")
+    lines = notify(0, "Ready", sender="printer"), wish, hear(38, "yes")
+    events = day(*lines, notify(60, FIRE, "critical", sender="printer"))
+    assert events.outcomes(FIRE) == ["silenced"]
+
+
+def test_silencing_by_subject_asks_before_it_silences_the_whole_sender(day):
+    events = day(
+        notify(0, "The printer is jammed", sender="office"),
+        hear(30, "Lyra, stop telling me about the printer"),
+        hear(36, "yes"),
+        notify(60, PAPER, sender="office"),
+        hear(90, "Lyra, stop telling me about the boiler"),
+    )
+    assert events.said[1] == "That came from office. Stop all of its notices?"
+    assert events.outcomes(PAPER) == ["silenced"]
+    assert "no notices about boiler" in events.said[-1]
+
+
+def dismissals(count):
+    for n in range(count):
+        yield notify(7200 * n, f"{n} {LONG}", "high", sender="printer", ttl=60)
+        yield hear(7200 * n + 2, "stop")
+
+
+def test_a_sender_that_is_dismissed_loses_the_right_to_interrupt_for_a_while(day):
+    events = day(
+        *dismissals(3),
+        notify(30_000, PAPER, sender="printer"),
+        notify(30_100, "Post came", sender="door"),
+        notify(30_200, FIRE, "critical", sender="printer"),
+        notify(400_000, "It is jammed", sender="printer"),
+    )
+    assert events.outcomes(PAPER)[-1] == "expired"
+    assert "keep being dismissed" in events.reasons(PAPER)
+    assert events.said[3:] == ["Post came", FIRE, "It is jammed"]
+
+
+def test_a_digest_puts_the_sender_who_was_thanked_first(day):
+    events = day(
+        notify(0, "Post came", sender="door"),
+        hear(4, "thanks"),
+        *chatter(100, 108),
+        notify(101, PAPER, sender="printer"),
+        notify(102, "A parcel came", sender="door"),
+        until=130,
+    )
+    assert events.said[-1] == f"2 notices. A parcel came. {PAPER}."
+
+
+def test_dismissals_raise_the_bar_for_everyone_and_it_comes_down_again(day):
+    texts = [f"{LONG} {n} {n + 10} {n + 20}" for n in range(3)]
+    lines = [notify(30 * n, text, sender=f"s{n}") for n, text in enumerate(texts)]
+    stops = [hear(30 * n + 2, "stop") for n in range(3)]
+    events = day(*lines, *stops, notify(100, PAPER, "low", ttl=20_000), until=20_000)
+    assert "not pressing enough" in events.reasons(PAPER)
+    assert 300 < events.times(PAPER)[0] < 20_000
+
+
+def test_at_no_volume_notices_wait(day):
+    events = day(notify(0, PAPER), until=60, settings=["speaking.volume=0"])
+    assert events.outcomes(PAPER) == ["silenced"]
+
+
+def test_another_room_needs_a_broker(day):
+    (said,) = day(hear(0, "Lyra, tell the kitchen that dinner is ready")).said
+    assert "no other rooms are set up" in said
+
+
+def test_a_question_left_open_is_closed_aloud(day):
+    asked = hear(0, "Lyra, set a timer")
+    assert day(asked, until=60).said[1:] == ["I didn't hear an answer, so I've left that."]
+    assert day(asked, *chatter(12, 80), until=200).times("an answer") == []
+    assert day(asked, until=60, settings=["notices.remarks=false"]).said[1:] == []
+
+
+def test_there_is_one_apology_for_repeated_failure(day):
+    failures = [hear(at, "Lyra, order me a taxi") for at in (0, 20, 40, 100, 120, 140)]
+    (apology,) = day(*failures, until=200).times("keep falling short")
+    assert 40 < apology < 70
+
+
+def test_a_greeting_after_long_silence_is_off_unless_asked_for(day):
+    lines = *chatter(8000, 8008), *chatter(9000, 9008), {"at": 9100}
+    assert day(*lines).said == []
+    assert day(*lines, settings=["notices.greet_after_hours=2"]).said == ["Welcome back."]
