@@ -7,7 +7,6 @@ import socket
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from lyra_voice import __version__
 from lyra_voice.core.config.notices import Mqtt
 
 _AS_NOTICE = '{"text": {{ value | to_json }}, "from": "home assistant"}'
@@ -34,7 +33,7 @@ class Topics:
         return f"{self.prefix}/+/{leaf}"
 
 
-def discovery(topics: Topics, discovery_prefix: str) -> Iterator[tuple[str, str]]:
+def discovery(topics: Topics, discovery_prefix: str, version: str) -> Iterator[tuple[str, str]]:
     """The topic and the payload that announce each entity."""
     # Home Assistant takes only ASCII in an id, and a room's name may have none.
     node = "lyra_" + hashlib.sha256(topics.own("").encode()).hexdigest()[:12]
@@ -63,7 +62,7 @@ def discovery(topics: Topics, discovery_prefix: str) -> Iterator[tuple[str, str]
                 "identifiers": [node],
                 "name": f"Lyra {topics.room}",
                 "model": "Lyra voice assistant",
-                "sw_version": __version__,
+                "sw_version": version,
             },
         }
         yield (

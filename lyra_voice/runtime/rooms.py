@@ -7,6 +7,7 @@ import time
 from dataclasses import dataclass, field
 from typing import Any
 
+from lyra_voice import __version__
 from lyra_voice.adapters.mqtt import OFFLINE, Broker
 from lyra_voice.adapters.mqtt_topics import Topics, discovery
 from lyra_voice.core.config.notices import Mqtt
@@ -190,8 +191,8 @@ class Rooms:
         if self.broker.connected:
             is_new = self._connections != self.broker.connections
             self._connections = self.broker.connections
-            if is_new and self._settings.discovery_prefix:
-                for topic, payload in discovery(self._topics, self._settings.discovery_prefix):
+            if is_new and (prefix := self._settings.discovery_prefix):
+                for topic, payload in discovery(self._topics, prefix, __version__):
                     self.broker.publish(topic, payload, retain=True)
             self._beat(hello=is_new)
             self._publish_state(anyway=is_new)

@@ -147,7 +147,7 @@ def test_another_room_needs_a_broker(day):
 def test_a_question_left_open_is_closed_aloud(day):
     asked = hear(0, "Lyra, set a timer")
     assert day(asked, until=60).said[1:] == ["I didn't hear an answer, so I've left that."]
-    assert day(asked, *chatter(12, 80), until=200).times("an answer") == []
+    assert day(asked, *chatter(6, 80), until=200).times("an answer") == []
     assert day(asked, until=60, settings=["notices.remarks=false"]).said[1:] == []
 
 
