@@ -41,7 +41,7 @@ def figure(value: Fraction | float, *, digits: int = 3, decimals: int = 0, exact
 
 
 def about(number: str) -> str:
-    return str(_WORDS["about"].format(number=number))
+    return f"{_WORDS['about']} {number.removeprefix(_WORDS['about']).lstrip()}"
 
 
 def _rounded(number: Decimal, places: int) -> Decimal:

@@ -7,7 +7,7 @@ from difflib import SequenceMatcher
 
 from lyra_voice.core.meaning import Act, Request
 from lyra_voice.core.records import Record
-from lyra_voice.core.vocabulary import plain_words, singular, vocabulary
+from lyra_voice.core.vocabulary import key_words, plain_words, singular, vocabulary
 from lyra_voice.skills.keeping import read_out
 from lyra_voice.skills.plan import Plan, Wanted, World, asking, saying
 
@@ -184,9 +184,10 @@ def _wanted(request: Request) -> list[str]:
 def _matching(wanted: str, items: Sequence[str]) -> list[str]:
     """The very thing, else those that have its words ("oat milk"), else those spelt alike."""
     thing, things = _thing(wanted), {item: _thing(item) for item in items}
+    words = key_words(thing).keys()
     return (
         [item for item in items if things[item].replace(" ", "") == thing.replace(" ", "")]
-        or [item for item in items if set(thing.split()) <= set(things[item].split())]
+        or [item for item in items if words and words <= key_words(item).keys()]
         or [item for item in items if _spelt_alike(thing.split(), things[item].split())]
     )
 

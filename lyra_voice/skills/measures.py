@@ -23,8 +23,8 @@ class Unit:
         return "imperial" in _UNITS[self.id]
 
     @property
-    def is_customary(self) -> bool:
-        return self.has_two_sizes or "us" in _UNITS[self.id]
+    def is_temperature(self) -> bool:
+        return self.id in ("degC", "degF", "kelvin")
 
     @property
     def for_pint(self) -> str:
@@ -45,7 +45,7 @@ class Unit:
         return Unit("fluid_ounce") if is_fluid else self
 
     def within(self, system: str) -> "Unit":
-        if self.system or not self.is_customary:
+        if self.system or not (self.has_two_sizes or "us" in _UNITS[self.id]):
             return self
         return replace(self, system=system if self.has_two_sizes else US)
 

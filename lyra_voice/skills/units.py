@@ -12,7 +12,8 @@ from lyra_voice.skills.measures import IMPERIAL, US, Unit, is_blank, is_money, t
 from lyra_voice.skills.plan import Plan, World, saying
 
 LARGEST = 1e15
-_GRAMS_PER_CUP = vocabulary("units")["ingredients"]
+_WORDS = vocabulary("units")
+_GRAMS_PER_CUP = _WORDS["ingredients"]
 _INGREDIENTS = {frozenset(key_words(name)): name for name in _GRAMS_PER_CUP}
 
 
@@ -52,7 +53,7 @@ def convert(request: Request, _world: World) -> Plan:
     for said, known in ((source, given), (target, wanted)):
         if not known and not is_blank(said):
             return _unable("units.unknown", unit=said)
-    if not given and wanted and wanted[0][1].id in ("degC", "degF"):
+    if not given and wanted and wanted[0][1].is_temperature:
         given = [(None, wanted[0][1].usual_target)]
     if not given:
         return _unable("units.what")
@@ -61,10 +62,10 @@ def convert(request: Request, _world: World) -> Plan:
         return _unable("maths.too_big")
     ingredient = _INGREDIENTS.get(frozenset(key_words(request.text or "")))
     units = [unit for _, unit in wanted] or [terms[0][1].usual_target]
-    ways = _ways(terms, units, weighed=ingredient not in (None, "water", "milk"))
+    ways = _ways(terms, units, weighed=ingredient not in (None, *_WORDS["liquids"]))
     arguments = {
         "conversions": [way.for_pint() for way in ways],
-        "grams_per_cup": _GRAMS_PER_CUP[ingredient or "water"],
+        "grams_per_cup": _GRAMS_PER_CUP[ingredient or _WORDS["liquids"][0]],
     }
     return Plan(
         call=Call("units", arguments),
@@ -83,11 +84,7 @@ def _ways(
     asked = _Conversion([(terms[0][0], source), *terms[1:]], target, in_two_units)
     if system := source.system or target.system:
         return [asked.within(system)]
-    if (
-        source.is_customary
-        and target.is_customary
-        and not (source.has_two_sizes and target.has_two_sizes)
-    ):
+    if "cup" in (source.id, target.id) and (source.has_two_sizes or target.has_two_sizes):
         return [asked.within(US)]  # whoever measures in cups has US pints
     if source.has_two_sizes or target.has_two_sizes:
         return [asked.within(US), asked.within(IMPERIAL), asked]
@@ -103,9 +100,8 @@ def _telling(
         source, target = ways[-1].terms[0][1], ways[-1].target
         return _unable("units.mismatch", source=source.name(), target=target.name())
     if outcome.values["by_density"]:
-        values = ways[0].worded(
-            results[0] * (1 + 1e-9)
-        )  # never exact, whatever the arithmetic says
+        values = ways[0].worded(results[0])
+        values["result"] = about(values["result"])
         if ingredient:
             return saying("units.ingredient", ingredient=ingredient, **values)
         return saying("units.unknown_ingredient" if named else "units.depends", **values)
@@ -116,10 +112,9 @@ def _telling(
 
 
 def _amount(amount: float, unit: Unit, exact: int = 2) -> str:
-    # Temperatures cross zero, where a float's noise would be all that is left.
-    number = figure(
-        round(float(amount), 9) if unit.id.startswith("deg") else float(amount), exact=exact
-    )
+    if unit.is_temperature:
+        amount = round(amount, 9)  # at zero, a float's noise would be all that is left
+    number = figure(float(amount), exact=exact)
     return f"{number} {unit.name(one=number.split()[-1] == '1')}"
 
 

@@ -71,6 +71,7 @@ def test_a_long_list_is_read_ten_at_a_time():
         (["oat milk", "milk"], "milk", ["oat milk"]),
         (["oat milk"], "the milk", []),
         (["2 bags of berries"], "berry", []),
+        (["wash dishes"], "washing the dishes", []),
         (["yoghurt"], "yogurt", []),
         (["toothpaste"], "tooth paste", []),
         (["jalapeños"], "jalapeno", []),

@@ -26,21 +26,17 @@ def open(_config: Config) -> Service:
     def convert(arguments: Mapping[str, Any], _cancelled: Event) -> Mapping[str, Any]:
         """Each conversion is some (amount, unit) terms to add, and the unit of their sum."""
         density = registry.Quantity(arguments["grams_per_cup"], "gram / cup")
-        results = []
+        results, by_density = [], False
         for terms, target in arguments["conversions"]:
             first, *others = (registry.Quantity(float(amount), unit) for amount, unit in terms)
             try:
                 total = sum(others, first)
-                ways = (
-                    (total,)
-                    if total.check("[temperature]")
-                    else (total, total * density, total / density)
-                )
+                by_density = not total.is_compatible_with(target)
+                if by_density:
+                    total = total * density if total.check("[volume]") else total / density
+                results.append(total.to(target).magnitude)
             except pint.PintError:
                 return {}
-            if (way := next((way for way in ways if way.is_compatible_with(target)), None)) is None:
-                return {}
-            results.append(way.to(target).magnitude)
-        return {"results": results, "by_density": way is not total}
+        return {"results": results, "by_density": by_density}
 
     return convert
