@@ -12,6 +12,7 @@ from lyra_voice.mind.communication.decision import CommunicationDecision, Decisi
 from lyra_voice.mind.communication.pressure import (
     CommunicationDriveSystem,
     CommunicationInhibitionSystem,
+    InhibitionType,
 )
 from lyra_voice.mind.communication.state import Notice
 from lyra_voice.mind.state import State
@@ -100,6 +101,9 @@ def _evaluate(state: State, notice: Notice) -> DecisionResult:
     loop, judgement = state.notices.loop, state.judgement
     loop.drives = CommunicationDriveSystem((notice.urge,))
     loop.inhibitions = CommunicationInhibitionSystem(tuple(inhibitions.against(state, notice)))
+    # Half a minute's deferral is no use against a quiet that lasts for hours.
+    hushed = any(held.kind is InhibitionType.RESPECT_SILENCE for held in state.notices.situation)
+    loop.silence_threshold = 0.0 if hushed else state.config.notices.silence_below
     if notice.priority is Priority.HIGH:
         shift = -_ADRENALINE_LOWERS * judgement.adrenaline
     else:
