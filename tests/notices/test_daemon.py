@@ -1,0 +1,31 @@
+"""Notices through the whole daemon, with sound."""
+
+import json
+
+import numpy as np
+
+from bench.session import Session
+from lyra_voice.adapters import control
+from tests.support.processes import lyra
+from tests.support.voices import spoken, transcript
+
+TALK = "We drove all the way round the lake, and then it began to rain."
+
+
+def test_notices_wait_for_the_talk_and_a_crash_repeats_only_the_one_being_spoken(tmp_path):
+    options = ["--state-dir", tmp_path, "--set", "notices.pause_seconds=2"]
+    texts = {"a": "The washing is done.", "b": "The postman has left a parcel at the door."}
+    with Session(options=options) as session:
+        session.person(spoken(TALK)[:16_000])
+        for name, text in texts.items():
+            control.ask(tmp_path, {"command": "notify", "text": text, "id": name})
+        _, end = session.person(spoken(TALK)[16_000:])
+        assert not np.any(session.played)
+        assert session.wait_until("say")["t"] > end + 2
+        assert session.wait_until("notice")["outcome"] == "spoken"
+        session.process.kill()
+    with Session(options=options) as session:
+        assert session.wait_until("closure")["played"] == texts["b"]
+        status = json.loads(lyra("status", "--json", "--state-dir", tmp_path).stdout)
+        assert status["notices"]["outcomes"] == {"spoken": 2}
+    assert "parcel" in transcript(np.concatenate(session.played))
