@@ -31,6 +31,8 @@ def main(data: Path, count: int) -> None:
             control.ask(session.folder, {"command": "notify", "text": TEXT})
             session.person(sound[cut:])
             session.wait(20)
+            session.wait_until("closure", 60, since=0)
+            said = [event["text"] for event in session.since(0, "say")]
             outcomes = [event["outcome"] for event in session.since(0, "notice")]
             loud = np.flatnonzero(np.abs(np.concatenate(session.played)) > 0.01)
         if not len(loud):
@@ -41,7 +43,8 @@ def main(data: Path, count: int) -> None:
         where = "OVER A VOICE" if gap < 0 else f"{gap:.1f} s after the last voice"
         when = "after the talk" if start > spurts[-1].end else "in a pause of the talk"
         print(
-            f"{name}: sent at {cut / RATE:.1f} s, sounded at {start:.1f} s, {where}, {when}; {outcomes}"
+            f"{name}: sent at {cut / RATE:.1f} s, sounded at {start:.1f} s, {where}, {when};"
+            f" {', '.join(outcomes)}; said {said}"
         )
 
 

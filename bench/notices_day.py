@@ -27,6 +27,7 @@ from lyra_voice import load_config
 from lyra_voice.adapters.database import Database
 from lyra_voice.core import events
 from lyra_voice.core.clock import VirtualClock
+from lyra_voice.core.notices import LastVoice
 from lyra_voice.core.sound import RATE, Samples
 from lyra_voice.mind.step import next_deadline
 from lyra_voice.runtime.desk import Desk
@@ -112,6 +113,7 @@ def run(heard: list[Spurt], sent: list[Any], lines: Iterator[str]) -> list[dict[
                 lyra.conductor.mailbox.post(events.SpeechBegan())
             elif what == "ended":
                 lyra.conductor.hear(next(lines), 0.9, final=True)
+                lyra.conductor.mailbox.post(LastVoice(TURN_END + RECOGNITION))
             elif what:
                 desk.take(what)
             lyra.play(0)

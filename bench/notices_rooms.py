@@ -39,8 +39,8 @@ def main(count: int) -> None:
             if number != place
         ]
         print(
-            f"of {len(times)} messages, {times.count(1)} were spoken once and {times.count(0)} never,"
-            f" within {time.monotonic() - began:.0f} s"
+            f"of {len(times)} messages, {times.count(1)} were spoken once and"
+            f" {times.count(0)} never, within {time.monotonic() - began:.0f} s"
         )
         confirmed = sum("I've told" in room.said and "couldn't" not in room.said for room in rooms)
         print(f"{confirmed} of {count} rooms confirmed delivery to all the others")

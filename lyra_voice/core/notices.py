@@ -56,6 +56,13 @@ class Played(NoticeEvent):
 
 
 @dataclass(frozen=True)
+class LastVoice(NoticeEvent):
+    """Follows a final transcript, which on a slow machine comes long after the voice."""
+
+    seconds_ago: float
+
+
+@dataclass(frozen=True)
 class RoomsChanged(NoticeEvent):
     here: str
     others: tuple[str, ...]

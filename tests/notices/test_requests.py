@@ -51,7 +51,7 @@ def test_not_now_puts_a_notice_off_for_ten_minutes(day):
 
 def test_stop_leaves_the_rest_of_a_digest_to_be_asked_for(day):
     lines = hear(0, "well"), notify(1, "Post came"), notify(1, LONG), notify(1, PAPER)
-    events = day(*lines, hear(12, "stop"), hear(600, "Lyra, what did I miss?"))
+    events = day(*lines, hear(13, "stop"), hear(600, "Lyra, what did I miss?"))
     assert events.outcomes("Post came") == ["deferred", "spoken"]
     assert events.said[1:] == [f"2 notices. {LONG}. {PAPER}."]
     assert events.times(PAPER)[1] >= 600

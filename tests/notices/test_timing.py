@@ -22,7 +22,7 @@ def test_in_a_silent_room_it_is_spoken_at_once(day, priority):
 )
 def test_it_waits_for_a_pause_in_the_talk(day, priority, first):
     events = day(*chatter(0, 40), notify(10, WASHING, priority), until=80)
-    assert events.times(WASHING) == [pytest.approx(47, abs=0.2)]
+    assert events.times(WASHING) == [pytest.approx(48, abs=0.2)]
     assert events.outcomes(WASHING) == [first, "spoken"]
     assert "People are talking" in events.reasons(WASHING)
 
@@ -31,12 +31,12 @@ def test_it_is_not_lost_when_its_three_deferrals_run_out(day):
     events = day(*chatter(0, 300), notify(10, WASHING), until=400)
     assert events.outcomes(WASHING) == ["deferred", "silenced", "spoken"]
     assert events.of("notice")[1]["t"] == pytest.approx(100, abs=0.2)
-    assert events.times(WASHING) == [pytest.approx(307, abs=0.2)]
+    assert events.times(WASHING) == [pytest.approx(308, abs=0.2)]
 
 
 def test_a_sound_with_no_words_in_it_may_be_talk(day):
     events = day(hear(0, " "), notify(1, WASHING), until=20)
-    assert events.times(WASHING) == [pytest.approx(7, abs=0.2)]
+    assert events.times(WASHING) == [pytest.approx(8, abs=0.2)]
     assert "may be talk" in events.reasons(WASHING)
 
 
@@ -154,7 +154,7 @@ def test_a_timer_rings_in_quiet_hours_and_a_notice_waits_for_it(day):
     timer = hear(0, "Lyra, set a timer for 30 seconds")
     assert day(timer, until=32, start="2027-03-01T03:00", settings=NIGHT).of("ring")
     events = day(timer, notify(33, WASHING, "high"), hear(50, "Lyra, stop"), until=70)
-    assert events.times(WASHING) == [pytest.approx(57, abs=0.3)]
+    assert events.times(WASHING) == [pytest.approx(58, abs=0.3)]
 
 
 def test_a_restart_loses_nothing_and_repeats_nothing(day):

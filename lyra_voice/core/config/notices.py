@@ -9,7 +9,7 @@ from lyra_voice.core.config.section import Section
 
 
 class Notices(Section):
-    pause_seconds: float = Field(default=7.0, ge=1, le=120)
+    pause_seconds: float = Field(default=8.0, ge=1, le=120)
     speak_above: float = Field(default=0.3, ge=0, le=0.9)
     silence_below: float = Field(default=-0.2, ge=-1, le=0)
     defer_seconds: float = Field(default=30.0, ge=1, le=3600)

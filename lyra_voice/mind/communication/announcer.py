@@ -15,7 +15,7 @@ from lyra_voice.core import events
 from lyra_voice.core.commands import Command
 from lyra_voice.core.dyads import Reception
 from lyra_voice.core.meaning import Request
-from lyra_voice.core.notices import NoticeArrived, Played, RoomsChanged, Told
+from lyra_voice.core.notices import LastVoice, NoticeArrived, Played, RoomsChanged, Told
 from lyra_voice.mind.communication import arrival, inhibitions, intercom, ledger, reading, remarks
 from lyra_voice.mind.communication.decision import CommunicationDecisionLoop
 from lyra_voice.mind.communication.review import review
@@ -74,6 +74,9 @@ def _handle(state: State, event: events.Event) -> Iterator[Command]:
                 yield from reading.react(state, Reception.WELCOMED)
         case events.NothingHeard():
             notices.sound_at = now
+        case LastVoice(seconds_ago):
+            notices.talk_at = min(notices.talk_at, now - seconds_ago)
+            notices.sound_at = min(notices.sound_at, now - seconds_ago)
         case Played(reply, words):
             yield from reading.progress(state, reply, words)
         case events.ReplyEnded():
