@@ -65,7 +65,8 @@ def clear(request: Request, world: World) -> Plan:
 
 
 def _sought(request: Request) -> dict[str, str]:
-    words = key_words(request.text or "")
+    place = [w for w in plain_words(request.sentence) if w in _WORDS["newest"] + _WORDS["oldest"]]
+    words = key_words(request.text or " ".join(place))
     return {stem: word for stem, word in words.items() if word not in _WORDS["about_notes"]}
 
 

@@ -23,7 +23,8 @@ def test_that_note_is_the_one_just_read(talk):
 
 
 def test_the_last_note_and_the_first():
-    assert "Sam" in answer("note.read", records=NOTES, text="last")
+    assert "Sam" in answer("note.read", records=NOTES, sentence="read my last note")
+    assert "door" not in answer("note.read", records=NOTES, sentence="read my last note")
     assert "sticks" in answer("note.read", records=NOTES, text="first")
 
 
