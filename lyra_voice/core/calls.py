@@ -22,6 +22,8 @@ class Outcome:
     """For a service that yields sentences, `text` holds those that came."""
     failure: str | None = None
     """A `ServiceError`'s kind, or "failed" for any other exception."""
+    spoke: bool = False
+    """Some sentences came."""
 
 
 class ServiceError(Exception):

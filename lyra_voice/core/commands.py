@@ -4,9 +4,12 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from lyra_voice.core.calls import Call
-from lyra_voice.core.meaning import Timer
+from lyra_voice.core.conversation import Summary, Turn
+from lyra_voice.core.erasure import Erasure
+from lyra_voice.core.faults import DialogueError
 from lyra_voice.core.records import Record
 from lyra_voice.core.reports import Report
+from lyra_voice.core.timers import Timer
 
 
 class Tone(StrEnum):
@@ -77,6 +80,26 @@ class Store:
     delete: tuple[int, ...] = ()
     keep: tuple[Record, ...] = ()
     drop: tuple[Record, ...] = ()
+    erase: Erasure | None = None
+    """From the log. `Forgotten` then comes before `Stored`."""
+
+
+@dataclass(frozen=True)
+class Log:
+    """For the history. It is written when no reply is waiting for the disk."""
+
+    conversation: Summary | None = None
+    turn: Turn | None = None
+
+
+@dataclass(frozen=True)
+class Discard:
+    """A reply that held forgotten words has ended, and no cache may keep it."""
+
+
+@dataclass(frozen=True)
+class Fault:
+    error: DialogueError
 
 
 @dataclass(frozen=True)
@@ -97,4 +120,4 @@ class Errand:
 
 
 SpeakerCommand = Prepare | Speak | Extend | Pause | Resume | Cancel
-Command = SpeakerCommand | Store | BeginCall | AbandonCall | Report | Errand
+Command = SpeakerCommand | Store | Log | Discard | Fault | BeginCall | AbandonCall | Report | Errand

@@ -5,9 +5,13 @@ from enum import StrEnum
 
 from lyra_voice.core.calls import Outcome
 from lyra_voice.core.clock import Moment
-from lyra_voice.core.meaning import Request, Timer
+from lyra_voice.core.conversation import Summary
+from lyra_voice.core.erasure import Erasure
+from lyra_voice.core.faults import DialogueError
+from lyra_voice.core.meaning import Request
 from lyra_voice.core.notices import NoticeEvent
 from lyra_voice.core.records import Record
+from lyra_voice.core.timers import Timer
 
 
 @dataclass(frozen=True)
@@ -24,6 +28,34 @@ class Restored:
 
 
 @dataclass(frozen=True)
+class Forgotten:
+    """The store has been cleared of something. `Restored` follows if records were among it."""
+
+    erasure: Erasure
+    conversations: tuple[Summary, ...] = ()
+    """What is left of them."""
+
+
+@dataclass(frozen=True)
+class JudgementReset:
+    """What was learned from people's reactions is to be dropped."""
+
+
+@dataclass(frozen=True)
+class Closing:
+    """The last event before a shutdown."""
+
+
+@dataclass(frozen=True)
+class Faulted:
+    """A step of a turn raised an exception, and so changed nothing."""
+
+    error: DialogueError
+    heard: Request | None = None
+    """The sentence that it could not decide on."""
+
+
+@dataclass(frozen=True)
 class SpeechBegan:
     """Always followed, in the end, by a final `Heard` or `EchoHeard`, or by `NothingHeard`."""
 
@@ -32,6 +64,8 @@ class SpeechBegan:
 class Heard:
     request: Request
     final: bool
+    played: str = ""
+    """As much of the reply in progress as was heard before it."""
 
 
 @dataclass(frozen=True)
@@ -114,6 +148,10 @@ class ReplyEnded:
 Event = (
     Tick
     | Restored
+    | Forgotten
+    | JudgementReset
+    | Closing
+    | Faulted
     | SpeechBegan
     | Heard
     | NothingHeard

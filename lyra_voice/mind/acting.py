@@ -1,24 +1,35 @@
-"""Carries out the plan that deliberation chose: stores first, then speaks."""
+"""Carries out the plan that deliberation chose: stores first, then calls, then speaks."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from lyra_voice.core.commands import AbandonCall, BeginCall, Command, Extend, Speech, Store, Tone
-from lyra_voice.core.events import ReplyEnded, Restored, Stored, Streamed
+from lyra_voice.core.commands import (
+    AbandonCall,
+    BeginCall,
+    Command,
+    Extend,
+    Fault,
+    Speech,
+    Store,
+    Tone,
+)
+from lyra_voice.core.conversation import Exchange, Standing
+from lyra_voice.core.edits import Edits
+from lyra_voice.core.erasure import Erasure
+from lyra_voice.core.events import Stored, Streamed
+from lyra_voice.core.faults import NLGGenerationError
 from lyra_voice.core.meaning import Act, Request
-from lyra_voice.core.records import Record
-from lyra_voice.mind import floor, ringing
-from lyra_voice.mind.state import Exchange, Intention, Purpose, State, Work
-from lyra_voice.skills import BY_INTENT
-from lyra_voice.skills.plan import Plan, saying
+from lyra_voice.mind import conversation, floor, ringing
+from lyra_voice.mind.planning import INSTEAD_OF
+from lyra_voice.mind.state import NEVER, Intention, Purpose, State, Work
+from lyra_voice.skills.plan import ABOUT_THE_TALK, Plan, saying
 
 _SUMMONS_SECONDS = 8.0
-_EXCHANGES_KEPT = 12
-
-
-def restore(state: State, restored: Restored) -> None:
-    state.timers = restored.timers
-    _change_records(state, restored.records, ())
+_DISOWNED_SECONDS = 60.0
+_MOST_IN_MIND = 20
+_NOT_UNDERSTOOD = ("unclear", "inaudible", "unable", "not_an_answer", "say_it_whole")
+# What these do happens outside the store, or would not follow it back.
+_IRREVERSIBLE = ("home.command", "command.", "room.", "listening.", "notice.mute", "notice.unmute")
 
 
 def carry_out(state: State, request: Request, plan: Plan) -> Iterator[Command]:
@@ -28,18 +39,67 @@ def carry_out(state: State, request: Request, plan: Plan) -> Iterator[Command]:
     if plan.tone is Tone.CHIME:
         state.summoned_until = state.now.elapsed + _SUMMONS_SECONDS
     else:
-        state.question = state.just_set = None
-    yield from _begin_turn(state)
+        state.failures = 0
+    if request.intent == "feedback.not_you":
+        plan = replace(plan, erases=_disowned(state))
+    conversation.turn_to(state, request, plan)
+    yield from abandon_work(state)
+    conversation.begin_turn(state)
+    conversation.note(state, intent=request.intent)
     yield from floor.cancel(state)
-    yield from _enact(state, request, plan)
+    yield from enact(state, request, plan)
 
 
-def go_on(state: State, work: Work, plan: Plan) -> Iterator[Command]:
-    """With the rest of a plan whose call has ended."""
-    if work.reply is not None:
-        yield from _extend(state, work.reply, floor.phrase(state, plan.say).text, more=False)
-        plan = replace(plan, say=())
-    yield from _enact(state, work.request, plan)
+def fall_short(state: State, plan: Plan, *, invites_follow_up: bool) -> Iterator[Command]:
+    """Says that it did not understand, or cannot do it. It does not ask a third time."""
+    yield from abandon_work(state)
+    conversation.begin_turn(state)
+    if plan.say and plan.say[0].phrase in _NOT_UNDERSTOOD:
+        state.failures += 1
+        if state.failures > 1:
+            plan, state.question = saying("still_unable" if state.failures == 2 else "unable"), None
+        if state.failures > 2:
+            state.ending = Standing.ENDED_BY_LYRA
+    if plan.fault:
+        yield Fault(plan.fault)
+    state.question = plan.asks or state.question
+    speech, fault = _worded(state, plan.say)
+    yield from fault
+    yield from floor.speak(state, speech, Purpose.APOLOGY, invites_follow_up=invites_follow_up)
+    conversation.note(state, reply=state.last_id)
+
+
+def enact(
+    state: State, request: Request, plan: Plan, reply: int | None = None
+) -> Iterator[Command]:
+    """`reply` is one that a call's sentences began, and that this plan's words go on with."""
+    if plan.ends_ring and not plan.edits:
+        yield from ringing.dismiss(state)
+    if plan.edits or plan.erases:
+        state.intention = Intention(state.new_id(), request, plan, reply)
+        yield Store(state.intention.turn, plan.save, plan.delete, plan.keep, plan.drop, plan.erases)
+    else:
+        yield from _respond(state, request, plan, reply)
+
+
+def stored(state: State, result: Stored) -> Iterator[Command]:
+    if (intention := state.intention) is None or intention.turn != result.turn:
+        return
+    request, plan, state.intention = intention.request, intention.plan, None
+    if not result.ok:
+        acted = state.exchanges and state.exchanges[-1].final
+        apology = saying("not_stored.after_call" if acted else "not_stored")
+        yield from fall_short(state, apology, invites_follow_up=True)
+        return
+    if plan.ends_ring:  # only now, so that a snooze that was not stored leaves it ringing
+        yield from ringing.dismiss(state)
+    if not plan.erases:
+        _note_how_to_undo(state, request, plan)
+    state.apply(plan.edits)
+    yield from _respond(state, request, plan, intention.reply)
+    if plan.erases:  # its own words name what was forgotten
+        conversation.forget(state)
+        state.exchanges = (Exchange(state.new_id(), state.now.elapsed, "", final=True),)
 
 
 def streamed(state: State, piece: Streamed) -> Iterator[Command]:
@@ -48,25 +108,79 @@ def streamed(state: State, piece: Streamed) -> Iterator[Command]:
     if work.reply is not None:
         yield from _extend(state, work.reply, piece.sentence, more=True)
         return
-    speech = floor.phrase(state, (*work.plan.say, Act("verbatim", {"text": piece.sentence})))
-    yield from floor.speak(state, speech, Purpose.ANSWER, more_to_come=True)
-    state.work = replace(work, reply=_note_reply(state))
+    speech, fault = _worded(state, (*work.plan.say, Act("verbatim", {"text": piece.sentence})))
+    yield from fault
+    yield from _speak(state, speech, Purpose.ANSWER, more_to_come=True)
+    state.work = replace(work, reply=state.last_id)
 
 
-def reply_ended(state: State, ended: ReplyEnded) -> Iterator[Command]:
-    state.exchanges = tuple(
-        replace(turn, played=ended.played) if turn.reply == ended.reply else turn
-        for turn in state.exchanges
-    )
-    if (work := state.work) and work.reply == ended.reply:
-        yield from _abandon_work(state)
-    elif work and not work.called and not state.cancelled:
-        # Only now is it known how much of the last reply was heard, and the call may be told that.
-        fresh = BY_INTENT[work.request.intent or ""](work.request, state.world()).call
-        assert work.plan.call
-        same = fresh is not None and fresh.service == work.plan.call.service
-        state.work = replace(work, called=True)
-        yield BeginCall(work.turn, fresh if fresh and same else work.plan.call)
+def abandon_work(state: State) -> Iterator[Command]:
+    if work := state.work:
+        state.work = None
+        yield AbandonCall(work.turn)
+
+
+def answer(state: State, plan: Plan) -> tuple[Speech, tuple[int, ...]]:
+    """The plan's words and, now that someone is there to hear it, news of missed timers."""
+    acts, tells_of = _with_news(state, plan)
+    return _worded(state, acts, plan)[0], tells_of
+
+
+def _with_news(state: State, plan: Plan) -> tuple[tuple[Act, ...], tuple[int, ...]]:
+    is_fresh_statement = plan.say and not plan.asks and plan.say[0].phrase != "verbatim"
+    missed = state.missed_timers if is_fresh_statement else ()
+    news = (Act("by_the_way"), *ringing.news_of(state, missed)) if missed else ()
+    return (*plan.say, *news), tuple(timer.id for timer in missed)
+
+
+def _worded(
+    state: State, acts: Sequence[Act], plan: Plan | None = None
+) -> tuple[Speech, list[Fault]]:
+    try:
+        return floor.phrase(state, acts, plan.tone if plan else None), []
+    except Exception as error:
+        phrases = ", ".join(act.phrase for act in acts)
+        fault = NLGGenerationError(f"Cannot word {phrases}: {error!r}")
+        phrase = f"{fault.phrase}.done" if plan and plan.edits else fault.phrase
+        return floor.phrase(state, [Act(phrase)]), [Fault(fault)]
+
+
+def _respond(state: State, request: Request, plan: Plan, reply: int | None) -> Iterator[Command]:
+    if plan.fault:
+        yield Fault(plan.fault)
+    _note_what_was_done(state, request, plan)
+    if plan.call:
+        state.work = Work(state.new_id(), request, plan, state.now.elapsed, reply)
+        state.attentive_until = state.now.elapsed + plan.call.patience
+        yield BeginCall(state.work.turn, plan.call)
+        return
+    acts, tells_of = _with_news(state, plan) if reply is None else (plan.say, ())
+    speech, fault = _worded(state, acts, plan)
+    yield from fault
+    if plan.asks and not fault:
+        words = plan.asks.words or _worded(state, plan.say[-1:])[0].text
+        state.question, state.question_held_until = replace(plan.asks, words=words), NEVER
+    if reply is not None:
+        yield from _extend(state, reply, speech.text, more=False)
+    elif plan.say or plan.tone:
+        purpose = Purpose.APOLOGY if plan.unable or fault else Purpose.ANSWER
+        yield from _speak(state, speech, purpose, tells_of=() if fault else tells_of)
+    else:
+        state.attentive_until = state.now.elapsed + state.config.attention.follow_up_seconds
+
+
+def _speak(
+    state: State,
+    speech: Speech,
+    purpose: Purpose,
+    *,
+    tells_of: tuple[int, ...] = (),
+    more_to_come: bool = False,
+) -> Iterator[Command]:
+    yield from floor.speak(state, speech, purpose, tells_of=tells_of, more_to_come=more_to_come)
+    conversation.note(state, reply=state.last_id)
+    if state.utterances and not state.wary:  # the person has begun again, perhaps with the rest
+        yield from floor.pause(state)
 
 
 def _extend(state: State, reply: int, text: str, *, more: bool) -> Iterator[Command]:
@@ -76,97 +190,41 @@ def _extend(state: State, reply: int, text: str, *, more: bool) -> Iterator[Comm
         yield Extend(reply, text, more)
 
 
-def _begin_turn(state: State) -> Iterator[Command]:
-    yield from _abandon_work(state)
-    if heard := state.heard:
-        exchange = Exchange(heard.sentence or " ".join(heard.words))
-        state.exchanges, state.heard = (*state.exchanges, exchange)[-_EXCHANGES_KEPT:], None
-
-
-def _abandon_work(state: State) -> Iterator[Command]:
-    if work := state.work:
-        state.work = None
-        yield AbandonCall(work.turn)
-
-
-def _note_reply(state: State) -> int:
-    assert state.reply
-    if state.exchanges:
-        state.exchanges = (
-            *state.exchanges[:-1],
-            replace(state.exchanges[-1], reply=state.reply.id),
-        )
-    return state.reply.id
-
-
-def _enact(state: State, request: Request, plan: Plan) -> Iterator[Command]:
-    if plan.ends_ring:
-        yield from ringing.dismiss(state)
-    if plan.save or plan.delete or plan.keep or plan.drop:
-        state.intention = Intention(state.new_id(), request, plan)
-        yield Store(state.intention.turn, plan.save, plan.delete, plan.keep, plan.drop)
-    else:
-        yield from _respond(state, request, plan)
-
-
-def fall_short(state: State, plan: Plan, *, invites_follow_up: bool) -> Iterator[Command]:
-    """Says that it did not understand, or cannot do it."""
-    yield from _begin_turn(state)
-    speech = floor.phrase(state, plan.say)
-    yield from floor.speak(state, speech, Purpose.APOLOGY, invites_follow_up=invites_follow_up)
-    _note_reply(state)
-
-
-def stored(state: State, result: Stored) -> Iterator[Command]:
-    if state.intention is None or state.intention.turn != result.turn:
+def _note_what_was_done(state: State, request: Request, plan: Plan) -> None:
+    if records := plan.keep or plan.mentions:
+        conversation.note(state, records=records[:_MOST_IN_MIND])
+    if timers := plan.save or plan.mentions_timers:
+        conversation.note(state, timers=tuple(timer.id for timer in timers))
+    if (plan.asks and not plan.edits) or plan.fault:
         return
-    request, plan, state.intention = state.intention.request, state.intention.plan, None
-    if not result.ok:
-        yield from fall_short(state, saying("not_stored"), invites_follow_up=True)
-        return
-    state.timers = (*(t for t in state.timers if t.id not in plan.delete), *plan.save)
-    _change_records(state, plan.keep, plan.drop)
-    state.just_set = plan.save[0] if plan.save else None
-    yield from _respond(state, request, plan)
+    state.last_done = request
+    if request.intent and not request.intent.startswith(ABOUT_THE_TALK):
+        slots = {name: value for name, value in request.slots.items() if name != INSTEAD_OF}
+        conversation.note(state, done=replace(request, slots=slots))
+    if plan.costly or (_is_irreversible(request) and not plan.unable):
+        conversation.note(state, final=True, undo=None)
+    if request.intent == "chat.goodbye":
+        state.ending = Standing.ENDED_BY_USER
 
 
-def _change_records(state: State, keep: tuple[Record, ...], drop: tuple[Record, ...]) -> None:
-    records = dict(state.records)
-    for kind in {record.kind for record in (*keep, *drop)}:
-        by_key = {(record.key, record.user): record for record in records.get(kind, ())}
-        for record in drop:
-            if record.kind == kind:
-                by_key.pop((record.key, record.user), None)
-        by_key |= {(record.key, record.user): record for record in keep if record.kind == kind}
-        records[kind] = tuple(by_key.values())
-    state.records = records
+def _is_irreversible(request: Request) -> bool:
+    later = request.then is not None and _is_irreversible(request.then)
+    return later or str(request.intent).startswith(_IRREVERSIBLE)
 
 
-def _respond(state: State, request: Request, plan: Plan) -> Iterator[Command]:
-    state.question = plan.asks or state.question
-    state.touched = plan.keep or plan.mentions or state.touched
-    if not plan.asks:
-        state.last_done = request
-        if not (request.intent or "control.").startswith("control."):
-            state.topic = request
-    if plan.call:
-        waits = bool(state.cancelled) and request.intent in BY_INTENT
-        state.work = Work(state.new_id(), request, plan, state.now.elapsed, called=not waits)
-        state.attentive_until = state.now.elapsed + plan.call.patience
-        if not waits:
-            yield BeginCall(state.work.turn, plan.call)
-    elif plan.say or plan.tone:
-        speech, tells_of = answer(state, plan)
-        purpose = Purpose.APOLOGY if plan.unable else Purpose.ANSWER
-        yield from floor.speak(state, speech, purpose, tells_of=tells_of)
-        _note_reply(state)
-    else:
-        state.attentive_until = state.now.elapsed + state.config.attention.follow_up_seconds
+def _note_how_to_undo(state: State, request: Request, plan: Plan) -> None:
+    undo = plan.edits.inverse(state.timers, state.records)
+    if earlier := next((turn for turn in state.exchanges if turn.id == plan.undoes), None):
+        conversation.note(state, earlier.id, undo=None, done=None, records=(), timers=())
+        # Undoing a correction goes back to before the mistake. An undo is not itself undone.
+        undo = undo.then(earlier.undo or Edits()) if INSTEAD_OF in request.slots else Edits()
+    so_far = state.exchanges[-1].undo if state.exchanges else None
+    conversation.note(state, undo=undo.then(so_far or Edits()) or None)
 
 
-def answer(state: State, plan: Plan) -> tuple[Speech, tuple[int, ...]]:
-    """The plan's words and, now that someone is there to hear it, news of missed timers."""
-    is_fresh_statement = plan.say and not plan.asks and plan.say[0].phrase != "verbatim"
-    missed = state.missed_timers if is_fresh_statement else ()
-    news = (Act("by_the_way"), *ringing.news_of(state, missed)) if missed else ()
-    return floor.phrase(state, (*plan.say, *news), plan.tone), tuple(t.id for t in missed)
+def _disowned(state: State) -> Erasure | None:
+    """Words that were not meant for Lyra are not kept."""
+    talk, turn = state.conversation, state.exchanges[-1] if state.exchanges else None
+    if talk and turn and state.now.elapsed - turn.at < _DISOWNED_SECONDS:
+        return Erasure(conversation=talk.id, since=state.now.origin + turn.at - 1)
+    return None

@@ -1,15 +1,23 @@
-"""Proposes what Lyra would do about a request, if it was meant for Lyra."""
+"""The dialogue policy: what Lyra would do about a sentence, if it was meant for Lyra.
+
+It only proposes. A sentence is tried as the answer to the open question, as an afterthought to the
+last request, as the answer to a question that was set aside, and then as a request of its own.
+"""
 
 from dataclasses import dataclass, replace
 
 from lyra_voice.core.commands import Tone
-from lyra_voice.core.meaning import Form, Request
-from lyra_voice.core.reports import Action, Directive
+from lyra_voice.core.meaning import Act, Form, Request
+from lyra_voice.mind import amending, answers
+from lyra_voice.mind.planning import plan_for
 from lyra_voice.mind.state import State
-from lyra_voice.skills import BY_INTENT, timers
-from lyra_voice.skills.plan import Plan, Wanted, saying
+from lyra_voice.skills import BY_INTENT
+from lyra_voice.skills.plan import Plan, Question, Wanted, World, refusing, saying
 
-_PROCEED, _HEDGE, _CLARIFY = 0.75, 0.5, 0.3
+_AFTERTHOUGHT_SECONDS = 15.0
+_SET_ASIDE_SECONDS = 120.0
+# Any words at all would answer the others, so those must be asked again first.
+_ANSWERED_LATE = (Wanted.LENGTH, Wanted.WHEN, Wanted.CHOICE)
 
 
 @dataclass(frozen=True)
@@ -17,78 +25,58 @@ class Proposal:
     request: Request
     """Completed from the conversation so far."""
     plan: Plan
-    directive: Directive
     answers_question: bool = False
+    """Or carries on from the last request."""
 
     @property
     def intent(self) -> str | None:
         return self.request.intent
 
-    @property
-    def action(self) -> Action:
-        asks = self.plan.asks or self.directive is Directive.ASK_CLARIFICATION
-        return Action.ASK if asks else Action.SPEAK
-
-    @property
-    def falls_short(self) -> bool:
-        return self.directive in (Directive.ASK_CLARIFICATION, Directive.ABSTAIN)
-
 
 def propose(state: State, request: Request) -> Proposal:
-    answer = _as_answer(state, request)
-    request = answer or request
-    return replace(_respond(state, request), answers_question=answer is not None)
-
-
-def _respond(state: State, request: Request) -> Proposal:
-    intent = request.intent
-    # A wrong stop costs nothing that "go on" does not bring back.
-    if request.confidence < _HEDGE and intent != "control.stop":
-        unsure = Directive.ASK_CLARIFICATION if request.confidence >= _CLARIFY else None
-        return Proposal(request, saying("unclear"), unsure or Directive.ABSTAIN)
-    # Every reply says what was understood, so hedging takes no other words.
-    directive = Directive.PROCEED if request.confidence >= _PROCEED else Directive.HEDGE
+    world = state.world()
+    if whole := _completed(state, request, world):
+        return Proposal(whole, plan_for(whole, replace(world, question=None)), True)
+    intent, question = request.intent, state.question
     if intent in BY_INTENT:
-        plan = BY_INTENT[intent](request, state.world())
-        verifies = plan.asks and plan.asks.wanted is Wanted.CONSENT
-        return Proposal(request, plan, Directive.VERIFY if verifies else directive)
+        return Proposal(request, plan_for(request, world))
+    if intent == "control.return":
+        question = question or state.set_aside
+        return Proposal(request, _asking(question) if question else saying("nothing_to_return_to"))
     if intent == "answer.no":
-        return Proposal(request, saying("okay"), directive)
+        return Proposal(request, saying("okay"), question is not None)
+    unknown = replace(request, intent=None)
     if request.form in (Form.EMPTY, Form.BACKCHANNEL):
-        return Proposal(replace(request, intent=None), Plan(tone=Tone.CHIME), directive)
-    return Proposal(replace(request, intent=None), saying("unable"), Directive.ABSTAIN)
+        return Proposal(
+            unknown, Plan(keeps_reply=True) if question and state.reply else Plan(tone=Tone.CHIME)
+        )
+    if question and request.form is not Form.REQUEST:
+        plan = _asking(question)
+        return Proposal(unknown, replace(plan, say=(Act("not_an_answer"), *plan.say), unable=True))
+    builds_on_nothing = intent in ("control.correct", "control.again")
+    return Proposal(unknown, refusing("say_it_whole" if builds_on_nothing else "unable"))
 
 
-def _as_answer(state: State, request: Request) -> Request | None:
-    """The request that the open question was about, completed by this one."""
-    if state.question is None:
-        return None
-    if request.intent == "answer.no":
-        return request
-    about = replace(state.question.about, confidence=request.confidence)
-    seconds = request.seconds if request.number is None else round(request.number * 60)
-    match state.question.wanted:
-        case Wanted.CONSENT if request.intent == "answer.yes":
-            return replace(about, confirmed=True)
-        case Wanted.LENGTH if request.intent in (None, "timer.correct") and seconds is not None:
-            return replace(about, seconds=seconds)
-        case Wanted.LENGTH if request.intent == about.intent and request.label is None:
-            return replace(about, seconds=request.seconds)
-        case Wanted.CHOICE if request.intent == "answer.all":
-            return replace(about, intent="timer.cancel_all", confirmed=True)
-        case Wanted.CHOICE if request.intent is None and (request.label or seconds):
-            choice = replace(about, label=request.label, seconds=seconds)
-            if not (about.intent or "").startswith("timer."):
-                return replace(about, label=request.label)
-            return choice if timers.matching(choice, state.running_timers) else None
-        case Wanted.WHEN if request.intent is None and (request.when or request.seconds):
-            return replace(about, when=request.when, seconds=request.seconds)
-        case Wanted.TEXT if request.intent is None and request.words:
-            return replace(about, text=request.text or " ".join(request.words))
-        case Wanted.ITEMS if request.intent is None and request.words:
-            return replace(about, items=request.items or (request.text or " ".join(request.words),))
-        case Wanted.PLACE if request.intent is None and (request.place or request.label):
-            return replace(about, place=request.place or request.label)
-        case Wanted.LABEL if request.intent is None and request.label:
-            return replace(about, label=request.label)
+def _completed(state: State, heard: Request, world: World) -> Request | None:
+    now, question = state.now.elapsed, state.question
+    if question and (answer := answers.completed(question, heard, world)):
+        return answer
+    if question and heard.intent in amending.CORRECTIONS:
+        return amending.with_fields(question.about, heard)
+    last = state.exchanges[-1] if state.exchanges else None
+    attentive = state.reply or now < state.attentive_until
+    just_done = last and last.done and attentive and now - last.at < _AFTERTHOUGHT_SECONDS
+    if last and just_done and not question and (rest := amending.afterthought(heard, last)):
+        return rest
+    if heard.intent in amending.CORRECTIONS:
+        return amending.corrected(heard, world)
+    if heard.intent == "control.again":
+        return amending.again(heard, world)
+    earlier = state.set_aside if now - state.set_aside_at < _SET_ASIDE_SECONDS else None
+    if earlier and earlier.wanted in _ANSWERED_LATE and heard.intent in (None, "answer.ordinal"):
+        return answers.completed(earlier, heard, world)
     return None
+
+
+def _asking(question: Question) -> Plan:
+    return replace(saying("verbatim", text=question.words), asks=question)

@@ -1,34 +1,62 @@
-"""Timers going off: the ring, its end, and the news of one that nobody stopped."""
+"""Timers, alarms and reminders going off: the ring, its end, and the news of a missed one."""
 
+import math
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
+from datetime import timedelta
 
 from lyra_voice.core.commands import Command, Store, Tone
-from lyra_voice.core.meaning import Act, Timer
+from lyra_voice.core.edits import Edits
+from lyra_voice.core.meaning import Act
 from lyra_voice.core.reports import Rang
+from lyra_voice.core.timers import Kind, Timer
 from lyra_voice.language.wording import timer_name
 from lyra_voice.mind import floor
-from lyra_voice.mind.state import Purpose, Ring, State
+from lyra_voice.mind.state import Medium, Purpose, Ring, State
 
 GAP = 3.0  # between rounds: room to say "stop"
 _PATIENCE = 3.0  # how long a ring waits for a sentence to end, Lyra's or a person's
 _ROUNDS_TO_FULL_VOLUME = 6
+_ROUNDS_OF_A_REMINDER = 3
+_DRIFT, _STEP = 0.5, 30.0  # seconds by which the wall clock has moved against the steady one
+_WEEK = timedelta(days=7)
+
+
+def restore(state: State, timers: Sequence[Timer]) -> None:
+    state.origin = state.now.origin
+    state.deadlines = {
+        t.id: state.origin + t.due for t in timers if t.at is None and t.due < math.inf
+    }
+    state.timers = tuple(_by_the_clock(state, timer) for timer in timers)
+    state.last_id = max([state.last_id, *(timer.id for timer in timers)])
+    if ring := state.ring:
+        ids = {timer.id for timer in ring.timers}
+        ringing = tuple(timer for timer in state.timers if timer.id in ids)
+        state.ring = replace(ring, timers=ringing) if ringing else None
 
 
 def tick(state: State) -> Iterator[Command]:
     now = state.now.elapsed
-    if due := [timer for timer in state.running_timers if timer.due <= now]:
-        yield from _go_off(state, due)
+    if abs(moved := state.now.origin - state.origin) > _DRIFT:
+        yield from _follow_the_clock(state, moved)
+    if due := [timer for timer in state.timers if timer.due <= now and not timer.rung]:
+        yield from _go_off(state, sorted(due, key=lambda timer: timer.due))
     ring = state.ring
     if ring is None or (state.reply and state.reply.purpose is Purpose.RING):
         return
-    if now >= ring.began + state.config.ring.seconds and ring.rounds:
+    if ring.rounds and (
+        now >= ring.began + state.config.ring.seconds or _has_reminded(state, ring)
+    ):
         state.ring = None
-    elif now >= ring.next_at:
+    elif now >= ring.next_at and not (ring.rounds and state.medium is Medium.TYPED):
         impatient = now >= ring.next_at + _PATIENCE
         cuts_in = impatient and not ring.rounds
         if (cuts_in or not state.reply) and (impatient or not state.utterances):
             yield from _sound(state, ring)
+
+
+def next_deadline(state: State) -> float:
+    return min((timer.due for timer in state.timers if not timer.rung), default=math.inf)
 
 
 def dismiss(state: State) -> Iterator[Command]:
@@ -40,24 +68,59 @@ def dismiss(state: State) -> Iterator[Command]:
 
 def forget(state: State, ids: Collection[int]) -> Iterator[Command]:
     if ids:
-        state.timers = tuple(timer for timer in state.timers if timer.id not in ids)
+        state.apply(Edits(delete=tuple(ids)))
         yield Store(None, delete=tuple(ids))
 
 
 def news_of(state: State, missed: Sequence[Timer]) -> Iterator[Act]:
     for timer in missed:
         ago = max(round(state.now.elapsed - timer.due), 1)
-        step = 3600 if ago >= 3 * 3600 else 60 if ago >= 60 else 1
-        yield Act("timer.missed", {"timer": timer, "ago": round(ago / step) * step})
+        step = next(
+            size
+            for least, size in ((3 * 86_400, 86_400), (3 * 3600, 3600), (60, 60), (0, 1))
+            if ago >= least
+        )
+        values = {"timer": timer, "label": timer.label, "ago": round(ago / step) * step}
+        yield Act(f"{timer.kind}.missed", values)
+
+
+def _follow_the_clock(state: State, moved: float) -> Iterator[Command]:
+    """Alarms keep their time of day and timers their length, so their stored deadlines move."""
+    state.origin, stepped = state.now.origin, abs(moved) > _STEP
+    state.timers = tuple(_by_the_clock(state, t) if t.at or stepped else t for t in state.timers)
+    if stepped and (lengths := tuple(timer for timer in state.timers if timer.at is None)):
+        yield Store(None, save=lengths)
+
+
+def _by_the_clock(state: State, timer: Timer) -> Timer:
+    now = state.now
+    if timer.at and timer.repeats and timer.at - now.local > _WEEK * 2:
+        return timer.next_after(now.local, now)  # the clock that set it was far ahead
+    if timer.at:
+        return timer.set_for(timer.at, now)
+    if timer.id in state.deadlines:
+        # A Pi with no clock wakes in the past and is put right later, so for one that an earlier
+        # run set, the wall clock is all there is. None has more left than its length, though.
+        due = min(state.deadlines[timer.id] - now.origin, now.elapsed + timer.seconds)
+        return replace(timer, due=due)
+    return timer
 
 
 def _go_off(state: State, due: Sequence[Timer]) -> Iterator[Command]:
     now = state.now.elapsed
-    rung = tuple(replace(timer, rung=True) for timer in due)
-    state.timers = (*(timer for timer in state.timers if timer not in due), *rung)
-    yield Store(None, save=rung)  # first, so that a crash cannot make it ring twice
+    rung = tuple(_occurrence(state, timer) for timer in due)
+    next_times = (timer.next_after(state.now.local, state.now) for timer in due if timer.repeats)
+    edits = Edits(save=(*rung, *next_times))
+    state.apply(edits)
+    state.exchanges = tuple(
+        replace(turn, undo=None) if turn.undo and turn.undo.overlaps(edits) else turn
+        for turn in state.exchanges
+    )
+    yield Store(None, save=edits.save)  # first, so that a crash cannot make it ring twice
     for timer in rung:
-        yield Rang("timer", timer_name(timer))
+        yield Rang(str(timer.kind), timer_name(timer))
+    if state.medium is Medium.CALLS:
+        return  # nobody is listening between turns, so the next answer tells of it
 
     # After a power cut or a suspend, a timer may be long past the time for ringing.
     late = [timer for timer in rung if now - timer.due >= state.config.ring.seconds]
@@ -69,10 +132,45 @@ def _go_off(state: State, due: Sequence[Timer]) -> Iterator[Command]:
         yield from floor.speak(state, speech, Purpose.ANNOUNCEMENT, tells_of=ids)
 
 
+def _occurrence(state: State, timer: Timer) -> Timer:
+    """One that repeats leaves a copy to ring: of all the days that were missed, the last."""
+    if not timer.repeats:
+        return replace(timer, rung=True)
+    assert timer.at
+    last = timer.next_after(
+        max(state.now.local - _WEEK, timer.at) - timedelta(seconds=1), state.now
+    )
+    while last.at and (later := last.next_after(last.at, state.now)).due <= state.now.elapsed:
+        last = later
+    # An unheard ring of the day before is old news now.
+    stale = (
+        t.id
+        for t in state.missed_timers
+        if t.at and (t.kind, t.label, t.at.time()) == (timer.kind, timer.label, timer.at.time())
+    )
+    return replace(last, id=next(stale, None) or state.new_id(), rung=True, repeats=frozenset())
+
+
+def _has_reminded(state: State, ring: Ring) -> bool:
+    """A reminder is not there to wake anyone."""
+    only_reminders = all(timer.kind is Kind.REMINDER for timer in ring.timers)
+    return (
+        only_reminders
+        and ring.rounds >= _ROUNDS_OF_A_REMINDER
+        and state.now.elapsed >= ring.next_at
+    )
+
+
 def _sound(state: State, ring: Ring) -> Iterator[Command]:
     first = max(state.config.ring.min_volume, 0.75 * state.config.speaking.volume)
     volume = first + (1 - first) * min(ring.rounds / _ROUNDS_TO_FULL_VOLUME, 1)
-    acts = [Act("timer.done", {"timer": timer}) for timer in ring.timers]
+    acts = [_announcement(state, timer) for timer in ring.timers]
     state.ring = replace(ring, rounds=ring.rounds + 1)
     speech = replace(floor.phrase(state, acts, Tone.RING), volume=volume)
     yield from floor.speak(state, speech, Purpose.RING, invites_follow_up=False)
+
+
+def _announcement(state: State, timer: Timer) -> Act:
+    labelled = "_labelled" if timer.kind is Kind.ALARM and timer.label else ""
+    values = {"timer": timer, "label": timer.label, "now": state.now.wall}
+    return Act(f"{timer.kind}.done{labelled}", values)

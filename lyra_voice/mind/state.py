@@ -7,8 +7,11 @@ from enum import Enum, auto
 
 from lyra_voice.core.clock import Moment
 from lyra_voice.core.config import Config
-from lyra_voice.core.meaning import Request, Timer
+from lyra_voice.core.conversation import Exchange, Standing, Summary
+from lyra_voice.core.edits import Edits
+from lyra_voice.core.meaning import Request
 from lyra_voice.core.records import HOUSEHOLD, Record
+from lyra_voice.core.timers import Kind, Timer
 from lyra_voice.mind.affect import Affect
 from lyra_voice.mind.communication.state import Notices
 from lyra_voice.mind.judgement import Judgement
@@ -16,6 +19,12 @@ from lyra_voice.skills.plan import Plan, Question, World
 
 NEVER = -math.inf
 _REPEAT_SECONDS = 5.0
+
+
+class Medium(Enum):
+    VOICE = auto()
+    TYPED = auto()  # a question stays on the screen, and so does a ring
+    CALLS = auto()  # another program calls for one turn at a time
 
 
 class Purpose(Enum):
@@ -51,6 +60,7 @@ class Intention:
     turn: int
     request: Request
     plan: Plan
+    reply: int | None = None
 
 
 @dataclass(frozen=True)
@@ -61,16 +71,8 @@ class Work:
     request: Request
     plan: Plan
     began: float
-    called: bool = False
     reply: int | None = None
     """The reply that its sentences go into, once the first has come."""
-
-
-@dataclass(frozen=True)
-class Exchange:
-    heard: str
-    played: str = ""
-    reply: int | None = None
 
 
 @dataclass
@@ -78,6 +80,7 @@ class State:
     config: Config
     now: Moment
     user: str = HOUSEHOLD
+    medium: Medium = Medium.VOICE
     affect: Affect = field(default_factory=Affect)
     judgement: Judgement = field(default_factory=Judgement)
     notices: Notices = field(default_factory=Notices)
@@ -86,18 +89,34 @@ class State:
 
     timers: tuple[Timer, ...] = ()
     ring: Ring | None = None
-    just_set: Timer | None = None
+    origin: float = 0.0
+    """`now.origin`, as it was when the timers were last set against the wall clock."""
+    deadlines: Mapping[int, float] = field(default_factory=dict)
+    """In UTC, for the timers that an earlier run set."""
     just_stopped: tuple[Timer, ...] = ()
     stopped_at: float = NEVER
 
+    conversation: Summary | None = None
+    conversation_name: str | None = None
+    """Given by the program that calls."""
+    earlier: tuple[Summary, ...] = ()
+    exchanges: tuple[Exchange, ...] = ()
+    last_turn_at: float = NEVER
+    ending: Standing | None = None
+    """How the conversation ends, once the reply has."""
+    failures: int = 0
+    """How many sentences in a row were not understood."""
     question: Question | None = None
+    question_held_until: float = NEVER
+    set_aside: Question | None = None
+    set_aside_at: float = NEVER
+    forgotten_through: int = 0
+    """Replies with ids up to this may hold forgotten words."""
+
     intention: Intention | None = None
     work: Work | None = None
     heard: Request | None = None
     """The sentence that is being decided on, just as it was understood."""
-    exchanges: tuple[Exchange, ...] = ()
-    topic: Request | None = None
-    touched: tuple[Record, ...] = ()
     recent_intents: tuple[str | None, ...] = ()
     last_reply: str = ""
     last_done: Request | None = None
@@ -122,6 +141,12 @@ class State:
         self.last_id += 1
         return self.last_id
 
+    def apply(self, edits: Edits) -> None:
+        self.timers, self.records = edits.on_timers(self.timers), edits.on_records(self.records)
+        self.last_id = max([self.last_id, *(timer.id for timer in edits.save)])
+        changed = edits.timer_ids
+        self.deadlines = {key: due for key, due in self.deadlines.items() if key not in changed}
+
     @property
     def muted(self) -> bool:
         return self.now.elapsed < self.muted_until
@@ -137,8 +162,13 @@ class State:
         return self.work.began if self.work and self.work.reply is None else None
 
     @property
-    def running_timers(self) -> tuple[Timer, ...]:
+    def pending(self) -> tuple[Timer, ...]:
+        """The timers, alarms and reminders that are still to ring, soonest first."""
         return tuple(sorted((t for t in self.timers if not t.rung), key=lambda t: t.due))
+
+    @property
+    def running_timers(self) -> tuple[Timer, ...]:
+        return tuple(t for t in self.pending if t.kind is Kind.TIMER and t.paused_with is None)
 
     @property
     def missed_timers(self) -> tuple[Timer, ...]:
@@ -149,17 +179,17 @@ class State:
         lately = self.now.elapsed - self.stopped_at < _REPEAT_SECONDS
         return World(
             self.now,
-            self.running_timers,
-            next_timer_id=max((timer.id for timer in self.timers), default=0) + 1,
+            self.config,
+            self.user,
+            self.records,
+            self.pending,
+            next_timer_id=self.last_id + 1,
             ringing=self.ring.timers if self.ring else self.just_stopped if lately else (),
-            just_set=self.just_set if self.just_set in self.timers else None,
             speaking=self.reply is not None and self.reply.purpose is not Purpose.RING,
             last_reply=self.last_reply,
             unsaid=self.unsaid,
-            config=self.config,
-            records=self.records,
-            user=self.user,
-            topic=self.topic,
-            touched=self.touched,
-            history=tuple((turn.heard, turn.played) for turn in self.exchanges if turn.played),
+            question=self.question,
+            exchanges=self.exchanges,
+            conversation=self.conversation,
+            earlier=self.earlier,
         )

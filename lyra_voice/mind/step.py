@@ -6,60 +6,88 @@
     appraisal     a final Heard, Startled            affect.py
     deliberation  a final Heard                      dialogue.py proposes, deliberation.py chooses
     synthesis     the choice, once it is Stored      floor.phrase
-    closure       ReplyEnded                         closure.py
+    closure       ReplyEnded                         closure.py, conversation.py
 
 The functions in those modules change the private copy of the state that `step` hands them, and
 yield commands.
 """
 
 import copy
-import math
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import assert_never
 
 from lyra_voice.core import events
 from lyra_voice.core.clock import Moment
-from lyra_voice.core.commands import Command
+from lyra_voice.core.commands import Command, Fault
+from lyra_voice.core.conversation import Standing
+from lyra_voice.core.edits import Edits
+from lyra_voice.core.meaning import Act, Naming
 from lyra_voice.core.notices import NoticeEvent
-from lyra_voice.mind import acting, closure, floor, listening, reflection, ringing, turn
+from lyra_voice.mind import (
+    acting,
+    closure,
+    conversation,
+    floor,
+    listening,
+    reflection,
+    ringing,
+    turn,
+)
 from lyra_voice.mind.communication import announcer
-from lyra_voice.mind.state import Purpose, State
-from lyra_voice.skills.plan import Plan, saying
+from lyra_voice.mind.state import Medium, Purpose, State
+from lyra_voice.skills.plan import Plan, failing, saying
 
 
 def step(state: State, event: events.Event) -> tuple[State, list[Command]]:
     state = copy.copy(state)
     parts = (_handle, listening.observe, reflection.observe, announcer.observe)
-    return state, [command for part in parts for command in part(state, event)]
+    commands = [command for part in parts for command in part(state, event)]
+    if commands or not isinstance(event, events.Tick):
+        commands += conversation.consolidate(state)
+    return state, commands
 
 
 def next_deadline(state: State) -> float:
     """Until then, time alone makes the mind do nothing."""
     if state.reply or state.ring:
         return state.now.elapsed
-    due = min((timer.due for timer in state.running_timers), default=math.inf)
-    return min(due, *(part.next_deadline(state) for part in (listening, reflection, announcer)))
+    parts = (ringing, conversation, listening, reflection, announcer)
+    return float(min(part.next_deadline(state) for part in parts))
 
 
 def _handle(state: State, event: events.Event) -> Iterator[Command]:
     match event:
         case events.Tick(now):
             yield from _pass_time(state, now)
-        case events.Restored():
-            acting.restore(state, event)
+        case events.Restored(timers, records):
+            state.records = Edits(keep=records).on_records({})
+            ringing.restore(state, timers)
+        case events.Forgotten():
+            yield from _forgotten(state, event)
+        case events.Closing():
+            if state.medium is not Medium.CALLS:
+                yield from acting.abandon_work(state)
+                state.ending = Standing.ENDED_BY_LYRA
+        case events.Faulted():
+            yield from _faulted(state, event)
         case events.SpeechBegan():
             yield from turn.speech_began(state)
         case events.Heard(request, final=False):
             yield from turn.speculate(state, request)
-        case events.Heard(request):
-            state.heard = request
-            yield from turn.decide(state, request)
-            state.heard = None
+        case events.Heard():
+            yield from _heard(state, event)
         case events.NothingHeard():
             yield from turn.nothing_heard(state)
         case events.EchoHeard(final):
             yield from turn.echo_heard(state, final)
-        case events.Startled() | events.Summoned() | events.MuteSwitched() | NoticeEvent():
+        case (
+            events.Startled()
+            | events.Summoned()
+            | events.MuteSwitched()
+            | events.JudgementReset()
+            | NoticeEvent()
+        ):
             pass  # for the observers
         case events.SayRequested(text):
             speech = floor.phrase(state, saying("verbatim", text=text).say)
@@ -71,10 +99,17 @@ def _handle(state: State, event: events.Event) -> Iterator[Command]:
         case events.Returned():
             yield from _returned(state, event)
         case events.ReplyEnded():
-            yield from closure.close(state, event)
-            yield from acting.reply_ended(state, event)
+            yield from _reply_ended(state, event)
         case _:
             assert_never(event)
+
+
+def _heard(state: State, heard: events.Heard) -> Iterator[Command]:
+    if state.reply and state.exchanges and state.exchanges[-1].reply == state.reply.id:
+        conversation.note(state, played=heard.played)
+    state.heard = heard.request
+    yield from turn.decide(state, heard.request)
+    state.heard = None
 
 
 def _returned(state: State, result: events.Returned) -> Iterator[Command]:
@@ -82,10 +117,39 @@ def _returned(state: State, result: events.Returned) -> Iterator[Command]:
         return
     state.work = None
     plan = work.plan.then(result.outcome, state.world()) if work.plan.then else Plan()
-    if work.plan.looks_up and (deliberate_again := getattr(turn, "looked_up", None)):
-        yield from deliberate_again(state, work.request, plan)
+    if work.plan.looks_up and work.reply is None:
+        yield from turn.looked_up(state, work.request, plan)
     else:
-        yield from acting.go_on(state, work, plan)
+        yield from acting.enact(state, work.request, plan, work.reply)
+
+
+def _reply_ended(state: State, ended: events.ReplyEnded) -> Iterator[Command]:
+    reply = next((r for r in (state.reply, *state.cancelled) if r and r.id == ended.reply), None)
+    yield from closure.close(state, ended)
+    yield from conversation.reply_ended(state, reply, ended)
+    if state.work and state.work.reply == ended.reply:
+        yield from acting.abandon_work(state)
+
+
+def _forgotten(state: State, event: events.Forgotten) -> Iterator[Command]:
+    yield from acting.abandon_work(state)
+    yield from floor.cancel(state)
+    conversation.forget(state)
+    conversation.recall(state, event.conversations)
+
+
+def _faulted(state: State, event: events.Faulted) -> Iterator[Command]:
+    if event.heard:
+        state.utterances = max(state.utterances - 1, 0)
+    state.intention, state.heard = None, None
+    if event.heard and event.heard.naming is not Naming.CALLED:
+        yield Fault(event.error)  # there is no telling whether it was meant for Lyra
+        yield from floor.resume(state)
+        return
+    state.heard, plan = event.heard, failing(event.error)
+    if not event.heard:
+        plan = replace(plan, say=(Act("fault.after_call"),))
+    yield from acting.fall_short(state, plan, invites_follow_up=True)
 
 
 def _pass_time(state: State, now: Moment) -> Iterator[Command]:
@@ -95,6 +159,5 @@ def _pass_time(state: State, now: Moment) -> Iterator[Command]:
         # What counts is when the person began, not how long recognition takes on this machine.
         state.attentive_until += passed
         state.summoned_until += passed
-    if not state.reply and now.elapsed >= state.attentive_until:
-        state.question = None
+    yield from conversation.pass_time(state)
     yield from ringing.tick(state)

@@ -4,7 +4,7 @@ import contextlib
 import importlib
 import threading
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from queue import Empty, SimpleQueue
 
@@ -29,7 +29,9 @@ class _Running:
 class Caller:
     """One call at a time is listened to. A thread that was given up on ends by itself, unheard."""
 
-    def __init__(self, config: Config) -> None:
+    def __init__(self, config: Config, openers: Mapping[str, Callable[[Config], Service]]) -> None:
+        """`openers` are for the services of other packages."""
+        self._openers = openers
         self._config = config
         self._services: dict[str, Service] = {}
         self._opening: dict[str, threading.Lock] = {}
@@ -66,12 +68,12 @@ class Caller:
             spoken = {"text": " ".join(running.sentences)} if running.sentences else {}
             if isinstance(item, ServiceError):
                 yield Failed(f"The {running.call.service} service failed: {item}")
-                yield Returned(running.turn, Outcome(spoken, item.kind))
+                yield Returned(running.turn, Outcome(spoken, item.kind, bool(spoken)))
             elif isinstance(item, Exception):
                 yield Failed(f"The {running.call.service} service failed: {item!r}")
-                yield Returned(running.turn, Outcome(spoken, "failed"))
+                yield Returned(running.turn, Outcome(spoken, "failed", bool(spoken)))
             else:
-                yield Returned(running.turn, Outcome({**spoken, **item}))
+                yield Returned(running.turn, Outcome({**spoken, **item}, spoke=bool(spoken)))
 
     def _run(self, running: _Running) -> None:
         try:
@@ -92,6 +94,7 @@ class Caller:
     def _service(self, name: str) -> Service:
         with self._opening.setdefault(name, threading.Lock()):
             if name not in self._services:
-                module = importlib.import_module(f"lyra_voice.adapters.services.{name}")
-                self._services[name] = module.open(self._config)
+                own = f"lyra_voice.adapters.services.{name}"
+                opener = self._openers.get(name) or importlib.import_module(own).open
+                self._services[name] = opener(self._config)
             return self._services[name]

@@ -11,6 +11,7 @@ from lyra_voice.adapters.database import Database
 from lyra_voice.core.clock import RealClock
 from lyra_voice.core.config import Config
 from lyra_voice.core.limits import LONGEST_TEXT
+from lyra_voice.mind.state import Medium
 from lyra_voice.runtime.conductor import Publish
 from lyra_voice.runtime.silent import SilentLyra
 
@@ -22,7 +23,7 @@ _AT_ONCE = 3600.0
 def chat(config: Config, state_dir: Path, publish: Publish, prompt: Callable[[], None]) -> None:
     """Until standard input ends. What is typed is always meant for Lyra, so it needs no name."""
     with contextlib.closing(Database(state_dir)) as database:
-        lyra = SilentLyra(config, database, RealClock(), publish)
+        lyra = SilentLyra(config, database, RealClock(), publish, medium=Medium.TYPED)
         prompt()
         for line in _typed_lines():
             if line:
@@ -33,6 +34,7 @@ def chat(config: Config, state_dir: Path, publish: Publish, prompt: Callable[[],
                 lyra.play(_AT_ONCE)
             if line is not None:
                 prompt()
+        lyra.conductor.fall_silent()
 
 
 def _typed_lines() -> Iterator[str | None]:

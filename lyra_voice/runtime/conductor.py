@@ -5,20 +5,31 @@ from dataclasses import replace
 from typing import Any
 
 from lyra_voice.adapters.database import Database
-from lyra_voice.core import events, reports
+from lyra_voice.core import commands, events, reports
 from lyra_voice.core.clock import Moment
-from lyra_voice.core.commands import AbandonCall, BeginCall, Command, Errand, Store
 from lyra_voice.core.config import Config
+from lyra_voice.core.erasure import Erasure
 from lyra_voice.core.errors import LyraError
+from lyra_voice.core.faults import (
+    ActionExecutionError,
+    ContextUpdateError,
+    DialogueError,
+    DialoguePolicyError,
+)
 from lyra_voice.core.mailbox import Mailbox, Priority
-from lyra_voice.core.meaning import Naming
-from lyra_voice.language.understanding import Understander
-from lyra_voice.mind.state import State
+from lyra_voice.core.meaning import Naming, Request
+from lyra_voice.core.records import HOUSEHOLD
+from lyra_voice.core.vocabulary import plain_words
+from lyra_voice.mind import conversation
+from lyra_voice.mind.state import Medium, State
 from lyra_voice.mind.step import step
-from lyra_voice.runtime.calling import Caller
+from lyra_voice.runtime.faculties import Faculties
+from lyra_voice.runtime.journal import Journal
 from lyra_voice.speaking.speaker import Progress, Speaker
 
 Publish = Callable[[dict[str, Any]], None]
+
+_PARTS_OF_A_TURN = (events.Heard, events.Stored, events.Streamed, events.Returned)
 
 
 class Conductor:
@@ -31,20 +42,31 @@ class Conductor:
         publish: Publish,
         *,
         waits_for_calls: bool = False,
+        medium: Medium = Medium.VOICE,
+        user: str = HOUSEHOLD,
+        conversation_name: str | None = None,
+        faculties: Faculties | None = None,
     ) -> None:
         """`waits_for_calls` is for a clock that stands still meanwhile."""
-        self.state = State(config, clock())
+        faculties = faculties or Faculties(config)
+        self.state = State(config, clock(), user, medium, conversation_name=conversation_name)
         self.speaker = speaker
-        self.understander = Understander.of(config)
+        self.understander = faculties.understander
         self.mailbox = Mailbox()
+        self.journal = Journal(database.history)
+        self.listeners = [publish]
+        self.errands: dict[type[commands.Errand], Callable[[Any], None]] = {}
+        self.on_forget: list[Callable[[], None]] = []
+        """These empty whatever else holds what was said."""
+        self.fault: DialogueError | None = None
+        """The latest."""
         self._database = database
         self._clock = clock
-        self._caller = Caller(config)
+        self._caller = faculties.caller
         self._waits_for_calls = waits_for_calls
-        self.listeners = [publish]
-        self.errands: dict[type[Errand], Callable[[Any], None]] = {}
-        restored = events.Restored(database.timers(clock()), database.records())
-        self.mailbox.post(restored, Priority.CRITICAL)
+        self._problems = list(faculties.problems)
+        self.journal.resume(self.state)
+        self._restore()
 
     def report(self, report: reports.Report) -> None:
         event = report.as_json(self._clock().elapsed)
@@ -57,7 +79,14 @@ class Conductor:
             self.mailbox.post(events.NothingHeard())
             return
         self.report(reports.Transcribed(text, final))
-        request = self.understander.understand(text, confidence)
+        try:
+            request = self.understander.understand(text, confidence)
+        except Exception as error:
+            name = set(plain_words(self.state.config.attention.name))
+            named = called or name <= set(plain_words(text))
+            heard = Request(naming=Naming.CALLED if named else Naming.ABSENT)
+            self._survive(events.Heard(heard, final), error)
+            return
         if called:
             request = replace(request, naming=Naming.CALLED)
         self.mailbox.post(events.Heard(request, final))
@@ -72,53 +101,129 @@ class Conductor:
 
     def think(self) -> None:
         """Tells the mind the time, and then everything that waits for it."""
+        while self._problems:
+            self.report(reports.Failed(self._problems.pop(0)))
         self.follow(self.speaker.advance())
         self.mailbox.post(events.Tick(self._clock()), Priority.CRITICAL)
         self._collect_calls(wait=False)
         for event in self.mailbox.drain():
-            self.state, commands = step(self.state, event)
-            for command in commands:
+            playback = self.speaker.playback
+            if isinstance(event, events.Heard) and playback and playback.paused:
+                event = replace(event, played=playback.end().played)
+            try:
+                self.state, asked = step(self.state, event)
+            except Exception as error:
+                if not isinstance(event, _PARTS_OF_A_TURN):
+                    raise
+                self._survive(event, error)
+                continue
+            for command in asked:
                 self._carry_out(command)
-            if commands:
+            if asked:
                 self.follow(self.speaker.advance())
+        self._keep_history()
 
     def fall_silent(self) -> None:
-        """Closes the reply in progress, before a shutdown."""
+        """Closes the reply in progress and the conversation, before a shutdown."""
         self.follow(self.speaker.end())
+        self.mailbox.post(events.Closing(), Priority.LOW)
         self.think()
+        self._write_log()
 
     def attempt(self, write: Callable[[], None]) -> bool:
         """A full disk is reported, and Lyra goes on."""
         try:
             write()
         except LyraError as error:
+            self.fault = ContextUpdateError(str(error))
             self.report(reports.Failed(str(error)))
             return False
         return True
 
+    def forget(self, erasure: Erasure) -> dict[str, int]:
+        """For `lyra forget`. Returns how many of each kind of thing went."""
+        self.think()
+        self._write_log()
+        try:
+            return self._database.erase(erasure, self._clock())
+        finally:
+            self._forgotten(erasure)
+            self._restore()
+            self.think()
+
+    def _restore(self) -> None:
+        database, user = self._database, self.state.user
+        restored = events.Restored(database.timers(self.state.now, user), database.records(user))
+        self.mailbox.post(restored, Priority.CRITICAL)
+
+    def _forgotten(self, erasure: Erasure) -> None:
+        news = events.Forgotten(erasure, self.journal.summaries(self.state))
+        self.mailbox.post(news, Priority.CRITICAL)
+        self._carry_out(commands.Discard())
+
+    def _survive(self, event: events.Event, error: Exception) -> None:
+        """A step works on a copy, so the state is as it was."""
+        if not isinstance(event, events.Heard):
+            fault = ActionExecutionError(f"Cannot finish the turn: {error!r}")
+            self.mailbox.post(events.Faulted(fault), Priority.HIGH)
+        elif event.final:
+            undecided = DialoguePolicyError(f"Cannot decide what to do: {error!r}")
+            self.mailbox.post(events.Faulted(undecided, event.request))
+
+    def _keep_history(self) -> None:
+        state, journal = self.state, self.journal
+        expired = state.now.wall.timestamp() >= journal.expires_at
+        playback = self.speaker.playback
+        if not (journal.waiting or expired) or (playback and not playback.audible):
+            return
+        self._write_log()
+        if expired and not playback:
+            self.attempt(self._expire)
+
+    def _expire(self) -> None:
+        self.journal.expire(self.state)
+        conversation.recall(self.state, self.journal.summaries(self.state))
+
+    def _write_log(self) -> None:
+        self.attempt(lambda: self.journal.write(self.state))
+
     def _collect_calls(self, *, wait: bool) -> None:
         for news in self._caller.news(wait=wait):
-            if isinstance(news, reports.Report):
+            if isinstance(news, reports.Failed):
+                self.fault = ActionExecutionError(news.message)
                 self.report(news)
             else:
                 self.mailbox.post(news)
 
-    def _carry_out(self, command: Command) -> None:
-        now, database = self.state.now, self._database
-        if isinstance(command, Store):
-            ok = self.attempt(lambda: database.change(command, now))
-            if command.turn is not None:
-                self.mailbox.post(events.Stored(command.turn, ok), Priority.HIGH)
-        elif isinstance(command, reports.Report):
-            self.report(command)
-            if isinstance(command, reports.Closed) and command.played:
-                self.attempt(lambda: database.record(command, now))
-        elif isinstance(command, BeginCall):
-            self._caller.begin(command.turn, command.call)
-            self._collect_calls(wait=self._waits_for_calls)
-        elif isinstance(command, AbandonCall):
-            self._caller.abandon(command.turn)
-        elif isinstance(command, Errand):
-            self.errands[type(command)](command)
-        else:
-            self.follow(self.speaker.obey(command))
+    def _store(self, store: commands.Store) -> None:
+        if store.erase:
+            self._write_log()  # or what waits would be written afterwards
+        ok = self.attempt(lambda: self._database.change(store, self.state.now, self.state.user))
+        if store.erase and ok:
+            self._forgotten(store.erase)
+        if store.turn is not None:
+            self.mailbox.post(events.Stored(store.turn, ok), Priority.HIGH)
+
+    def _carry_out(self, command: commands.Command) -> None:
+        match command:
+            case commands.Store():
+                self._store(command)
+            case commands.Log():
+                self.journal.waiting.append(command)
+            case commands.Discard():
+                for empty in self.on_forget:
+                    empty()
+            case commands.Fault(error):
+                self.fault = error
+                self.report(reports.Failed(str(error)))
+            case reports.Report():
+                self.report(command)
+            case commands.BeginCall(turn, call):
+                self._caller.begin(turn, call)
+                self._collect_calls(wait=self._waits_for_calls)
+            case commands.AbandonCall(turn):
+                self._caller.abandon(turn)
+            case commands.Errand():
+                self.errands[type(command)](command)
+            case _:
+                self.follow(self.speaker.obey(command))

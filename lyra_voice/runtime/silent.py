@@ -1,6 +1,7 @@
 """Lyra with no sound: the real language layer, mind, skills and store, and a virtual voice."""
 
 from collections.abc import Callable
+from typing import Any
 
 from lyra_voice.adapters.database import Database
 from lyra_voice.core import events, reports
@@ -13,18 +14,18 @@ from lyra_voice.speaking.speaker import Speaker
 
 class SilentLyra:
     def __init__(
-        self, config: Config, database: Database, clock: Callable[[], Moment], publish: Publish
+        self,
+        config: Config,
+        database: Database,
+        clock: Callable[[], Moment],
+        publish: Publish,
+        **options: Any,
     ) -> None:
+        """`options` are the conductor's."""
         self._outlet = virtual.VirtualOutlet()
         self._speaker = Speaker(self._outlet, virtual.RATE)
-        self.conductor = Conductor(
-            config,
-            database,
-            self._speaker,
-            clock,
-            publish,
-            waits_for_calls=isinstance(clock, VirtualClock),
-        )
+        options.setdefault("waits_for_calls", isinstance(clock, VirtualClock))
+        self.conductor = Conductor(config, database, self._speaker, clock, publish, **options)
         self.conductor.report(reports.Ready())
         self.play(0)
 

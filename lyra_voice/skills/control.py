@@ -1,12 +1,31 @@
 """Requests about the conversation itself."""
 
-from lyra_voice.core.meaning import Request
+from dataclasses import replace
+
+from lyra_voice.core.conversation import Exchange
+from lyra_voice.core.edits import Edits
+from lyra_voice.core.meaning import Act, Request
+from lyra_voice.core.timers import Kind
+from lyra_voice.core.vocabulary import plain_words, singular, vocabulary
+from lyra_voice.skills import timers
+from lyra_voice.skills.choosing import cancelling, describe, with_one
 from lyra_voice.skills.plan import Plan, World, saying
+
+_WORDS = vocabulary("dialogue")
+HELP_TOPICS: dict[str, str] = {
+    singular(word): topic for topic, words in _WORDS["help"].items() for word in words
+}
+_SECOND_THOUGHTS = 20.0  # seconds
+_UNDONE = ("list.add", "list.remove", "list.clear", "note.add", "note.delete", "memory.remember")
 
 
 def stop(_request: Request, _world: World) -> Plan:
     """Any request ends the reply in progress. This one puts nothing in its place."""
     return Plan(ends_ring=True)
+
+
+def wait(request: Request, world: World) -> Plan:
+    return saying("waiting") if world.question and not world.speaking else stop(request, world)
 
 
 def repeat(_request: Request, world: World) -> Plan:
@@ -15,24 +34,108 @@ def repeat(_request: Request, world: World) -> Plan:
     return saying("verbatim", text=world.last_reply)
 
 
-def go_on(_request: Request, world: World) -> Plan:
+def go_on(request: Request, world: World) -> Plan:
     if world.speaking:
         return Plan(keeps_reply=True)
-    return saying("verbatim", text=world.unsaid) if world.unsaid else saying("nothing_to_continue")
+    if world.unsaid:
+        return saying("verbatim", text=world.unsaid)
+    if any(timer.paused_with is not None for timer in world.timers):
+        return timers.resume(request, world)
+    return saying("nothing_to_continue")
 
 
-def explain(_request: Request, _world: World) -> Plan:
-    return saying("help")
+def explain(request: Request, _world: World) -> Plan:
+    words = map(singular, plain_words(request.label or ""))
+    topic = next((HELP_TOPICS[word] for word in words if word in HELP_TOPICS), None)
+    return saying(f"help.{topic}" if topic else "help")
+
+
+def undo(_request: Request, world: World) -> Plan:
+    turn = next((turn for turn in reversed(world.exchanges) if turn.undo or turn.final), None)
+    if turn is None:
+        return saying("undo.nothing")
+    return replace(_taking_back(turn, world), undoes=turn.id if turn.undo else None)
+
+
+def never_mind(request: Request, world: World) -> Plan:
+    """It withdraws the open question, or what was done a moment ago."""
+    if world.question:
+        return saying("okay")
+    turn = world.exchanges[-1] if world.exchanges else None
+    if turn and turn.undo and not world.ringing and world.now.elapsed - turn.at < _SECOND_THOUGHTS:
+        return undo(request, world)
+    return stop(request, world) if world.speaking or world.ringing else saying("okay")
+
+
+def cancel_it(request: Request, world: World) -> Plan:
+    if world.question or world.ringing:
+        return never_mind(request, world)
+    turn = world.last_turn
+    if turn and turn.timers and (them := world.in_mind):
+        return with_one(request, them[0].kind, world, lambda it: cancelling(it, world), among=them)
+    if turn and turn.records and (turn.undo or turn.final):
+        return _taking_back(turn, world)
+    if turn and len(turn.records) == 1 and (note := turn.records[0]).kind == "note":
+        return replace(saying("undone.note.add"), drop=(note,))
+    if world.speaking:
+        return stop(request, world)
+    if turn and turn.final:
+        return _taking_back(turn, world)
+    if world.in_mind or world.pending(Kind.TIMER):
+        kind = world.in_mind[0].kind if world.in_mind else Kind.TIMER
+        return with_one(request, kind, world, lambda it: cancelling(it, world))
+    return saying("nothing_to_cancel")
+
+
+def decline(_request: Request, _world: World) -> Plan:
+    return saying("declined")
 
 
 def take_thanks(_request: Request, world: World) -> Plan:
     return Plan(ends_ring=True) if world.ringing else saying("welcome")
 
 
+def take_leave(request: Request, _world: World) -> Plan:
+    at_night = not set(request.words).isdisjoint(_WORDS["night"])
+    return replace(saying("good_night" if at_night else "goodbye"), ends_ring=True)
+
+
+def _taking_back(turn: Exchange, world: World) -> Plan:
+    if not turn.undo:
+        return saying("undo.cannot")
+    say = _timers_restored(turn.undo, world)
+    if turn.undo.record_keys:
+        say += (Act(f"undone.{turn.intent}" if turn.intent in _UNDONE else "undone"),)
+    return Plan(say=say or (Act("undone"),)).editing(turn.undo)
+
+
+def _timers_restored(undo: Edits, world: World) -> tuple[Act, ...]:
+    after = world.after(undo)
+    gone = [timer for timer in world.timers if timer.id in undo.delete]
+    if len(undo.save) > 2:
+        return (Act("undone.timers", {"count": len(undo.save)}),)
+    there = {timer.id for timer in world.timers}
+    return (
+        *(Act("cancelled", {"timer": describe(timer, world)}) for timer in gone),
+        *(
+            Act(
+                "undone.change" if t.id in there else "undone.cancel", {"timer": describe(t, after)}
+            )
+            for t in undo.save
+        ),
+    )
+
+
 INTENTS = {
     "control.stop": stop,
+    "control.wait": wait,
     "control.repeat": repeat,
     "control.continue": go_on,
     "control.help": explain,
+    "control.undo": undo,
+    "control.never_mind": never_mind,
+    "control.cancel": cancel_it,
+    "control.decline": decline,
     "chat.thanks": take_thanks,
+    "chat.goodbye": take_leave,
 }

@@ -1,112 +1,153 @@
-"""Setting, checking and cancelling timers. Ringing is the mind's."""
+"""Setting, changing, checking and cancelling timers. Ringing is the mind's."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import replace
 
-from lyra_voice.core.meaning import Act, Request, Timer
-from lyra_voice.skills.plan import Plan, Wanted, World, asking, saying
+from lyra_voice.core.meaning import Act, Request
+from lyra_voice.core.timers import Kind, Timer
+from lyra_voice.core.vocabulary import plain_words, vocabulary
+from lyra_voice.skills import alarms, choosing
+from lyra_voice.skills.choosing import CHOSEN, cancelling, describe, matching, not_found, with_one
+from lyra_voice.skills.plan import Plan, Wanted, World, asking, refusing, saying
 
 LONGEST = 48 * 3600
 MOST = 20
+LONGEST_LABEL = 100
+_STILL_BEING_SET = 15.0  # seconds
+_PLURAL = vocabulary("dialogue")["nouns"]["timer"][1]
 
 
 def start(request: Request, world: World) -> Plan:
     seconds, label = request.seconds, request.label
     if seconds is None:
         return asking(Wanted.LENGTH, request, "timer.how_long")
-    if not 1 <= seconds <= LONGEST:
-        return saying("timer.out_of_range", most=LONGEST)
-    if len(world.timers) >= MOST:
-        return saying("timer.too_many", most=MOST)
-    timer = Timer(world.next_timer_id, label, seconds, due=world.now.elapsed + seconds)
-    phrase = "timer.set_labelled" if label else "timer.set"
-    return Plan(say=(Act(phrase, {"seconds": seconds, "label": label}),), save=(timer,))
+    if len(world.pending(Kind.TIMER)) >= MOST:
+        return refusing("timer.too_many", most=MOST)
+    if len(label or "") > LONGEST_LABEL:
+        return refusing("too_long", most=LONGEST_LABEL)
+    return _setting(Timer(world.next_timer_id, label, seconds, world.now.elapsed + seconds))
 
 
 def correct(request: Request, world: World) -> Plan:
-    if (timer := world.just_set) is None:
-        return saying("timer.no_such")
-    plan = start(replace(request, label=timer.label), world)
-    return replace(plan, delete=(timer.id,)) if plan.save else plan
+    """For "make it ten minutes", long after it was set: it starts again."""
+    if (seconds := request.seconds) is None:
+        return asking(Wanted.LENGTH, request, "timer.how_long")
+
+    def restart(timers: list[Timer]) -> Plan:
+        due = world.now.elapsed + seconds
+        return _setting(replace(timers[0], seconds=seconds, due=due, paused_with=None))
+
+    return with_one(request, Kind.TIMER, world, restart, sought=replace(request, seconds=None))
 
 
-def take_back(_request: Request, world: World) -> Plan:
-    """For "cancel that": the timer that was just set, else whatever is sounding."""
-    if world.ringing or world.just_set is None:
-        return Plan(ends_ring=True)
-    return _cancelling(world.just_set)
+def extend(request: Request, world: World) -> Plan:
+    if (change := request.seconds) is None:
+        return asking(Wanted.LENGTH, request, "timer.how_much")
+    own_length = request.slots.get("length", "")
+    sought = replace(request, seconds=int(own_length) if own_length.isdigit() else None)
+    if change > 0 and (ringing := matching(sought, world.ringing, world)):
+        return alarms.putting_off(ringing, change, world)
+
+    def change_by(timers: list[Timer]) -> Plan:
+        plans = [_changed(timer, change, world) for timer in timers]
+        say = tuple(act for plan in plans for act in plan.say)
+        save = tuple(timer for plan in plans for timer in plan.save)
+        return Plan(say=say, save=save, unable=not save)
+
+    return with_one(request, Kind.TIMER, world, change_by, sought=sought)
+
+
+def pause(request: Request, world: World) -> Plan:
+    return _switch(request, world, pausing=True)
+
+
+def resume(request: Request, world: World) -> Plan:
+    return _switch(request, world, pausing=False)
 
 
 def cancel(request: Request, world: World) -> Plan:
-    if matching(request, world.ringing):
+    if matching(request, world.ringing, world):
         return Plan(ends_ring=True)
-    timers = matching(request, world.timers)
-    if not timers:
-        return _not_found(world)
-    if len({(timer.label, timer.seconds) for timer in timers}) > 1:
-        return asking(Wanted.CHOICE, request, "timer.which", timers=timers)
-    return _cancelling(timers[-1])  # of timers with one name, the newest was the mistake
+    return with_one(request, Kind.TIMER, world, lambda timers: cancelling(timers, world))
 
 
 def cancel_all(request: Request, world: World) -> Plan:
-    timers = world.timers
-    if not timers:
-        return Plan(ends_ring=True) if world.ringing else _not_found(world)
-    if len(timers) == 1:
-        done = Act("timer.cancelled", {"timer": timers[0]})
-    elif request.confirmed:
-        done = Act("timer.cancelled_all", {"count": len(timers)})
-    else:
-        return asking(Wanted.CONSENT, request, "timer.confirm_all", count=len(timers))
-    return Plan(say=(done,), delete=tuple(timer.id for timer in timers), ends_ring=True)
+    return choosing.cancel_all(request, Kind.TIMER, world)
 
 
 def report(request: Request, world: World) -> Plan:
-    timers = matching(request, world.timers)
+    timers = matching(request, world.pending(Kind.TIMER), world)
     if not timers:
-        return _not_found(world)
-    return Plan(
-        say=tuple(
-            Act("timer.left", {"timer": timer, "seconds": _left(timer, world)}) for timer in timers
-        )
+        return not_found(Kind.TIMER, world)
+    return Plan(say=tuple(_status(timer, world) for timer in timers), mentions_timers=tuple(timers))
+
+
+def _setting(timer: Timer) -> Plan:
+    if not 1 <= timer.seconds <= LONGEST:
+        return refusing("timer.out_of_range", most=LONGEST)
+    phrase = "timer.set_labelled" if timer.label else "timer.set"
+    return replace(saying(phrase, seconds=timer.seconds, label=timer.label), save=(timer,))
+
+
+def _changed(timer: Timer, change: int, world: World) -> Plan:
+    left = _left(timer, world)
+    if left + change < 1:
+        return refusing("timer.too_short", timer=describe(timer, world), seconds=_about(left))
+    paused_with = None if timer.paused_with is None else left + change
+    changed = replace(
+        timer, seconds=timer.seconds + change, due=timer.due + change, paused_with=paused_with
     )
+    plan = _setting(changed)
+    # "Five minutes... and thirty seconds" is one request, and its answer is the whole length.
+    if plan.unable or (timer.seconds - left < _STILL_BEING_SET and paused_with is None):
+        return plan
+    phrase = "timer.extended" if change > 0 else "timer.shortened"
+    values = {"change": abs(change), "timer": timer, "seconds": _about(left + change)}
+    return replace(plan, say=(Act(phrase, values),))
 
 
-def matching(request: Request, timers: Sequence[Timer]) -> list[Timer]:
-    found = [
-        timer
-        for timer in timers
-        if _singular(request.label) in (None, _singular(timer.label))
-        and request.seconds in (None, timer.seconds)
-    ]
-    # "The 5 minute timer" is the name of the one with no label.
-    unlabelled = [timer for timer in found if timer.label is None]
-    return unlabelled if request.seconds and unlabelled else found
+def _switch(request: Request, world: World, *, pausing: bool) -> Plan:
+    timers = world.pending(Kind.TIMER)
+    able = [timer for timer in timers if (timer.paused_with is None) == pausing]
+    if not matching(request, able, world):
+        return report(request, world)  # which says that it is paused, or running, already
+    if _PLURAL in plain_words(request.sentence):
+        request = replace(request, slots={CHOSEN: " ".join(str(timer.id) for timer in able)})
+
+    def switch(chosen: list[Timer]) -> Plan:
+        say, save = [], []
+        for timer in chosen:
+            left = _left(timer, world)
+            due = math.inf if pausing else world.now.elapsed + left
+            save.append(replace(timer, due=due, paused_with=left if pausing else None))
+            values = {"timer": describe(timer, world), "seconds": _about(left)}
+            say.append(Act("timer.paused" if pausing else "timer.resumed", values))
+        return Plan(say=tuple(say), save=tuple(save))
+
+    return with_one(request, Kind.TIMER, world, switch, among=able)
 
 
-def _cancelling(timer: Timer) -> Plan:
-    return Plan(say=(Act("timer.cancelled", {"timer": timer}),), delete=(timer.id,))
+def _status(timer: Timer, world: World) -> Act:
+    values = {"timer": describe(timer, world), "seconds": _about(_left(timer, world))}
+    return Act("timer.left" if timer.paused_with is None else "timer.left_paused", values)
 
 
-def _singular(label: str | None) -> str | None:
-    return label and label.removesuffix("s")
+def _left(timer: Timer, world: World) -> float:
+    return timer.due - world.now.elapsed if timer.paused_with is None else timer.paused_with
 
 
-def _left(timer: Timer, world: World) -> int:
-    seconds = max(math.ceil(timer.due - world.now.elapsed), 1)
+def _about(left: float) -> int:
+    seconds = max(math.ceil(round(left, 3)), 1)
     return seconds if seconds < 600 else round(seconds / 60) * 60
-
-
-def _not_found(world: World) -> Plan:
-    return saying("timer.no_such" if world.timers else "timer.none")
 
 
 INTENTS = {
     "timer.set": start,
     "timer.correct": correct,
+    "timer.extend": extend,
+    "timer.pause": pause,
+    "timer.resume": resume,
     "timer.cancel": cancel,
     "timer.cancel_all": cancel_all,
     "timer.status": report,
-    "control.cancel": take_back,
 }

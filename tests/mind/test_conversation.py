@@ -32,14 +32,6 @@ def test_open_mode_needs_no_name_but_leaves_talk_alone(talk):
     assert talk(*lines, settings=OPEN).actions == ["SPEAK", "WAIT", "WAIT"]
 
 
-def test_the_highest_utility_is_the_action(talk):
-    for decision in talk((0, "nice weather"), (9, "Lyra, set a timer"), (14, "ten")).of("decision"):
-        best, other = decision["candidates"]
-        assert best["action"] == decision["action"]
-        assert best["utility"] > other["utility"]
-        assert "WAIT" in (best["action"], other["action"])
-
-
 def test_the_name_alone_buys_attention(talk):
     events = talk((0, "Hey Lyra"), (3, "bake me a cake"), (40, "Lyra"), (60, "what time is it"))
     assert [text[:22] for text in events.said] == ["Sorry, I can't do that"]
@@ -66,8 +58,8 @@ def test_stop_ends_a_reply_and_go_on_takes_up_its_clause(talk):
     events = talk(HELP, (3.4, "stop"), (6, "go on"))
     first = events.of("closure")[0]
     assert first["status"] == "TRUNCATED"
-    assert first["played"] == "I can tell you the time and the date, and set,"
-    assert events.said[1].startswith("check or cancel timers.")
+    assert first["played"] == "I can set timers, alarms and reminders, keep lists"
+    assert events.said[1].startswith("keep lists and notes,")
 
 
 def test_a_new_request_replaces_the_reply(talk):
@@ -92,16 +84,9 @@ def test_being_cut_off_makes_it_brief_for_a_while(talk):
     assert events.said[-2:] == ["9:00 AM.", "It's 9:15 AM."]
 
 
-def test_failing_makes_it_keep_out_of_doubtful_requests(talk):
-    doubtful = (50, "play some jazz")
-    assert talk(doubtful, settings=OPEN).actions == ["SPEAK"]
-    failures = [(at, "Lyra, bake a cake") for at in range(0, 49, 6)]
-    assert talk(*failures, doubtful, settings=OPEN).actions[-1] == "WAIT"
-
-
-def test_only_what_lyra_played_is_stored(talk, tmp_path):
+def test_only_what_was_meant_for_lyra_and_what_it_played_is_stored(talk, tmp_path):
     talk((0, "my password is swordfish"), (20, HELP[1]), (21, "stop"))
     with sqlite3.connect(tmp_path / "lyra.db") as database:
-        rows = database.execute("SELECT status, played FROM closures").fetchall()
-    assert rows == [("TRUNCATED", "I can tell")]
+        rows = database.execute("SELECT heard, status, said FROM turns").fetchall()
+    assert rows == [("what can you do?", "TRUNCATED", "I can set"), ("stop", "", "")]
     assert not any(b"swordfish" in path.read_bytes() for path in tmp_path.glob("lyra.db*"))

@@ -1,0 +1,227 @@
+"""Sentences that build on an earlier request: corrections, "and in Paris?", and afterthoughts."""
+
+import re
+from dataclasses import replace
+
+from lyra_voice.core.conversation import Exchange
+from lyra_voice.core.events import Status
+from lyra_voice.core.meaning import Request
+from lyra_voice.core.vocabulary import plain_words, vocabulary
+from lyra_voice.mind.answers import as_heard, is_for_a_person
+from lyra_voice.mind.planning import INSTEAD_OF
+from lyra_voice.skills import schedule
+from lyra_voice.skills.choosing import CHOSEN
+from lyra_voice.skills.plan import World
+
+CORRECTIONS = ("control.correct", "timer.correct")
+_WORDS = vocabulary("dialogue")
+_SECONDS_TO_CORRECT, _TURNS_TO_CORRECT = 120.0, 3
+_UNITS = (3600, 60, 1)
+_SCHEDULING = ("alarm.set", "alarm.change", "reminder.set")
+_LAST_NUMBER = re.compile(r"\d+(?:\.\d+)?(?=\D*$)")
+# A fragment fits many fields ("eggs" could be a place). The first of these that it fits is meant.
+_FIELDS = {
+    "timer.status": ("label",),
+    "timer": ("seconds", "label"),
+    "alarm.snooze": ("seconds",),
+    "alarm.set": ("when", "seconds", "label"),
+    "alarm": ("when", "label"),
+    "reminder.set": ("when", "seconds", "text"),
+    "reminder": ("when", "text"),
+    "list.add": ("items", "label"),
+    "list.remove": ("items", "label"),
+    "list.check": ("items", "label"),
+    "list": ("label",),
+    "weather": ("when", "place"),
+    "time": ("place",),
+    "date": ("when", "place"),
+    "voice": ("number",),
+    "units": ("number",),
+    "memory.conversations": ("when",),
+}
+_ANY_FIELD = ("seconds", "when", "number", "items", "place", "label", "text")
+
+
+def corrected(heard: Request, world: World) -> Request | None:
+    """The latest request that the correction fits, to be done again in its place."""
+    turns = [
+        t for t in world.exchanges if t.done and world.now.elapsed - t.at < _SECONDS_TO_CORRECT
+    ]
+    # Any words at all might be a label, so only a length or a time reaches back past the last.
+    reach = _TURNS_TO_CORRECT if heard.seconds or heard.when or heard.number else 1
+    for turn in reversed(turns[-reach:]):
+        assert turn.done
+        later = (other.undo for other in world.exchanges if other.id > turn.id and other.undo)
+        if turn.undo and any(map(turn.undo.overlaps, later)):
+            return None
+        if request := with_fields(turn.done, heard):
+            return _instead(request, turn)
+    return None
+
+
+def again(heard: Request, world: World) -> Request | None:
+    """The last request once more, for something else."""
+    if not (topic := world.topic):
+        return None
+    while topic.then:
+        topic = topic.then
+    if topic.intent == "list.add" and is_for_a_person(heard):
+        return None
+    if topic.intent == "timer.set":
+        topic = replace(topic, label=None)
+    if (
+        heard.text
+        and not heard.when
+        and topic.intent in ("note.add", "memory.remember", "reminder.set")
+    ):
+        return replace(_fresh(topic, heard), text=heard.text)
+    return with_fields(topic, heard)
+
+
+def afterthought(heard: Request, turn: Exchange) -> Request | None:
+    """The rest of a request that the person had not finished when Lyra took it for whole."""
+    assert turn.done
+    done, words = _fresh(turn.done, heard), plain_words(heard.sentence)
+    if done.then or not words:
+        return None
+    if done.seconds and (more := _more_seconds(done.seconds, heard, words)):
+        if done.intent == "timer.set":
+            ids = " ".join(map(str, turn.timers))
+            return replace(done, intent="timer.extend", seconds=more, slots={CHOSEN: ids})
+        return _instead(replace(done, seconds=done.seconds + more), turn)
+    if heard.intent == "control.again" and done.intent == "list.add" and heard.items:
+        unheard = turn.status != Status.COMPLETED and not is_for_a_person(heard)
+        return _instead(replace(done, items=done.items + heard.items), turn) if unheard else None
+    if heard.intent is None:
+        return _rest_of(done, heard, words, turn)
+    opening = next((way for way in _WORDS["corrections"] if _opens(words, way)), None)
+    if (
+        opening
+        and turn.undo
+        and (heard.intent == done.intent or _says_what_was_meant(heard, opening))
+    ):
+        when = schedule.amended(done.when, heard.when) if heard.when else heard.when
+        label = heard.label or (done.label if heard.intent == done.intent else None)
+        return _instead(replace(heard, label=label, when=when), turn)
+    return None
+
+
+def with_fields(old: Request, heard: Request) -> Request | None:
+    """Of two joined requests, the second is tried first."""
+    request = _fresh(old, heard)
+    if old.then and (then := with_fields(old.then, heard)):
+        return replace(request, then=then)
+    intent = old.intent or ""
+    skill = intent.partition(".")[0]
+    if skill == "home" or intent == "chat.ask":  # whoever answers these reads whole sentences
+        return replace(request, text=heard.sentence, slots={}, then=None)
+    if skill == "maths":
+        return _recalculated(request, heard)
+    if skill == "units" and heard.number is None and (unit := heard.place or heard.label):
+        return replace(request, slots={**request.slots, "to": unit})
+    known = _FIELDS.get(intent) or _FIELDS.get(skill)
+    names = known or tuple(name for name in _ANY_FIELD if getattr(old, name) not in (None, ()))
+    if old.seconds and "seconds" in names and heard.number is not None:
+        return replace(request, seconds=round(heard.number * _largest_unit(old.seconds)))
+    if skill == "list" and heard.label and not set(heard.words).isdisjoint(_WORDS["list"]):
+        names = ("label",)
+    match next((name for name in names if getattr(heard, name) not in (None, ())), None):
+        case "when" if heard.when:
+            request = replace(request, when=schedule.amended(old.when, heard.when), seconds=None)
+            return replace(request, intent="date.of") if intent == "date.today" else request
+        case "seconds":
+            return replace(request, seconds=heard.seconds, when=None)
+        case "label" if intent != "timer.set":
+            own_length = old.seconds if intent == "timer.extend" else None
+            return replace(request, label=heard.label, seconds=own_length)
+        case "number":
+            slots = {name: value for name, value in request.slots.items() if name != "change"}
+            return replace(request, number=heard.number, slots=slots)
+        case "text" if intent in ("note.add", "memory.remember", "reminder.set"):
+            text = _spliced(old.text or "", heard.text or "")
+            text = text or (heard.text if intent == "reminder.set" else None)
+            return replace(request, text=text) if text else None
+        case str(name):
+            return replace(request, **{name: getattr(heard, name)})
+    return None
+
+
+def _fresh(old: Request, heard: Request) -> Request:
+    slots = {name: value for name, value in old.slots.items() if name not in (CHOSEN, "read")}
+    return replace(as_heard(old, heard), confirmed=False, slots=slots, sentence=heard.sentence)
+
+
+def _instead(request: Request, turn: Exchange) -> Request:
+    return replace(request, slots={**request.slots, INSTEAD_OF: str(turn.id)})
+
+
+def _opens(words: list[str], phrase: str) -> bool:
+    return words[: len(phrase.split())] == phrase.split()
+
+
+def _says_what_was_meant(heard: Request, opening: str) -> bool:
+    """After a plain "no", another kind of request may only be a change of subject."""
+    return " " in opening and not str(heard.intent).startswith(("control.", "answer.", "feedback."))
+
+
+def _largest_unit(seconds: int) -> int:
+    """Ninety minutes were more likely said in minutes than in hours."""
+    return 3600 if seconds % 3600 == 0 else 60 if abs(seconds) >= 60 else 1
+
+
+def _more_seconds(seconds: int, heard: Request, words: list[str]) -> int | None:
+    """What follows "five minutes" must be less than a minute, unless "and" adds it."""
+    unit = next(unit for unit in _UNITS if seconds % unit == 0)
+    if heard.intent == "timer.extend" and words[0] in _WORDS["adding"] and not heard.label:
+        return heard.seconds
+    if heard.intent not in (None, "control.again") or unit == 1:
+        return None
+    if heard.number is not None and 0 < heard.number < 1:
+        return round(heard.number * unit)
+    if heard.number is not None:
+        return round(heard.number * unit / 60) if 10 <= heard.number < 60 else None
+    return heard.seconds if heard.seconds and 0 < heard.seconds < unit else None
+
+
+def _rest_of(done: Request, heard: Request, words: list[str], turn: Exchange) -> Request | None:
+    when, number = done.when, heard.number
+    if done.intent in _SCHEDULING and when and when.time:
+        if number and number == int(number) and 10 <= number < 60 and not when.time.minute:
+            time = when.time.replace(minute=int(number))
+            return _instead(replace(done, when=replace(when, time=time)), turn)
+        if heard.when and not heard.when.time:
+            return _instead(replace(done, when=schedule.amended(when, heard.when)), turn)
+        return None
+    names_it = done.intent == "timer.set" and not done.label and heard.label
+    names_the_list = done.intent == "list.add" and heard.label and words[-1] in _WORDS["list"]
+    if (names_it and words[0] in _WORDS["naming"]) or names_the_list:
+        return _instead(replace(done, label=heard.label), turn)
+    is_a_place = heard.place and words[0] in _WORDS["placing"]
+    if done.intent in ("weather.forecast", "time.now") and (heard.when or is_a_place):
+        return with_fields(done, heard)
+    return None
+
+
+def _recalculated(request: Request, heard: Request) -> Request | None:
+    expression = request.slots.get("expression", "")
+    if heard.number is None or not _LAST_NUMBER.search(expression):
+        return None
+    expression = _LAST_NUMBER.sub(f"({heard.number:f})", expression)
+    return replace(request, slots={**request.slots, "expression": expression})
+
+
+def _spliced(old: str, new: str) -> str | None:
+    """Puts "the red pot" in the place of "the blue pot", found by the words that they share."""
+    olds, news = old.split(), new.split()
+    keys, (first, *_) = [word.lower() for word in olds], new.lower().split() or [""]
+    last = new.lower().split()[-1] if news else ""
+    end = max((n + 1 for n, key in enumerate(keys) if key == last), default=None)
+    start = max((n for n, key in enumerate(keys[:end]) if key == first), default=None)
+    numbers = [n for n, key in enumerate(keys) if key.isdigit()]
+    if new.isdigit() and len(numbers) == 1:
+        start, end = numbers[0], numbers[0] + 1
+    elif start is None and end is None:
+        return new if 3 * len(news) >= 2 * len(olds) else None
+    elif start is None and end is not None:
+        start = max(end - len(news), 0)
+    return " ".join([*olds[:start], *news, *(olds[end:] if end else ())])
