@@ -114,6 +114,17 @@ def test_a_small_models_facts_are_hedged_once(lyra, server, model, question, hed
     assert server.requests[1].json["messages"][-2]["content"] == "It is Paris. It is big."
 
 
+def test_a_refusal_needs_no_hedge_and_an_echo_is_no_answer(lyra, server):
+    server.reply = answer("I want a taxi. I can't call one.", model="tiny-1b")
+    assert lyra("chat.ask", "i want a taxi") == "I can't call one."
+
+
+def test_a_joke_reaches_its_punchline(lyra, server):
+    joke = "A man walks into a library, " + "a very " * 10 + "big one. Why? To be shelved."
+    server.reply = answer(joke, model="tiny-1b")
+    assert lyra("chat.ask", "Tell me a joke") == joke
+
+
 def test_a_claim_to_have_acted_is_replaced_by_the_truth(lyra, server):
     server.reply = answer("Sure! I've booked a taxi. It arrives at six.")
     assert lyra("chat.ask", "Get me a taxi") == "Sorry, I can't do that, so nothing has been done."

@@ -26,8 +26,7 @@ def test_a_real_lamp_and_lock(lyra_with, tmp_path):
         assert lyra("home.query", "Is the reading lamp on?").startswith("Yes")
         assert lyra("home.command", "Turn on the helicopter").startswith("Sorry")
 
-        # To Home Assistant, this means unlock.
-        assert lyra("home.command", "Turn off the front door").endswith("Shall I go ahead?")
+        assert lyra("home.command", "Unlock the front door").endswith("Shall I go ahead?")
         assert state("input_boolean.bolt") == "off"
         lyra("answer.yes", "yes")
         assert state("input_boolean.bolt") == "on"

@@ -69,6 +69,7 @@ def test_a_sentence_that_never_ends_is_cut(word):
         "I'll remind you at six.",
         "I'm calling a taxi.",
         "I'll remember that.",
+        "i will push your location to him.",
         "Your table for two is booked.",
         "The lights are now off.",
         "The payment has been sent.",
@@ -87,6 +88,7 @@ def test_a_claim_to_have_acted_is_recognised(sentence):
     [
         "I can't set timers or send email.",
         "I haven't booked anything.",
+        "I'll explain it simply.",
         "I've heard that it is lovely in May.",
         "The novel is set in Dublin.",
         "The chicken is done at 75 degrees.",

@@ -71,7 +71,7 @@ def weather(server, lyra_with):
     def make(*settings, **options):
         urls = f"weather.forecast_url={server.url}", f"weather.geocoding_url={server.url}/v1/"
         lyra = lyra_with("weather.place=Leeds", *urls, *settings, **options)
-        return lambda **fields: lyra("weather.forecast", "the weather", **fields)
+        return lambda text="the weather", **fields: lyra("weather.forecast", text, **fields)
 
     return make
 
@@ -101,10 +101,10 @@ def test_today_leaves_out_the_rain_that_has_passed(weather):
         ("snow", When(weekday=5), "No snow is expected on Saturday."),
         ("temperature", None, "It's 7 degrees. Today, the high is 12 degrees and the low is 4."),
         ("temperature", When(weekday=2), "the high is minus 1 degree and the low is minus 5."),
-        ("temperature", When(time(8), True), "Today around 8 PM, it will be 10 degrees."),
+        ("temperature", When(time(7), True), "Today around 7 PM, it will be 10 degrees."),
         ("temperature", When(time(6)), "Tomorrow around 6 AM, it will be 7 degrees."),
         ("wind", None, "The wind is 12 kilometres an hour. Today, expect winds of up to 33"),
-        (None, When(time(8), days_ahead=0), "It's 7 degrees"),
+        (None, When(time(6), days_ahead=0), "It's 7 degrees"),
         (None, When(weekday=4), "On Friday, expect conditions that I have no word for"),
         (None, When(day=9, month=3), "On Tuesday, March 9, expect clear skies"),
         (None, When(days_ahead=-1), "I only have the forecast for 16 days, starting today."),
@@ -114,6 +114,31 @@ def test_today_leaves_out_the_rain_that_has_passed(weather):
 )
 def test_the_answer_fits_the_question(weather, about, when, answer):
     assert answer in weather()(when=when, slots={"about": about} if about else {})
+
+
+@pytest.mark.parametrize(
+    ("text", "when", "answer"),
+    [
+        (
+            "tonight",
+            When(days_ahead=0, after_noon=True),
+            "Tonight, expect overcast skies, with a high of 11 and a low of 6.",
+        ),
+        (
+            "tomorrow morning",
+            When(days_ahead=1, after_noon=False),
+            "Tomorrow morning, expect overcast",
+        ),
+        (
+            "tomorrow evening",
+            When(days_ahead=1, after_noon=True),
+            "Tomorrow evening, expect showers",
+        ),
+        ("this weekend", When(weekday=5), "a low of 3. On Sunday, expect clear skies"),
+    ],
+)
+def test_a_part_of_a_day_or_a_week_is_forecast_as_such(weather, text, when, answer):
+    assert answer in weather()(text, when=when)
 
 
 def test_a_length_of_time_counts_from_now(weather):

@@ -15,11 +15,12 @@ from lyra_voice.core.calls import Service, ServiceError
 from lyra_voice.core.clock import RealClock
 from lyra_voice.core.config import Config
 from lyra_voice.core.cues import has_cue
-from lyra_voice.core.vocabulary import vocabulary
+from lyra_voice.core.vocabulary import plain_words, vocabulary
 
 _WORDS = vocabulary("chat")
 _MOST_SENTENCES = 5
-_ENOUGH_WORDS, _ENOUGH_FROM_A_SMALL_MODEL = 60, 25  # which strays further with each sentence
+_ENOUGH_WORDS = 60
+_ENOUGH_DOUBTFUL_WORDS = 25  # a small model strays further with each sentence
 _HISTORY_FOR_SERVER, _HISTORY_FOR_EMBEDDED = 4000, 600  # characters; a Pi reads slowly
 _EMBEDDED_SECONDS = 110
 _SERVER_REST_SECONDS = 60
@@ -66,10 +67,11 @@ def _messages(
     instructions: str, history: Iterable[tuple[str, str]], room: int, question: str
 ) -> list[Message]:
     """Turns alternate strictly, as many chat templates demand."""
-    messages = [{"role": "user", "content": question}]
+    # A small model tends to echo a question that starts in lower case.
+    messages = [{"role": "user", "content": question[:1].upper() + question[1:]}]
     for said, played in reversed([pair for pair in history if all(pair)]):
         # A model that is shown the hedge would start to imitate it.
-        answer = played.removeprefix(_WORDS["hedge"].format(sentence="")) or played
+        answer = played.replace(_WORDS["hedge"].format(sentence=""), "") or played
         if (room := room - len(said) - len(answer)) < 0:
             break
         messages[:0] = {"role": "user", "content": said}, {"role": "assistant", "content": answer}
@@ -80,24 +82,27 @@ def _fit(
     model: ServerModel | EmbeddedModel, messages: list[Message], deadline: Deadline
 ) -> _Sentences:
     """What may be spoken of the model's answer."""
-    said: list[str] = []
+    question = messages[-1]["content"]
+    wants_facts, hedged = not has_cue("small_talk", question), False
+    said: list[list[str]] = []
     with (
         contextlib.closing(model.answer(messages, deadline)) as pieces,
         contextlib.suppress(OutOfTokens),
     ):
         for sentence in sentences(pieces):
+            words = plain_words(sentence)
             if has_cue("claim", sentence):  # whatever follows would build on it
                 raise ServiceError("claimed", "the model claimed to act, and was not repeated")
-            if sentence in said:  # it has begun to loop
+            if words in said:  # it has begun to loop
                 return
-            if has_cue("filler", sentence):
+            if has_cue("filler", sentence) or words == plain_words(question):
                 continue
-            hedged = (
-                model.is_small and not said and not has_cue("small_talk", messages[-1]["content"])
-            )
-            yield _WORDS["hedge"].format(sentence=sentence) if hedged else sentence
-            said.append(sentence)
-            enough = _ENOUGH_FROM_A_SMALL_MODEL if model.is_small else _ENOUGH_WORDS
-            if len(said) >= _MOST_SENTENCES or len(" ".join(said).split()) >= enough:
+            doubtful = model.is_small and wants_facts
+            if doubtful and not hedged and not has_cue("no_fact", sentence):
+                sentence, hedged = _WORDS["hedge"].format(sentence=sentence), True
+            yield sentence
+            said.append(words)
+            enough = _ENOUGH_DOUBTFUL_WORDS if doubtful else _ENOUGH_WORDS
+            if len(said) >= _MOST_SENTENCES or sum(map(len, said)) >= enough:
                 return
             deadline.renew()

@@ -1,0 +1,102 @@
+"""Which stretch of time a question about the weather means."""
+
+from dataclasses import dataclass, replace
+from datetime import date, datetime, time, timedelta
+
+from lyra_voice.core.meaning import Request, When
+from lyra_voice.core.vocabulary import plain_words, vocabulary
+
+_WORDS = vocabulary("weather")
+_HOURS_FROM_A_TIME = 2  # a shower soon after it matters too
+_EARLIEST_MEANT = 6  # "at five" is in the afternoon
+_FURTHEST_DAYS = 366
+_SATURDAY = 5
+
+
+@dataclass(frozen=True)
+class Period:
+    """In the place's own time, and never in the past."""
+
+    start: datetime
+    end: datetime
+    words: str
+    whole_day: bool = False
+
+
+def periods(request: Request, now: datetime) -> tuple[Period, ...]:
+    """None for a day that is past or far off, and two for a weekend."""
+    when, said = _when(request, now), set(plain_words(request.sentence))
+    today, this_hour = now.date(), now.replace(minute=0, second=0, microsecond=0)
+    if when.weekday == _SATURDAY and _WORDS["weekend"] in said:
+        saturday = today + timedelta(_SATURDAY - today.weekday())
+        return tuple(
+            _whole(day, this_hour) for day in (saturday, saturday + timedelta(1)) if day >= today
+        )
+    if (day := _day(when, today)) is None:
+        return ()
+    names_a_day = replace(when, time=None, either_half=False, after_noon=None) != When()
+    for each in [day] if names_a_day else [day, day + timedelta(1)]:
+        for period in _parts(when, said, each, today):
+            if period.end > now:
+                return (replace(period, start=max(period.start, this_hour)),)
+    return (_whole(day, this_hour),)
+
+
+def _when(request: Request, now: datetime) -> When:
+    if request.when or not request.seconds:
+        return request.when or When()
+    later = now + timedelta(seconds=min(max(request.seconds, 0), _FURTHEST_DAYS * 86_400))
+    whole_days = request.seconds % 86_400 == 0
+    return When(None if whole_days else later.time(), days_ahead=(later.date() - now.date()).days)
+
+
+def _day(when: When, today: date) -> date | None:
+    if not 0 <= (first := when.days_ahead or 0) <= _FURTHEST_DAYS:
+        return None
+    wanted = (when.year, when.month, when.day, when.weekday)
+    for day in (today + timedelta(first + ahead) for ahead in range(31)):
+        actual = (day.year, day.month, day.day, day.weekday())
+        if all(part in (None, value) for part, value in zip(wanted, actual, strict=True)):
+            return day
+    return None
+
+
+def _parts(when: When, said: set[str], day: date, today: date) -> list[Period]:
+    """What an hour, or a part of the day, could mean on this day; the likeliest first."""
+
+    def period(first: int, last: int, words: str) -> Period:
+        midnight = datetime.combine(day, time())
+        return Period(midnight + timedelta(hours=first), midnight + timedelta(hours=last), words)
+
+    name = _name(day, today)
+    if when.time is not None:
+        hours = [hour := when.time.hour]
+        if when.either_half and hour < 12:
+            hours = [hour + 12] if hour < _EARLIEST_MEANT else [hour, hour + 12]
+        return [period(hour, hour + _HOURS_FROM_A_TIME, _at(name, hour)) for hour in hours]
+    if when.after_noon is None:
+        return []
+    fitting = [part for part in _WORDS["parts"] if (part["hours"][0] >= 12) == when.after_noon]
+    part = next((part for part in fitting if said.intersection(part["cues"])), fitting[-1])
+    first, last = part["hours"]
+    return [period(first, last, part["today"] if day == today else f"{name} {part['name']}")]
+
+
+def _whole(day: date, this_hour: datetime) -> Period:
+    midnight = datetime.combine(day, time())
+    name = _name(day, this_hour.date())
+    return Period(max(midnight, this_hour), midnight + timedelta(1), name, whole_day=True)
+
+
+def _name(day: date, today: date) -> str:
+    ahead = (day - today).days
+    words = _WORDS["near_days"][ahead] if ahead < 2 else _WORDS["weekdays"][day.weekday()]
+    if ahead >= 7:
+        month = _WORDS["months"][day.month - 1]
+        words = _WORDS["far_day"].format(weekday=words, month=month, day=day.day)
+    return str(words)
+
+
+def _at(day: str, hour: int) -> str:
+    half = _WORDS["halves"][hour // 12]
+    return str(_WORDS["hour"].format(day=day, hour=hour % 12 or 12, half=half))
