@@ -50,6 +50,13 @@ def test_a_request_is_sent_once_in_the_persons_words(home, server):
     ]
 
 
+def test_nothing_is_sent_while_the_person_is_still_speaking(home, server):
+    lyra = home()
+    lyra("home.command", "turn off the lights", final=False)
+    lyra("home.command", "turn off the lights in the hall")
+    assert sent(server) == ["turn off the lights in the hall"]
+
+
 @pytest.mark.parametrize("unset", ["url", "token"])
 def test_until_it_is_set_up_lyra_says_so(home, server, unset):
     assert "my settings" in home(f"home_assistant.{unset}=")("home.command", "unlock the door")

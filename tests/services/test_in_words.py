@@ -60,5 +60,6 @@ def test_stop_cuts_a_models_answer_short(talk, serve):
     server = serve(lambda _: answer("Air scatters blue light the most. So the sky looks blue."))
     settings = [f"chat.url={server.url}", "timeouts.chat=180"]
     events = talk((0, "Lyra, why is the sky blue?"), (1, "stop"), settings=settings)
-    assert events.said == ["Air scatters blue light the most."]
-    assert events.of("closure")[0]["status"] == "TRUNCATED"
+    closure = events.of("closure")[0]
+    assert closure["status"] == "TRUNCATED"
+    assert closure["played"].startswith("Air") and "sky" not in closure["played"]

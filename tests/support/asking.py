@@ -20,13 +20,13 @@ class Asker:
         self._clock = VirtualClock(start)
         self._lyra = SilentLyra(config, database, self._clock, self.events.append)
 
-    def __call__(self, intent, text="", *, listen=60, **fields):
+    def __call__(self, intent, text="", *, listen=60, final=True, **fields):
         """What was said in reply, within `listen` seconds."""
         before = len(self.events)
         request = Request(intent, text=text or None, sentence=text, **fields)
         request = replace(request, naming=Naming.CALLED, form=Form.REQUEST)
         self._lyra.conductor.mailbox.post(SpeechBegan())
-        self._lyra.conductor.mailbox.post(Heard(replace(request, words=(*text.split(),)), True))
+        self._lyra.conductor.mailbox.post(Heard(replace(request, words=(*text.split(),)), final))
         self._lyra.play(0)
         for _ in range(listen * 4):
             self._clock.elapsed += 0.25
