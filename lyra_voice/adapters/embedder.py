@@ -1,5 +1,6 @@
 """Sentences as vectors that lie close together when their meanings do."""
 
+import ctypes
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
@@ -60,4 +61,7 @@ def embedder() -> Embedder:
 
 @cache
 def _loaded() -> Embedder:
-    return Embedder(ensure_embedder())
+    model = Embedder(ensure_embedder())
+    # Loading leaves 10 MB behind, which glibc would keep.
+    getattr(ctypes.CDLL(None), "malloc_trim", lambda _: None)(0)
+    return model

@@ -368,7 +368,13 @@ def test_a_local_voice_needs_its_settings_beside_it(hub, tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("family", "default"), [("whisper", "base"), ("piper", "en_US-ljspeech-medium")]
+    ("family", "default"),
+    [
+        ("whisper", "base"),
+        ("piper", "en_US-ljspeech-medium"),
+        ("embedder", "all-MiniLM-L6-v2"),
+        ("smollm2", "360M"),
+    ],
 )
 def test_the_manifest_pins_every_file(family, default):
     sources = manifest.pinned(family)

@@ -87,6 +87,8 @@ def test_unlocking_waits_for_a_yes(home, server):
         "is anyone there, unlock the door",
         "why don't you disarm it",
         "let the cleaner in",
+        "and the garage",
+        "what about the back door",
     ],
 )
 def test_words_that_would_unlock_are_confirmed_whatever_they_were_taken_for(home, server, text):
@@ -102,6 +104,7 @@ def test_words_that_would_unlock_are_confirmed_whatever_they_were_taken_for(home
         "turn on the garage light",
         "turn off the lights in the garage",
         "open the blinds",
+        "and close the gate",
         "is the garage door open",
         "is the front door unlocked",
     ],
