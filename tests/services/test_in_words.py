@@ -1,5 +1,7 @@
 """From the words that were heard to the service and back, through `replay`."""
 
+import pytest
+
 from tests.services.test_chat import answer
 from tests.services.test_home import response
 from tests.services.test_weather import open_meteo
@@ -38,9 +40,9 @@ def test_a_follow_up_never_repeats_the_last_action(talk, serve):
     assert all("kitchen" in text for text in later)
 
 
-def test_one_yes_unlocks_once(talk, serve):
-    lines = [(0, "Lyra, unlock the front door"), (6, "yes")]
-    lines += [(10, "Lyra, and the back door"), (20, "Lyra, do it again")]
+@pytest.mark.parametrize("follow_up", ["and the back door", "do it again", "yes"])
+def test_one_yes_unlocks_once(talk, serve, follow_up):
+    lines = (0, "Lyra, unlock the front door"), (6, "yes"), (10, f"Lyra, {follow_up}")
     assert at_home(talk, serve(lambda _: response()), *lines) == ["unlock the front door"]
 
 
