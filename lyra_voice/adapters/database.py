@@ -195,7 +195,8 @@ class Database:
                     Store(None, keep=(rest,)) if rest else Store(None, drop=(record,)), now, user
                 )
                 quoted += [text_of(dict(record.fields))] if record.kind == "fact" else []
-                yield record.kind
+                cut = _entries(record) - _entries(rest) if rest else 0
+                yield from [f"{record.kind} item"] * cut or [record.kind]
         for timer in self.timers(now, user):
             if (left := erasure.rest_of_timer(timer)) is not timer:
                 self._write(
@@ -254,6 +255,10 @@ class Database:
         except sqlite3.DatabaseError as error:
             fix = "Move it aside, and Lyra will start a new one."
             raise LyraError(f"{self._path} is damaged: {error}. {fix}") from error
+
+
+def _entries(record: Record) -> int:
+    return sum(len(value) for value in record.fields.values() if isinstance(value, list))
 
 
 def _columns(timer: Timer, now: Moment) -> Iterable[object]:

@@ -78,6 +78,16 @@ class History:
             row = self._sql.execute(query, (user, conversation)).fetchone()
         return row[0] if row else None
 
+    def latest(self, user: str | None) -> tuple[str, str] | None:
+        """The user and the id of the last conversation."""
+        with self._explained("read"):
+            row: tuple[str, str] | None = self._sql.execute(
+                "SELECT user, id FROM conversations WHERE ?1 IS NULL OR user = ?1 "
+                "ORDER BY ended_utc DESC",
+                (user,),
+            ).fetchone()
+        return row
+
     def turns(self, user: str | None = None, limit: int = -1) -> list[dict[str, Any]]:
         """The last so many, oldest first."""
         with self._explained("read"):

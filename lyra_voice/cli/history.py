@@ -1,5 +1,105 @@
 """`lyra history`, `lyra export` and `lyra forget`."""
 
-from collections.abc import Callable
+import json
+import sys
+from collections.abc import Callable, Iterator
+from typing import Annotated, Any
 
-COMMANDS: list[Callable[..., None]] = []
+import typer
+
+from lyra_voice.cli import options
+from lyra_voice.core.errors import LyraError
+
+User = Annotated[
+    str | None,
+    typer.Option("--user", metavar="ID", help="Only this user's.", show_default=False),
+]
+
+
+def history(
+    limit: Annotated[int, typer.Option(min=0, max=10**9, help="How many turns; 0 for all.")] = 50,
+    as_json: options.AsJson = False,
+    user: User = None,
+    config: options.ConfigFile = None,
+    state_dir: options.StateDir = None,
+    overrides: options.Overrides = None,
+) -> None:
+    """Show what was said to Lyra, and what it said."""
+    from lyra_voice.runtime.exporting import turns
+
+    options.settings(config, overrides)
+    found = turns(options.state_folder(state_dir), user, limit or -1)
+    if not found:
+        print("There is no history.", file=sys.stderr)
+    for line in map(json.dumps, found) if as_json else _in_words(found):
+        print(line)
+
+
+def export(
+    user: User = None,
+    config: options.ConfigFile = None,
+    state_dir: options.StateDir = None,
+    overrides: options.Overrides = None,
+) -> None:
+    """Print all that Lyra keeps, as JSON."""
+    from lyra_voice.runtime.exporting import everything
+
+    kept = everything(options.settings(config, overrides), options.state_folder(state_dir), user)
+    print(json.dumps(kept, indent=2, ensure_ascii=sys.stdout.encoding.lower() != "utf-8"))
+
+
+def forget(
+    words: Annotated[
+        list[str] | None, typer.Argument(help="Whatever holds all these words.", show_default=False)
+    ] = None,
+    last: Annotated[bool, typer.Option("--last", help="The last conversation.")] = False,
+    everything: Annotated[
+        bool, typer.Option("--all", help="The history, facts, notes, lists, reminders and notices.")
+    ] = False,
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")] = False,
+    user: User = None,
+    config: options.ConfigFile = None,
+    state_dir: options.StateDir = None,
+    overrides: options.Overrides = None,
+) -> None:
+    """Erase something for good."""
+    from lyra_voice.runtime import forgetting
+
+    options.settings(config, overrides)
+    folder = options.state_folder(state_dir)
+    wish = forgetting.Wish(" ".join(words or ()), last, everything, user)
+    question = "Erase the history and all facts, notes, lists, reminders and notices?"
+    if everything and not yes and sys.stdin.isatty() and not typer.confirm(question):
+        raise LyraError("Nothing was erased.")
+    counts = forgetting.forget(wish, folder)
+    gone = ", ".join(_counted(kind, count) for kind, count in counts.items())
+    print(f"Forgotten: {gone}." if gone else "There was nothing like that to forget.")
+    for copy in sorted(folder.glob("lyra.db?*")):
+        if copy.name not in ("lyra.db-wal", "lyra.db-shm"):
+            print(f"{copy} is not Lyra's own, and may hold a copy. Delete it too.", file=sys.stderr)
+
+
+def _counted(kind: str, count: int) -> str:
+    return f"{count} {kind}{'s' * (count != 1)}"
+
+
+def _in_words(turns: list[dict[str, Any]]) -> Iterator[str]:
+    heading = None
+    for turn in turns:
+        day, clock = turn["at"][:10], turn["at"][11:16]
+        if heading != (heading := (day, turn["user"], turn["conversation"])):
+            who = "" if turn["user"] == "household" else f", {turn['user']}"
+            yield from () if turn is turns[0] else ("",)
+            yield f"{day} {clock}{_shown(who)}"
+        if turn["heard"]:
+            yield f"  You:  {_shown(turn['heard'])}"
+        if turn["said"]:
+            yield f"  Lyra: {_shown(turn['said'])}" + " [cut off]" * (turn["status"] != "COMPLETED")
+
+
+def _shown(text: str) -> str:
+    """A notice's text is a stranger's, and must not drive the terminal."""
+    return "".join(letter if letter.isprintable() else " " for letter in text)
+
+
+COMMANDS: list[Callable[..., None]] = [history, export, forget]

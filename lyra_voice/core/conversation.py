@@ -42,6 +42,7 @@ class Exchange:
     at: float
     """On the steady clock."""
     heard: str
+    utc: float = 0.0
     intent: str | None = None
     done: Request | None = None
     """The whole request, if it was carried out."""

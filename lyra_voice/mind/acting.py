@@ -196,6 +196,9 @@ def _note_what_was_done(state: State, request: Request, plan: Plan) -> None:
     if timers := plan.save or plan.mentions_timers:
         conversation.note(state, timers=tuple(timer.id for timer in timers))
     if (plan.asks and not plan.edits) or plan.fault:
+        if state.last_done is request:  # it seemed done when its call began
+            state.last_done = None
+            conversation.note(state, done=None)
         return
     state.last_done = request
     if request.intent and not request.intent.startswith(ABOUT_THE_TALK):
@@ -226,5 +229,5 @@ def _disowned(state: State) -> Erasure | None:
     """Words that were not meant for Lyra are not kept."""
     talk, turn = state.conversation, state.exchanges[-1] if state.exchanges else None
     if talk and turn and state.now.elapsed - turn.at < _DISOWNED_SECONDS:
-        return Erasure(conversation=talk.id, since=state.now.origin + turn.at - 1)
+        return Erasure(conversation=talk.id, since=turn.utc)
     return None

@@ -42,7 +42,7 @@ def begin_turn(state: State) -> None:
     now = state.now.wall.timestamp()
     talk = state.conversation or Summary(state.conversation_name or _new_name(state), now, now)
     state.conversation, state.ending = replace(talk, ended=now, standing=Standing.ACTIVE), None
-    turn = Exchange(state.new_id(), state.now.elapsed, heard.sentence, heard.intent)
+    turn = Exchange(state.new_id(), state.now.elapsed, heard.sentence, now, heard.intent)
     state.exchanges, state.heard = (*state.exchanges, turn)[-_EXCHANGES_IN_MIND:], None
     state.last_turn_at = state.now.elapsed
 
@@ -110,8 +110,9 @@ def consolidate(state: State) -> Iterator[Command]:
         if turn.heard or turn.played:
             topics = summarise([turn])
             state.conversation = replace(talk, topics=tuple(dict.fromkeys((*talk.topics, *topics))))
-            at = state.now.origin + turn.at
-            entry = Turn(at, talk.id, turn.heard, turn.played, turn.status, turn.intent, topics)
+            entry = Turn(
+                turn.utc, talk.id, turn.heard, turn.played, turn.status, turn.intent, topics
+            )
             yield Log(state.conversation, entry)
     if state.ending and not (busy or state.reply or state.cancelled):
         state.attentive_until = NEVER

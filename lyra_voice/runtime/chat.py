@@ -3,7 +3,6 @@
 import contextlib
 import os
 import select
-import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
@@ -16,8 +15,6 @@ from lyra_voice.runtime.conductor import Publish
 from lyra_voice.runtime.silent import SilentLyra
 
 _TICK_SECONDS = 0.1
-_POLL_SECONDS = 0.01
-_AT_ONCE = 3600.0
 
 
 def chat(config: Config, state_dir: Path, publish: Publish, prompt: Callable[[], None]) -> None:
@@ -28,10 +25,7 @@ def chat(config: Config, state_dir: Path, publish: Publish, prompt: Callable[[],
         for line in _typed_lines():
             if line:
                 lyra.hear(line[:LONGEST_TEXT], called=True)
-            lyra.play(_AT_ONCE)
-            while lyra.speaking or lyra.conductor.state.work:
-                time.sleep(_POLL_SECONDS if lyra.conductor.state.work else 0)
-                lyra.play(_AT_ONCE)
+            lyra.finish()
             if line is not None:
                 prompt()
         lyra.conductor.fall_silent()

@@ -128,7 +128,7 @@ class Conductor:
         self.follow(self.speaker.end())
         self.mailbox.post(events.Closing(), Priority.LOW)
         self.think()
-        self._write_log()
+        self.write_log()
 
     def attempt(self, write: Callable[[], None]) -> bool:
         """A full disk is reported, and Lyra goes on."""
@@ -140,10 +140,13 @@ class Conductor:
             return False
         return True
 
+    def write_log(self) -> None:
+        self.attempt(lambda: self.journal.write(self.state))
+
     def forget(self, erasure: Erasure) -> dict[str, int]:
         """For `lyra forget`. Returns how many of each kind of thing went."""
         self.think()
-        self._write_log()
+        self.write_log()
         try:
             return self._database.erase(erasure, self._clock())
         finally:
@@ -176,16 +179,13 @@ class Conductor:
         playback = self.speaker.playback
         if not (journal.waiting or expired) or (playback and not playback.audible):
             return
-        self._write_log()
+        self.write_log()
         if expired and not playback:
             self.attempt(self._expire)
 
     def _expire(self) -> None:
         self.journal.expire(self.state)
         conversation.recall(self.state, self.journal.summaries(self.state))
-
-    def _write_log(self) -> None:
-        self.attempt(lambda: self.journal.write(self.state))
 
     def _collect_calls(self, *, wait: bool) -> None:
         for news in self._caller.news(wait=wait):
@@ -197,7 +197,7 @@ class Conductor:
 
     def _store(self, store: commands.Store) -> None:
         if store.erase:
-            self._write_log()  # or what waits would be written afterwards
+            self.write_log()  # or what waits would be written afterwards
         ok = self.attempt(lambda: self._database.change(store, self.state.now, self.state.user))
         if store.erase and ok:
             self._forgotten(store.erase)

@@ -106,7 +106,9 @@ def _take_up(state: State, stored: str | None) -> None:
     state.last_id, state.failures = context.last_id, context.failures
     state.last_reply = context.last_reply
     # Aloud, nobody would be answering a question from before a restart.
-    state.question = context.question if state.medium is Medium.CALLS else None
+    if state.medium is Medium.CALLS:
+        state.question = context.question
+        state.attentive_until = state.last_turn_at + state.config.attention.follow_up_seconds
     state.set_aside, state.set_aside_at = context.set_aside, state.last_turn_at
 
 

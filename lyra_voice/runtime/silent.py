@@ -1,5 +1,6 @@
 """Lyra with no sound: the real language layer, mind, skills and store, and a virtual voice."""
 
+import time
 from collections.abc import Callable
 from typing import Any
 
@@ -10,6 +11,9 @@ from lyra_voice.core.config import Config
 from lyra_voice.runtime.conductor import Conductor, Publish
 from lyra_voice.speaking import virtual
 from lyra_voice.speaking.speaker import Speaker
+
+_AT_ONCE = 3600.0
+_POLL_SECONDS = 0.01
 
 
 class SilentLyra:
@@ -37,6 +41,13 @@ class SilentLyra:
         self.conductor.mailbox.post(events.SpeechBegan())
         self.conductor.hear(text, confidence, final=True, called=called)
         self.play(0)
+
+    def finish(self) -> None:
+        """Lets the whole reply be heard at once, waiting only for a call that it needs."""
+        self.play(_AT_ONCE)
+        while self.speaking or self.conductor.state.work:
+            time.sleep(_POLL_SECONDS if self.conductor.state.work else 0)
+            self.play(_AT_ONCE)
 
     def play(self, seconds: float) -> None:
         """Lets this much of the reply be heard, and the mind catch up with the clock."""

@@ -49,7 +49,7 @@ def forget(request: Request, world: World) -> Plan:
         if len(facts) == 1:
             return replace(saying("forgot.that"), drop=facts, erases=Erasure())
         plan = control.undo(request, world) if turn.undo else Plan()
-        erasure = Erasure(conversation=talk.id, since=world.now.origin + turn.at - 1)
+        erasure = Erasure(conversation=talk.id, since=turn.utc)
         return Plan(say=(*plan.say, Act("forgot.that")), erases=erasure).editing(plan.edits)
     if not (talk := talk or next(reversed(world.earlier), None)):
         return saying("talked.nothing")

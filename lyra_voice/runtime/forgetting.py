@@ -1,0 +1,54 @@
+"""`lyra forget`: through the daemon if one is running, and otherwise in the file."""
+
+import contextlib
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from lyra_voice.adapters import control
+from lyra_voice.adapters.database import FILE, Database, FolderInUseError
+from lyra_voice.core.clock import RealClock
+from lyra_voice.core.erasure import Erasure
+from lyra_voice.core.errors import LyraError
+from lyra_voice.core.limits import LONGEST_TEXT
+from lyra_voice.core.vocabulary import plain_words
+
+
+@dataclass(frozen=True)
+class Wish:
+    words: str = ""
+    last: bool = False
+    everything: bool = False
+    user: str | None = None
+
+    def __post_init__(self) -> None:
+        if len(self.words) > LONGEST_TEXT:
+            raise LyraError(f"The words are over the limit of {LONGEST_TEXT:,} characters.")
+        if bool(plain_words(self.words)) + self.last + self.everything != 1:
+            raise LyraError("Say what to forget: some words, or --last, or --all.")
+
+    @classmethod
+    def of(cls, message: control.Message) -> "Wish":
+        user = message.get("user")
+        flags = message.get("last") is True, message.get("everything") is True
+        return cls(str(message.get("words") or ""), *flags, None if user is None else str(user))
+
+
+def forget(wish: Wish, folder: Path) -> dict[str, int]:
+    """Returns how many of each kind of thing went."""
+    if not (folder / FILE).exists():
+        return {}
+    try:
+        with contextlib.closing(Database(folder)) as database:
+            return database.erase(erasure_for(wish, database), RealClock()())
+    except FolderInUseError as in_use:
+        try:
+            return dict(control.ask(folder, {"command": "forget", **asdict(wish)})["forgotten"])
+        except control.NotRunningError:  # it is `lyra chat`, or a program
+            raise LyraError(f"Another Lyra is using {folder}. End it, and try again.") from in_use
+
+
+def erasure_for(wish: Wish, database: Database) -> Erasure:
+    if not wish.last:
+        return Erasure(wish.everything, wish.words, user=wish.user)
+    user, conversation = database.history.latest(wish.user) or (wish.user, None)
+    return Erasure(conversation=conversation, user=user)
