@@ -7,6 +7,8 @@ the half of the benchmark's sentences that is not reported on.
 import math
 
 from lyra_voice.core.meaning import Form, Naming, Request
+from lyra_voice.core.vocabulary import plain_words
+from lyra_voice.language.data import english
 from lyra_voice.mind.dialogue import Proposal
 from lyra_voice.mind.judgement import Beliefs, Situation
 from lyra_voice.mind.state import Purpose, State
@@ -38,9 +40,16 @@ def believe(state: State, request: Request, proposal: Proposal) -> Beliefs:
     clarity = _clarity(state, request)
     if meant > 0.6 >= meant * clarity:
         reason = "unclear"
-    broken_off = request.unfinished and 0 < len(request.words) <= _A_SENTENCE + 1
-    unfinished = broken_off and is_open_ended(request) and not proposal.answers_question
+    unfinished = _broke_off(request) and not proposal.answers_question
     return Beliefs(situation, meant * clarity, reason, unfinished)
+
+
+def _broke_off(request: Request) -> bool:
+    """Too early for Lyra even to ask for the rest, as it does after "set a timer for"."""
+    if not (request.unfinished and is_open_ended(request)):
+        return False
+    words = plain_words(request.sentence)
+    return 0 < len(words) <= 2 * _A_SENTENCE and words[-1] in english()["judgement"]["broken_off"]
 
 
 def is_open_ended(request: Request) -> bool:
@@ -112,6 +121,8 @@ def _evidence(
         evidence["remark"] = -2.0
     elif not is_open_ended(request):
         evidence["known"] = 2.0 if exact else 0.7
+        if exact and not request.text:  # every word fits a template, however odd "softer" sounds
+            wording = max(wording, -0.5 if in_exchange else -2.0)
     else:
         evidence["run"] = -0.5 * judgement.run if in_exchange else 0.0
         # An apology or a guess is no reason to break off a reply, or to talk over people.

@@ -7,6 +7,7 @@ from lyra_voice.core.meaning import Request
 from lyra_voice.core.reports import Action, Directive
 from lyra_voice.mind import affect, attention
 from lyra_voice.mind.judgement import Episode
+from lyra_voice.mind.responses import can_be_corrected
 from lyra_voice.mind.state import Purpose, Reply, State
 
 MOST_UTILITY = 0.1
@@ -132,7 +133,8 @@ def _settle(state: State, *, was_right: bool | None) -> None:
     acted, calibration = state.judgement.acted, state.judgement.calibration
     assert acted
     tested = acted.misheard or acted.directive is not Directive.ABSTAIN
-    if was_right is not None and tested and not acted.settled:
+    counts = tested and can_be_corrected(acted.request) and not acted.settled
+    if was_right is not None and counts:
         calibration = calibration.after(acted.request.confidence, was_right)
     settled = replace(acted, settled=True)
     state.judgement = replace(state.judgement, calibration=calibration, acted=settled)

@@ -16,7 +16,7 @@ CLEAR, _HEDGE, _CLARIFY = 0.75, 0.5, 0.3
 _LIMITATIONS = {name: re.compile(pattern) for name, pattern in english()["limitations"].items()}
 # Nothing is lost by these that the next sentence cannot bring back.
 _HARMLESS = ("control.stop", "control.continue", "feedback.not_you")
-_NEVER_HEDGED_ALOUD = ("control.", "feedback.", "answer.", "listening.", "chat.thanks")
+_ABOUT_THE_TALK = ("control.", "feedback.", "answer.", "listening.", "chat.thanks")
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,7 @@ def responses(state: State, request: Request, plan: Plan) -> list[Response]:
     care = 0.1 * (state.judgement.cortisol + state.affect.doubt)
     if sure >= CLEAR + care:
         return [Response(action, Directive.PROCEED, plan)]
-    if action is not Action.SPEAK or request.confirmed or _needs_no_hedge(request):
+    if action is not Action.SPEAK or request.confirmed or not can_be_corrected(request):
         return [Response(action, Directive.HEDGE, plan)]
     found = [Response(action, Directive.HEDGE, _hedged(request, plan))]
     if changes(plan) and request.confidence < CLEAR:
@@ -81,8 +81,8 @@ def changes(plan: Plan) -> bool:
     return bool(plan.save or plan.delete or plan.keep or plan.drop)
 
 
-def _needs_no_hedge(request: Request) -> bool:
-    return request.intent is None or request.intent.startswith(_NEVER_HEDGED_ALOUD)
+def can_be_corrected(request: Request) -> bool:
+    return request.intent is not None and not request.intent.startswith(_ABOUT_THE_TALK)
 
 
 def _sentence(request: Request) -> str:
