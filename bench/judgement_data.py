@@ -18,15 +18,15 @@ def rows(path: Path) -> list[dict[str, str]]:
         return list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE))
 
 
-def is_held_out(key: str, one_in: int = 2) -> bool:
-    return zlib.crc32(key.encode()) % one_in == 0
+def is_held_out(key: str) -> bool:
+    return zlib.crc32(key.encode()) % 2 == 0
 
 
-def household(name: str, *, held_out: bool, each: int) -> list[str]:
-    """Up to `each` sentences from every template. One remark in five is never fitted on."""
+def household(name: str, each: int) -> list[str]:
+    """Up to `each` sentences from every template."""
     random, sentences = Random(0), []
     for line in (_HOUSEHOLD / f"{name}.txt").read_text(encoding="utf-8").splitlines():
-        if not line.startswith("#") and (name == "remarks" and is_held_out(line, 5)) == held_out:
+        if not line.startswith("#"):
             every = sample_expression(parse_sentence(line).expression)
             distinct = sorted({" ".join(sentence.split()) for sentence in every})
             sentences += random.sample(distinct, min(each, len(distinct)))

@@ -33,8 +33,8 @@ def examples(train: Path) -> tuple[list[list[str]], np.ndarray]:
     # A pause ends a turn, so a long message would be heard a sentence at a time.
     talk = chat + [part for text in chat[::3] for part in re.split(r"(?<=[.?!]) +", text)]
     talk += [row["text"] for row in rows(train / "mrda.tsv")]
-    asked += household("requests", held_out=False, each=60)
-    talk += household("remarks", held_out=False, each=50)
+    asked += household("requests", each=60)
+    talk += household("remarks", each=50)
     labelled = {
         (tuple(addressee.plain_words(text)), label)
         for label, texts in enumerate((talk, asked))

@@ -16,7 +16,8 @@ from lyra_voice.mind.state import Purpose, State
 REACTION_SECONDS = 30.0
 """For this long, a sentence may be a reaction to the last turn."""
 
-_CALLED, _EXPECTED, _MOST_WITHOUT_THE_NAME = 0.97, 0.95, 0.92
+_CALLED, _EXPECTED = 0.97, 0.95
+_MOST_WITHOUT_THE_NAME, _MOST_IF_PERSONAL = 0.92, 0.78
 _SURE_RECOGNITION, _SURE_AMID_TALK = 0.75, 0.98
 _WARY_SECONDS = 12.0
 _A_SENTENCE = 3  # words
@@ -57,6 +58,17 @@ def is_open_ended(request: Request) -> bool:
     return request.intent in _OPEN_ENDED or str(request.intent).startswith("answer.")
 
 
+def goal_of(request: Request) -> str:
+    """What feedback is generalised over: the skill or, if any might do, the kind of sentence."""
+    if request.intent and not is_open_ended(request):
+        return request.intent.partition(".")[0]
+    lists, words = english()["judgement"], [word.partition("'")[0] for word in request.words]
+    if not set(words).isdisjoint(lists["personal"]):
+        return "personal"
+    opening = words[0] if words else ""
+    return next((kind for kind in ("question", "statement") if opening in lists[kind]), "order")
+
+
 def _clarity(state: State, request: Request) -> float:
     """Distant talk comes out of the recogniser as a request, or as the name, but seldom surely."""
     called = request.naming is Naming.CALLED
@@ -77,7 +89,7 @@ def _plain_case(state: State, request: Request, proposal: Proposal) -> tuple[flo
         return _EXPECTED, "answer"
     if intent == "control.stop" and (reply or state.ring):
         return _EXPECTED, "over_voice"
-    if intent in ("feedback.not_you", "feedback.wrong") and acted and not state.wary:
+    if acted and (intent == "feedback.not_you" or (intent == "feedback.wrong" and not state.wary)):
         window = state.config.attention.follow_up_seconds
         if reply or now < acted.at + window:
             return _EXPECTED, "feedback"
@@ -98,7 +110,9 @@ def _weigh(
     if not in_exchange and state.config.attention.mode != "open":
         return 0.03 * _logistic(_wording(request)), "unnamed"
     evidence = _evidence(state, request, proposal, in_exchange)
-    meant = _MOST_WITHOUT_THE_NAME * _logistic(sum(evidence.values()))
+    could_be_for_anyone = goal_of(proposal.request) in ("personal", "statement")
+    most = _MOST_IF_PERSONAL if could_be_for_anyone else _MOST_WITHOUT_THE_NAME
+    meant = most * _logistic(sum(evidence.values()))
     return meant, (max if meant > 0.5 else min)(evidence, key=evidence.__getitem__)
 
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-_BANDS = 10
+_BANDS = 11  # tenths, and one for words that were typed and matched exactly
 _DOUBT = 8  # outcomes: until a band has this many, the raw confidence counts for more than they do
 _MEMORY = 200  # outcomes in a band; older ones fade, since microphones and households change
 _BRIER_RATE = 0.02
@@ -28,4 +28,4 @@ class Calibration:
 
 
 def _band(raw: float) -> int:
-    return min(int(raw * _BANDS), _BANDS - 1)
+    return min(int(raw * 10), _BANDS - 1)

@@ -52,7 +52,7 @@ def deliberate(state: State, request: Request) -> Choice:
 
 
 def choose(state: State, proposal: Proposal, beliefs: Beliefs) -> Choice:
-    goal = (proposal.request.intent or "unknown").partition(".")[0]
+    goal = attention.goal_of(proposal.request)
     wanted = beliefs.meant * (_UNFINISHED if beliefs.unfinished else 1)
     options = {each.action: each for each in responses(state, proposal.request, proposal.plan)}
     # Mood and learning decide when to speak up. They have no say in being told to stop.

@@ -7,12 +7,14 @@ from lyra_voice.core.meaning import Request
 from lyra_voice.core.reports import Action, Directive
 from lyra_voice.mind import affect, attention
 from lyra_voice.mind.judgement import Episode
-from lyra_voice.mind.responses import can_be_corrected
+from lyra_voice.mind.responses import CLEAR, can_be_corrected
 from lyra_voice.mind.state import Purpose, Reply, State
 
 MOST_UTILITY = 0.1
 """Rewards run from -1 to 1, and are scaled to this."""
 
+# These come a few times a day at most, so each counts as several turns.
+_INTRUDED, _MISSED = 3, 4
 _REMEMBERED_INTENTS = 5
 _CORRECTIONS = ("control.correct", "timer.correct", "control.undo")
 _HUSHES = ("notice.quiet", "notice.not_now", "notice.mute")
@@ -61,8 +63,8 @@ def _is_recent(state: State, episode: Episode) -> bool:
 
 def _after_silence(state: State, ignored: Episode, request: Request) -> None:
     if request.intent == "feedback.why" or attention.repeats(request, ignored.request):
-        _reward(state, ignored, 1)
-        _reward(state, ignored, -1, Action.WAIT)
+        _reward(state, ignored, 1, weight=_MISSED)
+        _reward(state, ignored, -1, Action.WAIT, _MISSED)
         # That was nobody else's conversation after all.
         state.judgement = replace(state.judgement, company=state.judgement.company / 2)
 
@@ -70,8 +72,8 @@ def _after_silence(state: State, ignored: Episode, request: Request) -> None:
 def _after_response(state: State, acted: Episode, request: Request) -> None:
     intent = request.intent if _is_recent(state, acted) else None
     if intent == "feedback.not_you":
-        _reward(state, acted, -1)
-        _reward(state, acted, 1, Action.WAIT)
+        _reward(state, acted, -1, weight=_INTRUDED)
+        _reward(state, acted, 1, Action.WAIT, _INTRUDED)
         _upset(state, affect.INTRUDED)
         _settle(state, was_right=None)
     elif intent == "feedback.wrong" or (intent in _CORRECTIONS and acted.request.confidence < 1):
@@ -91,8 +93,8 @@ def _after_response(state: State, acted: Episode, request: Request) -> None:
             _reward(state, acted, 1 if intent == "answer.no" else -0.3)
         _settle(state, was_right={"answer.yes": True, "answer.no": False}.get(intent or ""))
     elif acted.misheard:
-        # The second try shows whether the first would have been right.
-        known = intent is not None and not attention.is_open_ended(request)
+        # A second try that is heard clearly shows whether the first would have been right.
+        known = intent is not None and request.confidence >= CLEAR
         _settle(state, was_right=_means(request) == _means(acted.request) if known else None)
     else:
         if intent and acted.directive is not Directive.ABSTAIN:
@@ -110,7 +112,9 @@ def _please(state: State, acted: Episode, reward: float) -> None:
     beliefs = acted.beliefs
     expected = state.judgement.learned(acted.goal, acted.action, beliefs.situation) / MOST_UTILITY
     state.judgement = state.judgement.raised("dopamine", 0.35 * max(reward - expected, 0) ** 2)
-    _reward(state, acted, reward, weight=4 * beliefs.meant * (1 - beliefs.meant))
+    doubt = 4 * beliefs.meant * (1 - beliefs.meant)
+    _reward(state, acted, reward, weight=doubt)
+    _reward(state, acted, -abs(reward), Action.WAIT, weight=doubt)
 
 
 def _upset(state: State, appraisal: affect.Appraisal) -> None:
@@ -122,7 +126,7 @@ def _reward(
     state: State, episode: Episode, reward: float, action: Action | None = None, weight: float = 1
 ) -> None:
     judgement = state.judgement
-    rate = state.config.judgement.learning_rate * (1 + judgement.dopamine) * weight
+    rate = min(state.config.judgement.learning_rate * (1 + judgement.dopamine) * weight, 1)
     state.judgement = judgement.taught(
         episode, action or episode.action, MOST_UTILITY * reward, rate
     )
