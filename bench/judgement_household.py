@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from random import Random
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,15 +21,14 @@ RECOGNISERS: dict[str, Callable[[float], float]] = {
 _MISHEARD = {13: 30, 14: 40, 15: 50, 16: 60, 17: 70, 18: 80, 19: 90}
 
 
-@dataclass
-class Day:
-    intrusions: int = 0
-    missed: int = 0
+class Day(NamedTuple):
+    intrusions: int
+    missed: int
 
 
 def live_a_day(mind: Mind, seed: int, requests: Sequence[str], remarks: Sequence[str]) -> Day:
     """Requests without the name, among bursts of talk. The seed fixes all that is said unasked."""
-    random, day = Random(seed), Day()
+    random, intrusions, missed = Random(seed), 0, 0
     happenings = [True] * _REQUESTS_A_DAY + [False] * _TALKS_A_DAY
     random.shuffle(happenings)
     for is_request in happenings:
@@ -38,21 +38,22 @@ def live_a_day(mind: Mind, seed: int, requests: Sequence[str], remarks: Sequence
             responded = mind.responds(text, random.uniform(0.7, 0.95))
             mind.wait(1)
             if is_request and not responded:
-                day.missed += 1
+                missed += 1
                 if complains:
                     mind.hear(f"Lyra, {text}")
             elif responded and not is_request:
-                day.intrusions += 1
+                intrusions += 1
                 if complains:
                     mind.hear("I wasn't talking to you")
             elif responded and thanks:
                 mind.hear("thank you")
             mind.wait(1)
-        if random.random() < 0.05:
-            mind.on(events.Startled())
         mind.wait(random.expovariate(1 / 400))
+        if random.random() < 0.03:
+            mind.on(events.Startled())
+            mind.wait(random.uniform(0, 60))
     mind.wait(10 * 3600)
-    return day
+    return Day(intrusions, missed)
 
 
 def live_a_week(mind: Mind, seed: int, *sentences: Sequence[str]) -> list[Day]:
@@ -67,6 +68,7 @@ class Hearings:
     right: list[bool] = field(default_factory=list)
     wrong_and_unflagged: int = 0
     """Acted on with neither a hedge nor a question."""
+    hedges: int = 0
     questions: int = 0
 
 
@@ -82,6 +84,7 @@ def set_timers(mind: Mind, recogniser: Callable[[float], float], turns: int) -> 
         found.raw.append(raw)
         found.calibrated.append(decision.confidence)
         found.right.append(right)
+        found.hedges += decision.directive is Directive.HEDGE
         found.questions += decision.action is Action.ASK
         found.wrong_and_unflagged += not right and decision.directive is Directive.PROCEED
         mind.wait(1)
@@ -91,7 +94,7 @@ def set_timers(mind: Mind, recogniser: Callable[[float], float], turns: int) -> 
             mind.hear("yes" if right else "no")
         elif not right and complains:
             mind.hear(f"no, I said {minutes} minutes")
-        mind.wait(40 + random.expovariate(1 / 1200))
+        mind.wait(random.choice([10, 60, 600, 3600]))
         minutes = random.choice(list(_MISHEARD))
     return found
 

@@ -41,7 +41,7 @@ class Mind:
         self.state = State(_config(f"attention.mode={mode}", *settings), Moment(0, _START))
         self.decisions: list[Decided] = []
         self.spoken: list[commands.Speech] = []
-        self.step_seconds: list[float] = []
+        self.step_seconds: dict[str, list[float]] = {"all": [], "sentences": []}
         self._reply: tuple[commands.Speak, float] | None = None
 
     def hear(self, text: str, clarity: float = 1.0) -> Decided:
@@ -70,9 +70,11 @@ class Mind:
     def on(self, event: events.Event) -> None:
         waiting = deque([event])
         while waiting:
-            began = time.thread_time()
-            self.state, asked = step(self.state, waiting.popleft())
-            self.step_seconds.append(time.thread_time() - began)
+            event, began = waiting.popleft(), time.thread_time()
+            self.state, asked = step(self.state, event)
+            took = time.thread_time() - began
+            for kind in ("all", "sentences") if isinstance(event, events.Heard) else ("all",):
+                self.step_seconds[kind].append(took)
             waiting.extend(result for command in asked if (result := self._obey(command)))
 
     def _pass(self, seconds: float) -> None:

@@ -54,7 +54,8 @@ class Affect:
 
     @property
     def roused(self) -> bool:
-        return self.arousal > 0.55
+        """By a quick run of different requests, or by a surprise."""
+        return self.arousal > 0.45
 
     @property
     def doubt(self) -> float:

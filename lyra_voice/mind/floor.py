@@ -60,7 +60,8 @@ def cancel(state: State) -> Iterator[Command]:
 
 
 def pause(state: State) -> Iterator[Command]:
-    if state.reply and not state.paused:
+    """A television must not hold up a critical notice."""
+    if state.reply and not state.paused and not state.notices.urgent:
         state.paused = True
         yield Pause(state.reply.id)
 

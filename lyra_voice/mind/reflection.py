@@ -13,6 +13,8 @@ from lyra_voice.core.reports import Action, Decided
 from lyra_voice.mind.affect import STARTLED, Affect
 from lyra_voice.mind.attention import REACTION_SECONDS
 from lyra_voice.mind.calibration import Calibration
+from lyra_voice.mind.communication.ledger import KIND as NOTICES
+from lyra_voice.mind.communication.ledger import recent_reasons
 from lyra_voice.mind.explaining import EXPLAINED_SECONDS
 from lyra_voice.mind.judgement import HORMONES, Judgement
 from lyra_voice.mind.state import State
@@ -75,6 +77,11 @@ def kept(state: State) -> dict[str, Any]:
         "calibration": asdict(judgement.calibration),
         "decisions": list(judgement.decisions),
     }
+
+
+def account(state: State) -> dict[str, Any]:
+    """For `lyra why`."""
+    return kept(state) | {"notices": recent_reasons(state.records.get(NOTICES, ()), DECISIONS_KEPT)}
 
 
 def stored_in(records: Iterable[Record]) -> Mapping[str, Any]:
