@@ -49,7 +49,7 @@ class Mind:
         request = understood(text)
         request = replace(request, confidence=request.confidence * clarity, clarity=clarity)
         self.on(events.SpeechBegan())
-        self._pass(SECONDS_A_WORD * len(text.split()))
+        self.pass_time(SECONDS_A_WORD * len(text.split()))
         self.on(events.Heard(request, final=True))
         return self.decisions[-1]
 
@@ -60,12 +60,12 @@ class Mind:
         """Until the reply has ended, and then this long."""
         if self._reply:
             speak = self._reply[0]
-            self._pass(SECONDS_A_WORD * len(speak.speech.text.split()))
+            self.pass_time(SECONDS_A_WORD * len(speak.speech.text.split()))
             self._reply = None
             self.on(events.ReplyEnded(speak.reply, events.Status.COMPLETED, speak.speech.text))
         # Nobody is here to stop a ring or to unmute.
         self.state = replace(self.state, timers=(), muted_until=float("-inf"))
-        self._pass(seconds)
+        self.pass_time(seconds)
 
     def on(self, event: events.Event) -> None:
         waiting = deque([event])
@@ -77,7 +77,7 @@ class Mind:
                 self.step_seconds[kind].append(took)
             waiting.extend(result for command in asked if (result := self._obey(command)))
 
-    def _pass(self, seconds: float) -> None:
+    def pass_time(self, seconds: float) -> None:
         now = self.state.now.elapsed + seconds
         self.on(events.Tick(Moment(now, _START + timedelta(seconds=now))))
 

@@ -82,7 +82,7 @@ def _after_response(state: State, acted: Episode, request: Request) -> None:
         for action in (Action.SPEAK, Action.WAIT):
             _reward(state, acted, -0.6, action)
         _upset(state, affect.CORRECTED)
-        _settle(state, was_right=False)
+        _settle(state, was_right=False, complained=True)
     elif intent == "chat.thanks":
         _please(state, acted, 1)
         _settle(state, was_right=None if acted.misheard else True)
@@ -132,13 +132,13 @@ def _reward(
     )
 
 
-def _settle(state: State, *, was_right: bool | None) -> None:
+def _settle(state: State, *, was_right: bool | None, complained: bool = False) -> None:
     """Each turn counts once towards calibration, if it put a reading of the words to the test."""
     acted, calibration = state.judgement.acted, state.judgement.calibration
     assert acted
     tested = acted.misheard or acted.directive is not Directive.ABSTAIN
     counts = tested and can_be_corrected(acted.request) and not acted.settled
     if was_right is not None and counts:
-        calibration = calibration.after(acted.request.confidence, was_right)
+        calibration = calibration.after(acted.request.confidence, was_right, complained=complained)
     settled = replace(acted, settled=True)
     state.judgement = replace(state.judgement, calibration=calibration, acted=settled)
