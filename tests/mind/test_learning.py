@@ -9,6 +9,8 @@ from bench import judgement_household as household
 from bench.judgement_mind import Mind, understood
 from lyra_voice.core import events
 from lyra_voice.core.commands import Store, Tone
+from lyra_voice.core.messages import notice_message
+from lyra_voice.core.notices import NoticeArrived
 from lyra_voice.core.reports import Action
 from lyra_voice.mind.affect import Affect
 from lyra_voice.mind.calibration import Calibration
@@ -16,6 +18,7 @@ from lyra_voice.mind.feedback import MOST_UTILITY
 from lyra_voice.mind.judgement import Situation
 from lyra_voice.mind.step import step
 
+CRITICAL = NoticeArrived(notice_message({"text": "Smoke!", "priority": "critical"}, "lyra", 2e9))
 DOUBTFUL = "book a table for two"
 REQUESTS = [
     "Lyra, what time is it",
@@ -97,10 +100,10 @@ def test_calibration_beats_a_recogniser_that_is_too_sure():
 
 def test_a_day_of_television_is_seldom_written_and_never_in_words():
     mind, stores = Mind(), []
-    for _ in range(2000):
+    for count in range(2000):
         mind.state, commands = step(mind.state, events.Heard(understood(FEEDBACK[-1]), final=True))
         stores += [command for command in commands if isinstance(command, Store)]
-        mind.state = replace(mind.state, now=replace(mind.state.now, elapsed=18 * (_ + 1)))
+        mind.state = replace(mind.state, now=replace(mind.state.now, elapsed=18 * (count + 1)))
     assert 0 < len(stores) <= 4 * 10 + 3  # ten hours
     assert "told him" not in repr(stores)
 
