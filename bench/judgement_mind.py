@@ -63,8 +63,8 @@ class Mind:
             self.pass_time(SECONDS_A_WORD * len(speak.speech.text.split()))
             self._reply = None
             self.on(events.ReplyEnded(speak.reply, events.Status.COMPLETED, speak.speech.text))
-        # Nobody is here to stop a ring or to unmute.
-        self.state = replace(self.state, timers=(), muted_until=float("-inf"))
+        if seconds >= 10:  # nobody will be here to stop a ring or to unmute
+            self.state = replace(self.state, timers=(), ring=None, muted_until=float("-inf"))
         self.pass_time(seconds)
 
     def on(self, event: events.Event) -> None:

@@ -10,8 +10,9 @@ from lyra_voice.core.meaning import Form, Naming, Request
 from lyra_voice.core.vocabulary import plain_words
 from lyra_voice.language.data import english
 from lyra_voice.mind.dialogue import Proposal
-from lyra_voice.mind.judgement import Beliefs, Situation
+from lyra_voice.mind.judgement import STOPS, Beliefs, Situation
 from lyra_voice.mind.state import Purpose, State
+from lyra_voice.skills.plan import ABOUT_THE_TALK
 
 REACTION_SECONDS = 30.0
 """For this long, a sentence may be a reaction to the last turn."""
@@ -23,7 +24,7 @@ _WARY_SECONDS = 12.0
 _A_SENTENCE = 3  # words
 _A_SPEECH = 14
 # People say these to each other all the time.
-_ONLY_IN_AN_EXCHANGE = ("control.", "feedback.", "timer.correct", "notice.not_now", "chat.thanks")
+_ONLY_IN_AN_EXCHANGE = (*ABOUT_THE_TALK, "timer.correct", "notice.not_now")
 _OPEN_ENDED = (None, "chat.ask", "chat.greet", "chat.identity")
 
 
@@ -72,7 +73,7 @@ def goal_of(request: Request) -> str:
 def _clarity(state: State, request: Request) -> float:
     """Distant talk comes out of the recogniser as a request, or as the name, but seldom surely."""
     called = request.naming is Naming.CALLED
-    if state.wary and not (state.ring and request.intent == "control.stop"):
+    if state.wary and not (state.ring and request.intent in STOPS):
         is_request = not is_open_ended(request) or (request.directed or 0) > 0.8
         sure = _SURE_RECOGNITION if called and is_request else _SURE_AMID_TALK
         return min(request.clarity / sure, 1) ** 2
@@ -87,7 +88,7 @@ def _plain_case(state: State, request: Request, proposal: Proposal) -> tuple[flo
         return 0.1, "mentioned"
     if proposal.answers_question and state.question:
         return _EXPECTED, "answer"
-    if intent == "control.stop" and (reply or state.ring):
+    if intent in STOPS and (reply or state.ring):
         return _EXPECTED, "over_voice"
     if acted and (intent == "feedback.not_you" or (intent == "feedback.wrong" and not state.wary)):
         window = state.config.attention.follow_up_seconds
@@ -121,7 +122,9 @@ def _evidence(
 ) -> dict[str, float]:
     judgement, wording = state.judgement, _wording(request)
     exact = request.confidence > 0.95 * request.clarity
-    of_exchange = (request.intent or "").startswith((*_ONLY_IN_AN_EXCHANGE, "chat.goodbye"))
+    intent = request.intent or ""
+    stands_alone = is_open_ended(request) or (intent == "control.help" and not in_exchange)
+    of_exchange = intent.startswith(_ONLY_IN_AN_EXCHANGE) and not stands_alone
     continues = of_exchange or proposal.answers_question
     evidence = {"request": 0.7 if state.config.attention.mode == "open" else 0.0}
     if in_exchange:

@@ -11,7 +11,7 @@ from lyra_voice.core.meaning import Request
 from lyra_voice.core.reports import Action, Score
 from lyra_voice.mind import attention, explaining
 from lyra_voice.mind.dialogue import Proposal, propose
-from lyra_voice.mind.judgement import Beliefs
+from lyra_voice.mind.judgement import STOPS, Beliefs
 from lyra_voice.mind.responses import Response, responses
 from lyra_voice.mind.state import State
 
@@ -56,7 +56,7 @@ def choose(state: State, proposal: Proposal, beliefs: Beliefs) -> Choice:
     wanted = beliefs.meant * (_UNFINISHED if beliefs.unfinished else 1)
     options = {each.action: each for each in responses(state, proposal.request, proposal.plan)}
     # Mood and learning decide when to speak up. They have no say in being told to stop.
-    stopping = proposal.request.intent == "control.stop"
+    stopping = proposal.request.intent in STOPS
     readiness = 0.5 if stopping else _readiness(state)
     silence = _HELPING if state.config.judgement.brief else _SILENCE
     candidates = {Action.WAIT: Attributes(1 - wanted, 1 - readiness, silence, 1 - wanted)}
@@ -91,7 +91,7 @@ def reason(state: State, choice: Choice) -> str:
     """What tipped the decision, as a key of `[reasons]`."""
     beliefs = choice.beliefs
     if choice.action is not Action.WAIT:
-        return beliefs.reason if beliefs.meant > 0.5 else "welcome"
+        return beliefs.reason if beliefs.meant > 0.5 else "chanced"
     if beliefs.meant <= 0.5 or beliefs.reason == "unclear":
         return beliefs.reason
     if beliefs.unfinished:

@@ -1,10 +1,9 @@
 """What Lyra does when it is told, or asked, about its last decision."""
 
-from dataclasses import replace
-
 from lyra_voice.core.meaning import Request
 from lyra_voice.language.data import english
 from lyra_voice.mind import dialogue
+from lyra_voice.mind.attention import REACTION_SECONDS
 from lyra_voice.mind.dialogue import Proposal
 from lyra_voice.mind.state import State
 from lyra_voice.skills.plan import Plan, Wanted, asking, saying
@@ -25,12 +24,13 @@ def propose(state: State, request: Request) -> Proposal | None:
             plan = _why(state)
         case _:
             return None
-    return replace(dialogue.propose(state, request), request=request, plan=plan)
+    return Proposal(request, plan)
 
 
 def _changed_something(state: State) -> bool:
     acted = state.judgement.acted
-    return acted is not None and acted.changes
+    recent = acted is not None and state.now.elapsed - acted.at < REACTION_SECONDS
+    return bool(acted and acted.changes and recent and dialogue.propose(state, _UNDO).plan.edits)
 
 
 def _why(state: State) -> Plan:

@@ -6,7 +6,7 @@ from lyra_voice.core.events import ReplyEnded, Status
 from lyra_voice.core.meaning import Request
 from lyra_voice.core.reports import Action, Directive
 from lyra_voice.mind import affect, attention
-from lyra_voice.mind.judgement import Episode
+from lyra_voice.mind.judgement import STOPS, Episode
 from lyra_voice.mind.responses import CLEAR, can_be_corrected
 from lyra_voice.mind.state import Purpose, Reply, State
 
@@ -14,7 +14,7 @@ MOST_UTILITY = 0.1
 """Rewards run from -1 to 1, and are scaled to this."""
 
 # These come a few times a day at most, so each counts as several turns.
-_INTRUDED, _MISSED = 3, 4
+_COMPLAINT, _MISSED = 3, 4
 _REMEMBERED_INTENTS = 5
 _CORRECTIONS = ("control.correct", "timer.correct", "control.undo")
 _HUSHES = ("notice.quiet", "notice.not_now", "notice.mute")
@@ -72,21 +72,21 @@ def _after_silence(state: State, ignored: Episode, request: Request) -> None:
 def _after_response(state: State, acted: Episode, request: Request) -> None:
     intent = request.intent if _is_recent(state, acted) else None
     if intent == "feedback.not_you":
-        _reward(state, acted, -1, weight=_INTRUDED)
-        _reward(state, acted, 1, Action.WAIT, _INTRUDED)
+        _reward(state, acted, -1, weight=_COMPLAINT)
+        _reward(state, acted, 1, Action.WAIT, _COMPLAINT)
         _upset(state, affect.INTRUDED)
         _settle(state, was_right=None)
     elif intent == "feedback.wrong" or (intent in _CORRECTIONS and acted.request.confidence < 1):
         # It was right to respond, so WAIT gains nothing. It would have been better to check.
-        _reward(state, acted, 0.6, Action.ASK)
+        _reward(state, acted, 0.6, Action.ASK, _COMPLAINT)
         for action in (Action.SPEAK, Action.WAIT):
-            _reward(state, acted, -0.6, action)
+            _reward(state, acted, -0.6, action, _COMPLAINT)
         _upset(state, affect.CORRECTED)
         _settle(state, was_right=False, complained=True)
     elif intent == "chat.thanks":
         _please(state, acted, 1)
         _settle(state, was_right=None if acted.misheard else True)
-    elif acted.settled or intent == "control.stop":
+    elif acted.settled or intent in STOPS:
         return  # a stop is judged at closure, by how much was left unsaid
     elif acted.directive is Directive.VERIFY:
         if intent in ("answer.yes", "answer.no"):

@@ -10,6 +10,7 @@ from lyra_voice.core.meaning import Request
 from lyra_voice.core.reports import Action, Directive
 from lyra_voice.mind.calibration import Calibration
 
+STOPS = ("control.stop", "control.wait")
 HORMONES = ("adrenaline", "dopamine", "cortisol")
 _HALF_LIVES = {"adrenaline": 120.0, "dopamine": 90.0, "cortisol": 4500.0, "company": 20.0}
 

@@ -33,6 +33,15 @@ def observe(state: State, event: events.Event) -> Iterator[Command]:
             alarmed(state)
         case events.Restored(records=records):
             _restore(state, stored_in(records))
+        case events.Forgotten():
+            acted = state.judgement.acted
+            wordless = acted and replace(acted, request=Request())
+            state.judgement = replace(state.judgement, acted=wordless, ignored=None)
+        case events.JudgementReset():
+            state.judgement, state.affect = Judgement(decayed_at=state.now.elapsed), Affect()
+            yield Store(None, drop=(RECORD,))
+        case events.Closing() if state.judgement.store_at < math.inf:
+            yield _store(state)
     if state.now.elapsed >= state.judgement.store_at and _has_a_moment(state, event):
         yield _store(state)
 

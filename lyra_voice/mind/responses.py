@@ -9,14 +9,14 @@ from lyra_voice.core.meaning import Act, Request
 from lyra_voice.core.reports import Action, Directive
 from lyra_voice.core.vocabulary import plain_words, singular
 from lyra_voice.language.data import english
+from lyra_voice.mind.judgement import STOPS
 from lyra_voice.mind.state import State
-from lyra_voice.skills.plan import Plan, Wanted, World, asking, saying
+from lyra_voice.skills.plan import ABOUT_THE_TALK, Plan, Wanted, World, asking, saying
 
 CLEAR, _HEDGE, _CLARIFY = 0.75, 0.5, 0.3
 _LIMITATIONS = {name: re.compile(pattern) for name, pattern in english()["limitations"].items()}
 # Nothing is lost by these that the next sentence cannot bring back.
-_HARMLESS = ("control.stop", "control.continue", "feedback.not_you")
-_ABOUT_THE_TALK = ("control.", "feedback.", "answer.", "listening.", "chat.thanks")
+_HARMLESS = (*STOPS, "control.continue", "feedback.not_you")
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ def responses(state: State, request: Request, plan: Plan) -> list[Response]:
         return [Response(Action.SPEAK, Directive.ABSTAIN, saying("inaudible"), misheard=True)]
     if sure < _HEDGE and request.intent not in _HARMLESS:
         return [Response(Action.ASK, Directive.ASK_CLARIFICATION, saying("unclear"), misheard=True)]
-    if plan.unable or plan == saying("unable"):
+    if plan.unable:
         return [Response(Action.SPEAK, Directive.ABSTAIN, plan)]
     if plan.asks and plan.asks.wanted is Wanted.CONSENT:
         return [Response(Action.ASK, Directive.VERIFY, plan)]
@@ -62,9 +62,9 @@ def responses(state: State, request: Request, plan: Plan) -> list[Response]:
     if action is not Action.SPEAK or request.confirmed or not can_be_corrected(request):
         return [Response(action, Directive.HEDGE, plan)]
     found = [Response(action, Directive.HEDGE, _hedged(request, plan))]
-    if changes(plan) and request.confidence < CLEAR:
+    if plan.edits and request.confidence < CLEAR:
         # Asking first is worth more the likelier a mistake is. Mood and learning tip the balance.
-        serves = min(1.5 * (1 - sure), 1)
+        serves = 1.8 * (1 - sure)
         found.append(Response(Action.ASK, Directive.VERIFY, _verifying(request), serves))
     return found
 
@@ -77,12 +77,9 @@ def _action(request: Request, plan: Plan) -> Action:
     return Action.ASK if plan.asks else Action.SPEAK
 
 
-def changes(plan: Plan) -> bool:
-    return bool(plan.save or plan.delete or plan.keep or plan.drop)
-
-
 def can_be_corrected(request: Request) -> bool:
-    return request.intent is not None and not request.intent.startswith(_ABOUT_THE_TALK)
+    intent = request.intent
+    return intent is not None and not intent.startswith((*ABOUT_THE_TALK, "listening."))
 
 
 def _sentence(request: Request) -> str:
@@ -104,7 +101,7 @@ def _hedged(request: Request, plan: Plan) -> Plan:
     if not plan.say or plan.asks or plan.call:
         return plan
     # The reply to a change says what was understood already.
-    echoes = request.clarity < CLEAR and not changes(plan)
+    echoes = request.clarity < CLEAR and not plan.edits
     hedge = Act("hedge.heard", {"sentence": _sentence(request)}) if echoes else Act("hedge.check")
     return replace(plan, say=(*plan.say, hedge))
 
@@ -119,7 +116,7 @@ def _limitation(state: State, request: Request, plan: Plan) -> Plan | None:
     for name, pattern in _LIMITATIONS.items() if unanswered else ():
         if pattern.search(text):
             return saying(f"limitation.{name}")
-    stems = _stems(text)
+    stems = _stems(" ".join([text, request.text or "", request.label or "", *request.items]))
     subject = next((phrase for phrase in own if _stems(phrase) in stems), None)
     return saying("limitation.own", subject=subject) if subject else None
 

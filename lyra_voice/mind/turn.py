@@ -5,13 +5,14 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from lyra_voice.core.commands import Command, Prepare, Tone
+from lyra_voice.core.conversation import Standing
 from lyra_voice.core.meaning import Form, Request
 from lyra_voice.core.reports import Action, Decided
 from lyra_voice.language.data import english
 from lyra_voice.mind import acting, attention, deliberation, feedback, floor, reflection, responses
 from lyra_voice.mind.deliberation import Choice, choose, deliberate
-from lyra_voice.mind.dialogue import propose
-from lyra_voice.mind.judgement import Episode, Situation
+from lyra_voice.mind.dialogue import Proposal
+from lyra_voice.mind.judgement import STOPS, Beliefs, Episode, Situation
 from lyra_voice.mind.state import NEVER, State
 from lyra_voice.skills.plan import Plan
 
@@ -71,11 +72,9 @@ def decide(state: State, request: Request) -> Iterator[Command]:
 
 def looked_up(state: State, request: Request, plan: Plan) -> Iterator[Command]:
     """Memory has been searched, and `plan` is what to do about what was found."""
-    acted = state.judgement.acted
-    assert acted
-    choice = choose(
-        state, replace(propose(state, Request()), request=request, plan=plan), acted.beliefs
-    )
+    acted = state.judgement.acted  # none if judgement was reset meanwhile
+    beliefs = acted.beliefs if acted else Beliefs(Situation.NAMED, 1, "called")
+    choice = choose(state, Proposal(request, plan), beliefs)
     episode = _episode(state, choice)
     if choice.action is Action.WAIT:
         yield _report(state, choice, episode)
@@ -114,7 +113,7 @@ def _episode(state: State, choice: Choice) -> Episode:
         deliberation.reason(state, choice),
         invites_follow_up=invited or not (response.falls_short or state.wary),
         misheard=response.misheard,
-        changes=responses.changes(plan),
+        changes=bool(plan.edits),
     )
 
 
@@ -138,7 +137,7 @@ def _report(state: State, choice: Choice, episode: Episode) -> Decided:
 def _commit(state: State, choice: Choice, episode: Episode) -> None:
     """A stop, or the name alone, leaves the turn before it open to feedback."""
     plan, judgement = choice.response.plan, state.judgement
-    if episode.request.intent in ("control.stop", "control.continue") or plan.tone is Tone.CHIME:
+    if episode.request.intent in (*STOPS, "control.continue") or plan.tone is Tone.CHIME:
         return
     unnamed = episode.beliefs.situation is Situation.FOLLOW_UP
     run = judgement.run + 1 if unnamed and attention.is_open_ended(episode.request) else 0
@@ -160,4 +159,4 @@ def _withdraw(state: State, episode: Episode, plan: Plan) -> Iterator[Command]:
     yield from acting.carry_out(state, episode.request, plan)
     acted = replace(episode, invites_follow_up=False, changes=False, settled=True)
     state.judgement = replace(state.judgement.raised("company", 0.7), acted=acted)
-    state.attentive_until = NEVER
+    state.attentive_until, state.ending = NEVER, Standing.ENDED_BY_USER

@@ -1,11 +1,14 @@
 """What a person hears because of each part of judgement, through the whole of `replay`."""
 
 import sqlite3
+from dataclasses import replace
 
 import pytest
 
 from lyra_voice import load_config
 from lyra_voice.core.errors import LyraError
+from lyra_voice.skills import BY_INTENT
+from lyra_voice.skills.plan import saying
 
 OPEN = ["attention.mode=open"]
 TIME, TIMER = "Lyra, what time is it", "Lyra, set a timer for five minutes"
@@ -75,6 +78,13 @@ def test_words_that_keep_proving_wrong_are_checked_first(talk):
     assert "I heard: set a timer for five minutes. Shall I go ahead?" in events.said
 
 
+def test_a_costly_plan_is_confirmed_first(talk, monkeypatch):
+    monkeypatch.setitem(BY_INTENT, "time.now", lambda *_: replace(saying("okay"), costly=True))
+    events = talk((0, TIME), (7, "no"), (60, TIME), (67, "yes"))
+    assert events.actions == ["ASK", "SPEAK", "ASK", "SPEAK"]
+    assert events.said[2:] == ["I heard: what time is it. Shall I go ahead?", "Okay."]
+
+
 def test_a_wrong_change_can_be_taken_back(talk):
     events = talk((0, TIMER), (5, "that's wrong"), (9, "yes"), until=305)
     assert events.said[1] == "Sorry. Shall I undo it?"
@@ -119,14 +129,16 @@ def test_a_remark_to_someone_else_is_left_alone_and_a_follow_up_is_not(talk):
 
 def test_amid_talk_only_a_plain_request_gets_an_answer(talk):
     chat = [(4 * n, line) for n, line in enumerate(CHAT)]
-    doubtful = "is it worth seeing the new film"
+    doubtful = "is the road still closed"
     assert talk((0, doubtful), settings=OPEN).actions == ["SPEAK"]
     events = talk(*chat, (16, doubtful), (20, "set a timer for ten minutes"), settings=OPEN)
     assert events.actions == ["WAIT"] * 5 + ["SPEAK"]
 
 
 def test_a_television_cannot_keep_a_conversation_going(talk):
-    quiz = [line for n in range(1, 9) for line in ((6 * n, "what's the date"), (6 * n + 3, CHAT[0]))]
+    quiz = [
+        line for n in range(1, 9) for line in ((6 * n, "what's the date"), (6 * n + 3, CHAT[0]))
+    ]
     assert talk((0, TIME), *quiz).actions[-8:] == ["WAIT"] * 8
 
 

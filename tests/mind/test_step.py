@@ -6,8 +6,11 @@ from datetime import UTC, datetime
 from lyra_voice import load_config
 from lyra_voice.core import events
 from lyra_voice.core.clock import Moment
-from lyra_voice.core.commands import Cancel, Pause, Prepare, Resume, Speak, Store
-from lyra_voice.core.meaning import Timer
+from lyra_voice.core.commands import Cancel, Log, Pause, Prepare, Resume, Speak, Store
+from lyra_voice.core.messages import notice_message
+from lyra_voice.core.notices import NoticeArrived
+from lyra_voice.core.reports import Report
+from lyra_voice.core.timers import Timer
 from lyra_voice.language.understanding import Understander
 from lyra_voice.mind.reflection import stored_in
 from lyra_voice.mind.state import State
@@ -36,7 +39,7 @@ class Mind:
         self.state = State(load_config(None, settings), Moment(0, WALL))
 
     def on(self, *happenings):
-        """The commands for the last event, without the reports and judgement's own notes."""
+        """The commands for the last event, without reports, the log and judgement's notes."""
         for event in happenings:
             before = copy.deepcopy(given := self.state)
             self.state, commands = step(given, event)
@@ -44,7 +47,7 @@ class Mind:
         return [
             command
             for command in commands
-            if not hasattr(command, "as_json") and not stored_in(getattr(command, "keep", ()))
+            if not isinstance(command, Report | Log) and not stored_in(getattr(command, "keep", ()))
         ]
 
     def kinds(self, *happenings):
@@ -98,6 +101,26 @@ def test_a_startle_quickens_the_next_reply():
     (calm,) = Mind().on(final("Lyra, what time is it"))
     (startled,) = Mind().on(events.Startled(), final("Lyra, what time is it"))
     assert startled.speech.rate > calm.speech.rate == 1
+    assert startled.speech.liveliness < calm.speech.liveliness == 1
+
+
+def test_a_hedged_reply_and_a_warm_one_are_prepared_as_they_are_spoken():
+    mind = Mind()
+    for text in ["Lyra, what time is it", "Lyra, thank you"] * 2:
+        request = understand(text, 0.6)
+        (prepare,) = mind.on(events.SpeechBegan(), events.Heard(request, final=False))
+        (speak,) = mind.on(events.Heard(request, final=True))
+        assert speak.speech == prepare.speech
+        mind.on(events.ReplyEnded(speak.reply, events.Status.COMPLETED, speak.speech.text))
+    assert speak.speech.liveliness > 1
+
+
+def test_talk_does_not_pause_a_critical_notice():
+    smoke = notice_message({"text": "Smoke!", "priority": "critical"}, "lyra", WALL.timestamp())
+    mind = Mind()
+    mind.on(NoticeArrived(smoke), at(0.1))
+    assert mind.state.reply
+    assert mind.kinds(events.SpeechBegan()) == []
 
 
 def test_a_ring_grows_from_its_minimum_even_when_the_voice_is_off():
