@@ -118,7 +118,8 @@ def test_a_hedged_reply_and_a_warm_one_are_prepared_as_they_are_spoken():
 def test_talk_does_not_pause_a_critical_notice():
     smoke = notice_message({"text": "Smoke!", "priority": "critical"}, "lyra", WALL.timestamp())
     mind = Mind()
-    mind.on(NoticeArrived(smoke), at(0.1))
+    store = mind.on(NoticeArrived(smoke))[0]
+    mind.on(events.Stored(store.turn, ok=True))
     assert mind.state.reply
     assert mind.kinds(events.SpeechBegan()) == []
 
