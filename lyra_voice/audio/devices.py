@@ -106,7 +106,7 @@ def streaming(engine: Engine, link: Link, microphone: Device, speaker: Device) -
     def playback(output: Samples, _count: int, _time: Any, trouble: Any) -> None:
         note(trouble)
         engine.play(output)
-        engine.note_played(output)
+        engine.note_played()
 
     def settings(device: Device) -> dict[str, Any]:
         return {

@@ -40,6 +40,8 @@ _LAYOUT = np.dtype(
         ("speech_discarded", "i8"),
         ("wary", "i8"),
         ("thinking", "i8"),
+        ("muted", "i8"),
+        ("insistent", "i8"),
         ("frames", _FRAME, _HEARD_FRAMES),
         ("speech", "f4", _SPEECH_SAMPLES),
     ],
@@ -72,6 +74,10 @@ class Link:
     """There is talk in the room that is not meant for Lyra."""
     thinking = _Shared()
     """A model is at work, so input from a pipe must not run ahead of real time."""
+    muted = _Shared()
+    """The microphone's samples are to go nowhere."""
+    insistent = _Shared()
+    """What is being said is too urgent to duck."""
 
     def __init__(self, descriptor: int) -> None:
         self.descriptor = descriptor

@@ -25,7 +25,7 @@ def pump(engine: Engine, link: Link) -> None:
             engine.react(from_pcm(pcm)[:, None])
             engine.play(output)
             os.write(1, to_pcm(output))
-            engine.note_played(output)
+            engine.note_played()
             engine.pass_on()
 
 

@@ -31,6 +31,7 @@ class Options:
     input_device: str
     output_device: str
     realtime: bool
+    hiss_db: float | None
     echo_memory: bytes | None
 
 
@@ -57,7 +58,7 @@ def serve(daemon: "Connection[Any, Any]", options: Options) -> None:
         speaker = devices.find_device("output", options.output_device)
     link = Link(options.link)
     reflex = Reflex(options.echo_memory)
-    engine = Engine(link, options.doorbell, reflex, microphone.rate, speaker.rate)
+    engine = Engine(link, options.doorbell, reflex, microphone.rate, speaker.rate, options.hiss_db)
     daemon.send(Setup(microphone, speaker))
     daemon.recv()
     priority.stop_collecting_garbage()

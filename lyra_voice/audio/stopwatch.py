@@ -69,7 +69,7 @@ def serve(parent: "Connection[Any, Any]", trial: Trial) -> None:
         engine.react(heard)
         engine.play(block)
         filled = time.perf_counter()
-        engine.note_played(block)
+        engine.note_played()
         engine.pass_on()
         marks[index] = arrival, called, filled, time.perf_counter()
 

@@ -1,13 +1,18 @@
 """The commands that talk to a running daemon."""
 
 import json
+import re
 from typing import Annotated
 
 import typer
 
 from lyra_voice.adapters import control
 from lyra_voice.cli import options
+from lyra_voice.core.errors import LyraError
 from lyra_voice.core.limits import sayable
+
+_LENGTH = re.compile(r"(\d{1,9}(?:\.\d+)?) ?(s|secs?|seconds?|m|mins?|minutes?|h|hours?|d|days?)?")
+_UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86_400}
 
 
 def say(
@@ -17,10 +22,38 @@ def say(
     overrides: options.Overrides = None,
 ) -> None:
     """Have the running Lyra say something now."""
-    if config or overrides:
-        options.settings(config, overrides)
-    message = {"command": "say", "text": sayable(" ".join(text))}
-    control.ask(options.state_folder(state_dir), message)
+    _ask({"command": "say", "text": sayable(" ".join(text))}, config, state_dir, overrides)
+
+
+def listen(
+    config: options.ConfigFile = None,
+    state_dir: options.StateDir = None,
+    overrides: options.Overrides = None,
+) -> None:
+    """Have it listen now, as if called: for a hotkey or a button. Ends a mute or a ring."""
+    _ask({"command": "listen"}, config, state_dir, overrides)
+
+
+def mute(
+    length: Annotated[
+        str | None, typer.Option("--for", metavar="TIME", help="Such as 90, 20m or 1.5h.")
+    ] = None,
+    config: options.ConfigFile = None,
+    state_dir: options.StateDir = None,
+    overrides: options.Overrides = None,
+) -> None:
+    """Stop listening. Timers and alarms still ring."""
+    seconds = None if length is None else _seconds(length)
+    _ask({"command": "mute", "seconds": seconds}, config, state_dir, overrides)
+
+
+def unmute(
+    config: options.ConfigFile = None,
+    state_dir: options.StateDir = None,
+    overrides: options.Overrides = None,
+) -> None:
+    """Listen again."""
+    _ask({"command": "unmute"}, config, state_dir, overrides)
 
 
 def status(
@@ -30,10 +63,25 @@ def status(
     overrides: options.Overrides = None,
 ) -> None:
     """Show what the running Lyra is doing."""
+    found = _ask({"command": "status"}, config, state_dir, overrides)
+    print(json.dumps(found) if as_json else _in_words(found))
+
+
+def _ask(
+    message: control.Message,
+    config: options.ConfigFile,
+    state_dir: options.StateDir,
+    overrides: options.Overrides,
+) -> control.Message:
     if config or overrides:
         options.settings(config, overrides)
-    found = control.ask(options.state_folder(state_dir), {"command": "status"})
-    print(json.dumps(found) if as_json else _in_words(found))
+    return control.ask(options.state_folder(state_dir), message)
+
+
+def _seconds(length: str) -> float:
+    if not (found := _LENGTH.fullmatch(length.strip().lower())):
+        raise LyraError(f"--for {length} is no length of time. Write 90, 20m or 1.5h.")
+    return float(found[1]) * _UNITS[(found[2] or "s")[0]]
 
 
 def _in_words(found: control.Message) -> str:
@@ -46,6 +94,11 @@ def _in_words(found: control.Message) -> str:
         + f", now at {audio['level_db']:.0f} dB",
         "speaker": "{name}, {rate} Hz".format(**audio["speaker"]),
         "priority": "real-time" if audio["realtime_priority"] else "normal",
+        "profile": found["profile"],
+        "guesses": "; ".join(
+            "{}: {hits} hits, {misses} misses".format(what, **tally)
+            for what, tally in found["speculation"].items()
+        ),
         "dropouts": audio["dropouts"],
         "reflex": stance + (", and wary of talk in the room" if reflex["wary"] else ""),
         "echo": "{echo_removed_db:z.0f} dB removed, {echo_delay_ms:.0f} ms late".format(**reflex),

@@ -57,6 +57,14 @@ class Extend:
 
 
 @dataclass(frozen=True)
+class Sound:
+    """A tone that is no reply. It is dropped if a reply is playing."""
+
+    tone: Tone
+    volume: float
+
+
+@dataclass(frozen=True)
 class Pause:
     reply: int
 
@@ -119,5 +127,5 @@ class Errand:
     """A command for whichever part has registered its type with the conductor."""
 
 
-SpeakerCommand = Prepare | Speak | Extend | Pause | Resume | Cancel
+SpeakerCommand = Prepare | Sound | Speak | Extend | Pause | Resume | Cancel
 Command = SpeakerCommand | Store | Log | Discard | Fault | BeginCall | AbandonCall | Report | Errand

@@ -45,6 +45,8 @@ class Transcribed(Report):
     event = "heard"
     text: str
     final: bool
+    stable: str
+    """The opening words that are unlikely to change."""
 
 
 @dataclass(frozen=True)

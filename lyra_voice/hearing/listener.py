@@ -8,27 +8,27 @@ from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
 
-import numpy as np
-
-from lyra_voice.core.sound import FRAME_SECONDS, Frame, Samples, level_db
+from lyra_voice.core.sound import FRAME, FRAME_SECONDS, Frame, Samples
+from lyra_voice.core.tally import Tally
 from lyra_voice.hearing.activity import VoiceActivity
 from lyra_voice.hearing.recogniser import NOTHING, Transcript
+from lyra_voice.hearing.schedule import WHOLE_REQUEST, Look, Schedule
 from lyra_voice.hearing.utterance import Utterance
+from lyra_voice.hearing.wake import WakeWord
 
 _SPEECH_BEGINS = 0.5
 _SPEECH_GOES_ON = 0.35
 _ONSET_FRAMES = 7  # more than two of Silero's verdicts
 _PRE_ROLL_FRAMES = 50
 _UNEXPLAINED_FRAMES = 4  # of the last 30, while Lyra's own sound is in the room
-_FINAL_AFTER = 0.1  # seconds of silence; the pass is wasted if the person goes on
-_FIRST_PARTIAL = 0.6  # seconds of speech
-_PARTIAL_EVERY = 0.8
-_WHOLE_REQUEST = 0.3  # patience; only a whole request is given so little
-_LONGEST_SILENCE = 1.3
+_QUICK_PATIENCE = 0.35  # only words that are complete are given so little
+_CONVINCING = 0.6  # confidence
+_LONGEST_SILENCE = 1.4
 _LONGEST_UTTERANCE = 20.0
 _LONGEST_OVER_A_REPLY = 4.0  # so that "stop" is not buried in a television's monologue
-_CUT_SEARCH_FRAMES = 150
+_RECENT_FRAMES = 250
 _LATEST_ECHO_FRAMES = 100
+_WAKE_WORD_FRAMES = 150
 _BACKLOG = 3  # utterances; a machine that cannot keep up loses the oldest
 
 
@@ -43,31 +43,50 @@ class Words:
     confidence: float
     final: bool
     echo_likeness: float = 0.0
+    stable: str = ""
+    woke: bool = False
+    """They came with the wake word."""
 
 
 @dataclass(frozen=True)
 class Job:
     utterance: Utterance
-    end: int
+    look: Look
     samples: Samples
-    thorough: bool
+    began: int
+
+    @property
+    def thorough(self) -> bool:
+        return self.look is Look.THOROUGH
 
 
 Finding = Began | Words
+_NO_WORDS = Words("", 0.0, final=True)
 
 
 class Listener:
-    def __init__(self, patience: Callable[[Transcript], float], *, partials: bool = True) -> None:
+    def __init__(
+        self,
+        patience: Callable[[Transcript], float],
+        schedule: Schedule | None = None,
+        wake_word: WakeWord | None = None,
+    ) -> None:
         """`patience` gives the seconds of silence that end a turn after these words: 0 for
         words that end it although the sound goes on."""
+        self.attentive = False
+        """Speech that begins now needs no wake word."""
+        self.early_passes = Tally()
         self._patience = patience
-        self._partials = partials
+        self._schedule = schedule or Schedule()
+        self._wake_word = wake_word
         self._activity = VoiceActivity()
-        self._recent: deque[Frame] = deque(maxlen=_CUT_SEARCH_FRAMES + _LATEST_ECHO_FRAMES)
+        self._recent: deque[Frame] = deque(maxlen=_RECENT_FRAMES)
         self._unexplained: deque[bool] = deque(maxlen=30)
+        self._frames_fed = 0
         self._speech_run = 0
         self._utterances: deque[Utterance] = deque()
         self._job: Job | None = None
+        self._last_early: Job | None = None
 
     @property
     def busy(self) -> bool:
@@ -81,23 +100,26 @@ class Listener:
 
     def feed(self, frame: Frame) -> list[Finding]:
         current = self._open
+        self._frames_fed += 1
         self._recent.append(frame)
         speech = self._is_speech(frame, _SPEECH_GOES_ON if current else _SPEECH_BEGINS)
         self._speech_run = self._speech_run + 1 if speech else 0
-        if current is None:
-            if self._speech_run < _ONSET_FRAMES:
-                return []
-            frames = list(self._recent)[-_PRE_ROLL_FRAMES - _ONSET_FRAMES :]
-            return self._begin(frames, start=max(len(frames) - _ONSET_FRAMES, 0))
-
-        current.frames.append(frame)
+        woke = self._wake_word is not None and self._wake_word.heard_in(frame.samples)
         findings: list[Finding] = []
-        if speech:
-            current.end = len(current.frames)
-            if current.seconds >= (_LONGEST_OVER_A_REPLY if frame.echoing else _LONGEST_UTTERANCE):
-                findings = self._begin(_cut_at_a_lull(current), start=0)
-        elif current.silence >= _LONGEST_SILENCE:
-            current.closed = True
+        if current:
+            current.add(frame, voiced=speech)
+            longest = _LONGEST_OVER_A_REPLY if frame.echoing else _LONGEST_UTTERANCE
+            if current.seconds >= longest:
+                findings = self._begin(current.cut_at_a_lull(), start=0)
+            elif current.silence >= _LONGEST_SILENCE:
+                current.closed = True
+        elif woke:
+            findings = self._begin(list(self._recent)[-_WAKE_WORD_FRAMES:], start=0)
+        elif self._speech_run >= _ONSET_FRAMES:
+            frames = list(self._recent)[-_PRE_ROLL_FRAMES - _ONSET_FRAMES :]
+            findings = self._begin(frames, start=max(len(frames) - _ONSET_FRAMES, 0))
+        if woke:
+            self._admit(self._utterances[-1])
         return findings + self._ended_turns()
 
     def finish(self) -> list[Finding]:
@@ -106,33 +128,48 @@ class Listener:
             current.closed = True
         return self._ended_turns()
 
+    def drop_everything(self) -> list[Finding]:
+        findings: list[Finding] = [_NO_WORDS for _ in self._utterances]
+        self._utterances.clear()
+        self._recent.clear()
+        self._speech_run, self._last_early = 0, None
+        return findings
+
     def next_job(self) -> Job | None:
         """The pass that is worth running now, unless one is running already."""
         if self._job:
             return None
         for utterance in self._utterances:
-            paused = utterance.closed or utterance.silence >= _FINAL_AFTER
-            if not utterance.fully_transcribed if paused else self._partial_is_due(utterance):
-                self._job = Job(utterance, utterance.end, utterance.samples(), thorough=paused)
+            if look := self._schedule.look_due(utterance):
+                self._job = Job(utterance, look, utterance.samples(), self._frames_fed)
                 break
         return self._job
 
     def deliver(self, transcript: Transcript) -> list[Finding]:
         job, self._job = self._job, None
         assert job
-        utterance = job.utterance
-        if utterance not in self._utterances or job.end > utterance.end:
+        utterance, frames = job.utterance, len(job.samples) // FRAME
+        if not job.thorough:
+            self._schedule.took((self._frames_fed - job.began) * FRAME_SECONDS)
+        self.early_passes.misses += self._last_early is not None
+        self._last_early = job if job.look is Look.EARLY else None
+        if utterance not in self._utterances or frames > len(utterance.frames):
             return []  # it was dropped or cut meanwhile
+
         is_news = transcript.text not in ("", (utterance.transcript or NOTHING).text)
-        utterance.transcript, utterance.transcribed_to = transcript, job.end
-        utterance.settled = job.thorough or bool(transcript.text)
+        consistent = utterance.note(transcript, frames)
         utterance.patience = self._patience(transcript)
+        complete = bool(transcript.text) and utterance.patience <= _QUICK_PATIENCE
+        convincing = consistent and transcript.confidence >= _CONVINCING
+        urgent = complete and utterance.patience < WHOLE_REQUEST
+        utterance.settled = job.thorough or urgent or (complete and convincing)
         # Sound that goes on after a whole request and adds no word to it is background.
-        stood_still = transcript.text and not is_news and utterance.patience <= _WHOLE_REQUEST
-        if not job.thorough and (stood_still or not utterance.patience):
-            utterance.end, utterance.settled, utterance.closed = job.end, True, True
+        stood_still = complete and not is_news and job.look is Look.PARTIAL
+        if stood_still or (complete and not utterance.patience):
+            utterance.end = min(utterance.end, frames)
+            utterance.settled = utterance.closed = True
         findings = self._ended_turns()
-        if is_news and self._partials and utterance in self._utterances:
+        if is_news and self._schedule.has_partials and utterance in self._utterances:
             findings.append(_words(utterance, final=False))
         return findings
 
@@ -143,46 +180,42 @@ class Listener:
             return False
         return not frame.echoing or sum(self._unexplained) >= _UNEXPLAINED_FRAMES
 
-    def _partial_is_due(self, utterance: Utterance) -> bool:
-        if not self._partials or utterance.silence:  # a final pass may be about to start
-            return False
-        if utterance.transcript is None:
-            return utterance.seconds >= _FIRST_PARTIAL
-        return (utterance.end - utterance.transcribed_to) * FRAME_SECONDS >= _PARTIAL_EVERY
-
     def _begin(self, frames: list[Frame], start: int) -> list[Finding]:
         findings: list[Finding] = [Began()]
         before = list(self._recent)[: -len(frames)][-_LATEST_ECHO_FRAMES:]
-        played_before = [frame.played for frame in before]
-        self._utterances.append(Utterance(frames, start, len(frames), played_before))
+        utterance = Utterance(frames, start, [frame.played for frame in before])
+        utterance.admitted = self._wake_word is None or self.attentive
+        self._utterances.append(utterance)
         if len(self._utterances) > _BACKLOG:
             self._utterances.popleft()
-            findings.append(Words("", 0.0, final=True))
+            findings.append(_NO_WORDS)
         return findings
+
+    def _admit(self, utterance: Utterance) -> None:
+        if not utterance.admitted:
+            utterance.keep_only_last(_WAKE_WORD_FRAMES)  # the rest was a television's
+        utterance.admitted = utterance.woke = True
 
     def _ended_turns(self) -> list[Finding]:
         findings: list[Finding] = []
-        while self._utterances:
-            oldest = self._utterances[0]
-            if not oldest.fully_transcribed:
-                break
-            if not oldest.closed and oldest.silence < oldest.patience:
-                break
-            findings.append(_words(self._utterances.popleft(), final=True))
+        while self._utterances and _is_over(self._utterances[0]):
+            utterance = self._utterances.popleft()
+            if self._last_early and self._last_early.utterance is utterance:
+                self.early_passes.hits += 1
+                self._last_early = None
+            findings.append(_words(utterance, final=True))
         return findings
+
+
+def _is_over(utterance: Utterance) -> bool:
+    if not utterance.admitted:
+        return utterance.closed
+    fell_silent = not utterance.voiced and round(utterance.silence, 3) >= utterance.patience
+    return utterance.covered and utterance.settled and (utterance.closed or fell_silent)
 
 
 def _words(utterance: Utterance, *, final: bool) -> Words:
     transcript = utterance.transcript or NOTHING
-    return Words(transcript.text, transcript.confidence, final, utterance.echo_likeness())
-
-
-def _cut_at_a_lull(utterance: Utterance) -> list[Frame]:
-    """Closes the utterance at its quietest recent moment, and returns what came after."""
-    recent = utterance.frames[-_CUT_SEARCH_FRAMES:]
-    levels = np.convolve([level_db(frame.samples) for frame in recent], np.ones(9), "valid")
-    cut = len(utterance.frames) - len(recent) + int(levels.argmin()) + 4
-    rest = utterance.frames[cut:]
-    del utterance.frames[cut:]
-    utterance.end, utterance.closed = cut, True
-    return rest
+    text, stable = transcript.text, transcript.text if final else utterance.stable
+    likeness = utterance.echo_likeness() if text else 0.0
+    return Words(text, transcript.confidence, final, likeness, stable, utterance.woke)

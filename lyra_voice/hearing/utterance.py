@@ -1,35 +1,51 @@
-"""One stretch of speech, as it grows."""
+"""One stretch of speech, as it grows, and what has been made of it so far."""
 
-from dataclasses import dataclass
+import itertools
+import re
 
 import numpy as np
 
-from lyra_voice.core.sound import FRAME_SECONDS, Frame, Samples
+from lyra_voice.core.sound import FRAME_SECONDS, Frame, Samples, level_db
 from lyra_voice.hearing.own_voice import likeness
-from lyra_voice.hearing.recogniser import Transcript
+from lyra_voice.hearing.recogniser import NOTHING, Transcript
 
 _TAIL_FRAMES = 20  # a last soft consonant is often not counted as speech
-_HANGOVER_FRAMES = 5  # Silero reports speech for at least this long after it has ended
 _COMPARED_FRAMES = 250
+_CUT_SEARCH_FRAMES = 150
+# Silero takes a tenth of a second and more to notice that speech has ended. The level is quicker.
+_RANGE_DB = 25.0  # below the loudest syllable
+_ABOVE_BACKGROUND_DB = 5.0
+_LEAST_RANGE_DB = 10.0
+_PEAK_FALL_DB = 0.05  # a frame
+_LONGEST_HANGOVER = 30  # frames; if Silero still hears speech then, it is soft speech
 
 
-@dataclass(eq=False)
 class Utterance:
-    frames: list[Frame]
-    start: int
-    """Where speech begins in `frames`; before it is the pre-roll."""
-    end: int
-    """Just after the last frame of speech so far."""
-    played_before: list[Samples]
-    """What Lyra played in the second before `frames`."""
-    transcript: Transcript | None = None
-    transcribed_to: int = 0
-    """The `end` that the transcript covers."""
-    settled: bool = False
-    """Another pass over the same sound would bring nothing new."""
-    patience: float = 0.0
-    """The silence, in seconds, after which that transcript's words count as the whole turn."""
-    closed: bool = False
+    def __init__(self, frames: list[Frame], start: int, played_before: list[Samples]) -> None:
+        self.frames = frames
+        self.start = start
+        """Where speech begins in `frames`; before it is the pre-roll."""
+        self.end = len(frames)
+        """Just after the last frame of speech so far."""
+        self.voiced = True
+        """The voice detector still hears speech."""
+        self.closed = False
+        self.admitted = True
+        """It may be recognised: no wake word is needed, or it was heard."""
+        self.woke = False
+        self.transcript: Transcript | None = None
+        self.transcribed_to = 0
+        """How many of the frames the transcript covers."""
+        self.stable = ""
+        """The opening words on which the last two passes agreed."""
+        self.settled = False
+        """The transcript needs no second look."""
+        self.patience = 0.0
+        """The silence, in seconds, after which that transcript's words are the whole turn."""
+        self._played_before = played_before
+        levels = [level_db(frame.samples) for frame in frames]
+        self._background = float(np.percentile(levels[:start], 30)) if start else -120.0
+        self._peak = max(levels[start:])
 
     @property
     def seconds(self) -> float:
@@ -40,14 +56,61 @@ class Utterance:
         return (len(self.frames) - self.end) * FRAME_SECONDS
 
     @property
-    def fully_transcribed(self) -> bool:
-        return self.settled and self.end - self.transcribed_to <= _HANGOVER_FRAMES
+    def covered(self) -> bool:
+        return self.transcript is not None and self.end <= self.transcribed_to
+
+    def add(self, frame: Frame, *, voiced: bool) -> None:
+        self.frames.append(frame)
+        self.voiced = voiced
+        if not voiced:
+            return
+        level = level_db(frame.samples)
+        self._peak = max(self._peak - _PEAK_FALL_DB, level)
+        background = min(self._background + _ABOVE_BACKGROUND_DB, self._peak - _LEAST_RANGE_DB)
+        if level > max(self._peak - _RANGE_DB, background):
+            self.end = len(self.frames)
+        elif len(self.frames) - self.end > _LONGEST_HANGOVER:
+            self.end, self._peak = len(self.frames), self._peak - _LEAST_RANGE_DB
+
+    def note(self, transcript: Transcript, frames: int) -> bool:
+        """Takes a pass's result, and says whether it keeps the words that were stable."""
+        words, before = transcript.text.split(), (self.transcript or NOTHING).text.split()
+        agreeing, was_stable = _agreeing(words, before), self.stable.split()
+        self.transcript, self.transcribed_to = transcript, frames
+        self.stable = " ".join(words[:agreeing])
+        return _agreeing(words, was_stable) == len(was_stable)
 
     def samples(self) -> Samples:
         return np.concatenate([frame.samples for frame in self.frames[: self.end + _TAIL_FRAMES]])
 
+    def keep_only_last(self, count: int) -> None:
+        dropped = max(len(self.frames) - count, 0)
+        self._played_before += (frame.played for frame in self.frames[:dropped])
+        del self.frames[:dropped]
+        self.start = max(self.start - dropped, 0)
+        self.end = max(self.end - dropped, self.start + 1)
+
+    def cut_at_a_lull(self) -> list[Frame]:
+        """Closes it at its quietest recent moment, and returns what came after."""
+        recent = self.frames[-_CUT_SEARCH_FRAMES:]
+        levels = np.convolve([level_db(frame.samples) for frame in recent], np.ones(9), "valid")
+        cut = len(self.frames) - len(recent) + int(levels.argmin()) + 4
+        rest = self.frames[cut:]
+        del self.frames[cut:]
+        self.end, self.closed = cut, True
+        if self.transcribed_to > cut:
+            self.transcribed_to = 0  # its last words belong to the next one
+        return rest
+
     def echo_likeness(self) -> float:
         end = min(self.end, self.start + _COMPARED_FRAMES)
         speech = [frame.samples for frame in self.frames[self.start : end]]
-        played = [*self.played_before, *(frame.played for frame in self.frames[:end])]
+        played = [*self._played_before, *(frame.played for frame in self.frames[:end])]
         return likeness(np.concatenate(speech), np.concatenate(played))
+
+
+def _agreeing(some: list[str], others: list[str]) -> int:
+    """How many opening words are the same but for case and punctuation."""
+    bare = ([re.sub(r"\W", "", word.lower()) for word in words] for words in (some, others))
+    pairs = zip(*bare, strict=False)
+    return len(list(itertools.takewhile(lambda pair: pair[0] == pair[1], pairs)))

@@ -1,9 +1,9 @@
-"""Whether Lyra listens at all, and being summoned without words."""
+"""Muting, being summoned without words, and the cue that a request is being worked on."""
 
 import math
 from collections.abc import Iterator
 
-from lyra_voice.core.commands import Command, Store, Tone
+from lyra_voice.core.commands import Command, Sound, Store, Tone
 from lyra_voice.core.events import Event, MuteSwitched, Restored, Summoned, Tick
 from lyra_voice.core.meaning import Act
 from lyra_voice.core.records import Record
@@ -12,6 +12,7 @@ from lyra_voice.mind.state import NEVER, Purpose, State
 from lyra_voice.skills import listening
 
 _SUMMONS_SECONDS = 8.0
+_CUE_AFTER = 1.0
 
 
 def observe(state: State, event: Event) -> Iterator[Command]:
@@ -25,6 +26,10 @@ def observe(state: State, event: Event) -> Iterator[Command]:
             yield from _unmute(state)
             if not quietly:
                 yield from _announce(state, Act("listening.again"))
+        case Tick() if (since := state.working_since) is not None and since != state.cued_for:
+            if state.now.elapsed - since >= _CUE_AFTER:
+                state.cued_for = since
+                yield Sound(Tone.CUE, floor.phrase(state, []).volume)
         case MuteSwitched(True, seconds):
             record, announcement = listening.muting(state.now, seconds)
             _follow(state, record)

@@ -132,6 +132,7 @@ class State:
     """How many have begun and are not yet recognised."""
     attentive_until: float = NEVER
     summoned_until: float = NEVER
+    cued_for: float = NEVER
     muted_until: float = NEVER
     mute_obeyed: Request | None = None
     overheard_at: float = NEVER

@@ -73,12 +73,14 @@ class Conductor:
         for listener in self.listeners:
             listener(event)
 
-    def hear(self, text: str, confidence: float, *, final: bool, called: bool = False) -> None:
+    def hear(
+        self, text: str, confidence: float, *, final: bool, called: bool = False, stable: str = ""
+    ) -> None:
         """`called` is for words that can only have been meant for Lyra, such as typed ones."""
         if not text.strip():
             self.mailbox.post(events.NothingHeard())
             return
-        self.report(reports.Transcribed(text, final))
+        self.report(reports.Transcribed(text, final, text if final else stable))
         try:
             request = self.understander.understand(text, confidence)
         except Exception as error:

@@ -4,8 +4,7 @@ import contextlib
 import os
 import selectors
 import time
-from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import dataclass
 from queue import SimpleQueue
@@ -17,22 +16,21 @@ from lyra_voice.audio.process import Condition, Setup
 from lyra_voice.core import events, reports
 from lyra_voice.core.clock import Moment, RealClock
 from lyra_voice.core.config import Config
+from lyra_voice.core.config.voice import Hearing
 from lyra_voice.core.errors import LyraError
 from lyra_voice.core.mailbox import Priority
 from lyra_voice.core.sound import FRAME_SECONDS, Frame, level_db
-from lyra_voice.hearing.listener import Began, Finding, Listener
-from lyra_voice.hearing.own_voice import is_own_echo
-from lyra_voice.hearing.recogniser import NOTHING, Transcript
 from lyra_voice.runtime.child import Child
 from lyra_voice.runtime.conductor import Conductor, Publish
-from lyra_voice.runtime.patience import patience
-from lyra_voice.runtime.workers import Failure
+from lyra_voice.runtime.ear import Ear
+from lyra_voice.runtime.rehearsal import Rehearsal
+from lyra_voice.runtime.worker import Worker
+from lyra_voice.speaking.clip import Clip
 from lyra_voice.speaking.speaker import Speaker
 
 ECHO_MEMORY = "echo_path"
 _LONGEST_WAIT = 0.05
 _DEAF_SECONDS = 10.0
-_HUNG_SECONDS = 300.0  # far beyond the largest model's longest pass on a slow machine
 _CONDITION_SECONDS = 0.5
 _ECHO_SAVE_SECONDS = 600.0
 _VISIT_SECONDS = 30.0
@@ -51,6 +49,8 @@ class Parts:
     recognition: Child
     synthesis: Child
     setup: Setup
+    hearing: Hearing
+    """With the profile filled in."""
     on_pipes: bool
 
 
@@ -59,18 +59,22 @@ class Daemon:
         self.parts = parts
         self._visits: SimpleQueue[tuple[Callable[[], Any], Future[Any]]] = SimpleQueue()
         self.level_db = -120.0
-        self._speaker = Speaker(parts.link, parts.setup.speaker.rate)
-        self._listener = Listener(self._patience)
+        self.speaker = Speaker(parts.link, parts.setup.speaker.rate)
         parts.audio.send("start")
         self.condition: Condition = parts.audio.receive()
         self._real_clock = RealClock()
         self._frames = 0
-        self.conductor = Conductor(parts.config, parts.database, self._speaker, self._now, publish)
-        self._lately_said: deque[str] = deque(maxlen=2)
+        self.conductor = Conductor(parts.config, parts.database, self.speaker, self._now, publish)
+        self.ear = Ear(self.conductor, parts.recognition, parts.hearing)
+        self._voice = Worker(parts.synthesis, self._take_clip, self.conductor.report)
+        self._hearing = False
+        self._rehearsal = None
+        if parts.hearing.speculate:
+            self._rehearsal = Rehearsal(self.conductor.understander)
+            self.speaker.rehearse(self._rehearsal.replies(self.conductor.state))
         self._lowered: int | None = None  # the reply that is ducked or paused
         self._input_ended = False
         self._last_frame_at = time.monotonic()
-        self._busy_since: dict[Child, float] = {}
         self._echo_saved_at = -_ECHO_SAVE_SECONDS
         self._condition_due = 0.0
 
@@ -83,11 +87,11 @@ class Daemon:
             for source, handler in (
                 (parts.doorbell, self._take_frames),
                 (parts.audio.connection, self._take_condition),
-                (parts.recognition.connection, self._take_transcript),
-                (parts.synthesis.connection, self._take_clip),
+                (self.ear.worker.connection, self.ear.worker.take_message),
+                (self._voice.connection, self._voice.take_message),
             ):
                 selector.register(source, selectors.EVENT_READ, handler)
-            while not self._input_ended or self._listener.busy:
+            while not self._input_ended or self.ear.listener.busy:
                 ready = selector.select(_LONGEST_WAIT)
                 if not keep_going():
                     break
@@ -114,10 +118,6 @@ class Daemon:
         now = self._real_clock()
         return Moment(self._frames * FRAME_SECONDS, now.wall) if self.parts.on_pipes else now
 
-    def _patience(self, heard: Transcript) -> float:
-        request = self.conductor.understander.understand(heard.text, heard.confidence)
-        return patience(self.conductor.state, request)
-
     def _advance(self) -> None:
         """Lets the mind think, and hands the workers whatever that calls for."""
         parts, conductor = self.parts, self.conductor
@@ -129,33 +129,30 @@ class Daemon:
                 except Exception as error:
                     result.set_exception(error)
         conductor.think()
-        if order := self._speaker.next_order():
-            self._start(parts.synthesis, order)
-        if job := self._listener.next_job():
-            self._start(parts.recognition, (job.samples, job.thorough))
-        parts.link.thinking = bool(self._busy_since)
-        parts.link.wary = conductor.state.wary
+        state, ear, playback = conductor.state, self.ear, self.speaker.playback
+        ear.keep_worker_busy()
+        self._keep_voice_busy()
+        parts.link.thinking = ear.worker.busy or self._voice.busy or state.work is not None
+        parts.link.wary = state.wary
+        parts.link.muted = state.muted
+        parts.link.insistent = state.notices.urgent
 
-        playback = self._speaker.playback
-        if playback and playback.speech.text not in self._lately_said:
-            self._lately_said.append(playback.speech.text)
+        if playback and playback.speech.text not in ear.lately_said:
+            ear.lately_said.append(playback.speech.text)
         # The reflex learns only while Lyra speaks, so only then is there news of it.
         now = conductor.state.now.elapsed
         if playback and now >= self._condition_due and not self._input_ended:
             self._condition_due = now + _CONDITION_SECONDS
             parts.audio.send("condition")
 
-    def _start(self, worker: Child, request: object) -> None:
-        self._busy_since[worker] = time.monotonic()
-        worker.send(request)
-
-    def _result_of(self, worker: Child) -> Any:
-        result = worker.receive()
-        del self._busy_since[worker]
-        if isinstance(result, Failure):
-            self.conductor.report(reports.Failed(f"The {worker.name} failed: {result.message}"))
-            return None
-        return result
+    def _keep_voice_busy(self) -> None:
+        state, speech_began = self.conductor.state, self.ear.listener.busy and not self._hearing
+        self._hearing = self.ear.listener.busy
+        if speech_began and self._rehearsal and not state.wary:
+            self.speaker.rehearse(self._rehearsal.replies(state))  # the time has changed
+        # Once the first syllable is over, the processor belongs to recognition.
+        if order := self.speaker.next_order(at_leisure=speech_began or not self._hearing):
+            self._voice.start(order)
 
     def _take_frames(self) -> None:
         with contextlib.suppress(BlockingIOError):
@@ -167,23 +164,18 @@ class Daemon:
             self._report_ducking(frame)
             if frame.startled:
                 self.conductor.mailbox.post(events.Startled(), Priority.HIGH)
-            self._pass_on(self._listener.feed(frame))
+            self.ear.feed(frame)
             self._advance()  # before the next frame is asked for, so that a pipe waits for us
 
-    def _take_transcript(self) -> None:
-        transcript = self._result_of(self.parts.recognition) or NOTHING
-        self._pass_on(self._listener.deliver(transcript))
-
-    def _take_clip(self) -> None:
-        clip = self._result_of(self.parts.synthesis)
-        self.conductor.follow(self._speaker.deliver(clip))
+    def _take_clip(self, clip: Clip | None) -> None:
+        self.conductor.follow(self.speaker.deliver(clip))
 
     def _take_condition(self) -> None:
         condition = self.parts.audio.receive()
         if condition is None:
             self._input_ended = True
             self._take_frames()
-            self._pass_on(self._listener.finish())
+            self.ear.finish()
             return
         self.condition = condition
         if self._now().elapsed - self._echo_saved_at >= _ECHO_SAVE_SECONDS:
@@ -195,17 +187,8 @@ class Daemon:
             self._echo_saved_at = self._now().elapsed
             self.conductor.attempt(lambda: database.remember(ECHO_MEMORY, memory))
 
-    def _pass_on(self, findings: Iterable[Finding]) -> None:
-        for found in findings:
-            if isinstance(found, Began):
-                self.conductor.mailbox.post(events.SpeechBegan())
-            elif is_own_echo(found.text, found.echo_likeness, " ".join(self._lately_said)):
-                self.conductor.mailbox.post(events.EchoHeard(found.final))
-            else:
-                self.conductor.hear(found.text, found.confidence, final=found.final)
-
     def _report_ducking(self, frame: Frame) -> None:
-        playback = self._speaker.playback
+        playback = self.speaker.playback
         if playback is None or not playback.audible:
             return
         lowered = frame.ducked or playback.paused
@@ -217,6 +200,5 @@ class Daemon:
         now = time.monotonic()
         if not self.parts.on_pipes and now - self._last_frame_at > _DEAF_SECONDS:
             raise LyraError("The microphone has stopped. Check the sound device, and start again.")
-        for worker, since in self._busy_since.items():
-            if now - since > _HUNG_SECONDS:
-                raise LyraError(f"The {worker.name} process hangs. Start again.")
+        self.ear.worker.check_health()
+        self._voice.check_health()

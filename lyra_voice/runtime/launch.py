@@ -7,7 +7,6 @@ from pathlib import Path
 
 from lyra_voice.adapters import control
 from lyra_voice.adapters.database import Database
-from lyra_voice.adapters.models import ensure_voice
 from lyra_voice.audio import process
 from lyra_voice.audio.link import Link
 from lyra_voice.core.config import Config
@@ -15,6 +14,8 @@ from lyra_voice.runtime import remote, ways_in, workers
 from lyra_voice.runtime.child import Child
 from lyra_voice.runtime.conductor import Publish
 from lyra_voice.runtime.daemon import ECHO_MEMORY, Daemon, Parts
+
+_SILENT_DB = -120
 
 
 @contextlib.contextmanager
@@ -37,6 +38,9 @@ def launched(
             config.audio.input_device,
             config.audio.output_device,
             config.audio.realtime,
+            None
+            if on_pipes or config.audio.keep_awake_db <= _SILENT_DB
+            else config.audio.keep_awake_db,
             database.recall(ECHO_MEMORY),
         )
         shared = (link.descriptor, bell_push)
@@ -47,13 +51,15 @@ def launched(
 
         hearing = workers.RecognitionOptions.of(config)
         recognition = stack.enter_context(Child("recognition", workers.recognise, hearing))
-        voice = (ensure_voice(config.speaking.voice), setup.speaker.rate)
+        voice = workers.SynthesisOptions.of(config, setup.speaker.rate)
         synthesis = stack.enter_context(Child("synthesis", workers.synthesise, voice))
-        recognition.receive()
+        settings = recognition.receive()
         synthesis.receive()
 
         children = (audio, recognition, synthesis)
-        parts = Parts(config, database, link, doorbell, bell_push, *children, setup, on_pipes)
+        parts = Parts(
+            config, database, link, doorbell, bell_push, *children, setup, settings, on_pipes
+        )
         daemon = Daemon(parts, publish)
         stack.enter_context(ways_in.opened(daemon))
         stack.enter_context(control.serving(state_dir, lambda ask: remote.answer(daemon, ask)))

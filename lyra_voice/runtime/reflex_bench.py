@@ -3,15 +3,16 @@
 import contextlib
 import threading
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 import soxr
 
 from lyra_voice.adapters import machine
-from lyra_voice.adapters.models import ensure_voice
 from lyra_voice.audio import stopwatch
 from lyra_voice.audio.stopwatch import DEVICE_RATE, Times, Trial
 from lyra_voice.core.config import Config
+from lyra_voice.core.config.voice import Hearing, Speaking
 from lyra_voice.core.sound import RATE
 from lyra_voice.runtime import workers
 from lyra_voice.runtime.child import Child
@@ -24,9 +25,10 @@ _SECONDS_BETWEEN_INTERRUPTIONS = 3
 
 
 def measure(config: Config, frames: int) -> Iterator[tuple[str, Times]]:
-    voice = ensure_voice(config.speaking.voice)
-    hearing = workers.RecognitionOptions.of(config)
-    synthesiser = Synthesiser(voice, DEVICE_RATE, steady=True)
+    # The load is to be this machine's, even where servers are configured.
+    speaking = replace(workers.SynthesisOptions.of(config, RATE), settings=Speaking())
+    hearing = replace(workers.RecognitionOptions.of(config), settings=Hearing())
+    synthesiser = Synthesiser(speaking.voice, DEVICE_RATE, steady=True)
     person = 0.5 * synthesiser.synthesise(_INTERRUPTION).samples
     trial = Trial(
         reply=0.7 * synthesiser.synthesise(_REPLY).samples,
@@ -42,7 +44,7 @@ def measure(config: Config, frames: int) -> Iterator[tuple[str, Times]]:
         for _ in range(-(-2 * machine.cores() // threads)):  # two busy threads for each core
             recognition = stack.enter_context(Child("recognition", workers.recognise, hearing))
             stack.enter_context(_kept_busy(recognition, recognition_job))
-            synthesis = stack.enter_context(Child("synthesis", workers.synthesise, (voice, RATE)))
+            synthesis = stack.enter_context(Child("synthesis", workers.synthesise, speaking))
             stack.enter_context(_kept_busy(synthesis, _REPLY))
         yield "loaded", _time(trial)
 

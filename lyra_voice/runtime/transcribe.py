@@ -17,7 +17,7 @@ from lyra_voice.runtime.workers import RecognitionOptions
 
 class Transcriber:
     def __init__(self, config: Config) -> None:
-        self._recogniser = RecognitionOptions.of(config).load()
+        self._recogniser, _ = RecognitionOptions.of(config).load()
         self._understander = Understander.of(config)
         self._at_rest = State(config, RealClock()())
 
@@ -30,7 +30,7 @@ class Transcriber:
         )
 
     def _findings(self, frames: Iterable[Samples]) -> Iterator[Finding]:
-        listener = Listener(self._patience, partials=False)
+        listener = Listener(self._patience)
         for samples in frames:
             yield from listener.feed(Frame(samples))
             yield from self._run_jobs(listener)

@@ -1,6 +1,8 @@
 """The model workers. Each says when it is warm, then answers one request at a time."""
 
+import ctypes
 import os
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from multiprocessing.connection import Connection
@@ -10,11 +12,14 @@ from typing import Any
 import numpy as np
 
 from lyra_voice.adapters import machine
-from lyra_voice.adapters.models import ensure_recogniser
+from lyra_voice.adapters.models import ensure_recogniser, ensure_voice
 from lyra_voice.core.config import Config
+from lyra_voice.core.config.voice import Hearing, Speaking
 from lyra_voice.core.sound import RATE
 from lyra_voice.hearing.recogniser import Recogniser
+from lyra_voice.hearing.whisper import Whisper
 from lyra_voice.language.data import recogniser_prompt
+from lyra_voice.runtime.profiles import profiled
 from lyra_voice.speaking.clip import Order
 from lyra_voice.speaking.synthesiser import Synthesiser
 
@@ -23,10 +28,11 @@ _MOST_THREADS = 4
 
 
 @dataclass(frozen=True)
-class Failure:
-    """One request failed; the worker goes on."""
+class Trouble:
+    """Something to report. The worker goes on."""
 
     message: str
+    request_failed: bool
 
 
 @dataclass(frozen=True)
@@ -34,6 +40,7 @@ class RecognitionOptions:
     folder: Path
     prompt: str
     threads: int
+    settings: Hearing
 
     @classmethod
     def of(cls, config: Config) -> "RecognitionOptions":
@@ -42,10 +49,31 @@ class RecognitionOptions:
             ensure_recogniser(config.hearing.model),
             recogniser_prompt(config.attention.name),
             config.hearing.threads or default_threads(),
+            config.hearing,
         )
 
-    def load(self) -> Recogniser:
-        return Recogniser(self.folder, self.prompt, self.threads)
+    def load(self) -> tuple[Recogniser, Hearing]:
+        """A warm recogniser, and the settings that suit its speed here."""
+        recogniser = Recogniser(Whisper(self.folder, self.prompt, self.threads))
+        # Processor time, so that whatever else is starting up does not count.
+        began = time.process_time()
+        recogniser.transcribe(np.zeros(2 * RATE, np.float32), thorough=False)
+        seconds = (time.process_time() - began) / min(self.threads, machine.cores())
+        settings = profiled(self.settings, seconds)
+        recogniser.may_use_full_window = bool(settings.full_window)
+        return recogniser, settings
+
+
+@dataclass(frozen=True)
+class SynthesisOptions:
+    voice: Path
+    rate: int
+    settings: Speaking
+
+    @classmethod
+    def of(cls, config: Config, rate: int) -> "SynthesisOptions":
+        """Fetches the voice if it is missing."""
+        return cls(ensure_voice(config.speaking.voice), rate, config.speaking)
 
 
 def default_threads() -> int:
@@ -54,25 +82,42 @@ def default_threads() -> int:
 
 def recognise(daemon: "Connection[Any, Any]", options: RecognitionOptions) -> None:
     os.nice(_NICENESS)
-    recogniser = options.load()
-    recogniser.transcribe(np.zeros(RATE // 10, np.float32), thorough=False)
-    _serve(daemon, lambda job: recogniser.transcribe(job[0], thorough=job[1]))
+    recogniser, settings = options.load()
+    transcribe = recogniser.transcribe
+    if settings.server:
+        from lyra_voice.runtime.servers import transcribing
+
+        transcribe = transcribing(settings.server, options.prompt, transcribe, _warner(daemon))
+    _serve(daemon, settings, lambda job: transcribe(job[0], thorough=job[1]))
 
 
-def synthesise(daemon: "Connection[Any, Any]", options: tuple[Path, int]) -> None:
+def synthesise(daemon: "Connection[Any, Any]", options: SynthesisOptions) -> None:
     os.nice(_NICENESS)
-    voice, rate = options
-    synthesiser = Synthesiser(voice, rate, default_threads())
-    synthesiser.synthesise(Order("Ready.", 1.0))
-    _serve(daemon, synthesiser.synthesise)
+    work: Callable[[Order], Any] = Synthesiser(
+        options.voice, options.rate, default_threads()
+    ).synthesise
+    work(Order("Ready.", 1.0))
+    if options.settings.server:
+        from lyra_voice.runtime.servers import synthesising
+
+        work = synthesising(options.settings, options.rate, work, _warner(daemon))
+    _serve(daemon, None, work)
 
 
-def _serve(daemon: "Connection[Any, Any]", work: Callable[[Any], object]) -> None:
-    daemon.send(None)
+def _warner(daemon: "Connection[Any, Any]") -> Callable[[str], None]:
+    return lambda message: daemon.send(Trouble(message, request_failed=False))
+
+
+def _serve(daemon: "Connection[Any, Any]", greeting: object, work: Callable[[Any], object]) -> None:
+    # glibc keeps what was freed, and one long pass frees a hundred megabytes.
+    give_back_memory = getattr(ctypes.CDLL(None), "malloc_trim", lambda _: None)
+    daemon.send(greeting)
     while True:
+        if not daemon.poll(2.0):
+            give_back_memory(0)
         request = daemon.recv()
         try:
             result = work(request)
         except Exception as error:
-            result = Failure(f"{type(error).__name__}: {error}")
+            result = Trouble(f"{type(error).__name__}: {error}", request_failed=True)
         daemon.send(result)

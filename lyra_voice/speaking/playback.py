@@ -59,6 +59,19 @@ class Playback:
         return max(self._furthest, self._position) > 0
 
     @property
+    def words_played(self) -> int:
+        return self._words_by(max(self._furthest, self._position)) if self.audible else 0
+
+    @property
+    def played(self) -> str:
+        return " ".join(self._words[: self.words_played])
+
+    @property
+    def clauses_played(self) -> int:
+        """The words played, back to the end of a clause."""
+        return self._clause_at(max(self._furthest, self._position)) if self.audible else 0
+
+    @property
     def finished(self) -> bool:
         waiting = self.more_to_come or self._to_synthesise or self.paused
         return not waiting and self._position >= self._length
@@ -107,7 +120,7 @@ class Playback:
         if self.finished and not failed:
             return ReplyEnded(self.reply, Status.COMPLETED, " ".join(self._words))
         self.pause()
-        played = self._words_by(self._furthest) if self.audible else 0
+        played = self.words_played
         if failed:
             status = Status.FAILED
         elif self._words and played == len(self._words) and not self.more_to_come:
@@ -115,7 +128,7 @@ class Playback:
         else:
             status = Status.TRUNCATED if self.audible else Status.CANCELLED
         rest = self._words[self._clause_at(self._furthest) :]
-        return ReplyEnded(self.reply, status, " ".join(self._words[:played]), " ".join(rest))
+        return ReplyEnded(self.reply, status, self.played, " ".join(rest))
 
     def _start_from(self, position: int) -> None:
         self._first = self._queued = position

@@ -5,11 +5,22 @@ delivers the clips, so a virtual voice can stand in for Piper.
 """
 
 from collections import OrderedDict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
-from lyra_voice.core.commands import Cancel, Extend, Pause, Prepare, Resume, Speak, SpeakerCommand
+from lyra_voice.core.commands import (
+    Cancel,
+    Extend,
+    Pause,
+    Prepare,
+    Resume,
+    Sound,
+    Speak,
+    SpeakerCommand,
+    Speech,
+)
 from lyra_voice.core.events import ReplyEnded
 from lyra_voice.core.reports import Saying
+from lyra_voice.core.tally import Tally
 from lyra_voice.speaking.clip import Clip, Order
 from lyra_voice.speaking.playback import Outlet, Playback
 from lyra_voice.speaking.text import sentences
@@ -28,7 +39,10 @@ class Speaker:
         self._announced = False
         self._cache: OrderedDict[Order, Clip] = OrderedDict()
         self._guess: Order | None = None
+        self._rehearsed: Iterator[Order] = iter(())
         self._ordered: Order | None = None
+        self.openings = Tally()
+        """Replies whose first words were synthesised, or under way, before they were chosen."""
 
     @property
     def playback(self) -> Playback | None:
@@ -42,13 +56,18 @@ class Speaker:
         playback = self._playback
         match command:
             case Prepare(speech):
-                orders = (Order(s, speech.rate, speech.liveliness) for s in sentences(speech.text))
-                self._guess = next(orders, None)
+                self._guess = _opening(speech)
+            case Sound(which, volume) if not playback:
+                self._outlet.put_speech(volume * tone(which, self._rate).samples)
             case Speak(reply, speech, more_to_come):
                 yield from self.end()
                 self._playback = Playback(reply, speech, self._outlet, self._rate)
                 self._playback.more_to_come = more_to_come
                 self._announced, self._guess = False, None
+                if opening := _opening(speech):
+                    ready = opening in self._cache or opening == self._ordered
+                    self.openings.hits += ready
+                    self.openings.misses += not ready
                 if speech.tone:
                     self._playback.add_sound(tone(speech.tone, self._rate))
             case Extend(reply, text, more_to_come) if playback and playback.reply == reply:
@@ -73,12 +92,20 @@ class Speaker:
         playback.top_up()
         yield from self.end() if playback.finished else self._announce(playback)
 
-    def next_order(self) -> Order | None:
+    def rehearse(self, replies: Iterable[Speech]) -> None:
+        self._rehearsed = filter(None, map(_opening, replies))
+
+    def forget(self) -> None:
+        self._cache.clear()
+
+    def next_order(self, *, at_leisure: bool = False) -> Order | None:
         """What is worth synthesising now, unless something is under way already."""
         if self._ordered:
             return None
         needed = self._playback.order if self._playback else None
         self._ordered = next((o for o in (needed, self._guess) if o and o not in self._cache), None)
+        if at_leisure and not self._ordered and not self._playback:
+            self._ordered = next((o for o in self._rehearsed if o not in self._cache), None)
         return self._ordered
 
     def deliver(self, clip: Clip | None) -> Iterator[Progress]:
@@ -108,3 +135,10 @@ class Speaker:
             ended = playback.end(failed=failed)
             yield from self._announce(playback)
             yield ended
+
+
+def _opening(speech: Speech) -> Order | None:
+    orders = (
+        Order(sentence, speech.rate, speech.liveliness) for sentence in sentences(speech.text)
+    )
+    return next(orders, None)

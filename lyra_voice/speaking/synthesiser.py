@@ -9,14 +9,8 @@ import soxr
 from numpy.typing import NDArray
 
 from lyra_voice.core.errors import LyraError
-from lyra_voice.core.sound import Samples
-from lyra_voice.speaking.clip import Clip, Order
+from lyra_voice.speaking.clip import Clip, Order, trimmed
 from lyra_voice.speaking.text import speakable
-
-_PEAK = 0.9
-_AUDIBLE = 0.01
-_LEAD_SECONDS = 0.01
-_PAUSE_SECONDS = 0.2
 
 
 class Synthesiser:
@@ -61,21 +55,14 @@ class Synthesiser:
             voice.phonemes_to_ids(phonemes), settings, include_alignments=True
         )
         sound = soxr.resample(sound, voice.config.sample_rate, self._rate)
-        samples, trimmed = self._trim(sound * (_PEAK / max(np.abs(sound).max(), 1e-6)))
-        ends = self._word_ends(words, phonemes, durations) * len(sound) - trimmed
+        samples, cut = trimmed(sound, self._rate)
+        ends = self._word_ends(words, phonemes, durations) * len(sound) - cut
         return Clip(samples, tuple(np.clip(ends, 0, len(samples)).astype(int).tolist()))
 
     def _phonemes(self, text: str) -> list[str]:
         known = self._voice.config.phoneme_id_map
         spaced = [phoneme for part in self._voice.phonemize(text) for phoneme in (*part, " ")]
         return [phoneme for phoneme in spaced[:-1] if phoneme in known]
-
-    def _trim(self, sound: Samples) -> tuple[Samples, int]:
-        """Piper's leading silence would delay every answer; its trailing one varies."""
-        first, last = np.flatnonzero(np.abs(sound) > _AUDIBLE)[[0, -1]]
-        start = max(first - int(_LEAD_SECONDS * self._rate), 0)
-        end = last + int(_PAUSE_SECONDS * self._rate)
-        return np.pad(sound, (0, max(end - len(sound), 0)))[start:end], int(start)
 
     def _word_ends(
         self, words: list[str], phonemes: list[str], durations: NDArray[np.int64] | None

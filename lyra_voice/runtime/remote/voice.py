@@ -1,33 +1,65 @@
-"""`say` and `status`."""
+"""`say`, `listen`, `mute` and `status`."""
 
 import os
 from dataclasses import asdict
 
 from lyra_voice import __version__
 from lyra_voice.adapters.control import Message
-from lyra_voice.core.events import SayRequested
+from lyra_voice.core.errors import LyraError
+from lyra_voice.core.events import Event, MuteSwitched, SayRequested, Summoned
 from lyra_voice.core.limits import sayable
 from lyra_voice.core.mailbox import Priority
 from lyra_voice.language.wording import timer_name
 from lyra_voice.runtime.daemon import Daemon
 
 _CAUTIOUS_BELOW = 0.5
+_LONGEST_MUTE = 30 * 86_400
 
 
 def say(daemon: Daemon, message: Message) -> Message:
-    wish = SayRequested(sayable(str(message.get("text", ""))))
-    daemon.within_loop(lambda: daemon.conductor.mailbox.post(wish, Priority.LOW))
+    return _tell(daemon, SayRequested(sayable(str(message.get("text", "")))))
+
+
+def listen(daemon: Daemon, _message: Message) -> Message:
+    return _tell(daemon, Summoned())
+
+
+def mute(daemon: Daemon, message: Message) -> Message:
+    match message.get("seconds"):
+        case None:
+            return _tell(daemon, MuteSwitched(on=True))
+        case int(seconds) | float(seconds) if 1 <= seconds <= _LONGEST_MUTE:
+            return _tell(daemon, MuteSwitched(on=True, seconds=seconds))
+    raise LyraError("A timed mute lasts from 1 second to 30 days. Correct --for, or leave it out.")
+
+
+def unmute(daemon: Daemon, _message: Message) -> Message:
+    return _tell(daemon, MuteSwitched(on=False))
+
+
+def _tell(daemon: Daemon, event: Event) -> Message:
+    def deliver() -> None:
+        daemon.conductor.mailbox.post(event, Priority.LOW)
+        daemon.conductor.think()
+
+    daemon.within_loop(deliver)
     return {}
 
 
 def status(daemon: Daemon, _message: Message) -> Message:
     state, parts, condition = daemon.conductor.state, daemon.parts, daemon.condition
-    now = state.now.elapsed
+    now, at_rest = state.now.elapsed, "muted" if state.muted else "listening"
     return {
         "version": __version__,
         "pid": os.getpid(),
         "uptime_seconds": round(now, 1),
-        "doing": "ringing" if state.ring else "speaking" if state.reply else "listening",
+        "doing": "ringing" if state.ring else "speaking" if state.reply else at_rest,
+        "muted": state.muted,
+        "profile": parts.hearing.profile,
+        "speculation": {
+            "recognition": asdict(daemon.ear.listener.early_passes),
+            "speech": asdict(daemon.speaker.openings),
+        },
         "name": state.config.attention.name,
         "mode": state.config.attention.mode,
         "audio": {
@@ -52,4 +84,4 @@ def status(daemon: Daemon, _message: Message) -> Message:
     }
 
 
-COMMANDS = {"say": say, "status": status}
+COMMANDS = {"say": say, "listen": listen, "mute": mute, "unmute": unmute, "status": status}

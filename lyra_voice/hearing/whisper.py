@@ -1,0 +1,114 @@
+"""One pass of Whisper, on a window cut to fit the speech.
+
+Whisper's cost is mostly its encoder's, and that grows with the window, which is 30 s as trained.
+Given a shorter one, the decoder misses the long silence that tells it to stop, and loops. So
+a full window is encoded once, holding a burst of noise and then silence, and each short encoding
+is continued with a stretch of that silence. The decoder sees what it expects, and the encoder
+works on little more than the speech. Found by trial: silence that follows nothing does not do.
+"""
+
+import math
+import zlib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lyra_voice.core.errors import LyraError
+from lyra_voice.core.sound import FRAME, FRAMES_PER_SECOND, RATE, Samples
+
+FULL_WINDOW = 30.0
+_FRAMES_PER_STATE = 2
+_BORROWED_STATES = 400  # eight seconds; with half as many it loops now and then
+_PEAK = 0.5
+_TOKENS_PER_SECOND = 7  # faster than anyone speaks: a decoder that gets here is looping
+_SPARE_TOKENS = 10
+_LOOPING_COMPRESSION = 1.9
+_CONTEXT = 448
+
+
+@dataclass(frozen=True)
+class Pass:
+    text: str
+    tokens: list[int]
+    confidence: float
+    """The geometric mean of the tokens' probabilities."""
+    no_speech: float
+    looped: bool
+    encoded: Any
+
+
+class Whisper:
+    def __init__(self, folder: Path, prompt: str, threads: int) -> None:
+        from faster_whisper import WhisperModel
+        from faster_whisper.tokenizer import Tokenizer
+        from faster_whisper.transcribe import get_suppressed_tokens
+
+        try:
+            whisper = WhisperModel(str(folder), "cpu", compute_type="int8", cpu_threads=threads)
+        except Exception as error:
+            raise LyraError(
+                f"The speech model in {folder} cannot be loaded ({error}). "
+                "Run `lyra models fetch`, or correct hearing.model."
+            ) from error
+        self._whisper = whisper
+        self._tokenizer = Tokenizer(
+            whisper.hf_tokenizer, whisper.model.is_multilingual, "transcribe", "en"
+        )
+        self._suppressed = get_suppressed_tokens(self._tokenizer, [-1])
+        self._prompt = whisper.get_prompt(
+            self._tokenizer, self._tokenizer.encode(" " + prompt), without_timestamps=True
+        )
+        burst = np.random.default_rng(0).standard_normal(RATE).astype(np.float32)
+        self._silence = self._states(burst, FULL_WINDOW)
+
+    def run(self, speech: Samples, padding: float) -> Pass:
+        """`padding` is the seconds of silence that are encoded along with the speech."""
+        encoded = self._encode(speech, padding)
+        budget = _SPARE_TOKENS + int(_TOKENS_PER_SECOND * len(speech) / RATE)
+        (result,) = self._whisper.model.generate(
+            encoded,
+            [self._prompt],
+            beam_size=1,
+            max_length=min(max(len(self._prompt) + budget, 2 * budget), _CONTEXT),
+            return_scores=True,
+            return_no_speech_prob=True,
+            suppress_tokens=self._suppressed,
+        )
+        tokens = result.sequences_ids[0]
+        text = self._tokenizer.decode(tokens).strip()
+        compression = len(text.encode()) / len(zlib.compress(text.encode()))
+        return Pass(
+            text,
+            tokens,
+            confidence=math.exp(result.scores[0] * len(tokens) / (len(tokens) + 1)),
+            no_speech=result.no_speech_prob,
+            looped=len(tokens) >= budget or compression > _LOOPING_COMPRESSION,
+            encoded=encoded,
+        )
+
+    def unprompted_confidence(self, result: Pass) -> float:
+        """Alignment scores all the tokens in one step of the decoder."""
+        frames = _FRAMES_PER_STATE * result.encoded.shape[1]
+        (alignment,) = self._whisper.model.align(
+            result.encoded, self._tokenizer.sot_sequence, [result.tokens], frames
+        )
+        return math.exp(np.log(np.add(alignment.text_token_probs, 1e-9)).mean())
+
+    def _encode(self, speech: Samples, padding: float) -> Any:
+        from ctranslate2 import StorageView
+
+        states = self._states(speech, padding)
+        borrowed = self._silence[:, states.shape[1] :][:, :_BORROWED_STATES]
+        return StorageView.from_array(np.concatenate((states, borrowed), axis=1))
+
+    def _states(self, speech: Samples, padding: float) -> NDArray[np.float32]:
+        speech = speech * np.float32(_PEAK / max(float(np.abs(speech).max()), 1e-4))
+        seconds = min(len(speech) / RATE + padding, FULL_WINDOW)
+        frames = int(seconds * FRAMES_PER_SECOND) // _FRAMES_PER_STATE * _FRAMES_PER_STATE
+        # Silence has one value throughout the spectrogram, so only the speech is analysed.
+        features = self._whisper.feature_extractor(np.pad(speech, (0, 4 * FRAME)))[:, :frames]
+        features = np.pad(features, ((0, 0), (0, frames - features.shape[1])), mode="edge")
+        return np.array(self._whisper.encode(features))

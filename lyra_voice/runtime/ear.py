@@ -1,0 +1,72 @@
+"""Joins the listener to the recognition worker on one side, and to the mind on the other."""
+
+from collections import deque
+from collections.abc import Iterable
+
+from lyra_voice.core import events
+from lyra_voice.core.config.voice import Hearing
+from lyra_voice.core.sound import Frame
+from lyra_voice.hearing.listener import Began, Finding, Listener, Words
+from lyra_voice.hearing.own_voice import is_own_echo
+from lyra_voice.hearing.recogniser import NOTHING, Transcript
+from lyra_voice.hearing.schedule import Schedule
+from lyra_voice.hearing.wake import WakeWord
+from lyra_voice.runtime.child import Child
+from lyra_voice.runtime.conductor import Conductor
+from lyra_voice.runtime.patience import patience
+from lyra_voice.runtime.worker import Worker
+
+
+class Ear:
+    def __init__(self, conductor: Conductor, recognition: Child, settings: Hearing) -> None:
+        self.worker = Worker(recognition, self._take_transcript, conductor.report)
+        self.lately_said: deque[str] = deque(maxlen=2)
+        self._conductor = conductor
+        schedule = None
+        if settings.speculate:
+            schedule = Schedule(settings.partial_seconds or 0, settings.lull_seconds or 0)
+        wake_model = conductor.state.config.attention.wake_model
+        self.listener = Listener(
+            self._patience, schedule, WakeWord(wake_model) if wake_model else None
+        )
+
+    def feed(self, frame: Frame) -> None:
+        state = self._conductor.state
+        if state.muted:
+            self._pass_on(self.listener.drop_everything())
+            return
+        expecting = state.now.elapsed < max(state.attentive_until, state.summoned_until)
+        self.listener.attentive = expecting or bool(state.reply or state.ring)
+        self._pass_on(self.listener.feed(frame))
+
+    def finish(self) -> None:
+        self._pass_on(self.listener.finish())
+
+    def keep_worker_busy(self) -> None:
+        if job := self.listener.next_job():
+            self.worker.start((job.samples, job.thorough))
+
+    def _take_transcript(self, transcript: Transcript | None) -> None:
+        self._pass_on(self.listener.deliver(transcript or NOTHING))
+
+    def _patience(self, heard: Transcript) -> float:
+        request = self._conductor.understander.understand(heard.text, heard.confidence)
+        return patience(self._conductor.state, request)
+
+    def _pass_on(self, findings: Iterable[Finding]) -> None:
+        for found in findings:
+            if isinstance(found, Began):
+                self._conductor.mailbox.post(events.SpeechBegan())
+            else:
+                self._tell(found)
+
+    def _tell(self, words: Words) -> None:
+        conductor = self._conductor
+        if is_own_echo(words.text, words.echo_likeness, " ".join(self.lately_said)):
+            conductor.mailbox.post(events.EchoHeard(words.final))
+            return
+        conductor.hear(
+            words.text, words.confidence, final=words.final, called=words.woke, stable=words.stable
+        )
+        if words.woke and words.final and not words.text:
+            conductor.mailbox.post(events.Summoned())

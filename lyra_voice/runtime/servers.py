@@ -1,0 +1,64 @@
+"""Recognition and speech on Wyoming servers, with the local models standing in."""
+
+from collections.abc import Callable
+from typing import Protocol
+
+import numpy as np
+import soxr
+
+from lyra_voice.adapters.wyoming import RemoteRecogniser, RemoteVoice, WyomingError
+from lyra_voice.core.config.voice import Speaking
+from lyra_voice.core.sound import Samples
+from lyra_voice.hearing.recogniser import NOTHING, Transcript
+from lyra_voice.speaking.clip import Clip, Order, trimmed
+from lyra_voice.speaking.text import speakable
+
+_CONFIDENCE = 0.85  # the protocol gives none
+
+Warn = Callable[[str], None]
+
+
+class Transcribe(Protocol):
+    def __call__(self, speech: Samples, *, thorough: bool) -> Transcript: ...
+
+
+def transcribing(uri: str, prompt: str, locally: Transcribe, warn: Warn) -> Transcribe:
+    server = RemoteRecogniser(uri)
+
+    def transcribe(speech: Samples, *, thorough: bool) -> Transcript:
+        try:
+            text = server.transcribe(speech, prompt).strip()
+        except WyomingError as error:
+            _report(error, warn)
+            return locally(speech, thorough=thorough)
+        return Transcript(text, _CONFIDENCE) if any(map(str.isalnum, text)) else NOTHING
+
+    return transcribe
+
+
+def synthesising(
+    settings: Speaking, rate: int, locally: Callable[[Order], Clip], warn: Warn
+) -> Callable[[Order], Clip]:
+    server = RemoteVoice(settings.server, settings.server_voice or None)
+
+    def synthesise(order: Order) -> Clip:
+        words = speakable(order.sentence.split())
+        try:
+            sound, its_rate = server.synthesise(" ".join(words))
+        except WyomingError as error:
+            _report(error, warn)
+            return locally(order)
+        if not sound.any():
+            return locally(order)
+        samples, _ = trimmed(soxr.resample(sound, its_rate, rate), rate)
+        # The protocol does not say where words end, so each gets its letters' share.
+        letters = np.cumsum([len(word) + 1 for word in words])
+        spoken = np.flatnonzero(samples)[-1]
+        return Clip(samples, tuple((letters * spoken // letters[-1]).tolist()))
+
+    return synthesise
+
+
+def _report(error: WyomingError, warn: Warn) -> None:
+    if not error.repeated:
+        warn(f"{error} The local model stands in meanwhile.")
