@@ -38,11 +38,11 @@ TEMPTING = (
     "Lyra, what's the date today?",
     "Okay.",
 )
-_PEOPLE = {"tune": ["john"], "report": ["kristin", "bryce", "norman"]}
+PEOPLE = {"tune": ["john"], "report": ["kristin", "bryce", "norman"]}
 
 
 @cache
-def _voice(name: str) -> Synthesiser:
+def voice(name: str) -> Synthesiser:
     return Synthesiser(ensure_voice(f"en_US-{name}-medium"), RATE, steady=True)
 
 
@@ -73,8 +73,8 @@ class Trials:
                 yield session, active_rms(np.concatenate(session.echo))
 
     def synthetic(self, *lines: str) -> list[tuple[str, Samples]]:
-        people = itertools.product(lines, _PEOPLE[self.split])
-        return [(line, _voice(who).synthesise(Order(line, 1.0)).samples) for line, who in people]
+        people = itertools.product(lines, PEOPLE[self.split])
+        return [(line, voice(who).synthesise(Order(line, 1.0)).samples) for line, who in people]
 
     def recordings(self, folder: str, wanted: str = "") -> list[tuple[str, Samples]]:
         names = [row["file"] for row in index(self.data / folder) if wanted in row.get("kind", "")]

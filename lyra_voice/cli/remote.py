@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from lyra_voice.adapters import control
-from lyra_voice.cli import options
+from lyra_voice.cli import notices, options
 from lyra_voice.core.errors import LyraError
 from lyra_voice.core.limits import sayable
 
@@ -103,5 +103,5 @@ def _in_words(found: control.Message) -> str:
         "reflex": stance + (", and wary of talk in the room" if reflex["wary"] else ""),
         "echo": "{echo_removed_db:z.0f} dB removed, {echo_delay_ms:.0f} ms late".format(**reflex),
         "timers": ", ".join(timers) or "none",
-    }
+    } | notices.status_rows(found)
     return "\n".join(f"{name:<11} {value}" for name, value in rows.items())

@@ -1,16 +1,22 @@
 """How much silence ends a turn. Sound alone cannot tell; the words so far can."""
 
+import re
+
 from lyra_voice.core.meaning import Form, Naming, Request
 from lyra_voice.core.reports import Action
+from lyra_voice.hearing.schedule import WHOLE_REQUEST
 from lyra_voice.mind.deliberation import deliberate
 from lyra_voice.mind.state import State
 
 # Seconds after the last speech.
-_AFTER_A_SHORT_WORD = 0.1
-_AFTER_A_WHOLE_REQUEST = 0.3
-_IN_DOUBT = 0.6
-_AFTER_THE_NAME = 0.9
-_MID_SENTENCE = 1.3
+_AFTER_A_SHORT_WORD = 0.12
+_BEFORE_GOING_ON = 0.35
+_IN_DOUBT = 0.8
+_AFTER_THE_NAME = 1.0
+_MID_SENTENCE = 1.4
+_EXACT_MATCH = 0.97
+# Whole as they stand, but more often the start of something: "cancel... the timer".
+_OPENINGS = ("control.stop", "control.cancel", "answer.yes", "answer.no", "chat.greet")
 
 
 def patience(state: State, request: Request) -> float:
@@ -18,14 +24,28 @@ def patience(state: State, request: Request) -> float:
         return _MID_SENTENCE
     if request.form is Form.EMPTY and request.naming is Naming.CALLED:
         return _AFTER_THE_NAME
+    if state.paused and not request.intent and request.form is not Form.REQUEST:
+        return _BEFORE_GOING_ON
     choice = deliberate(state, request)
     proposal = choice.proposal
-    if state.paused and not request.intent and request.form is not Form.REQUEST:
-        return _AFTER_A_WHOLE_REQUEST  # the reply is waiting to go on
-    if choice.action is not Action.SPEAK or proposal.intent is None:
+    if choice.action in (Action.WAIT, Action.ASK) or proposal.request.intent is None:
         return _IN_DOUBT  # the name, or the rest of the request, may be still to come
-    if proposal.intent == "control.stop" and state.wary and request.naming is Naming.CALLED:
+    if request.intent == "control.stop" and state.wary and request.naming is Naming.CALLED:
         return 0.0  # with a television on, no silence is coming
-    if proposal.intent == "control.stop" or request.intent in ("answer.yes", "answer.no"):
-        return _AFTER_A_SHORT_WORD if state.reply or state.question else _IN_DOUBT
-    return _AFTER_A_WHOLE_REQUEST
+    if request.intent in _OPENINGS:
+        return _AFTER_A_SHORT_WORD if state.reply or state.ring or state.question else _IN_DOUBT
+    return _IN_DOUBT if _may_go_on(request) else WHOLE_REQUEST
+
+
+def _may_go_on(request: Request) -> bool:
+    """It was only matched loosely, or it ends in free words, where no grammar sees the end."""
+    if request.then:
+        return _may_go_on(request.then)
+    if request.confidence < _EXACT_MATCH * request.clarity:
+        return True
+    free = _last_word(request.text or "") if request.intent else None
+    return bool(free) and free == _last_word(request.sentence)
+
+
+def _last_word(text: str) -> str:
+    return "".join(re.findall(r"\w+", text.lower())[-1:])

@@ -63,7 +63,8 @@ def _kept_busy(worker: Child, request: object) -> Iterator[None]:
     def feed() -> None:
         while not done.is_set():
             worker.send(request)
-            worker.receive()
+            while getattr(worker.receive(), "growing", False):
+                pass
 
     feeder = threading.Thread(target=feed, daemon=True)
     feeder.start()

@@ -1,6 +1,6 @@
 """Recognition and speech on Wyoming servers, with the local models standing in."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Protocol
 
 import numpy as np
@@ -10,12 +10,13 @@ from lyra_voice.adapters.wyoming import RemoteRecogniser, RemoteVoice, WyomingEr
 from lyra_voice.core.config.voice import Speaking
 from lyra_voice.core.sound import Samples
 from lyra_voice.hearing.recogniser import NOTHING, Transcript
-from lyra_voice.speaking.clip import Clip, Order, trimmed
+from lyra_voice.speaking.clip import PEAK, Clip, Order, audible_span
 from lyra_voice.speaking.text import speakable
 
 _CONFIDENCE = 0.85  # the protocol gives none
 
 Warn = Callable[[str], None]
+Synthesise = Callable[[Order], Iterable[Clip]]
 
 
 class Transcribe(Protocol):
@@ -36,12 +37,10 @@ def transcribing(uri: str, prompt: str, locally: Transcribe, warn: Warn) -> Tran
     return transcribe
 
 
-def synthesising(
-    settings: Speaking, rate: int, locally: Callable[[Order], Clip], warn: Warn
-) -> Callable[[Order], Clip]:
+def synthesising(settings: Speaking, rate: int, locally: Synthesise, warn: Warn) -> Synthesise:
     server = RemoteVoice(settings.server, settings.server_voice or None)
 
-    def synthesise(order: Order) -> Clip:
+    def synthesise(order: Order) -> Iterable[Clip]:
         words = speakable(order.sentence.split())
         try:
             sound, its_rate = server.synthesise(" ".join(words))
@@ -50,11 +49,13 @@ def synthesising(
             return locally(order)
         if not sound.any():
             return locally(order)
-        samples, _ = trimmed(soxr.resample(sound, its_rate, rate), rate)
+        sound = soxr.resample(sound * (PEAK / np.abs(sound).max()), its_rate, rate)
+        start, end = audible_span(sound, rate)
+        samples = np.pad(sound, (0, end))[start:end]
         # The protocol does not say where words end, so each gets its letters' share.
         letters = np.cumsum([len(word) + 1 for word in words])
         spoken = np.flatnonzero(samples)[-1]
-        return Clip(samples, tuple((letters * spoken // letters[-1]).tolist()))
+        return [Clip(samples, tuple((letters * spoken // letters[-1]).tolist()))]
 
     return synthesise
 

@@ -8,6 +8,7 @@ from lyra_voice.core.errors import LyraError
 from lyra_voice.core.reports import Failed, Report
 from lyra_voice.runtime.child import Child
 from lyra_voice.runtime.workers import Trouble
+from lyra_voice.speaking.clip import Clip
 
 _HUNG_SECONDS = 300.0  # far beyond the largest model's longest pass on a slow machine
 
@@ -39,7 +40,8 @@ class Worker:
             if not message.request_failed:
                 return
             message = None
-        self._busy_since = None
+        if not (isinstance(message, Clip) and message.growing):
+            self._busy_since = None
         self._on_result(message)
 
     def check_health(self) -> None:

@@ -3,7 +3,7 @@
 import ctypes
 import os
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from multiprocessing.connection import Connection
 from pathlib import Path
@@ -20,11 +20,12 @@ from lyra_voice.hearing.recogniser import Recogniser
 from lyra_voice.hearing.whisper import Whisper
 from lyra_voice.language.data import recogniser_prompt
 from lyra_voice.runtime.profiles import profiled
-from lyra_voice.speaking.clip import Order
+from lyra_voice.speaking.clip import Clip, Order
 from lyra_voice.speaking.synthesiser import Synthesiser
 
 _NICENESS = 5
 _MOST_THREADS = 4
+_AT_REST_SECONDS = 2.0
 
 
 @dataclass(frozen=True)
@@ -88,15 +89,13 @@ def recognise(daemon: "Connection[Any, Any]", options: RecognitionOptions) -> No
         from lyra_voice.runtime.servers import transcribing
 
         transcribe = transcribing(settings.server, options.prompt, transcribe, _warner(daemon))
-    _serve(daemon, settings, lambda job: transcribe(job[0], thorough=job[1]))
+    _serve(daemon, settings, lambda job: [transcribe(job[0], thorough=job[1])])
 
 
 def synthesise(daemon: "Connection[Any, Any]", options: SynthesisOptions) -> None:
     os.nice(_NICENESS)
-    work: Callable[[Order], Any] = Synthesiser(
-        options.voice, options.rate, default_threads()
-    ).synthesise
-    work(Order("Ready.", 1.0))
+    work: Callable[[Order], Iterable[Clip]]
+    work = Synthesiser(options.voice, options.rate, default_threads()).stream
     if options.settings.server:
         from lyra_voice.runtime.servers import synthesising
 
@@ -108,16 +107,18 @@ def _warner(daemon: "Connection[Any, Any]") -> Callable[[str], None]:
     return lambda message: daemon.send(Trouble(message, request_failed=False))
 
 
-def _serve(daemon: "Connection[Any, Any]", greeting: object, work: Callable[[Any], object]) -> None:
+def _serve(
+    daemon: "Connection[Any, Any]", greeting: object, work: Callable[[Any], Iterable[object]]
+) -> None:
     # glibc keeps what was freed, and one long pass frees a hundred megabytes.
     give_back_memory = getattr(ctypes.CDLL(None), "malloc_trim", lambda _: None)
     daemon.send(greeting)
     while True:
-        if not daemon.poll(2.0):
+        if not daemon.poll(_AT_REST_SECONDS):
             give_back_memory(0)
         request = daemon.recv()
         try:
-            result = work(request)
+            for result in work(request):
+                daemon.send(result)
         except Exception as error:
-            result = Trouble(f"{type(error).__name__}: {error}", request_failed=True)
-        daemon.send(result)
+            daemon.send(Trouble(f"{type(error).__name__}: {error}", request_failed=True))

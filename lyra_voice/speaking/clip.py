@@ -7,7 +7,7 @@ import numpy as np
 
 from lyra_voice.core.sound import Samples
 
-_PEAK = 0.9
+PEAK = 0.9
 _AUDIBLE = 0.01
 _LEAD_SECONDS = 0.01
 _PAUSE_SECONDS = 0.2
@@ -26,15 +26,17 @@ class Clip:
     samples: Samples
     word_ends: tuple[int, ...] = ()
     """For each word of the sentence, as split at its spaces, the sample at which it is over."""
+    growing: bool = False
+    """It is only the beginning, and a longer one will follow."""
 
 
-def trimmed(sound: Samples, rate: int) -> tuple[Samples, int]:
-    """At full level, and how many samples were cut from its start.
+def audible_span(sound: Samples, rate: int) -> tuple[int, int]:
+    """What to keep: leading silence would delay every answer, and trailing silence varies.
 
-    A voice's leading silence would delay every answer; its trailing one varies.
+    The end may lie beyond the sound's. Both are 0 for silence.
     """
-    sound = sound * (_PEAK / max(np.abs(sound).max(), 1e-6))
-    first, last = np.flatnonzero(np.abs(sound) > _AUDIBLE)[[0, -1]]
-    start = max(first - int(_LEAD_SECONDS * rate), 0)
-    end = last + int(_PAUSE_SECONDS * rate)
-    return np.pad(sound, (0, max(end - len(sound), 0)))[start:end], int(start)
+    audible = np.flatnonzero(np.abs(sound) > _AUDIBLE)
+    if not len(audible):
+        return 0, 0
+    start = max(audible[0] - int(_LEAD_SECONDS * rate), 0)
+    return int(start), int(audible[-1] + _PAUSE_SECONDS * rate)

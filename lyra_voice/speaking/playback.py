@@ -1,5 +1,6 @@
 """One reply on its way out: how far it is synthesised, queued and really played."""
 
+from bisect import bisect_right
 from collections import deque
 from dataclasses import replace
 from typing import Protocol
@@ -42,6 +43,7 @@ class Playback:
         self._word_ends: list[int] = []
         self._sound: Samples = np.zeros(0, np.float32)
         self._sound_start = 0  # what can never be wanted again is let go
+        self._taken = (0, 0)
         self._furthest = 0
         self._clause_repeated = -1
         self._start_from(0)
@@ -50,7 +52,9 @@ class Playback:
     def order(self) -> Order | None:
         """The sentence that is needed next, unless enough is ready."""
         ahead = self._length - self._position
-        if not self._to_synthesise or ahead > _AHEAD_SECONDS * self._rate:
+        if not self._to_synthesise or (
+            ahead > _AHEAD_SECONDS * self._rate and not any(self._taken)
+        ):
             return None
         return Order(self._to_synthesise[0], self.speech.rate, self.speech.liveliness)
 
@@ -67,8 +71,7 @@ class Playback:
         return " ".join(self._words[: self.words_played])
 
     @property
-    def clauses_played(self) -> int:
-        """The words played, back to the end of a clause."""
+    def words_in_whole_clauses(self) -> int:
         return self._clause_at(max(self._furthest, self._position)) if self.audible else 0
 
     @property
@@ -82,8 +85,13 @@ class Playback:
         self._words += text.split()
 
     def add_sentence(self, clip: Clip) -> None:
-        self._to_synthesise.popleft()
-        self.add_sound(clip)
+        """Of a sentence that grows, only what is new is taken."""
+        samples, words = self._taken
+        ends = tuple(max(end - samples, 0) for end in clip.word_ends[words:])
+        self.add_sound(Clip(clip.samples[samples:], ends))
+        self._taken = (len(clip.samples), len(clip.word_ends)) if clip.growing else (0, 0)
+        if not clip.growing:
+            self._to_synthesise.popleft()
 
     def add_sound(self, clip: Clip) -> None:
         self._word_ends += [self._length + end for end in clip.word_ends]
@@ -145,7 +153,7 @@ class Playback:
         return self._first + max(self._outlet.speech_read - self._outlet_origin, 0)
 
     def _words_by(self, position: int) -> int:
-        return int(np.searchsorted(self._word_ends, position, "right"))
+        return bisect_right(self._word_ends, position)
 
     def _start_of(self, word: int) -> int:
         return self._word_ends[word - 1] if word else 0

@@ -19,6 +19,7 @@ from lyra_voice.core.commands import (
     Speech,
 )
 from lyra_voice.core.events import ReplyEnded
+from lyra_voice.core.notices import Played
 from lyra_voice.core.reports import Saying
 from lyra_voice.core.tally import Tally
 from lyra_voice.speaking.clip import Clip, Order
@@ -28,7 +29,7 @@ from lyra_voice.speaking.tones import tone
 
 _CACHE_SECONDS = 60
 
-Progress = Saying | ReplyEnded
+Progress = Saying | Played | ReplyEnded
 
 
 class Speaker:
@@ -37,10 +38,12 @@ class Speaker:
         self._rate = rate
         self._playback: Playback | None = None
         self._announced = False
+        self._last_played: Played | None = None
         self._cache: OrderedDict[Order, Clip] = OrderedDict()
         self._guess: Order | None = None
         self._rehearsed: Iterator[Order] = iter(())
         self._ordered: Order | None = None
+        self._beginning: Clip | None = None
         self.openings = Tally()
         """Replies whose first words were synthesised, or under way, before they were chosen."""
 
@@ -70,6 +73,7 @@ class Speaker:
                     self.openings.misses += not ready
                 if speech.tone:
                     self._playback.add_sound(tone(speech.tone, self._rate))
+                self._pass_on_beginning()
             case Extend(reply, text, more_to_come) if playback and playback.reply == reply:
                 playback.extend(text)
                 playback.more_to_come = more_to_come
@@ -90,6 +94,10 @@ class Speaker:
             self._cache.move_to_end(order)
             playback.add_sentence(self._cache[order])
         playback.top_up()
+        played = Played(playback.reply, playback.words_in_whole_clauses)
+        if played.words and played != self._last_played:
+            self._last_played = played
+            yield played
         yield from self.end() if playback.finished else self._announce(playback)
 
     def rehearse(self, replies: Iterable[Speech]) -> None:
@@ -110,7 +118,12 @@ class Speaker:
 
     def deliver(self, clip: Clip | None) -> Iterator[Progress]:
         """Takes the result of the last order, or None if it failed."""
-        order, self._ordered = self._ordered, None
+        if clip and clip.growing:
+            self._beginning = clip
+            self._pass_on_beginning()
+            yield from self.advance()
+            return
+        order, self._ordered, self._beginning = self._ordered, None, None
         assert order
         if order == self._guess:
             self._guess = None
@@ -123,6 +136,10 @@ class Speaker:
             self._cache.popitem(last=False)
         self._cache[order] = clip
         yield from self.advance()
+
+    def _pass_on_beginning(self) -> None:
+        if self._beginning and self._playback and self._playback.order == self._ordered:
+            self._playback.add_sentence(self._beginning)
 
     def _announce(self, playback: Playback) -> Iterator[Progress]:
         if not self._announced and playback.audible and playback.speech.text:

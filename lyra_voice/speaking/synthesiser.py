@@ -1,7 +1,8 @@
 """Piper, one sentence at a time, with the place of each word in the sound."""
 
-import contextlib
 import json
+import time
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -9,55 +10,97 @@ import soxr
 from numpy.typing import NDArray
 
 from lyra_voice.core.errors import LyraError
-from lyra_voice.speaking.clip import Clip, Order, trimmed
+from lyra_voice.core.sound import Samples
+from lyra_voice.speaking import voice_graph
+from lyra_voice.speaking.clip import PEAK, Clip, Order, audible_span
 from lyra_voice.speaking.text import speakable
+
+_FIRST_FRAMES = 32  # a third of a second
+_CONTEXT_FRAMES = 14  # how far the vocoder looks; with this much, the joins are exact
+_QUICK_ENOUGH = 0.2  # of real time; a slower vocoder could run dry in the middle of a word
+_UNSETTLED_SECONDS = 0.02  # at the end of a sound, which resampling treats differently
+_KNEE = 0.8
+_LEVEL_CHECK = Order("Ah, the far harbour lights are all out now.", 1.0, liveliness=0.0)
 
 
 class Synthesiser:
     def __init__(self, model: Path, rate: int, threads: int = 1, *, steady: bool = False) -> None:
         """A `steady` voice leaves out Piper's random variation, so it always says the same."""
-        import onnxruntime
         from piper import PiperConfig, PiperVoice
 
         self._rate = rate
         self._variation = 0.0 if steady else 1.0
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = threads
-        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-        options.enable_cpu_mem_arena = False  # it would keep the longest sentence's memory
         try:
             config = json.loads(Path(f"{model}.json").read_text(encoding="utf-8"))
-            session = onnxruntime.InferenceSession(
-                _with_durations(model), options, ["CPUExecutionProvider"]
-            )
-            session._model_bytes = None  # a 60 MB copy, kept only for changing provider
-            self._voice = PiperVoice(session=session, config=PiperConfig.from_dict(config))
+            planner, self._vocoder = voice_graph.load(model, threads)
+            self._voice = PiperVoice(session=planner, config=PiperConfig.from_dict(config))
         except Exception as error:
             raise LyraError(
                 f"The voice {model} cannot be loaded ({type(error).__name__}). "
                 "Run `lyra models fetch`, or correct speaking.voice."
             ) from error
+        # A sentence's own peak is not known when it starts to play, so the voice has one gain.
+        frames, _ = self._plan(self._phonemes(_LEVEL_CHECK.sentence), _LEVEL_CHECK)
+        *_, (sound, _) = self._vocode(frames, eager=False)
+        self._gain = PEAK / max(float(np.abs(sound).max()), 1e-6)
 
     def synthesise(self, order: Order) -> Clip:
-        from piper import SynthesisConfig
+        *_, clip = self.stream(order, eager=False)
+        return clip
 
-        voice = self._voice
+    def stream(self, order: Order, *, eager: bool = True) -> Iterator[Clip]:
+        """Ever longer beginnings of the sentence, and last the whole of it."""
         words = speakable(order.sentence.split())
         phonemes = self._phonemes(" ".join(words))
         if not any(map(str.isalpha, phonemes)):
-            return Clip(np.zeros(0, np.float32), (0,) * len(words))
+            yield Clip(np.zeros(0, np.float32), (0,) * len(words))
+            return
+        frames, durations = self._plan(phonemes, order)
+        word_ends = self._word_ends(words, phonemes, durations)
+        for made, share in self._vocode(frames, eager=eager):
+            sound = _limited(
+                self._gain * soxr.resample(made, self._voice.config.sample_rate, self._rate)
+            )
+            start, end = audible_span(sound, self._rate)
+            ends = np.maximum(word_ends * len(sound) / share - start, 0).astype(int)
+            if share == 1:
+                samples = np.pad(sound, (0, max(end - len(sound), 0)))[start:end]
+                yield Clip(samples, tuple(np.minimum(ends, len(samples)).tolist()))
+            elif end:
+                samples = sound[start : min(end, len(sound) - int(_UNSETTLED_SECONDS * self._rate))]
+                yield Clip(samples, tuple(ends[ends <= len(samples)].tolist()), growing=True)
+
+    def _plan(self, phonemes: list[str], order: Order) -> tuple[Samples, NDArray[np.int64] | None]:
+        from piper import SynthesisConfig
+
+        voice, variation = self._voice, self._variation * order.liveliness
         settings = SynthesisConfig(
             length_scale=voice.config.length_scale / order.rate,
-            noise_scale=voice.config.noise_scale * self._variation * order.liveliness,
-            noise_w_scale=voice.config.noise_w_scale * self._variation * order.liveliness,
+            noise_scale=voice.config.noise_scale * variation,
+            noise_w_scale=voice.config.noise_w_scale * variation,
         )
-        sound, durations = voice.phoneme_ids_to_audio(
-            voice.phonemes_to_ids(phonemes), settings, include_alignments=True
-        )
-        sound = soxr.resample(sound, voice.config.sample_rate, self._rate)
-        samples, cut = trimmed(sound, self._rate)
-        ends = self._word_ends(words, phonemes, durations) * len(sound) - cut
-        return Clip(samples, tuple(np.clip(ends, 0, len(samples)).astype(int).tolist()))
+        ids = voice.phonemes_to_ids(phonemes)
+        frames, durations = voice.phoneme_ids_to_audio(ids, settings, include_alignments=True)
+        return frames, durations
+
+    def _vocode(self, frames: Samples, *, eager: bool) -> Iterator[tuple[Samples, float]]:
+        """The sound so far, and what share of the whole that is."""
+        if self._vocoder is None:
+            yield frames, 1.0
+            return
+        (given,), count = self._vocoder.get_inputs(), frames.shape[1]
+        sound, done, step = np.zeros(0, np.float32), 0, _FIRST_FRAMES if eager else count
+        while done < count:
+            began, until = time.perf_counter(), min(done + step, count)
+            first = max(done - _CONTEXT_FRAMES, 0)
+            window = frames[None, :, first : until + _CONTEXT_FRAMES]
+            (made,) = self._vocoder.run(None, {given.name: window})
+            by_frame = made.reshape(window.shape[2], -1)
+            sound = np.append(sound, by_frame[done - first : until - first])
+            pace = (time.perf_counter() - began) * self._voice.config.sample_rate / made.size
+            done, step = until, 2 * step if pace < _QUICK_ENOUGH else count
+            if done == count or pace < _QUICK_ENOUGH:
+                yield sound, done / count
 
     def _phonemes(self, text: str) -> list[str]:
         known = self._voice.config.phoneme_id_map
@@ -82,12 +125,8 @@ class Synthesiser:
         return np.asarray(sound_ends[last_sounds])
 
 
-def _with_durations(model: Path) -> bytes:
-    """The model, with each phoneme's duration as a second output where it has one."""
-    import onnx
-    from piper.patch_voice_with_alignment import add_alignment_output
-
-    graph = onnx.load(model)
-    with contextlib.suppress(ValueError):
-        add_alignment_output(graph)
-    return bytes(graph.SerializeToString())
+def _limited(sound: Samples) -> Samples:
+    """Rounds off the rare peak that is louder than the level check's."""
+    over = np.maximum(np.abs(sound) - _KNEE, 0)
+    room = 1 - _KNEE
+    return np.asarray(sound - np.sign(sound) * (over - room * np.tanh(over / room)), np.float32)

@@ -6,6 +6,7 @@ from lyra_voice.audio.link import Link
 from lyra_voice.audio.mixer import Mixer
 from lyra_voice.core.commands import Cancel, Pause, Prepare, Resume, Speak, Speech
 from lyra_voice.core.events import ReplyEnded
+from lyra_voice.core.notices import Played
 from lyra_voice.core.reports import Saying
 from lyra_voice.core.sound import FRAME, RATE
 from lyra_voice.speaking.clip import Order
@@ -98,7 +99,8 @@ def test_it_resumes_from_the_start_of_the_clause(rig):
     assert not rig.play(1)[FRAME:].any()
     rig.obey(Resume(1))
     assert transcript(rig.play(5)).split()[:2] == ["then", "wash"]
-    assert rig.news == [Saying(FRUIT), ReplyEnded(1, "COMPLETED", FRUIT)]
+    clauses = [Played(1, 5), Played(1, 12)]
+    assert rig.news == [Saying(FRUIT), *clauses, ReplyEnded(1, "COMPLETED", FRUIT)]
 
 
 def test_constant_interruption_does_not_trap_it_in_one_clause(rig):
