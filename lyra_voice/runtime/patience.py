@@ -10,9 +10,9 @@ from lyra_voice.mind.state import State
 
 # Seconds after the last speech.
 _AFTER_A_SHORT_WORD = 0.12
-_BEFORE_GOING_ON = 0.35
-_IN_DOUBT = 0.8
-_AFTER_THE_NAME = 1.0
+_A_BREATH = 0.35
+_IN_DOUBT = 0.9
+_AFTER_THE_NAME = 1.1
 _MID_SENTENCE = 1.4
 _EXACT_MATCH = 0.97
 # Whole as they stand, but more often the start of something: "cancel... the timer".
@@ -25,7 +25,7 @@ def patience(state: State, request: Request) -> float:
     if request.form is Form.EMPTY and request.naming is Naming.CALLED:
         return _AFTER_THE_NAME
     if state.paused and not request.intent and request.form is not Form.REQUEST:
-        return _BEFORE_GOING_ON
+        return _A_BREATH  # the reply is waiting to go on
     choice = deliberate(state, request)
     proposal = choice.proposal
     if choice.action in (Action.WAIT, Action.ASK) or proposal.request.intent is None:
@@ -34,6 +34,8 @@ def patience(state: State, request: Request) -> float:
         return 0.0  # with a television on, no silence is coming
     if request.intent in _OPENINGS:
         return _AFTER_A_SHORT_WORD if state.reply or state.ring or state.question else _IN_DOUBT
+    if request.intent in ("home.command", "home.query") and not _is_loose(request):
+        return _A_BREATH  # a device's name is free words too, but short ones
     return _IN_DOUBT if _may_go_on(request) else WHOLE_REQUEST
 
 
@@ -41,10 +43,14 @@ def _may_go_on(request: Request) -> bool:
     """It was only matched loosely, or it ends in free words, where no grammar sees the end."""
     if request.then:
         return _may_go_on(request.then)
-    if request.confidence < _EXACT_MATCH * request.clarity:
+    if _is_loose(request):
         return True
     free = _last_word(request.text or "") if request.intent else None
     return bool(free) and free == _last_word(request.sentence)
+
+
+def _is_loose(request: Request) -> bool:
+    return request.confidence < _EXACT_MATCH * request.clarity
 
 
 def _last_word(text: str) -> str:

@@ -38,6 +38,8 @@ class SilentLyra:
         return self._speaker.playback is not None
 
     def hear(self, text: str, confidence: float = 1.0, *, called: bool = False) -> None:
+        if self.conductor.state.muted and not called:
+            return  # only typing gets past a muted microphone
         self.conductor.mailbox.post(events.SpeechBegan())
         self.conductor.hear(text, confidence, final=True, called=called)
         self.play(0)

@@ -10,7 +10,7 @@ from lyra_voice.audio.mixer import Mixer
 from lyra_voice.audio.played import PlayedRing
 from lyra_voice.audio.reflex import Reflex
 from lyra_voice.audio.resample import FrameResampler
-from lyra_voice.core.sound import FRAME, RATE, Frame, level_db
+from lyra_voice.core.sound import FRAME, RATE, Frame, level_db, to_pcm
 from tests.support.voices import silence, spoken
 
 
@@ -107,3 +107,18 @@ def test_a_reference_that_falls_behind_catches_up():
         if not 100 <= number < 130:  # capture loses 300 ms
             newest = ring.take(number / 100)[0]
     assert newest >= 397
+
+
+@pytest.mark.parametrize(("hiss_db", "lost_frames"), [(None, 30), (-84, 0)])
+def test_a_speaker_that_sleeps_on_digital_silence_is_kept_awake(hiss_db, lost_frames):
+    link, output = Link.create(), np.zeros((FRAME, 1), np.float32)
+    engine = Engine(link, os.pipe()[1], Reflex(), RATE, RATE, hiss_db)
+    silent_for = waking_for = lost = 0
+    for number in range(300):
+        if number == 200:
+            link.put_speech(0.5 * sine(400, RATE))
+        engine.exchange(np.zeros_like(output), output)
+        waking_for = 30 if silent_for > 100 else max(waking_for - 1, 0)
+        silent_for = 0 if any(to_pcm(output)) else silent_for + 1
+        lost += bool(waking_for) and number >= 200
+    assert lost == lost_frames

@@ -5,6 +5,8 @@ from lyra_voice import Config
 from lyra_voice.core.sound import RATE, Frame
 from lyra_voice.hearing.listener import Began, Listener, Words
 from lyra_voice.hearing.recogniser import Transcript
+from lyra_voice.hearing.schedule import Look, Schedule
+from lyra_voice.hearing.wake import WakeWord
 from lyra_voice.runtime.transcribe import Transcriber
 from tests.support.voices import STORY, frames, silence, spoken
 
@@ -26,6 +28,19 @@ def test_an_unfinished_request_is_waited_for(turns):
     (text,) = turns(spoken("Lyra, set a timer for"), silence(0.7), spoken("ten minutes."))
     assert "timer" in text
     assert "minutes" in text
+
+
+def test_a_request_that_breaks_off_is_not_finished_from_the_prompt(turns):
+    (text,) = turns(spoken("Lyra, set a timer for"))
+    assert "minute" not in text
+
+
+def test_a_steady_noise_does_not_hold_the_turn_open(turns):
+    sound = np.concatenate([spoken("What time is it?"), silence(1.2), spoken("Good morning.")])
+    fan = np.convolve(np.random.default_rng(0).standard_normal(len(sound)), np.ones(8), "same")
+    first, second = turns(sound + 0.008 * fan.astype(np.float32))
+    assert "time" in first
+    assert "morning" in second
 
 
 def test_a_whole_request_ends_the_turn_at_the_same_pause(turns):
@@ -51,19 +66,20 @@ def test_speech_that_the_echo_accounts_for_begins_no_turn():
 
 
 def test_a_result_for_half_a_sentence_is_only_a_partial():
-    listener = Listener(lambda _: 0.3)
-    feed(listener, np.append(spoken("Set a timer for five minutes."), silence(0.1)))
-    assert listener.next_job().thorough
+    listener = eager()
+    feed(listener, spoken("Set a timer for five minutes."))
+    assert listener.next_job().look is Look.EARLY
     feed(listener, np.append(spoken("And thirty seconds."), silence(0.6)))
     (words,) = listener.deliver(Transcript("half", 1))
     assert not words.final
     assert len(listener.next_job().samples) > 2.5 * RATE
-    (words,) = listener.deliver(Transcript("whole", 1))
-    assert (words.text, words.final) == ("whole", True)
+    (words,) = listener.deliver(Transcript("half and whole", 1))
+    assert (words.text, words.final) == ("half and whole", True)
+    assert (listener.early_passes.hits, listener.early_passes.misses) == (1, 1)
 
 
 def test_a_recogniser_that_cannot_keep_up_builds_no_backlog():
-    listener, lengths = Listener(lambda _: 0.3), []
+    listener, lengths = eager(), []
     findings = feed(listener, np.tile(spoken(STORY), 8)) + listener.finish()
     while job := listener.next_job():
         lengths.append(len(job.samples) / RATE)
@@ -73,25 +89,74 @@ def test_a_recogniser_that_cannot_keep_up_builds_no_backlog():
     assert findings.count(Began()) == sum(isinstance(f, Words) and f.final for f in findings) > 3
 
 
-def test_a_partial_that_covers_all_the_speech_needs_no_second_pass():
-    sound = frames(spoken("What time is it?"), silence(1))
+def eager(patience=0.2):
+    return Listener(lambda _: patience, Schedule(partial_seconds=0.8, lull_seconds=0.05))
 
-    def listening(count):
-        listener = Listener(lambda _: 0.3)
-        feed(listener, sound[:count].ravel())
-        return listener
 
-    speech_ends = len(listening(len(sound)).next_job().samples) // 160 - 20
-    listener = listening(speech_ends - 2)
-    assert not listener.next_job().thorough
-    feed(listener, sound[speech_ends - 2 :].ravel())
-    assert listener.deliver(Transcript("whole", 1)) == [Words("whole", 1, final=True)]
+def live(listener, sound, results, pass_frames=12):
+    """Returns the looks that were taken, and the words, each with its frame's number."""
+    looks, found, due = [], [], None
+    for number, samples in enumerate(frames(sound)):
+        findings = listener.feed(Frame(samples))
+        if number == due:
+            findings, due = findings + listener.deliver(results(looks[-1])), None
+        if due is None and (job := listener.next_job()):
+            looks.append(job.look)
+            due = number + pass_frames
+        found += [(number, words) for words in findings if isinstance(words, Words)]
+    return looks, found
+
+
+QUESTION = np.append(spoken("What time is it?"), silence(3))
+
+
+def test_recognition_overlaps_the_silence_that_ends_the_turn():
+    def ended(listener):
+        return live(listener, QUESTION, lambda _: Transcript("whole", 1))[1][-1][0]
+
+    assert ended(eager()) <= ended(Listener(lambda _: 0.2)) - 10
+
+
+@pytest.mark.parametrize(("confidence", "text"), [(0.9, "glance"), (0.5, "second look")])
+def test_only_a_doubtful_result_waits_for_a_second_look(confidence, text):
+    def results(look):
+        return Transcript("second look" if look is Look.THOROUGH else "glance", confidence)
+
+    _, found = live(eager(), QUESTION, results)
+    assert [words.text for _, words in found if words.final] == [text]
+
+
+def test_a_result_that_goes_back_on_stable_words_gets_a_second_look():
+    texts = iter(["the old", "The old, light", "the old light house", "a cold night"])
+
+    def results(look):
+        return Transcript("checked" if look is Look.THOROUGH else next(texts), 1)
+
+    listener = Listener(lambda heard: 0.2 if "cold" in heard.text else 1, Schedule(0.8, 0.2))
+    _, found = live(listener, np.append(spoken(STORY)[: int(2.9 * RATE)], silence(3)), results)
+    assert [words.stable for _, words in found[:3]] == ["", "The old,", "the old light"]
+    assert found[-1][1].text == "checked"
+
+
+def test_a_slow_machine_takes_fewer_partials():
+    def share_of_time(pass_frames):
+        sound = spoken(STORY)
+        looks, _ = live(eager(1), sound, lambda _: Transcript("words", 1), pass_frames)
+        return looks.count(Look.PARTIAL) * pass_frames / len(frames(sound))
+
+    assert share_of_time(100) < 0.35
 
 
 def test_sound_that_adds_no_word_does_not_hold_a_whole_request_open():
-    listener, findings = Listener(lambda _: 0.3), []
-    for samples in frames(spoken(STORY)[: 2 * RATE]):
-        findings += listener.feed(Frame(samples))
-        if listener.next_job():
-            findings += listener.deliver(Transcript("what time is it", 1))
-    assert Words("what time is it", 1, final=True) in findings
+    _, found = live(eager(), spoken(STORY)[: 3 * RATE], lambda _: Transcript("what time is it", 1))
+    assert any(words.final for _, words in found)
+
+
+def test_without_its_wake_word_nothing_is_recognised():
+    def heard(sound):
+        listener = Listener(lambda _: 0.2, wake_word=WakeWord("alexa"))
+        return live(listener, np.append(sound, silence(3)), lambda _: Transcript("words", 1))
+
+    assert heard(spoken(STORY))[0] == []
+    _, found = heard(np.append(spoken(STORY)[: 6 * RATE], spoken("Alexa, what time is it?")))
+    assert found[0][1].woke

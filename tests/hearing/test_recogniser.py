@@ -1,0 +1,42 @@
+import numpy as np
+import pytest
+
+from lyra_voice import Config, load_config
+from lyra_voice.hearing import recogniser, whisper
+from lyra_voice.runtime.profiles import profiled
+from lyra_voice.runtime.workers import RecognitionOptions
+from tests.support.voices import STORY, spoken
+
+
+@pytest.fixture(scope="module")
+def glance():
+    loaded, _ = RecognitionOptions.of(Config()).load()
+    return lambda sound: loaded.transcribe(np.pad(sound, (4000, 0)), thorough=False).text.lower()
+
+
+def test_a_short_window_is_lost_without_borrowed_silence(glance, monkeypatch):
+    requests = {"Turn on the light.": "light", "What day is it?": "day", "Louder.": "louder"}
+
+    def right():
+        return sum(glance(spoken(line)).count(word) == 1 for line, word in requests.items())
+
+    assert right() == 3
+    monkeypatch.setattr(whisper, "_BORROWED_STATES", 0)
+    assert right() < 3
+
+
+def test_words_are_not_imagined_in_a_mumble(glance, monkeypatch):
+    """Speech played backwards is a voice with no words in it."""
+    backwards = spoken(STORY)[::-1]
+    mumbles = [backwards[start : start + 8000] for start in range(0, 160_000, 16_000)]
+    guarded = sum(map(bool, map(glance, mumbles)))
+    monkeypatch.setattr(recogniser, "_IMAGINED", 0)
+    assert guarded < sum(map(bool, map(glance, mumbles)))
+
+
+@pytest.mark.parametrize(("seconds", "name"), [(0.1, "laptop"), (0.4, "pi5"), (1.5, "pi4")])
+def test_the_profile_follows_the_measurement_and_fills_only_what_is_left_open(seconds, name):
+    settings = profiled(load_config(None, ["hearing.partial_seconds=3"]).hearing, seconds)
+    assert (settings.profile, settings.partial_seconds) == (name, 3)
+    assert settings.full_window is (name != "pi4")
+    assert profiled(load_config(None, ["hearing.profile=Pi5"]).hearing, seconds).profile == "pi5"
