@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from bench.room import generated_response
 from lyra_voice import Config, load_config
 from lyra_voice.hearing import recogniser, whisper
 from lyra_voice.runtime.profiles import profiled
@@ -25,13 +26,20 @@ def test_a_short_window_is_lost_without_borrowed_silence(glance, monkeypatch):
     assert right() < 3
 
 
-def test_words_are_not_imagined_in_a_mumble(glance, monkeypatch):
-    """Speech played backwards is a voice with no words in it."""
-    backwards = spoken(STORY)[::-1]
-    mumbles = [backwards[start : start + 8000] for start in range(0, 160_000, 16_000)]
-    guarded = sum(map(bool, map(glance, mumbles)))
+def test_the_prompt_is_not_heard_in_a_mumble(glance, monkeypatch):
+    """Scraps of a story, from the far end of a noisy hall."""
+    random, mumbles = np.random.default_rng(0), []
+    for number in range(10):
+        scrap = spoken(STORY)[4000 * number :][:9000]
+        far = np.convolve(scrap, generated_response(number, rt60=0.8))[:14_000]
+        mumbles.append(far + 0.5 * far.std() * random.standard_normal(len(far), np.float32))
+
+    def calls():
+        return sum("lyra" in glance(mumble) for mumble in mumbles)
+
+    guarded = calls()
     monkeypatch.setattr(recogniser, "_IMAGINED", 0)
-    assert guarded < sum(map(bool, map(glance, mumbles)))
+    assert guarded < calls()
 
 
 @pytest.mark.parametrize(("seconds", "name"), [(0.1, "laptop"), (0.4, "pi5"), (1.5, "pi4")])
