@@ -9,6 +9,8 @@ alsa-pipewire    pipewire-alsa       pipewire-alsa            pipewire-alsa    -
 pulseaudio       pulseaudio          pulseaudio               pulseaudio       -
 pactl            pulseaudio-utils    pulseaudio-utils         libpulse         -
 systemd-analyze  systemd             systemd                  systemd          -
+mosquitto        mosquitto           mosquitto                mosquitto        mosquitto
+openssl          openssl             openssl                  openssl          openssl
 shellcheck       shellcheck          ShellCheck               shellcheck       shellcheck
 '
 
@@ -25,6 +27,7 @@ is_present() {
             any_exists {/opt/homebrew,/usr/local}/lib/libportaudio.dylib
         ;;
     alsa-*) any_exists /usr/lib{,64,/*}/alsa-lib/"libasound_module_pcm_${1#alsa-}.so" ;;
+    mosquitto) PATH=$PATH:/usr/sbin have mosquitto ;;
     *) have "$1" ;;
     esac
 }

@@ -83,6 +83,7 @@ class Listener:
         self._recent: deque[Frame] = deque(maxlen=_RECENT_FRAMES)
         self._unexplained: deque[bool] = deque(maxlen=30)
         self._frames_fed = 0
+        self._last_speech = 0
         self._speech_run = 0
         self._utterances: deque[Utterance] = deque()
         self._job: Job | None = None
@@ -91,6 +92,10 @@ class Listener:
     @property
     def busy(self) -> bool:
         return bool(self._utterances) or self._job is not None
+
+    @property
+    def seconds_since_speech(self) -> float:
+        return (self._frames_fed - self._last_speech) * FRAME_SECONDS
 
     @property
     def _open(self) -> Utterance | None:
@@ -104,6 +109,7 @@ class Listener:
         self._recent.append(frame)
         speech = self._is_speech(frame, _SPEECH_GOES_ON if current else _SPEECH_BEGINS)
         self._speech_run = self._speech_run + 1 if speech else 0
+        self._last_speech = self._frames_fed if speech else self._last_speech
         woke = self._wake_word is not None and self._wake_word.heard_in(frame.samples)
         findings: list[Finding] = []
         if current:

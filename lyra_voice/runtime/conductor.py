@@ -111,7 +111,7 @@ class Conductor:
         for event in self.mailbox.drain():
             playback = self.speaker.playback
             if isinstance(event, events.Heard) and playback and playback.paused:
-                event = replace(event, played=playback.end().played)
+                event = replace(event, played=playback.played)
             try:
                 self.state, asked = step(self.state, event)
             except Exception as error:

@@ -67,6 +67,7 @@ class Daemon:
         self.conductor = Conductor(parts.config, parts.database, self.speaker, self._now, publish)
         self.ear = Ear(self.conductor, parts.recognition, parts.hearing)
         self._voice = Worker(parts.synthesis, self._take_clip, self.conductor.report)
+        self.conductor.on_forget += [self.ear.lately_said.clear, self.speaker.forget]
         self._hearing = False
         self._rehearsal = None
         if parts.hearing.speculate:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from lyra_voice.core import events
 from lyra_voice.core.config.voice import Hearing
+from lyra_voice.core.notices import LastVoice
 from lyra_voice.core.sound import Frame
 from lyra_voice.hearing.listener import Began, Finding, Listener, Words
 from lyra_voice.hearing.own_voice import is_own_echo
@@ -59,6 +60,8 @@ class Ear:
                 self._conductor.mailbox.post(events.SpeechBegan())
             else:
                 self._tell(found)
+                if found.final:
+                    self._conductor.mailbox.post(LastVoice(self.listener.seconds_since_speech))
 
     def _tell(self, words: Words) -> None:
         conductor = self._conductor

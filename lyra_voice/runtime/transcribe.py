@@ -9,8 +9,8 @@ from lyra_voice.core.config import Config
 from lyra_voice.core.sound import Frame, Samples
 from lyra_voice.hearing.listener import Finding, Listener, Words
 from lyra_voice.hearing.recogniser import Transcript
-from lyra_voice.language.understanding import Understander
 from lyra_voice.mind.state import State
+from lyra_voice.runtime.faculties import Faculties
 from lyra_voice.runtime.patience import patience
 from lyra_voice.runtime.workers import RecognitionOptions
 
@@ -18,7 +18,7 @@ from lyra_voice.runtime.workers import RecognitionOptions
 class Transcriber:
     def __init__(self, config: Config) -> None:
         self._recogniser, _ = RecognitionOptions.of(config).load()
-        self._understander = Understander.of(config)
+        self._understander = Faculties(config).understander
         self._at_rest = State(config, RealClock()())
 
     def text_of(self, path: Path) -> str:

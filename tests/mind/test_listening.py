@@ -1,5 +1,3 @@
-
-
 TIME = "Lyra, what time is it?"
 
 
