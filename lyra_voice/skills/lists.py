@@ -9,7 +9,7 @@ from lyra_voice.core.meaning import Act, Request
 from lyra_voice.core.records import Record
 from lyra_voice.core.vocabulary import key_words, plain_words, singular, vocabulary
 from lyra_voice.skills.keeping import read_out
-from lyra_voice.skills.plan import Plan, Wanted, World, asking, saying
+from lyra_voice.skills.plan import Plan, Question, Wanted, World, asking, saying
 
 MOST_LISTS = 20
 MOST_ITEMS = 200
@@ -49,6 +49,8 @@ def add(request: Request, world: World) -> Plan:
 
 
 def remove(request: Request, world: World) -> Plan:
+    if name := request.slots.get("chosen_from"):  # the answer to "which one?" comes as the label
+        request = replace(request, items=request.items or (request.label or "",), label=name)
     if not (wanted := _wanted(request)):
         return asking(Wanted.ITEMS, request, "list.remove_what")
     kept = _holder(request, world)
@@ -60,18 +62,18 @@ def remove(request: Request, world: World) -> Plan:
             items.remove(found[0])
             removed += found
         elif found and not question:
-            about = replace(request, items=(), label=_name(kept))
-            question = asking(Wanted.ITEMS, about, "list.which_item", items=found)
+            about = replace(request, items=(), label=None, slots={"chosen_from": _name(kept)})
+            question = Question(Wanted.CHOICE, about, choices=tuple(found))
         elif not found:
             missing.append(item)
     searched_all = not request.label and not removed and len(world.kept("list")) > 1
     say = (
         *_about("list.removed", removed, kept),
         *_about("list.not_on_any" if searched_all else "list.not_on", missing, kept),
-        *(question.say if question else ()),
+        *_about("list.which_item", question.choices if question else (), kept),
     )
     keep = (_holding(kept, items),) if removed else ()
-    return Plan(say=say, keep=keep, asks=question.asks if question else None)
+    return Plan(say=say, keep=keep, asks=question)
 
 
 def check(request: Request, world: World) -> Plan:

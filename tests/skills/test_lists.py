@@ -55,7 +55,16 @@ def test_clearing_asks_first(talk, consent, left):
     assert left in said[-1]
 
 
-def test_a_long_list_is_read_ten_at_a_time():
+@pytest.mark.parametrize("consent", ["yes", "go on"])
+def test_the_rest_of_a_long_list_is_read_on_request(talk, consent):
+    replies(talk, "add tea, jam, rice, figs, ham, oil, salt and peas to my list")
+    replies(talk, "add soap, foil, nuts, limes, cod, kale, buns and gin to my list")
+    said = talk((0, "Lyra, read my list"), (12, consent)).said
+    assert said[0].endswith("There are 6 more. Shall I go on?")
+    assert said[1] == "Nuts, limes, cod, kale, buns and gin."
+
+
+def test_a_short_remainder_is_read_without_asking():
     records = shopping(*(f"thing{n}" for n in range(24)))
     first = planned("list.read", records=records)
     assert answer("list.read", records=records).endswith(
@@ -85,9 +94,13 @@ def test_near_matches(kept, asked, left):
     assert (plan.keep[0].fields["items"] if plan.keep else None) == left
 
 
-def test_two_near_matches_get_a_question():
-    records = shopping("oat milk", "soya milk")
-    assert answer("list.remove", records=records, items=("milk",)).endswith("milk. Which one?")
+@pytest.mark.parametrize("choice", ["the second one", "soya", "the soya milk", "the soya one"])
+def test_two_near_matches_get_a_question(talk, choice):
+    said = replies(talk, "add oat milk and soya milk to my list", "take milk off my list", choice)
+    assert said[1:] == [
+        "You have oat milk and soya milk. Which one?",
+        "I've taken soya milk off your shopping list.",
+    ]
 
 
 def test_checking_says_what_is_there_and_what_is_not():

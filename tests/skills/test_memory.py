@@ -46,6 +46,11 @@ def test_a_fact_is_found_days_later_in_other_words_and_can_be_corrected(talk):
     ]
 
 
+def test_an_open_question_is_answered_from_memory(talk):
+    said = replies(talk, "remember that I lent my drill to Marcus", "who borrowed my drill")
+    assert said[1] == "You told me that you lent your drill to Marcus."
+
+
 def test_forgetting(talk):
     replies(talk, f"remember that {KEY}", "remember that my bike is in the shed")
     assert replies(talk, "forget about the spare key") == [f"I've forgotten that {KEY}."]
