@@ -212,7 +212,7 @@ def _amount(item: str) -> str:
 
 
 def _bare(item: str) -> str:
-    return _ARTICLES.sub("", " ".join(plain_words(item)))
+    return str(_ARTICLES.sub("", " ".join(plain_words(item))))
 
 
 def _about(phrase: str, items: Sequence[str], kept: Record) -> tuple[Act, ...]:
