@@ -30,22 +30,22 @@ def main(data: Path, count: int) -> None:
             session.person(sound[:cut])
             control.ask(session.folder, {"command": "notify", "text": TEXT})
             session.person(sound[cut:])
-            session.wait(20)
-            session.wait_until("closure", 60, since=0)
-            said = [event["text"] for event in session.since(0, "say")]
-            outcomes = [event["outcome"] for event in session.since(0, "notice")]
-            loud = np.flatnonzero(np.abs(np.concatenate(session.played)) > 0.01)
-        if not len(loud):
-            print(f"{name}: never spoken; {outcomes}")
+            while session.seconds < 120 and session.status()["notices"]["waiting"]:
+                session.wait(1)
+            says = session.since(0, "say")
+            loud = np.flatnonzero(np.abs(np.concatenate(session.played)) > 0.01) / RATE
+        others = [say["text"] for say in says if say["text"] != TEXT]
+        began = [say["t"] for say in says if say["text"] == TEXT]
+        if not began:
+            print(f"{name}: never spoken")
             continue
-        start = loud[0] / RATE
+        start = loud[loud > began[0] - 0.5][0]
         gap = start - max(spurt.end for spurt in spurts if spurt.start < start)
         where = "OVER A VOICE" if gap < 0 else f"{gap:.1f} s after the last voice"
         when = "after the talk" if start > spurts[-1].end else "in a pause of the talk"
-        print(
-            f"{name}: sent at {cut / RATE:.1f} s, sounded at {start:.1f} s, {where}, {when};"
-            f" {', '.join(outcomes)}; said {said}"
-        )
+        print(f"{name}: sent at {cut / RATE:.1f} s, sounded at {start:.1f} s, {where}, {when}")
+        if others:
+            print(f"  Lyra also said {others}")
 
 
 if __name__ == "__main__":

@@ -1,5 +1,7 @@
 """Scenarios with notices in them."""
 
+import json
+
 CHAT = "and then we drove all the way round the lake"
 
 
@@ -15,6 +17,13 @@ def hear(at, text):
 
 def chatter(start, end):
     return [hear(at, CHAT) for at in range(start, end + 1, 4)]
+
+
+def write_scenario(folder, lines, until):
+    """In order of time."""
+    rows = sorted([*lines, {"at": until}], key=lambda row: row["at"])
+    (folder / "scenario.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    return folder / "scenario.jsonl"
 
 
 class Day(list):
