@@ -1,8 +1,10 @@
 """A connection to an MQTT 5 broker that mends itself."""
 
 import contextlib
+import queue
 import ssl
 import sys
+import threading
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
@@ -23,15 +25,18 @@ _LONGEST_RETRY_SECONDS = 5
 _SESSION_SECONDS = 3600  # how long the broker keeps messages for a Lyra that is away
 _LARGEST_PACKET = 256 * 1024
 _MOST_UNSENT = 1000
+# Far above a broker's usual 20, or an emergency would wait there behind a burst, or be dropped.
+_MOST_UNFINISHED = 20_000
 
-Receive = Callable[[str, bytes], None]
+Finish = Callable[[], None]
+Receive = Callable[[str, bytes], Finish | None]
 
 
 class Broker:
     """`subscriptions` are called in its own thread, with the topic and the payload.
 
-    The broker is told that a message has arrived only when its function has returned, so one that
-    is lost with the process, or whose function raises `LyraError`, comes again.
+    Each may return what is left to do, which a second thread does in order. Only then is the
+    broker told that the message has arrived, so one that is lost with the process comes again.
     """
 
     def __init__(
@@ -41,6 +46,10 @@ class Broker:
         self._host, self._port = settings.host, settings.port or (8883 if tls else 1883)
         self._availability_topic = availability_topic
         self._topics = list(subscriptions)
+        self._unfinished: queue.Queue[tuple[Finish | None, int, int]] = queue.Queue(
+            _MOST_UNFINISHED
+        )
+        self._closed = threading.Event()
         self.connections = 0
         """How often it has connected."""
         self.trouble: str | None = None
@@ -60,9 +69,9 @@ class Broker:
         client.on_connect = self._on_connect
         client.on_connect_fail = self._on_connect_fail
         client.on_disconnect = self._on_disconnect
-        client.on_message = self._acknowledging(lambda _topic, _payload: None)  # an old session's
+        client.on_message = self._queueing(lambda _topic, _payload: None)  # an old session's
         for topic, receive in subscriptions.items():
-            client.message_callback_add(topic, self._acknowledging(receive))
+            client.message_callback_add(topic, self._queueing(receive))
 
     @property
     def connected(self) -> bool:
@@ -71,14 +80,17 @@ class Broker:
     def start(self) -> None:
         wishes = Properties(PacketTypes.CONNECT)  # type: ignore[no-untyped-call]
         wishes.SessionExpiryInterval = _SESSION_SECONDS
+        wishes.ReceiveMaximum = _MOST_UNFINISHED
         wishes.MaximumPacketSize = _LARGEST_PACKET
         self._client.connect_async(
             self._host, self._port, _KEEPALIVE_SECONDS, clean_start=False, properties=wishes
         )
         self._client.loop_start()
+        threading.Thread(target=self._finish_all, daemon=True).start()
 
     def close(self) -> None:
-        """Does not wait for its thread, which may be waiting for a loop that has ended."""
+        """Does not wait for its threads, which may be waiting for a loop that has ended."""
+        self._closed.set()
         if self.connected:
             goodbye = self._client.publish(self._availability_topic, OFFLINE, 1, retain=True)
             with contextlib.suppress(RuntimeError, ValueError):
@@ -90,13 +102,21 @@ class Broker:
         if self.connected:
             self._client.publish(topic, payload, qos, retain)
 
-    def _acknowledging(self, receive: Receive) -> Callable[[Client, Any, MQTTMessage], None]:
-        def on_message(client: Client, _data: Any, message: MQTTMessage) -> None:
+    def _queueing(self, receive: Receive) -> Callable[[Client, Any, MQTTMessage], None]:
+        def on_message(_client: Client, _data: Any, message: MQTTMessage) -> None:
             with contextlib.suppress(LyraError):
-                receive(message.topic, bytes(message.payload))
-                client.ack(message.mid, message.qos)
+                finish = receive(message.topic, bytes(message.payload))
+                self._unfinished.put((finish, message.mid, message.qos))
 
         return on_message
+
+    def _finish_all(self) -> None:
+        while not self._closed.is_set():
+            with contextlib.suppress(queue.Empty, LyraError):
+                finish, number, qos = self._unfinished.get(timeout=1)
+                if finish:
+                    finish()
+                self._client.ack(number, qos)
 
     def _on_connect(self, client: Client, _data: Any, _flags: Any, why: ReasonCode, _: Any) -> None:
         if why.is_failure:

@@ -3,6 +3,7 @@
 import threading
 import time
 from collections.abc import Callable, Mapping
+from concurrent.futures import Future
 from typing import Any
 
 from lyra_voice.core.message_mailbox import ID_SECONDS, MessageMailbox, Receipt
@@ -43,18 +44,20 @@ class Desk:
         self._turnstile = threading.Lock()
 
     def take(self, notice: Mapping[str, Any] | bytes) -> dict[str, Any]:
-        """As `submit`, from a notice's fields or from the body of a request."""
+        return self.submit(self.read(notice))
+
+    def read(self, notice: Mapping[str, Any] | bytes) -> Message:
+        """From a notice's fields, or from the body of a request."""
         try:
             fields = notice_fields(notice) if isinstance(notice, bytes) else notice
-            message = notice_message(fields, self.mailbox.name, self.clock())
+            return notice_message(fields, self.mailbox.name, self.clock())
         except MessageRefusedError as error:
             self.mailbox.count_refusal(error.refusal)
             raise
-        return self.submit(message)
 
     def submit(self, message: Message) -> dict[str, Any]:
         """Returns how the notice stands once it is stored. Raises `MessageRefusedError`."""
-        receipt = self.deliver(message)
+        receipt = self.see_through(self.mailbox.receive(message))
         if receipt.refusal is None:
             return dict(receipt.result)
         if receipt.refusal not in _FATES:
@@ -62,8 +65,7 @@ class Desk:
         outcome = str(_FATES[receipt.refusal])
         return {"id": message.id, "outcome": outcome, "reason": receipt.reason, "settled": True}
 
-    def deliver(self, message: Message) -> Receipt:
-        promised = self.mailbox.receive(message)
+    def see_through(self, promised: Future[Receipt]) -> Receipt:
         # One message on each pass of the loop, so that a burst cannot starve the audio. It is
         # the most urgent, whichever thread has the turn.
         while not promised.done():
@@ -71,6 +73,7 @@ class Desk:
                 if not promised.done():
                     self.within_loop(self.mailbox.process_next)
         receipt = promised.result()
+        message = receipt.message
         if message.type is MessageType.NOTICE and receipt.refusal in _FATES:
             noticed = Noticed(message.id, _FATES[receipt.refusal], receipt.reason)
             self.within_loop(lambda: self.conductor.report(noticed))

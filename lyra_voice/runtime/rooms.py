@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from lyra_voice import __version__
-from lyra_voice.adapters.mqtt import OFFLINE, Broker
+from lyra_voice.adapters.mqtt import OFFLINE, Broker, Finish
 from lyra_voice.adapters.mqtt_topics import Topics, discovery
 from lyra_voice.core.config.notices import Mqtt
 from lyra_voice.core.errors import LyraError
@@ -45,7 +45,7 @@ class _Round:
 
 
 class Rooms:
-    """The `_on_` methods run in the broker's thread, and the other private ones in the loop's."""
+    """Messages come in on the broker's threads. Only the loop's touches the rounds and the mind."""
 
     def __init__(self, settings: Mqtt, desk: Desk) -> None:
         self._settings, self._desk, self._mailbox = settings, desk, desk.mailbox
@@ -88,26 +88,36 @@ class Rooms:
             with contextlib.suppress(LyraError):
                 self._desk.within_loop(self._do_chores)
 
-    def _on_notify(self, _topic: str, payload: bytes) -> None:
-        if payload:  # an empty one only clears a retained message
-            try:
-                self._desk.take(payload)
-            except MessageRefusedError as error:
-                self._publish_refusal(error.refusal, str(error))
+    def _on_notify(self, _topic: str, payload: bytes) -> Finish | None:
+        try:  # an empty payload only clears a retained message
+            return self._receive(self._desk.read(payload)) if payload else None
+        except MessageRefusedError as error:
+            self._publish_refusal(error.refusal, str(error))
+            return None
 
-    def _on_message(self, topic: str, payload: bytes) -> None:
+    def _on_message(self, topic: str, payload: bytes) -> Finish | None:
         if topic == self._topics.own("heartbeat"):
-            return
+            return None
         try:
-            message = Message.from_json(payload)
+            return self._receive(Message.from_json(payload))
         except MessageRefusedError as error:
             self._mailbox.count_refusal(error.refusal)
             self._publish_refusal(error.refusal, str(error))
-            return
-        receipt = self._desk.deliver(message)
-        if receipt.refusal and not message.wants_acknowledgement:
-            self._publish_refusal(receipt.refusal, receipt.reason)
-        self._flush()
+            return None
+
+    def _receive(self, message: Message) -> Finish | None:
+        promised = self._mailbox.receive(message)
+
+        def finish() -> None:
+            receipt = self._desk.see_through(promised)
+            if receipt.refusal and not message.wants_acknowledgement:
+                self._publish_refusal(receipt.refusal, receipt.reason)
+            self._flush()
+
+        if promised.done() and promised.result().refusal is Refusal.BUSY:
+            finish()  # at once, so that a flood is not held in memory
+            return None
+        return finish
 
     def _on_mute(self, _topic: str, payload: bytes) -> None:
         wish = payload.strip().upper()

@@ -114,6 +114,26 @@ def test_the_broker_keeps_notices_for_a_lyra_that_restarts(room, broker):
             assert "The washing is done" in kitchen.said
 
 
+def test_a_critical_notice_overtakes_a_burst(room, broker):
+    with Onlooker(broker, "lyra/kitchen/state") as sender, room("kitchen") as kitchen:
+        until(lambda: sender.seen)
+
+        def while_the_loop_is_busy():
+            for number in range(1500):
+                sender.client.publish(
+                    "lyra/kitchen/notify", f'{{"text": "Job {number}", "ttl": 0}}', 1
+                )
+            for number in range(50):
+                sender.publish(
+                    "lyra/kitchen/notify", f'{{"text": "Job {number}", "priority": "low"}}'
+                )
+            sender.publish("lyra/kitchen/notify", '{"text": "Smoke", "priority": "critical"}')
+            until(lambda: kitchen.ways.desk.mailbox.statistics()["received"] == 1551)
+
+        kitchen.within_loop(while_the_loop_is_busy)
+        assert until(lambda: kitchen.of("say"))[0]["text"] == "Smoke"
+
+
 def test_bad_messages_are_refused_and_the_rest_go_on(room, broker):
     plan = Message("planner", "kitchen", MessageType.NEGOTIATION, {}, time.time(), id="n1")
     wanting = json.loads(plan.to_json()) | {"ack": True}
