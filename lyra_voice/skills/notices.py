@@ -5,7 +5,6 @@ there are, and what it reads out stays out of the conversation's history.
 """
 
 from collections.abc import Sequence
-from dataclasses import replace
 from datetime import datetime, time, timedelta
 
 from lyra_voice.core import dyads
@@ -14,7 +13,9 @@ from lyra_voice.core.dyads import Dyad
 from lyra_voice.core.meaning import Act, Request, When
 from lyra_voice.core.notices import QUIET_KIND, words_of
 from lyra_voice.core.records import Record
-from lyra_voice.skills.plan import Plan, Wanted, World, asking, saying
+from lyra_voice.core.vocabulary import singular
+from lyra_voice.skills import alarms
+from lyra_voice.skills.plan import Plan, Wanted, World, asking, refusing
 
 _QUIET_SECONDS, _LONGEST_QUIET = 3600, 14 * 86_400
 _NOT_NOW_SECONDS = 600
@@ -42,14 +43,16 @@ def be_quiet(request: Request, world: World) -> Plan:
         seconds = request.seconds or _QUIET_SECONDS
         until, act = now + seconds, Act("notice.quiet_for", {"seconds": seconds})
     if not 0 < until - now <= _LONGEST_QUIET:
-        return replace(saying("notice.quiet_too_long"), unable=True)
+        return refusing("notice.quiet_too_long")
     return Plan(say=(act,), keep=(_quiet_until(until),))
 
 
-def not_now(_request: Request, world: World) -> Plan:
+def not_now(request: Request, world: World) -> Plan:
+    if world.ringing:
+        return alarms.snooze(request, world)
     ends = (kept.fields["until"] for kept in world.kept(QUIET_KIND))
     until = max([world.now.wall.timestamp() + _NOT_NOW_SECONDS, *ends])
-    return Plan(say=(Act("notice.later"),), keep=(_quiet_until(until),), ends_ring=True)
+    return Plan(say=(Act("notice.later"),), keep=(_quiet_until(until),))
 
 
 def end_quiet(_request: Request, world: World) -> Plan:
@@ -66,7 +69,7 @@ def mute(request: Request, world: World) -> Plan:
     if not meant:
         if not wanted:
             return asking(Wanted.LABEL, request, "notice.whose")
-        return replace(saying("notice.no_sender", label=request.label), unable=True)
+        return refusing("notice.no_sender", label=request.label)
     names, critical = [dyad.name for dyad in meant], request.slots.get("critical") == "yes"
     if wanted and not named and not request.confirmed:
         return asking(Wanted.CONSENT, request, "notice.mute_whole_sender", names=names)
@@ -81,7 +84,7 @@ def unmute(request: Request, world: World) -> Plan:
     if wanted := words_of(request.label or "") - _FILLERS - {"everything", "all"}:
         meant = _named(wanted, known) or _mentioning(wanted, known)
         if not meant:
-            return replace(saying("notice.no_sender", label=request.label), unable=True)
+            return refusing("notice.no_sender", label=request.label)
     elif not (meant := [dyad for dyad in known if dyad.dissolved]):
         return end_quiet(request, world)
     act = Act("notice.unmuted", {"names": [dyad.name for dyad in meant]})
@@ -113,7 +116,7 @@ def _just_heard(world: World) -> list[Dyad]:
 
 
 def _stems(words: frozenset[str]) -> frozenset[str]:
-    return frozenset(word.removesuffix("s") for word in words)
+    return frozenset(map(singular, words))
 
 
 def _quiet_until(until: float) -> Record:

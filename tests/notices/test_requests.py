@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from bench.notices_lab import TextRoom, until
 from tests.support.notices import chatter, hear, notify
 from tests.support.processes import lyra
 
@@ -161,3 +162,45 @@ def test_a_greeting_after_long_silence_is_off_unless_asked_for(day):
     lines = *chatter(8000, 8008), *chatter(9000, 9008), {"at": 9100}
     assert day(*lines).said == []
     assert day(*lines, settings=["notices.greet_after_hours=2"]).said == ["Welcome back."]
+
+
+def test_reminders_that_collide_are_pointed_out(day):
+    events = day(
+        hear(0, "Lyra, remind me to call the bank at 3 pm"),
+        hear(60, "Lyra, remind me to water the plants at 4 pm"),
+        hear(120, "Lyra, remind me to fetch the children at 3 pm"),
+        until=300,
+    )
+    (remark,) = events.times("another reminder at that time")
+    assert 120 < remark < 140
+
+
+def test_not_now_puts_off_a_reminder_that_rings(day):
+    asked = hear(0, "Lyra, remind me to stretch in one minute")
+    assert len(day(asked, hear(64, "Lyra, not now"), until=700).of("ring")) == 2
+
+
+def test_stop_telling_me_about_that_means_the_sender_just_heard(day):
+    lines = notify(0, "Post came", sender="door"), notify(30, PAPER, sender="printer")
+    assert "from printer" in day(*lines, hear(34, "Lyra, stop telling me about that")).said[-1]
+
+
+def test_no_notice_reaches_the_history_that_a_language_model_gets(tmp_path):
+    with TextRoom(tmp_path, [], speed=20) as room:
+        room.hear("Lyra, what time is it?")
+        for count, wish in enumerate(("say that again", "what did I miss?"), 2):
+            room.ways.desk.take({"text": f"Open the door {count}", "ttl": 86_400})
+            if count == 2:
+                until(lambda: "door" in room.said)
+            room.hear(f"Lyra, {wish}")
+            until(lambda: room.said.count("door") == count)  # noqa: B023
+            room.hear("Lyra, be quiet for a day")
+        history = room.within_loop(lambda: room.conductor.state.world().history)
+    assert "door" not in str(history)
+
+
+def test_forgetting_everything_takes_the_waiting_notices_too(day, tmp_path):
+    day(hear(0, "well"), notify(1, PAPER, sender="printer"))
+    assert lyra("forget", "--all", "--yes", "--state-dir", tmp_path).returncode == 0
+    assert day(until=60, start="2027-03-01T09:01").said == []
+    assert b"printer" not in (tmp_path / "lyra.db").read_bytes()

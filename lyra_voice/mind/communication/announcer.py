@@ -41,6 +41,9 @@ def observe(state: State, event: events.Event) -> Iterator[Command]:
         notices.obeyed = state.last_done
         if state.last_done:
             yield from _obey(state, state.last_done)
+    if notices.stop_wanted and not notices.readings:
+        notices.stop_wanted = False
+        yield from reading.stop(state)
     if notices.waiting or notices.missed_wanted or notices.wake_at < math.inf:
         yield from review(state)
 
@@ -52,7 +55,7 @@ def next_deadline(state: State) -> float:
 
 def _has_changed(state: State) -> bool:
     notices = state.notices
-    if state.now.elapsed >= notices.wake_at:
+    if state.now.elapsed >= notices.wake_at or state.last_done is not notices.obeyed:
         return True
     if notices.question_open != remarks.question_is_open(state):
         return True
@@ -92,12 +95,14 @@ def _handle(state: State, event: events.Event) -> Iterator[Command]:
 
 
 def _start(state: State) -> None:
+    """Also after something has been forgotten, so nothing that holds words may be kept."""
     notices, settings = state.notices, state.config.notices
     notices.loop = CommunicationDecisionLoop(
         speak_threshold=settings.speak_above,
         silence_threshold=settings.silence_below,
         defer_seconds=settings.defer_seconds,
     )
+    notices.last_reading = None
     ledger.restore(state)
     if notices.waiting:  # it has yet to hear whether anyone is talking
         notices.sound_at = state.now.elapsed - settings.pause_seconds + _LISTEN_FIRST_SECONDS
@@ -111,7 +116,7 @@ def _obey(state: State, request: Request) -> Iterator[Command]:
     elif request.intent == "room.tell" and request.text:
         yield from intercom.tell(state, request)
     elif request.intent == "control.stop":
-        yield from reading.stop(state)
+        state.notices.stop_wanted = True
     elif request.intent in _RECEPTIONS:
         yield from reading.react(state, _RECEPTIONS[request.intent])
     else:

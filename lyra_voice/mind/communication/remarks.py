@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 
-from lyra_voice.core.events import Event, Heard, Tick
+from lyra_voice.core.events import Event, Heard, Restored, Stored, Tick
 from lyra_voice.core.meaning import Act
 from lyra_voice.core.priority import Priority
+from lyra_voice.core.timers import Kind
 from lyra_voice.language.wording import word
 from lyra_voice.mind.communication.pressure import DriveType
 from lyra_voice.mind.communication.state import Notice
@@ -12,6 +13,7 @@ from lyra_voice.mind.state import Purpose, State
 from lyra_voice.skills.plan import Wanted
 
 _LIFETIME = 30.0  # a remark belongs to its moment
+_COLLISION_SECONDS = 60.0
 _FAILURES = 3
 _APOLOGY_SECONDS = 3600.0
 _PRIORITY = {
@@ -44,6 +46,8 @@ def watch(state: State, event: Event) -> None:
         return
     if isinstance(event, Tick) and was_open and state.question is None:
         make(state, DriveType.QUESTION, [Act("remark.unanswered")])
+    elif isinstance(event, Restored | Stored):
+        _compare_reminders(state, are_new=isinstance(event, Stored))
     _apologise(state)
 
 
@@ -51,6 +55,14 @@ def _greet(state: State) -> None:
     hours = state.config.notices.greet_after_hours
     if hours and state.now.elapsed - max(state.notices.talk_at, 0) >= hours * 3600:
         make(state, DriveType.SOCIAL, [Act("remark.greeting")])
+
+
+def _compare_reminders(state: State, *, are_new: bool) -> None:
+    due = {timer.id: timer.due for timer in state.pending if timer.kind is Kind.REMINDER}
+    known, state.notices.reminders = state.notices.reminders, frozenset(due)
+    gaps = (abs(due[new] - due[old]) for new in due.keys() - known for old in due.keys() & known)
+    if are_new and any(gap < _COLLISION_SECONDS for gap in gaps):
+        make(state, DriveType.INSIGHT, [Act("remark.collision")])
 
 
 def _apologise(state: State) -> None:

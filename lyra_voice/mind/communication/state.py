@@ -79,7 +79,9 @@ class Notices:
     """Until someone has reacted to it."""
     lately_spoken: tuple[tuple[float, Notice], ...] = ()
     spoke_up_at: tuple[float, ...] = ()
+    stop_wanted: bool = False
     missed_wanted: bool = False
+    """Both wait for the closure that tells how much was heard."""
 
     situation: tuple[Inhibition, ...] = ()
     review_at: float = math.inf
@@ -91,6 +93,7 @@ class Notices:
     rooms: RoomsChanged | None = None
     obeyed: Request | None = None
     question_open: bool = False
+    reminders: frozenset[int] = frozenset()
     counted_reply: int = 0
     failures: int = 0
     """Replies in a row that were apologies."""
