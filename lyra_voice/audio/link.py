@@ -40,6 +40,7 @@ _LAYOUT = np.dtype(
         ("speech_discarded", "i8"),
         ("wary", "i8"),
         ("thinking", "i8"),
+        ("at_rest", "i8"),
         ("muted", "i8"),
         ("insistent", "i8"),
         ("frames", _FRAME, _HEARD_FRAMES),
@@ -74,6 +75,8 @@ class Link:
     """There is talk in the room that is not meant for Lyra."""
     thinking = _Shared()
     """A model is at work, so input from a pipe must not run ahead of real time."""
+    at_rest = _Shared()
+    """Nothing is being heard, said or worked on."""
     muted = _Shared()
     """The microphone's samples are to go nowhere."""
     insistent = _Shared()
@@ -129,8 +132,9 @@ class Link:
         count = min(len(block), limit - read)
         start = read % _SPEECH_SAMPLES
         before_wrap = min(count, _SPEECH_SAMPLES - start)
-        block[:before_wrap] = self._speech[start : start + before_wrap]
-        block[before_wrap:count] = self._speech[: count - before_wrap]
+        if count:
+            block[:before_wrap] = self._speech[start : start + before_wrap]
+            block[before_wrap:count] = self._speech[: count - before_wrap]
         block[count:] = 0
         return count
 

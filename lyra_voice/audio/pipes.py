@@ -21,7 +21,7 @@ def pump(engine: Engine, link: Link) -> None:
     pace = _Pace(link)
     with contextlib.suppress(BrokenPipeError):
         while len(pcm := _read_frame()) == _FRAME_BYTES:
-            pace.wait()
+            pace.wait(engine.frames_may_wait)
             engine.react(from_pcm(pcm)[:, None])
             engine.play(output)
             os.write(1, to_pcm(output))
@@ -47,11 +47,11 @@ class _Pace:
         self._link = link
         self._due = time.monotonic() - _LONGEST_LIVE_BURST
 
-    def wait(self) -> None:
+    def wait(self, frames_may_wait: int) -> None:
         link = self._link
         self._due = max(self._due + FRAME_SECONDS, time.monotonic() - _LONGEST_LIVE_BURST)
         while (now := time.monotonic()) < self._due:
-            if link.frames_read == link.frames_written and not link.thinking:
+            if link.frames_written - link.frames_read < frames_may_wait and not link.thinking:
                 self._due = now
                 return
             time.sleep(_POLL_SECONDS)

@@ -1,5 +1,6 @@
 """The one audio format used between the parts: 16 kHz mono float32, in frames of 10 ms."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -20,12 +21,12 @@ def from_pcm(pcm: bytes) -> Samples:
 
 
 def to_pcm(samples: Samples) -> bytes:
-    return np.clip(np.rint(samples * 32768), -32768, 32767).astype("<i2").tobytes()
+    return np.minimum(np.maximum(np.rint(samples * 32768), -32768), 32767).astype("<i2").tobytes()
 
 
 def level_db(samples: Samples) -> float:
     """RMS level in dB below full scale; digital silence is -120."""
-    return float(10 * np.log10(np.dot(samples, samples) / max(len(samples), 1) + 1e-12))
+    return 10 * math.log10(float(samples @ samples) / max(len(samples), 1) + 1e-12)
 
 
 class Frame(NamedTuple):

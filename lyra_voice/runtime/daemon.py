@@ -29,7 +29,7 @@ from lyra_voice.speaking.clip import Clip
 from lyra_voice.speaking.speaker import Speaker
 
 ECHO_MEMORY = "echo_path"
-_LONGEST_WAIT = 0.05
+_LONGEST_WAIT = 0.2
 _DEAF_SECONDS = 10.0
 _CONDITION_SECONDS = 0.5
 _ECHO_SAVE_SECONDS = 600.0
@@ -134,6 +134,7 @@ class Daemon:
         ear.keep_worker_busy()
         self._keep_voice_busy()
         parts.link.thinking = ear.worker.busy or self._voice.busy or state.work is not None
+        parts.link.at_rest = not (parts.link.thinking or playback or ear.listener.busy)
         parts.link.wary = state.wary
         parts.link.muted = state.muted
         parts.link.insistent = state.notices.urgent
@@ -166,7 +167,8 @@ class Daemon:
             if frame.startled:
                 self.conductor.mailbox.post(events.Startled(), Priority.HIGH)
             self.ear.feed(frame)
-            self._advance()  # before the next frame is asked for, so that a pipe waits for us
+            if self.ear.listener.busy or not self.parts.link.at_rest:
+                self._advance()  # before the next frame is asked for, so that a pipe waits for us
 
     def _take_clip(self, clip: Clip | None) -> None:
         self.conductor.follow(self.speaker.deliver(clip))

@@ -105,6 +105,7 @@ class Speaker:
 
     def forget(self) -> None:
         self._cache.clear()
+        self._guess, self._rehearsed = None, iter(())
 
     def next_order(self, *, at_leisure: bool = False) -> Order | None:
         """What is worth synthesising now, unless something is under way already."""

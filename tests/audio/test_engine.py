@@ -1,3 +1,4 @@
+import contextlib
 import os
 
 import numpy as np
@@ -11,7 +12,7 @@ from lyra_voice.audio.played import PlayedRing
 from lyra_voice.audio.reflex import Reflex
 from lyra_voice.audio.resample import FrameResampler
 from lyra_voice.core.sound import FRAME, RATE, Frame, level_db, to_pcm
-from tests.support.voices import silence, spoken
+from tests.support.voices import frames, silence, spoken
 
 
 def steady(count, level=0.5):
@@ -122,3 +123,23 @@ def test_a_speaker_that_sleeps_on_digital_silence_is_kept_awake(hiss_db, lost_fr
         silent_for = 0 if any(to_pcm(output)) else silent_for + 1
         lost += bool(waking_for) and number >= 200
     assert lost == lost_frames
+
+
+def test_dozing_loses_no_sample_and_ends_with_the_first_sound():
+    link, (bell, push) = Link.create(), os.pipe()
+    os.set_blocking(bell, False)
+    engine, output = Engine(link, push, Reflex(), RATE, RATE), np.zeros((FRAME, 1), np.float32)
+    link.at_rest = True
+    heard = frames(silence(5), spoken("Wait a moment."))[:520]
+    heard = heard + 0.001 * np.random.default_rng(0).standard_normal(heard.shape, np.float32)
+    rings, taken = [], []
+    for number, samples in enumerate(heard):
+        engine.exchange(samples[:, None], output)
+        with contextlib.suppress(BlockingIOError):
+            os.read(bell, 1)
+            rings.append(number)
+            taken += link.take_frames()
+    assert len([number for number in rings if 300 <= number < 500]) == 20
+    assert rings[-17:] == list(range(503, 520))
+    assert np.array_equal([frame.samples for frame in taken[1:]], heard[:-1])
+    assert any(frame.voice for frame in taken[500:505])

@@ -41,7 +41,7 @@ def test_an_option_overrides_the_file(tmp_path):
         ('mode = "open"', r"line 1\). Did you mean attention.mode\?"),
         ("[speaking]\nvolume = 11", "speaking.volume cannot be 11.*less than or equal to 1"),
         ("[speaking]\nvolume = nan", "speaking.volume cannot be nan"),
-        ('[attention]\nmode = "loud"', "'name' or 'open'"),
+        ('[attention]\nmode = "loud"', "'open' or 'wakeword'"),
         ('[attention]\nname = "?"', "a name that can be said"),
         ('[quiet]\nhours = "late"', "22:00-07:00"),
         ('[quiet]\nhours = "25:00-07:00"', "hour must be"),

@@ -102,6 +102,13 @@ class Reflex:
         canceller.adapt(self._residual, noise, detector.undisturbed, detector.mismatch)
         self._survey.step(self._emphasised[1], self._emphasised[0], self._residual)
 
+    def let_pass(self, mic: Samples) -> Samples:
+        """In place of `react` and `adapt`, for a frame that needs no judging. Returns `clean`."""
+        self._inputs[0, FRAME] = mic[-1]
+        self._silent_for += 1
+        self.clean = self._suppressor.pass_through(mic.copy())
+        return self.clean
+
     def remember(self) -> bytes:
         """The last echo path that worked well, or nothing if none has."""
         kept = self._survey.kept
