@@ -1,6 +1,7 @@
 """Lyra, an offline voice assistant.
 
-The names in `__all__` are public. Every submodule is private, and may change in any release.
+The names in `__all__` are public. So is the module `lyra_voice.skill`. Every other submodule is
+private, and may change in any release.
 """
 
 import importlib
@@ -10,22 +11,109 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from lyra_voice.core.config import Config
     from lyra_voice.core.config_file import load_config
+    from lyra_voice.core.dyads import Dyad, Reception
     from lyra_voice.core.errors import ConfigError, LyraError
+    from lyra_voice.core.faults import (
+        ActionExecutionError,
+        ContextUpdateError,
+        DialogueError,
+        DialoguePolicyError,
+        NLGGenerationError,
+    )
+    from lyra_voice.core.message_mailbox import MessageMailbox, Receipt
+    from lyra_voice.core.messages import Message, MessageRefusedError, MessageType, Refusal
+    from lyra_voice.core.priority import Priority
+    from lyra_voice.mind.communication.decision import (
+        CommunicationDecision,
+        CommunicationDecisionLoop,
+        DecisionResult,
+        DeferredCommunication,
+    )
+    from lyra_voice.mind.communication.pressure import (
+        CommunicationDriveSystem,
+        CommunicationInhibitionSystem,
+        DriveType,
+        Inhibition,
+        InhibitionType,
+        Urge,
+    )
     from lyra_voice.runtime.replay import replay
+    from lyra_voice.runtime.turns import ActionExecutor, DialogueManager, process_dialogue_turn
 
 # onnxruntime reports usage over the network unless this is set before its first import.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 __version__ = "0.1.0"
-__all__ = ["Config", "ConfigError", "LyraError", "__version__", "load_config", "replay"]
+__all__ = [
+    "ActionExecutionError",
+    "ActionExecutor",
+    "CommunicationDecision",
+    "CommunicationDecisionLoop",
+    "CommunicationDriveSystem",
+    "CommunicationInhibitionSystem",
+    "Config",
+    "ConfigError",
+    "ContextUpdateError",
+    "DecisionResult",
+    "DeferredCommunication",
+    "DialogueError",
+    "DialogueManager",
+    "DialoguePolicyError",
+    "DriveType",
+    "Dyad",
+    "Inhibition",
+    "InhibitionType",
+    "LyraError",
+    "Message",
+    "MessageMailbox",
+    "MessageRefusedError",
+    "MessageType",
+    "NLGGenerationError",
+    "Priority",
+    "Receipt",
+    "Reception",
+    "Refusal",
+    "Urge",
+    "__version__",
+    "load_config",
+    "process_dialogue_turn",
+    "replay",
+]
 
 # Imported on first use, since the audio process and `lyra --help` pass through here too.
 _HOMES = {
     "Config": "core.config",
+    "load_config": "core.config_file",
+    "Dyad": "core.dyads",
+    "Reception": "core.dyads",
     "ConfigError": "core.errors",
     "LyraError": "core.errors",
-    "load_config": "core.config_file",
+    "ActionExecutionError": "core.faults",
+    "ContextUpdateError": "core.faults",
+    "DialogueError": "core.faults",
+    "DialoguePolicyError": "core.faults",
+    "NLGGenerationError": "core.faults",
+    "MessageMailbox": "core.message_mailbox",
+    "Receipt": "core.message_mailbox",
+    "Message": "core.messages",
+    "MessageRefusedError": "core.messages",
+    "MessageType": "core.messages",
+    "Refusal": "core.messages",
+    "Priority": "core.priority",
+    "CommunicationDecision": "mind.communication.decision",
+    "CommunicationDecisionLoop": "mind.communication.decision",
+    "DecisionResult": "mind.communication.decision",
+    "DeferredCommunication": "mind.communication.decision",
+    "CommunicationDriveSystem": "mind.communication.pressure",
+    "CommunicationInhibitionSystem": "mind.communication.pressure",
+    "DriveType": "mind.communication.pressure",
+    "Inhibition": "mind.communication.pressure",
+    "InhibitionType": "mind.communication.pressure",
+    "Urge": "mind.communication.pressure",
     "replay": "runtime.replay",
+    "ActionExecutor": "runtime.turns",
+    "DialogueManager": "runtime.turns",
+    "process_dialogue_turn": "runtime.turns",
 }
 
 

@@ -1,80 +1,61 @@
-"""The record of what is public. Add to it freely; never change or remove what stands here."""
+"""`public_surface.json` records what is public. Add to it freely; never change or remove an entry.
+
+Running this file prints the surface as it is now.
+"""
 
 import dataclasses
+import enum
 import inspect
+import json
 from pathlib import Path
 
 import typer
 
 import lyra_voice
+from lyra_voice import skill
 from lyra_voice.cli.app import app
 from lyra_voice.core.config_file import KEYS
 from lyra_voice.core.reports import Report, Score
 
 EVERYWHERE = {"--config", "--state-dir", "--set"}
-COMMANDS = {
-    "run": {"--audio", "--events", "--or-demo"},
-    "demo": {"--output"},
-    "chat": set(),
-    "say": set(),
-    "status": {"--json"},
-    "replay": {"--start"},
-    "transcribe": {"--json"},
-    "models fetch": {"--demo"},
-    "bench reflex": {"--frames", "--json"},
-}
-EVENTS = {
-    "ready": set(),
-    "heard": {"text", "final"},
-    "decision": {"action", "intent", "directive", "confidence", "candidates", "affect", "reason"},
-    "say": {"text"},
-    "duck": set(),
-    "resume": set(),
-    "closure": {"status", "played"},
-    "ring": {"kind", "label"},
-    "error": {"message"},
-}
-SETTINGS = {
-    "attention": {"name", "mode", "follow_up_seconds"},
-    "quiet": {"hours"},
-    "audio": {"input_device", "output_device", "realtime"},
-    "hearing": {"model", "threads"},
-    "speaking": {"voice", "volume", "rate"},
-    "ring": {"min_volume", "seconds"},
-}
 
 
-def test_python_names():
-    exported = {name: getattr(lyra_voice, name) for name in lyra_voice.__all__}
-    assert set(exported) == {
-        *("Config", "ConfigError", "LyraError", "__version__", "load_config", "replay")
+def surface():
+    python = {
+        f"{module.__name__}.{name}": shape(getattr(module, name))
+        for module in (lyra_voice, skill)
+        for name in module.__all__
     }
-    assert issubclass(exported["ConfigError"], exported["LyraError"])
-    assert parameters(exported["load_config"]) == ["file", "overrides"]
-    assert parameters(exported["replay"]) == ["scenario", "config", "state_dir", "start"]
-    assert Path(lyra_voice.__file__).with_name("py.typed").exists()
+    commands = flags(typer.main.get_command(app))
+    events = {kind.event: shape(kind) for kind in Report.__subclasses__()}
+    return {
+        "python": python,
+        "commands": {name: " ".join(sorted(own - EVERYWHERE)) for name, own in commands},
+        "events": dict(sorted(events.items())) | {"decision.candidates": shape(Score)},
+        "settings": {
+            section: " ".join(key.split(".")[1] for key in KEYS if key.startswith(f"{section}."))
+            for section in sorted(lyra_voice.Config.model_fields)
+        },
+    }
 
 
-def test_commands_and_flags():
-    found = dict(flags(typer.main.get_command(app)))
-    assert found == {name: own | EVERYWHERE for name, own in COMMANDS.items()}
-
-
-def test_events():
-    assert {kind.event: fields(kind) for kind in Report.__subclasses__()} == EVENTS
-    assert fields(Score) == {"action", "utility"}
-
-
-def test_settings():
-    assert set(KEYS) == {f"{section}.{key}" for section, keys in SETTINGS.items() for key in keys}
-
-
-def parameters(function):
-    return list(inspect.signature(function).parameters)
-
-
-def fields(kind):
-    return {field.name for field in dataclasses.fields(kind)}
+def shape(thing):
+    """The names that a caller can depend on: parameters, members, fields and methods."""
+    if inspect.isfunction(thing):
+        return " ".join(inspect.signature(thing).parameters)
+    if not inspect.isclass(thing) or thing is lyra_voice.Config:
+        return ""
+    if issubclass(thing, enum.Enum):
+        return " ".join(thing.__members__)
+    if issubclass(thing, Exception):
+        return thing.__base__.__name__
+    fields = [f.name for f in dataclasses.fields(thing)] if dataclasses.is_dataclass(thing) else []
+    methods = [
+        f"{name}({shape(method).removeprefix('self').strip()})"
+        for name, method in vars(thing).items()
+        if inspect.isfunction(method) and (name[0] != "_" or (name == "__init__" and not fields))
+    ]
+    return " ".join(name for name in fields + methods if name[0] != "_" or "(" in name)
 
 
 def flags(group, prefix=""):
@@ -83,3 +64,19 @@ def flags(group, prefix=""):
             yield from flags(command, f"{name} ")
         else:
             yield prefix + name, {o for p in command.params for o in p.opts if o.startswith("--")}
+
+
+def test_the_surface_is_as_recorded():
+    assert surface() == json.loads(Path(__file__).with_name("public_surface.json").read_text())
+
+
+def test_every_command_takes_the_common_options():
+    assert all(own >= EVERYWHERE for _, own in flags(typer.main.get_command(app)))
+
+
+def test_the_package_is_typed():
+    assert Path(lyra_voice.__file__).with_name("py.typed").exists()
+
+
+if __name__ == "__main__":
+    print(json.dumps(surface(), indent=2))
