@@ -1,0 +1,1 @@
+"""The checks of `lyra doctor`. None downloads anything, or changes a setting."""

@@ -1,0 +1,69 @@
+"""What a check finds, and the means to run one whatever goes wrong in it."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import StrEnum
+from multiprocessing.connection import Connection
+from typing import Any, TypeVar
+
+from lyra_voice.core.errors import LyraError
+from lyra_voice.runtime.child import Child
+
+_Result = TypeVar("_Result")
+
+
+class Verdict(StrEnum):
+    OK = "ok"
+    SKIPPED = "skipped"
+    WARNING = "warning"
+    """Lyra works, but could do better."""
+    FAULT = "fault"
+    """Lyra, or something that it is set up to do, does not work."""
+
+
+@dataclass(frozen=True)
+class Finding:
+    verdict: Verdict
+    detail: str
+    fix: str = ""
+
+
+def attempt(check: Callable[[], Finding]) -> Finding:
+    try:
+        return check()
+    except LyraError as error:
+        return explained(str(error))
+    except Exception as error:
+        # Not its text, which could quote a secret.
+        detail = f"The check itself failed, with {type(error).__name__}."
+        return Finding(Verdict.FAULT, detail, "Put the other faults right, or reinstall Lyra.")
+
+
+def explained(message: str, verdict: Verdict = Verdict.FAULT) -> Finding:
+    """From a message that gives the cause and then the fix."""
+    cause, *rest = re.split(r"\. (?=[A-Z`])|; ", " ".join(message.splitlines()), maxsplit=1)
+    fix = "".join(rest)
+    return Finding(verdict, cause.rstrip(".") + ".", fix[:1].upper() + fix[1:])
+
+
+def apart(name: str, seconds: float, work: Callable[..., _Result], *arguments: object) -> _Result:
+    """Runs `work` in a process of its own, since native code can crash or hang.
+
+    Raises `TimeoutError`, or what `work` raised.
+    """
+    with Child(name, _serve, (work, arguments)) as child:
+        if not child.connection.poll(seconds):
+            raise TimeoutError
+        result: _Result = child.receive()
+    if isinstance(result, Exception):
+        raise result
+    return result
+
+
+def _serve(parent: "Connection[Any, Any]", job: tuple[Callable[..., object], list[Any]]) -> None:
+    work, arguments = job
+    try:
+        parent.send(work(*arguments))
+    except Exception as error:
+        parent.send(error)

@@ -1,0 +1,92 @@
+"""The libraries, the config file and the state folder."""
+
+import contextlib
+import importlib
+import os
+import platform
+import shlex
+import shutil
+import sqlite3
+import stat
+from pathlib import Path
+
+from lyra_voice import __version__
+from lyra_voice.adapters.database import FILE, Database
+from lyra_voice.core.config import Config
+from lyra_voice.core.secrets import secrets_in, source_of
+from lyra_voice.runtime.doctor.finding import Finding, Verdict, apart
+
+# Those with native code, which is what breaks when a system is upgraded.
+_NATIVE = (
+    *("numpy", "sounddevice", "soxr", "webrtcvad", "av", "onnxruntime", "ctranslate2"),
+    *("tokenizers", "faster_whisper", "piper", "pymicro_wakeword"),
+)
+_IMPORT_SECONDS = 300
+_FULL_MB, _LOW_MB = 1, 50
+
+
+def libraries() -> Finding:
+    return apart("library check", _IMPORT_SECONDS, _load_libraries, _NATIVE)
+
+
+def _load_libraries(names: tuple[str, ...]) -> Finding:
+    broken = {}
+    for name in names:
+        try:
+            importlib.import_module(name)
+        except Exception as error:
+            broken[name] = str(error).strip().partition("\n")[0]
+    if broken:
+        causes = ", ".join(f"{name} ({cause})" for name, cause in broken.items())
+        fixes = ["Run `sudo apt install libportaudio2`."] * ("sounddevice" in broken)
+        fixes += ["Reinstall Lyra in a new environment."] * (set(broken) != {"sounddevice"})
+        return Finding(Verdict.FAULT, f"Cannot load {causes}.", " ".join(fixes))
+
+    from lyra_voice.audio.reflex import Reflex
+
+    if Reflex().kernel != "c":
+        detail = "The echo canceller is not compiled, so it takes more of the processor."
+        return Finding(Verdict.WARNING, detail, "Run `sudo apt install gcc`, and reinstall Lyra.")
+    return Finding(Verdict.OK, f"Lyra {__version__}, on Python {platform.python_version()}.")
+
+
+def settings(file: Path, config: Config) -> Finding:
+    if not file.exists():
+        return Finding(Verdict.OK, f"There is no {file}, so the defaults apply.")
+    text = file.read_bytes()
+    exposed = [
+        key
+        for key, secret in secrets_in(config).items()
+        if source_of(secret) == "text" and os.fsencode(secret.reveal(key)) in text
+    ]
+    if exposed and file.stat().st_mode & stat.S_IROTH:
+        detail = f"{file} holds {', '.join(exposed)}, and is not private."
+        return Finding(Verdict.WARNING, detail, f"Run `chmod 600 {shlex.quote(str(file))}`.")
+    return Finding(Verdict.OK, f"{file} is valid.")
+
+
+def state_folder(folder: Path) -> Finding:
+    folder = folder.absolute()
+    nearest = next(path for path in (folder, *folder.parents) if os.path.lexists(path))
+    if not (nearest.is_dir() and os.access(nearest, os.W_OK | os.X_OK)):
+        detail = f"{nearest} is not a folder that you can write to."
+        return Finding(Verdict.FAULT, detail, "Make it one, or choose another --state-dir.")
+    free_mb = shutil.disk_usage(nearest).free // 1_000_000
+    if free_mb < _FULL_MB:
+        return Finding(Verdict.FAULT, f"The disk of {folder} is full.", "Free some space.")
+    if (folder / FILE).exists() and not _is_sound(folder):
+        fix = "Stop Lyra and move that file aside. Lyra will start a new one."
+        return Finding(Verdict.FAULT, f"{folder / FILE} is damaged.", fix)
+    detail = f"{folder}, with {free_mb:,} MB free."
+    if free_mb < _LOW_MB:
+        return Finding(Verdict.WARNING, detail, "Free some space, or new timers may be refused.")
+    return Finding(Verdict.OK, detail)
+
+
+def _is_sound(folder: Path) -> bool:
+    Database(folder, only_reading=True).close()  # says why, if it cannot be opened at all
+    try:
+        with contextlib.closing(sqlite3.connect(folder / FILE)) as sql:
+            return sql.execute("PRAGMA quick_check").fetchall() == [("ok",)]
+    except sqlite3.DatabaseError:
+        return False

@@ -1,0 +1,98 @@
+"""Whether the models are whole, and how fast this machine runs the recogniser."""
+
+import time
+from dataclasses import replace
+from pathlib import Path
+
+from lyra_voice.adapters import machine, models
+from lyra_voice.adapters.control import Message
+from lyra_voice.adapters.models import manifest, names
+from lyra_voice.core.config import Config
+from lyra_voice.core.errors import LyraError
+from lyra_voice.core.paths import models_dir
+from lyra_voice.runtime.doctor.finding import Finding, Verdict, apart
+
+_SLOWEST_FIRST = ("pi4", "pi5", "laptop")
+_SLOW_SECONDS = 2.0
+_PATIENCE_SECONDS = 300
+_FOR_SPEED = 'Set hearing.model = "tiny", or hearing.server to a Wyoming server.'
+
+
+def intact(config: Config) -> Finding:
+    """`ensure_...` is asked only about what is there, which it checks without going online."""
+    recogniser, voice = config.hearing.model, config.speaking.voice
+    (embedder,) = manifest.pinned("embedder")
+    wanted = {
+        f"Whisper {recogniser}": (
+            _has_recogniser(recogniser),
+            lambda: models.ensure_recogniser(recogniser),
+        ),
+        f"voice {voice}": (_has_voice(voice), lambda: models.ensure_voice(voice)),
+        embedder: ((models_dir() / "embedder" / embedder).exists(), models.ensure_embedder),
+    }
+    if size := config.chat.embedded:
+        wanted[f"SmolLM2 {size}"] = (True, lambda: models.find_chat_model(size))
+    for is_there, verify in wanted.values():
+        if is_there:
+            verify()
+    if missing := [title for title, (is_there, _) in wanted.items() if not is_there]:
+        fix = "Run `lyra models fetch`, or the first start will need the network."
+        return Finding(Verdict.WARNING, f"Not downloaded yet: {', '.join(missing)}.", fix)
+    return Finding(Verdict.OK, f"{', '.join(wanted)}.")
+
+
+def speed(config: Config, status: Message | None) -> Finding:
+    if status:  # a second recogniser would take the memory and the time that Lyra needs
+        return Finding(Verdict.OK, f"Lyra runs the {status['profile']} profile.")
+    if not _can_recognise(config.hearing.model):
+        return Finding(Verdict.SKIPPED, "It needs the speech model.")
+    try:
+        suited, seconds = apart("speed check", _PATIENCE_SECONDS, _measure, config)
+    except TimeoutError:
+        detail = f"Whisper did not answer in {_PATIENCE_SECONDS} s."
+        return Finding(Verdict.FAULT, detail, _FOR_SPEED)
+    return judge_speed(config, suited, seconds)
+
+
+def judge_speed(config: Config, suited: str, seconds: float) -> Finding:
+    detail = (
+        f"A short request takes {seconds:.2f} s to recognise on {machine.processor()}, "
+        f"which suits the {suited} profile."
+    )
+    if seconds > _SLOW_SECONDS and not config.hearing.server:
+        return Finding(Verdict.WARNING, detail, _FOR_SPEED)
+    if (chosen := config.hearing.profile) in _SLOWEST_FIRST[_SLOWEST_FIRST.index(suited) + 1 :]:
+        return Finding(Verdict.WARNING, detail, f'Change hearing.profile from {chosen} to "auto".')
+    return Finding(Verdict.OK, detail)
+
+
+def _measure(config: Config) -> tuple[str, float]:
+    import numpy as np
+
+    from lyra_voice.core.sound import RATE
+    from lyra_voice.runtime.workers import RecognitionOptions
+
+    options = RecognitionOptions.of(config)
+    unforced = config.hearing.model_copy(update={"profile": "auto"})
+    recogniser, settings = replace(options, settings=unforced).load()
+    began = time.process_time()
+    recogniser.transcribe(np.zeros(2 * RATE, np.float32), thorough=False)
+    return settings.profile, (time.process_time() - began) / min(options.threads, machine.cores())
+
+
+def _can_recognise(name: str) -> bool:
+    try:
+        return _has_recogniser(name) and bool(models.ensure_recogniser(name))
+    except LyraError:
+        return False
+
+
+def _has_recogniser(name: str) -> bool:
+    is_own = names.is_written_as_path(name) or Path(name).is_dir()
+    stored = models_dir() / "whisper" / name.replace("/", "--")
+    return (is_own and name not in manifest.pinned("whisper")) or stored.exists()
+
+
+def _has_voice(name: str) -> bool:
+    is_own = names.is_written_as_path(name) or "/" in name or name.endswith(".onnx")
+    return is_own or (models_dir() / "piper" / name).exists()
