@@ -54,6 +54,10 @@ def send_all(folder: Path, client: Onlooker, accepted: set[str]) -> None:
             accepted.update(a["id"] for a in answers if a["refusal"] in (None, "duplicate"))
 
 
+def waiting(folder: Path) -> int:
+    return int(control.ask(folder, {"command": "status"})["notices"]["waiting"])
+
+
 def things_in(model: WhisperModel, sound: Samples) -> list[str]:
     """Each stretch of sound is transcribed apart, so that Whisper does not tidy a repeat away."""
     loud, found = np.flatnonzero(np.abs(sound) > 0.01), []
@@ -84,7 +88,7 @@ def main(kills: int) -> None:
                     session.process.kill()
                 else:
                     sender.join()
-                    while session.status()["notices"]["waiting"] and session.seconds < 900:
+                    while waiting(folder) and session.seconds < 900:
                         session.wait(5)
                 lives.append(np.concatenate(session.played))
                 outcomes |= {
