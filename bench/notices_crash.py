@@ -64,7 +64,10 @@ def things_in(model: WhisperModel, sound: Samples) -> list[str]:
     for run in np.split(loud, np.flatnonzero(np.diff(loud) > 2 * RATE) + 1) if len(loud) else ():
         piece = np.pad(sound[run[0] : run[-1]], RATE // 2)
         text = "".join(part.text for part in model.transcribe(piece, "en", temperature=0)[0])
-        found += [word for word in re.findall(r"[a-z]+", text.lower()) if word in THINGS]
+        words = re.findall(r"[a-z]+", text.lower())
+        # A misheard thing is kept as it was heard, so that it can be told from a lost one.
+        following = zip(words, [*words[1:], ""], strict=True)
+        found += [word for word, after in following if word in THINGS or after == "is"]
     return found
 
 
@@ -88,6 +91,7 @@ def main(kills: int) -> None:
                     session.process.kill()
                 else:
                     sender.join()
+                    session.wait(1)
                     while waiting(folder) and session.seconds < 900:
                         session.wait(5)
                 lives.append(np.concatenate(session.played))
@@ -106,8 +110,10 @@ def main(kills: int) -> None:
             f"life {life}: {' '.join(things)}\n  repeated later: {again}; not the last one: {wrong}"
         )
     unheard = accepted - {thing for things in heard for thing in things}
+    misheard = [thing for things in heard for thing in things if thing not in THINGS]
     print(f"{kills} kills of Lyra and of the broker; {len(accepted)} notices accepted")
     print(f"reported as spoken: {len(outcomes)}; never made out by Whisper: {sorted(unheard)}")
+    print(f"heard in their place: {misheard}")
 
 
 if __name__ == "__main__":

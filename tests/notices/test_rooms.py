@@ -11,13 +11,15 @@ from lyra_voice import ConfigError, load_config
 from lyra_voice.core.messages import Message, MessageType
 from lyra_voice.runtime import rooms
 from lyra_voice.runtime.remote.notices import summary
+from tests.support.processes import PATIENCE
 
 DINNER = "Lyra, tell the kitchen that dinner is ready"
 
 
 @pytest.fixture(autouse=True)
-def brisk_chores(monkeypatch):
+def brisk_but_patient(monkeypatch):
     monkeypatch.setattr(rooms, "_CHORE_SECONDS", 0.1)
+    monkeypatch.setattr(rooms, "_GIVE_UP_SECONDS", PATIENCE)
 
 
 @pytest.fixture
@@ -80,8 +82,7 @@ def test_a_room_that_does_not_answer_is_not_called_told(room, broker, monkeypatc
         assert until(lambda: study.said) == "I couldn't reach the kitchen."
 
 
-def test_rooms_work_alone_and_a_message_outlives_the_broker(room, broker, monkeypatch):
-    monkeypatch.setattr(rooms, "_GIVE_UP_SECONDS", 180)
+def test_rooms_work_alone_and_a_message_outlives_the_broker(room, broker):
     with room("study") as study, room("kitchen") as kitchen:
         until(lambda: study.others)
         broker.process.send_signal(signal.SIGSTOP)
@@ -107,7 +108,7 @@ def test_the_broker_keeps_notices_for_a_lyra_that_restarts(room, broker):
             until(lambda: kitchen.said)
         sender.publish("lyra/kitchen/notify", '{"text": "The washing is done", "id": "w1"}')
         with room("kitchen") as kitchen:
-            until(lambda: len(sender.on("lyra/kitchen/heartbeat")) == 2)
+            connected(kitchen)
             sender.publish("lyra/kitchen/notify", '{"text": "The end", "id": "last"}')
             until(lambda: "The end" in kitchen.said)
             assert {event["id"] for event in kitchen.of("notice")} == {"w1", "last"}
