@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable
+from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -54,7 +55,7 @@ def devices(
 
     found = {kind: catalogue(kind, settings[kind], held.get(NOUNS[kind])) for kind in wanted}
     if as_json:
-        print(json.dumps({f"{NOUNS[k]}s": [e._asdict() for e in found[k]] for k in found}))
+        print(json.dumps({f"{NOUNS[k]}s": [asdict(e) for e in found[k]] for k in found}))
         return
     for kind, entries in found.items():
         print(f"{NOUNS[kind].title()}s", *map(_line, entries), sep="\n")

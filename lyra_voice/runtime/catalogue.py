@@ -1,9 +1,9 @@
 """The sound devices to choose from, and the setting that picks one of them for good."""
 
-import contextlib
 import re
 from collections.abc import Sequence
-from typing import Literal, NamedTuple
+from dataclasses import dataclass, replace
+from typing import Literal
 
 from lyra_voice.audio.devices import find_device
 from lyra_voice.core.errors import LyraError
@@ -14,7 +14,8 @@ NOUNS: dict[Kind, str] = {"input": "microphone", "output": "speaker"}
 _CARD_NUMBER = re.compile(r" \(hw:\d+,\d+\)$")
 
 
-class Entry(NamedTuple):
+@dataclass(frozen=True)
+class Entry:
     index: int | None
     """None for one that PortAudio leaves out, because the running Lyra has it to itself."""
     name: str
@@ -38,10 +39,8 @@ def catalogue(kind: Kind, setting: str, in_use: str | None) -> list[Entry]:
     ]
     if in_use and not any(entry.in_use for entry in entries):
         entries.append(Entry(None, in_use, default=False, in_use=True))
-    with contextlib.suppress(IndexError):
-        chosen = _matching(setting, entries)[0]
-        entries[entries.index(chosen)] = chosen._replace(chosen=True)
-    return entries
+    chosen = _matching(setting, entries)[:1]
+    return [replace(entry, chosen=entry in chosen) for entry in entries]
 
 
 def setting_for(kind: Kind, wanted: str, entries: Sequence[Entry]) -> str:

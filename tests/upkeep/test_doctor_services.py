@@ -17,7 +17,7 @@ from lyra_voice.runtime.doctor import services
 from lyra_voice.runtime.doctor.finding import attempt
 from tests.services.test_weather import open_meteo
 from tests.support.processes import wait_for
-from tests.support.servers import HANG, Reply, StandIn, dead_address
+from tests.support.servers import HANG, Reply, StandIn, dead_address, free_port
 
 TOKEN = "hunter2"
 
@@ -32,7 +32,7 @@ def check(*settings, status=None):
     ((_, only),) = services.checks(load_config(None, settings), status)
     found = attempt(only)
     assert TOKEN not in repr(found) and PASSWORD not in repr(found)
-    assert bool(found.fix) == (found.verdict != "ok")
+    assert bool(found.fix) == (found.verdict != "ok"), found
     return f"{found.verdict}: {found.detail} {found.fix}"
 
 
@@ -153,6 +153,14 @@ def test_a_running_lyra_answers_for_its_own_broker():
     rooms = {"connected": False, "trouble": "It hung up. Check mqtt.tls.", "here": "hall"}
     assert check(status={"rooms": rooms}) == "fault: It hung up. Check mqtt.tls."
     assert check(status={"rooms": rooms | {"connected": True}}).startswith("ok")
+
+
+def test_the_port_for_notices():
+    token = f"notices.http_token={TOKEN * 9}"
+    assert check(f"notices.http_port={free_port()}", token).startswith("ok")
+    assert "notices.http_token" in check(f"notices.http_port={free_port()}")
+    with StandIn(lambda _: {}) as other:
+        assert check(f"notices.http_port={other.server_port}", token).startswith("fault")
 
 
 def test_fixed_commands_are_looked_for_and_not_run(tmp_path):

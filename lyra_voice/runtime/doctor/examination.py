@@ -56,8 +56,8 @@ class Examination:
             status = control.ask(self._folder, {"command": "status"})
         except control.NotRunningError:
             return Finding(Verdict.SKIPPED, "Lyra is not running on this state folder.")
+        self._status = status
         if status["version"] != __version__:
             detail = f"Lyra {status['version']} is running, but {__version__} is installed."
             return Finding(Verdict.WARNING, detail, "Restart Lyra.")
-        self._status = status
         return Finding(Verdict.OK, "Lyra is {doing}, as process {pid}.".format(**status))

@@ -38,8 +38,9 @@ def _load_libraries(names: tuple[str, ...]) -> Finding:
             broken[name] = str(error).strip().partition("\n")[0]
     if broken:
         causes = ", ".join(f"{name} ({cause})" for name, cause in broken.items())
-        fixes = ["Run `sudo apt install libportaudio2`."] * ("sounddevice" in broken)
-        fixes += ["Reinstall Lyra in a new environment."] * (set(broken) != {"sounddevice"})
+        portaudio = ["PortAudio" in cause for cause in broken.values()]
+        fixes = ["Run `sudo apt install libportaudio2`."] * any(portaudio)
+        fixes += ["Reinstall Lyra in a new environment."] * (not all(portaudio))
         return Finding(Verdict.FAULT, f"Cannot load {causes}.", " ".join(fixes))
 
     from lyra_voice.audio.reflex import Reflex

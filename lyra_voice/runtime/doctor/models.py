@@ -1,6 +1,7 @@
 """Whether the models are whole, and how fast this machine runs the recogniser."""
 
 import time
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
@@ -22,7 +23,7 @@ def intact(config: Config) -> Finding:
     """`ensure_...` is asked only about what is there, which it checks without going online."""
     recogniser, voice = config.hearing.model, config.speaking.voice
     (embedder,) = manifest.pinned("embedder")
-    wanted = {
+    wanted: dict[str, tuple[bool, Callable[[], Path]]] = {
         f"Whisper {recogniser}": (
             _has_recogniser(recogniser),
             lambda: models.ensure_recogniser(recogniser),

@@ -5,17 +5,18 @@ import shutil
 import ssl
 import time
 import uuid
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from pathlib import Path
 from threading import Event
+from typing import NoReturn
 from urllib.parse import urlsplit
 
 from lyra_voice.adapters.control import Message
 from lyra_voice.core.calls import ServiceError
 from lyra_voice.core.config import Config
 from lyra_voice.core.config.notices import Mqtt
-from lyra_voice.core.errors import ConfigError
+from lyra_voice.core.errors import ConfigError, LyraError
 from lyra_voice.core.secrets import secrets_in, source_of
 from lyra_voice.runtime.doctor.finding import Finding, Verdict, explained
 
@@ -33,6 +34,7 @@ def checks(config: Config, status: Message | None) -> Iterator[tuple[str, Callab
         ("chat", config.chat.url, _chat, "chat.api_key"),
         ("mqtt", config.mqtt.host and not rooms, _mqtt, "mqtt.password"),
         ("mqtt", rooms, partial(_connected, rooms or {}), ""),
+        ("notices", config.notices.http_port and not status, _notices, "notices.http_token"),
         ("commands", config.commands, _commands, ""),
     ):
         if configured:
@@ -95,7 +97,7 @@ def _weather(config: Config) -> Finding:
         values = weather.open(config)({"place": place}, Event())
     except ServiceError as error:
         return _failure(error, "weather.forecast_url and weather.geocoding_url")
-    if not (forecast := dict(values)["forecast"]):  # type: ignore[arg-type]
+    if not (forecast := values.get("forecast") if isinstance(values, Mapping) else None):
         fix = 'Write weather.place as "Town, Country", or as latitude and longitude.'
         return Finding(Verdict.FAULT, f"The weather service knows no {place!r}.", fix)
     return Finding(Verdict.OK, f"There is a forecast for {forecast.place}.")
@@ -213,6 +215,17 @@ def _trusting(ca_file: str) -> ssl.SSLContext:
         return ssl.create_default_context(cafile=Path(ca_file).expanduser() if ca_file else None)
     except (OSError, ValueError, RuntimeError):
         raise ConfigError("mqtt.ca_file is missing or no certificate. Give a PEM file.") from None
+
+
+def _notices(config: Config) -> Finding:
+    """Opens the port for a moment, as the daemon would."""
+    from lyra_voice.adapters.notify_http import serving
+
+    def refuse(*_: object) -> NoReturn:
+        raise LyraError("Lyra is not running. Send it again later.")
+
+    with serving(config.notices, refuse):
+        return Finding(Verdict.OK, f"Port {config.notices.http_port} is free for notices.")
 
 
 def _commands(config: Config) -> Finding:

@@ -12,8 +12,8 @@ from lyra_voice.adapters import control, user_manager
 from lyra_voice.adapters.control import Message
 from lyra_voice.adapters.database import FILE, Database
 from lyra_voice.core.config import Config
-from lyra_voice.core.errors import LyraError
-from lyra_voice.runtime.doctor.finding import Finding, Verdict, apart
+from lyra_voice.core.errors import LyraError, NoDeviceError
+from lyra_voice.runtime.doctor.finding import Finding, Verdict, apart, explained
 
 _SETTLING_SECONDS, _LISTENING_SECONDS = 0.5, 1.5
 _GLANCES = 10
@@ -97,6 +97,12 @@ def _try_real_time() -> bool:
 def _on_device(check: Callable[[str], Finding], wanted: str) -> Finding:
     try:
         return apart("sound check", _DEVICE_SECONDS, _opening, check, wanted)
+    except NoDeviceError as error:
+        fix = (
+            "Plug one in. With a sound server, check that it runs, and install pipewire-alsa or "
+            "(for PulseAudio) libasound2-plugins. Without one, join the audio group."
+        )
+        return Finding(Verdict.FAULT, explained(str(error)).detail, fix)
     except TimeoutError:
         fix = "Plug it in again, or restart the sound server."
         return Finding(Verdict.FAULT, "The device does not answer.", fix)
