@@ -6,7 +6,19 @@ from typing import Annotated
 import typer
 
 from lyra_voice import __version__
-from lyra_voice.cli import bench, demo, files, history, models, notices, remote, run, typed, why
+from lyra_voice.cli import (
+    bench,
+    demo,
+    files,
+    history,
+    learning,
+    models,
+    notices,
+    remote,
+    run,
+    typed,
+    why,
+)
 
 app = typer.Typer(
     help="Lyra, an offline voice assistant.",
@@ -45,6 +57,7 @@ _COMMANDS: list[Callable[..., None]] = [
     *notices.COMMANDS,
     *why.COMMANDS,
     *history.COMMANDS,
+    *learning.COMMANDS,
 ]
 for command in _COMMANDS:
     app.command()(command)

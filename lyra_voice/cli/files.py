@@ -53,7 +53,7 @@ def transcribe(
     """Print what Lyra hears in sound files, one line for each."""
     from lyra_voice.runtime.transcribe import Transcriber
 
-    transcriber = Transcriber(options.settings(config, overrides))
+    transcriber = Transcriber(options.settings(config, overrides), options.state_folder(state_dir))
     failed = False
     for file in files:
         try:

@@ -5,6 +5,7 @@ has a price: Whisper repeats it when it cannot make out the sound. So words that
 are scored once more without the prompt, and dropped if nothing in the sound supports them.
 """
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from lyra_voice.core.sound import RATE, Samples
@@ -29,10 +30,15 @@ class Transcript:
 
 NOTHING = Transcript("", 0.0)
 
+Respell = Callable[[str, Callable[[Sequence[str]], str]], str]
+"""Puts learned words into a text. It may ask for it again, with some of them in the prompt."""
+
 
 class Recogniser:
     def __init__(self, whisper: Whisper) -> None:
         self._whisper = whisper
+        self.is_everyday = whisper.is_one_token
+        self.respell: Respell = lambda text, _ask_again: text
         self.may_use_full_window = True
 
     def transcribe(self, speech: Samples, *, thorough: bool) -> Transcript:
@@ -50,4 +56,5 @@ class Recogniser:
         confidence = result.confidence * (1 - result.no_speech)
         if confidence < _SURE and self._whisper.unprompted_confidence(result) < _IMAGINED:
             return NOTHING
-        return Transcript(result.text, confidence)
+        text = self.respell(result.text, lambda words: self._whisper.hinted(result, words))
+        return Transcript(text, confidence)

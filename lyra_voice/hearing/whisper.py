@@ -9,6 +9,7 @@ works on little more than the speech. Found by trial: silence that follows nothi
 
 import math
 import zlib
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -27,6 +28,7 @@ _TOKENS_PER_SECOND = 7  # faster than anyone speaks: a decoder that gets here is
 _SPARE_TOKENS = 10
 _LOOPING_COMPRESSION = 1.9
 _CONTEXT = 448
+_HINT_TOKENS = 16
 
 
 @dataclass(frozen=True)
@@ -58,21 +60,34 @@ class Whisper:
             whisper.hf_tokenizer, whisper.model.is_multilingual, "transcribe", "en"
         )
         self._suppressed = get_suppressed_tokens(self._tokenizer, [-1])
-        self._prompt = whisper.get_prompt(
-            self._tokenizer, self._tokenizer.encode(" " + prompt), without_timestamps=True
-        )
+        self._prompt = self._tokenizer.encode(" " + prompt)
         burst = np.random.default_rng(0).standard_normal(RATE).astype(np.float32)
         self._silence = self._states(burst, FULL_WINDOW)
 
     def run(self, speech: Samples, padding: float) -> Pass:
         """`padding` is the seconds of silence that are encoded along with the speech."""
-        encoded = self._encode(speech, padding)
         budget = _SPARE_TOKENS + int(_TOKENS_PER_SECOND * len(speech) / RATE)
+        return self._decode(self._encode(speech, padding), self._prompt, budget)
+
+    def hinted(self, result: Pass, words: Sequence[str]) -> str:
+        """The same sound decoded again, with as many of the words in the prompt as fit."""
+        hint: list[int] = []
+        for word in words:
+            if len(hint) + len(tokens := self._tokenizer.encode(f" {word},")) <= _HINT_TOKENS:
+                hint += tokens
+        return self._decode(result.encoded, hint, len(result.tokens) + _SPARE_TOKENS).text
+
+    def is_one_token(self, word: str) -> bool:
+        """Whisper's vocabulary holds the everyday words whole."""
+        return len(self._tokenizer.encode(f" {word}")) == 1
+
+    def _decode(self, encoded: Any, previous: list[int], budget: int) -> Pass:
+        prompt = self._whisper.get_prompt(self._tokenizer, previous, without_timestamps=True)
         (result,) = self._whisper.model.generate(
             encoded,
-            [self._prompt],
+            [prompt],
             beam_size=1,
-            max_length=min(max(len(self._prompt) + budget, 2 * budget), _CONTEXT),
+            max_length=min(max(len(prompt) + budget, 2 * budget), _CONTEXT),
             return_scores=True,
             return_no_speech_prob=True,
             suppress_tokens=self._suppressed,

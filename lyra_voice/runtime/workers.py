@@ -20,6 +20,7 @@ from lyra_voice.hearing.recogniser import Recogniser
 from lyra_voice.hearing.whisper import Whisper
 from lyra_voice.language.data import recogniser_prompt
 from lyra_voice.runtime.profiles import profiled
+from lyra_voice.runtime.respelling import Respelling
 from lyra_voice.speaking.clip import Clip, Order
 from lyra_voice.speaking.synthesiser import Synthesiser
 
@@ -34,6 +35,17 @@ class Trouble:
 
     message: str
     request_failed: bool
+
+
+@dataclass(frozen=True)
+class LearnedWords:
+    """Tells recognition where they are. It is not answered."""
+
+    state_dir: Path
+    name: str
+
+    def give_to(self, recogniser: Recogniser) -> None:
+        recogniser.respell = Respelling(self.state_dir, recogniser.is_everyday, self.name)
 
 
 @dataclass(frozen=True)
@@ -89,7 +101,14 @@ def recognise(daemon: "Connection[Any, Any]", options: RecognitionOptions) -> No
         from lyra_voice.runtime.servers import transcribing
 
         transcribe = transcribing(settings.server, options.prompt, transcribe, _warner(daemon))
-    _serve(daemon, settings, lambda job: [transcribe(job[0], thorough=job[1])])
+
+    def work(job: Any) -> Iterable[object]:
+        if isinstance(job, LearnedWords):
+            job.give_to(recogniser)
+            return []
+        return [transcribe(job[0], thorough=job[1])]
+
+    _serve(daemon, settings, work)
 
 
 def synthesise(daemon: "Connection[Any, Any]", options: SynthesisOptions) -> None:

@@ -1,0 +1,193 @@
+"""All that the loop has learned, in one file that is only ever replaced whole."""
+
+import contextlib
+import fcntl
+import json
+import os
+import zipfile
+import zlib
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from lyra_voice.core.errors import LyraError
+from lyra_voice.learning.counts import Counts
+from lyra_voice.learning.lexicon import Lexicon, Word
+from lyra_voice.learning.loop import Loop
+from lyra_voice.learning.model import Model
+from lyra_voice.learning.passages import Passage, Replay
+from lyra_voice.learning.tokens import BYTES, Tokens
+
+FILE = "learned.npz"
+_UNFINISHED = "learned.new"
+_LOCK = "learned.lock"
+_FORMAT = 1
+_WEIGHTS = "weights."
+
+
+class BusyError(LyraError):
+    """Another process is changing what was learned."""
+
+
+class DamagedError(LyraError):
+    """The file cannot be made sense of."""
+
+
+@dataclass
+class Progress:
+    turns_from: float = 0.0
+    """Turns up to this UTC timestamp are never read again."""
+    turns_until: float = 0.0
+    """Turns up to this one have been read."""
+    unstudied: int = 0
+    """How many passages of the replay buffer the model has to read again, after forgetting."""
+
+
+@dataclass
+class Learned:
+    loop: Loop = field(default_factory=Loop)
+    lexicon: Lexicon = field(default_factory=Lexicon)
+    progress: Progress = field(default_factory=Progress)
+
+
+@contextlib.contextmanager
+def locked(folder: Path, *, wait: bool = False) -> Iterator[None]:
+    """For changing the file. Reading it needs no lock."""
+    with contextlib.ExitStack() as stack:
+        with _writing(folder):
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            lock = stack.enter_context((folder / _LOCK).open("a"))
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
+        except BlockingIOError:
+            raise BusyError(f"Lyra is learning in {folder}. Try again when that ends.") from None
+        with _writing(folder):
+            (folder / _UNFINISHED).unlink(missing_ok=True)  # left by a crash
+        yield
+
+
+def save(learned: Learned, folder: Path) -> None:
+    loop, model = learned.loop, learned.loop.model
+    parts = {
+        "format": _FORMAT,
+        "progress": asdict(learned.progress),
+        "confident": learned.lexicon.confident(),
+        "words": [vars(word) for word in reversed(learned.lexicon.ranked())],
+        "model": {
+            "tokens": [piece.decode("latin-1") for piece in model.tokens.pieces[BYTES:]],
+            "usual_bits": model.usual_bits,
+            "steps": loop.steps,
+        },
+        "loop": {"bandit": loop.bandit.values, "offered": loop.replay.offered},
+        "replay": loop.replay.kept,
+    }
+    arrays: dict[str, Any] = {
+        **{name: np.array(json.dumps(part).encode()) for name, part in parts.items()},
+        **{_WEIGHTS + name: weights for name, weights in model.weights.items()},
+        "counts": model.counts.tokens,
+        "pairs": model.counts.pairs,
+    }
+    unfinished = folder / _UNFINISHED
+    with _writing(folder):
+        try:
+            unfinished.touch(mode=0o600)
+            with unfinished.open("wb") as file:
+                np.savez_compressed(file, **arrays)
+                file.flush()
+                os.fsync(file.fileno())
+            unfinished.replace(folder / FILE)
+        finally:
+            unfinished.unlink(missing_ok=True)
+        directory = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(directory)
+        finally:
+            os.close(directory)
+
+
+def remove(folder: Path) -> None:
+    with _writing(folder):
+        (folder / FILE).unlink(missing_ok=True)
+
+
+def was_begun(folder: Path) -> bool:
+    """Even if the first checkpoint is still to come, or was cut short."""
+    return (folder / _LOCK).exists() or (folder / FILE).exists()
+
+
+def version(folder: Path) -> tuple[int, int] | None:
+    """Differs after each change, and is None while nothing has been learned."""
+    try:
+        status = (folder / FILE).stat()
+    except OSError:
+        return None
+    return status.st_ino, status.st_mtime_ns
+
+
+def load(folder: Path) -> Learned:
+    if not version(folder):
+        return Learned()
+    with _opened(folder) as file:
+        about, kept = _part(file, "loop"), [Passage(*each) for each in _part(file, "replay")]
+        loop = Loop(seed=about["offered"] + (steps := _part(file, "model")["steps"]))
+        loop.model, loop.steps, loop.bandit.values = _model(file), steps, about["bandit"]
+        loop.model.counts.pairs, loop.replay = file["pairs"], Replay(kept, about["offered"])
+        words = (Word(**fields) for fields in _part(file, "words"))
+        return Learned(loop, Lexicon(words), Progress(**_part(file, "progress")))
+
+
+def load_model(folder: Path) -> Model | None:
+    """Only for scoring text. None until it has been trained."""
+    with _opened(folder) as file:
+        return _model(file) if _part(file, "model")["steps"] else None
+
+
+def load_progress(folder: Path) -> Progress:
+    if not version(folder):
+        return Progress()
+    with _opened(folder) as file:
+        return Progress(**_part(file, "progress"))
+
+
+def load_confident(folder: Path) -> list[str]:
+    with _opened(folder) as file:
+        return list(_part(file, "confident"))
+
+
+def _model(file: Any) -> Model:
+    about, counts = _part(file, "model"), Counts()
+    counts.tokens = file["counts"]
+    names = [name for name in file.files if name.startswith(_WEIGHTS)]
+    weights = {name.removeprefix(_WEIGHTS): file[name] for name in names}
+    tokens = Tokens(piece.encode("latin-1") for piece in about["tokens"])
+    return Model(tokens, counts, weights, about["usual_bits"])
+
+
+def _part(file: Any, name: str) -> Any:
+    return json.loads(file[name].item())
+
+
+@contextlib.contextmanager
+def _opened(folder: Path) -> Iterator[Any]:
+    path = folder / FILE
+    try:
+        with path.open("rb") as stream, np.load(stream) as file:
+            if _part(file, "format") > _FORMAT:
+                raise LyraError(f"{path} was written by a newer Lyra. Upgrade Lyra to open it.")
+            yield file
+    except OSError as error:
+        raise LyraError(f"Cannot read {path}: {error.strerror}. Check its disk.") from error
+    except (ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile, zlib.error) as error:
+        raise DamagedError(f"{path} is damaged. Delete it, and Lyra will learn anew.") from error
+
+
+@contextlib.contextmanager
+def _writing(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        fix = "Check that it is a folder that has room and can be written to."
+        raise LyraError(f"Cannot write to {folder}: {error.strerror}. {fix}") from error

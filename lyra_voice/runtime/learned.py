@@ -1,0 +1,67 @@
+"""`lyra words`: what was learned, and taking any of it back. A daemon may be running."""
+
+import contextlib
+from pathlib import Path
+from typing import Any
+
+from lyra_voice.adapters import control
+from lyra_voice.adapters.database import FILE, Database, FolderInUseError
+from lyra_voice.core import phrasings
+from lyra_voice.core.clock import RealClock
+from lyra_voice.core.commands import Store
+from lyra_voice.core.errors import LyraError
+from lyra_voice.core.phrasings import Phrasing
+from lyra_voice.learning import checkpoint
+from lyra_voice.learning.unlearning import remove_word
+
+
+def listed(folder: Path) -> dict[str, list[dict[str, Any]]]:
+    lexicon = checkpoint.load(folder).lexicon
+    used = set(lexicon.confident())
+    return {
+        "phrases": [
+            {
+                "phrase": each.phrase,
+                "meaning": each.meaning,
+                "confidence": each.confidence,
+                "evidence": each.evidence,
+                "in_use": each.verified,
+            }
+            for each in _phrasings(folder)
+        ],
+        "words": [
+            {
+                "word": word.written,
+                "confidence": round(word.confidence, 2),
+                "read": word.read,
+                "heard": word.heard,
+                "source": word.source or None,
+                "in_use": word.written in used,
+            }
+            for word in lexicon.ranked()
+        ],
+    }
+
+
+def remove(text: str, folder: Path) -> None:
+    """A phrase, if there is one like it, and otherwise a word."""
+    key = phrasings.key_of(text)
+    if records := tuple(each.record for each in _phrasings(folder) if each.record.key == key):
+        try:
+            with contextlib.closing(Database(folder)) as database:
+                database.change(Store(None, drop=records), RealClock()())
+        except FolderInUseError as in_use:
+            try:
+                control.ask(folder, {"command": "unlearn", "key": key})
+            except control.NotRunningError:
+                message = f"Another Lyra is using {folder}. End it, and try again."
+                raise LyraError(message) from in_use
+    elif not (checkpoint.version(folder) and remove_word(text, folder)):
+        raise LyraError(f"Lyra has not learned {text[:60]!r}. `lyra words` lists what it has.")
+
+
+def _phrasings(folder: Path) -> list[Phrasing]:
+    if not (folder / FILE).exists():
+        return []
+    with contextlib.closing(Database(folder, only_reading=True)) as database:
+        return [Phrasing.of(each) for each in database.records() if each.kind == phrasings.KIND]

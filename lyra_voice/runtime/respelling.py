@@ -1,0 +1,30 @@
+"""Gives the recogniser the household's words, as they are on disk at each pass."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from lyra_voice.core.errors import LyraError
+from lyra_voice.learning import checkpoint
+from lyra_voice.learning.spelling import Speller
+
+
+class Respelling:
+    def __init__(self, folder: Path, is_everyday: Callable[[str], bool], name: str) -> None:
+        self._folder, self._is_everyday, self._name = folder, is_everyday, name
+        self._version: object = None
+        self._speller: Speller | None = None
+        self._refresh()
+
+    def __call__(self, text: str, ask_again: Callable[[Sequence[str]], str]) -> str:
+        self._refresh()
+        return self._speller.respelled(text, ask_again) if self._speller else text
+
+    def _refresh(self) -> None:
+        if (version := checkpoint.version(self._folder)) == self._version:
+            return
+        self._version, self._speller = version, None
+        try:
+            words = checkpoint.load_confident(self._folder)
+        except LyraError:  # Lyra must still hear. Whatever next writes the file will report it
+            return
+        self._speller = Speller(words, self._is_everyday, self._name)
