@@ -9,6 +9,7 @@ import math
 from lyra_voice.core.meaning import Form, Naming, Request
 from lyra_voice.core.vocabulary import plain_words
 from lyra_voice.language.data import english
+from lyra_voice.language.naming import sound_of
 from lyra_voice.mind.dialogue import Proposal
 from lyra_voice.mind.judgement import STOPS, Beliefs, Situation
 from lyra_voice.mind.state import Purpose, State
@@ -35,8 +36,8 @@ def believe(state: State, request: Request, proposal: Proposal) -> Beliefs:
     if called or now < state.summoned_until:
         situation = Situation.NAMED
     meant, reason = (
-        (_CALLED, "called")
-        if called
+        _by_name(state, request)
+        if request.naming is not Naming.ABSENT
         else _plain_case(state, request, proposal) or _weigh(state, request, proposal, in_exchange)
     )
     clarity = _clarity(state, request)
@@ -44,6 +45,20 @@ def believe(state: State, request: Request, proposal: Proposal) -> Beliefs:
         reason = "unclear"
     unfinished = _broke_off(request) and not proposal.answers_question
     return Beliefs(situation, meant * clarity, reason, unfinished)
+
+
+def _by_name(state: State, request: Request) -> tuple[float, str]:
+    directed = 0.5 if request.directed is None else request.directed
+    if request.naming is Naming.CALLED:
+        # The recogniser sometimes imagines the name in a long stretch of talk.
+        is_talk = is_open_ended(request) and len(request.words) >= _A_SPEECH and directed < 0.2
+        return (0.3, "remark") if is_talk and request.clarity < 0.95 else (_CALLED, "called")
+    # With no comma, "Lyra is pepper spicy" opens just like "Lyra is slow".
+    words, name = plain_words(request.sentence), plain_words(state.config.attention.name)
+    ends = (words[: len(name)], words[-len(name) :])
+    at_an_end = sound_of("".join(name)) in (sound_of("".join(end)) for end in ends)
+    meant = max(0.1, _MOST_WITHOUT_THE_NAME * directed * at_an_end)
+    return meant, "request" if meant > 0.5 else "mentioned"
 
 
 def _broke_off(request: Request) -> bool:
@@ -84,8 +99,6 @@ def _plain_case(state: State, request: Request, proposal: Proposal) -> tuple[flo
     """Where the moment says more than the wording can."""
     now, intent, reply = state.now.elapsed, request.intent, state.reply
     acted, ignored = state.judgement.acted, state.judgement.ignored
-    if request.naming is Naming.MENTIONED:
-        return 0.1, "mentioned"
     if proposal.answers_question and state.question:
         return _EXPECTED, "answer"
     if intent in STOPS and (reply or state.ring):
@@ -126,7 +139,7 @@ def _evidence(
     stands_alone = is_open_ended(request) or (intent == "control.help" and not in_exchange)
     of_exchange = intent.startswith(_ONLY_IN_AN_EXCHANGE) and not stands_alone
     continues = of_exchange or proposal.answers_question
-    evidence = {"request": 0.7 if state.config.attention.mode == "open" else 0.0}
+    evidence = {"request": 0.95 if state.config.attention.mode == "open" else 0.0}
     if in_exchange:
         evidence["follow_up"] = _expectation(state)
     if continues and in_exchange and not proposal.plan.unable:
@@ -142,8 +155,10 @@ def _evidence(
             wording = max(wording, -0.5 if in_exchange else -2.0)
     else:
         evidence["run"] = -0.5 * judgement.run if in_exchange else 0.0
-        # An apology or a guess is no reason to break off a reply, or to talk over people.
+        # An apology or a guess is no reason to break off a reply, or to risk intruding.
         evidence["company"] = -3.0 if state.wary and in_exchange else -1.0 if state.reply else 0.0
+        if proposal.plan.unable and state.config.attention.mode != "open":
+            evidence["follow_up"] -= 1.0
     kind = "request" if wording > 0 else "remark"
     evidence[kind] = evidence.get(kind, 0) + wording
     if judgement.ignored and not state.wary and repeats(request, judgement.ignored.request):

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import asdict, replace
+from dataclasses import replace
 from typing import Any
 
 from lyra_voice.core import events
@@ -83,7 +83,7 @@ def kept(state: State) -> dict[str, Any]:
         "at": state.now.wall.timestamp(),
         "mood": mood(state),
         "utilities": dict(judgement.utilities),
-        "calibration": asdict(judgement.calibration),
+        "calibration": dict(vars(judgement.calibration)),
         "decisions": list(judgement.decisions),
     }
 

@@ -116,6 +116,8 @@ def _limitation(state: State, request: Request, plan: Plan) -> Plan | None:
     for name, pattern in _LIMITATIONS.items() if unanswered else ():
         if pattern.search(text):
             return saying(f"limitation.{name}")
+    if not own:
+        return None
     stems = _stems(" ".join([text, request.text or "", request.label or "", *request.items]))
     subject = next((phrase for phrase in own if _stems(phrase) in stems), None)
     return saying("limitation.own", subject=subject) if subject else None

@@ -142,6 +142,24 @@ def test_a_television_cannot_keep_a_conversation_going(talk):
     assert talk((0, TIME), *quiz).actions[-8:] == ["WAIT"] * 8
 
 
+@pytest.mark.parametrize(
+    ("words", "confidence", "action"),
+    [
+        ("lyra should i wear a jacket to work", 1, "SPEAK"),
+        ("lyra should be able to do that", 1, "WAIT"),
+        ("Lyra said it would snow tonight", 1, "WAIT"),
+        ("tell Lyra to set a timer for five minutes", 1, "WAIT"),
+        (
+            "Yeah, look at all this stuff, Lyra. So I think we need to talk it over again.",
+            0.8,
+            "WAIT",
+        ),
+    ],
+)
+def test_the_name_is_not_always_a_call(talk, words, confidence, action):
+    assert talk((0, words, confidence)).actions == [action]
+
+
 def test_a_sentence_that_broke_off_is_waited_for(talk):
     events = talk((0, "Lyra, what is the"), (3, "what's the date"))
     assert events.actions == ["WAIT", "SPEAK"]
