@@ -56,8 +56,11 @@ def _by_name(state: State, request: Request) -> tuple[float, str]:
     # With no comma, "Lyra is pepper spicy" opens just like "Lyra is slow".
     words, name = plain_words(request.sentence), plain_words(state.config.attention.name)
     ends = (words[: len(name)], words[-len(name) :])
-    at_an_end = sound_of("".join(name)) in (sound_of("".join(end)) for end in ends)
-    meant = max(0.1, _MOST_WITHOUT_THE_NAME * directed * at_an_end)
+    first, last = (sound_of("".join(end)) == sound_of("".join(name)) for end in ends)
+    verb, subject = [*words[len(name) :], "", ""][:2]
+    if first and verb in english()["judgement"]["question"] and subject in ("i", "you", "we"):
+        return _CALLED, "called"
+    meant = max(0.1, _MOST_WITHOUT_THE_NAME * directed * (first or last))
     return meant, "request" if meant > 0.5 else "mentioned"
 
 

@@ -146,6 +146,7 @@ def test_a_television_cannot_keep_a_conversation_going(talk):
     ("words", "confidence", "action"),
     [
         ("lyra should i wear a jacket to work", 1, "SPEAK"),
+        ("what is the weather like in the town i am flying to lyra", 1, "SPEAK"),
         ("lyra should be able to do that", 1, "WAIT"),
         ("Lyra said it would snow tonight", 1, "WAIT"),
         ("tell Lyra to set a timer for five minutes", 1, "WAIT"),
