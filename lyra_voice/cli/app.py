@@ -9,6 +9,8 @@ from lyra_voice import __version__
 from lyra_voice.cli import (
     bench,
     demo,
+    devices,
+    doctor,
     files,
     history,
     learning,
@@ -16,6 +18,7 @@ from lyra_voice.cli import (
     notices,
     remote,
     run,
+    service,
     typed,
     why,
 )
@@ -58,12 +61,15 @@ _COMMANDS: list[Callable[..., None]] = [
     *why.COMMANDS,
     *history.COMMANDS,
     *learning.COMMANDS,
+    *doctor.COMMANDS,
+    *devices.COMMANDS,
 ]
 for command in _COMMANDS:
     app.command()(command)
 
 for name, summary, subcommands in (
     ("models", "Manage the models.", models.COMMANDS),
+    ("service", "Run Lyra in the background, with systemd.", service.COMMANDS),
     ("bench", "Measure this machine.", bench.COMMANDS),
 ):
     group = typer.Typer(help=summary, no_args_is_help=True)

@@ -14,6 +14,7 @@ from lyra_voice.hearing.whisper import FULL_WINDOW, Whisper
 # Seconds of silence in the window.
 _GLANCE_PADDING = 1.5
 _THOROUGH_PADDING = 8.0
+_BEAMS = 5
 # Limits found by trial, on recorded commands and household noise.
 _DOUBTFUL_CONFIDENCE = 0.35
 _NO_SPEECH = 0.6
@@ -35,20 +36,23 @@ Respell = Callable[[str, Callable[[Sequence[str]], str]], str]
 
 
 class Recogniser:
-    def __init__(self, whisper: Whisper) -> None:
+    def __init__(self, whisper: Whisper, prompt: str, plain_prompt: str) -> None:
+        self._prompt, self._plain_prompt = prompt, plain_prompt
         self._whisper = whisper
         self.is_everyday = whisper.is_one_token
         self.respell: Respell = lambda text, _ask_again: text
         self.may_use_full_window = True
 
     def transcribe(self, speech: Samples, *, thorough: bool) -> Transcript:
-        """A `thorough` call takes a longer window, and the full one if the result looks wrong."""
+        """A `thorough` call searches wider, with a prompt that suggests less. It takes a longer
+        window, and the full one if the result looks wrong."""
         padding = _THOROUGH_PADDING if thorough else _GLANCE_PADDING
-        result = self._whisper.run(speech, padding)
+        search = (self._plain_prompt, _BEAMS) if thorough else (self._prompt, 1)
+        result = self._whisper.run(speech, padding, *search)
         looks_wrong = result.looped or result.confidence < _DOUBTFUL_CONFIDENCE
         can_widen = self.may_use_full_window and len(speech) / RATE + padding < FULL_WINDOW
         if thorough and looks_wrong and can_widen and result.no_speech < _NO_SPEECH:
-            result = self._whisper.run(speech, FULL_WINDOW)
+            result = self._whisper.run(speech, FULL_WINDOW, *search)
         if result.looped or result.no_speech >= _NO_SPEECH:
             return NOTHING
         if result.confidence < _DOUBTFUL_CONFIDENCE or not any(map(str.isalnum, result.text)):

@@ -50,7 +50,8 @@ class Schedule:
         if utterance.seconds >= _LONG_SPEECH:
             return Look.THOROUGH if silence >= _LULL_IN_LONG_SPEECH else None
         if utterance.covered:
-            return Look.THOROUGH if silence >= _SECOND_LOOK and not utterance.voiced else None
+            paused = silence >= min(_SECOND_LOOK, utterance.patience / 2) and not utterance.voiced
+            return Look.THOROUGH if paused else None
         lull = max(self._lull_seconds, min(_LULL_PER_PASS * self._pass_seconds, WHOLE_REQUEST))
         is_a_word = utterance.seconds >= _SHORTEST_SPEECH or not utterance.voiced
         return Look.EARLY if silence >= lull and is_a_word else None

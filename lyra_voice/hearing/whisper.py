@@ -43,7 +43,7 @@ class Pass:
 
 
 class Whisper:
-    def __init__(self, folder: Path, prompt: str, threads: int) -> None:
+    def __init__(self, folder: Path, threads: int) -> None:
         from faster_whisper import WhisperModel
         from faster_whisper.tokenizer import Tokenizer
         from faster_whisper.transcribe import get_suppressed_tokens
@@ -60,14 +60,14 @@ class Whisper:
             whisper.hf_tokenizer, whisper.model.is_multilingual, "transcribe", "en"
         )
         self._suppressed = get_suppressed_tokens(self._tokenizer, [-1])
-        self._prompt = self._tokenizer.encode(" " + prompt)
         burst = np.random.default_rng(0).standard_normal(RATE).astype(np.float32)
         self._silence = self._states(burst, FULL_WINDOW)
 
-    def run(self, speech: Samples, padding: float) -> Pass:
+    def run(self, speech: Samples, padding: float, prompt: str, beams: int = 1) -> Pass:
         """`padding` is the seconds of silence that are encoded along with the speech."""
         budget = _SPARE_TOKENS + int(_TOKENS_PER_SECOND * len(speech) / RATE)
-        return self._decode(self._encode(speech, padding), self._prompt, budget)
+        previous = self._tokenizer.encode(" " + prompt)
+        return self._decode(self._encode(speech, padding), previous, budget, beams)
 
     def hinted(self, result: Pass, words: Sequence[str]) -> str:
         """The same sound decoded again, with as many of the words in the prompt as fit."""
@@ -81,12 +81,12 @@ class Whisper:
         """Whisper's vocabulary holds the everyday words whole."""
         return len(self._tokenizer.encode(f" {word}")) == 1
 
-    def _decode(self, encoded: Any, previous: list[int], budget: int) -> Pass:
+    def _decode(self, encoded: Any, previous: list[int], budget: int, beams: int = 1) -> Pass:
         prompt = self._whisper.get_prompt(self._tokenizer, previous, without_timestamps=True)
         (result,) = self._whisper.model.generate(
             encoded,
             [prompt],
-            beam_size=1,
+            beam_size=beams,
             max_length=min(max(len(prompt) + budget, 2 * budget), _CONTEXT),
             return_scores=True,
             return_no_speech_prob=True,

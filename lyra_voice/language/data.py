@@ -17,5 +17,7 @@ def english() -> dict[str, Any]:
     return language
 
 
-def recogniser_prompt(name: str) -> str:
-    return str(english()["prompt"]).format(name=name.title())
+def recogniser_prompts(name: str) -> tuple[str, str]:
+    """For a glance, and for a second look."""
+    usual, plain = (english()[key].format(name=name.title()) for key in ("prompt", "plain_prompt"))
+    return usual, plain

@@ -18,7 +18,7 @@ from lyra_voice.core.config.voice import Hearing, Speaking
 from lyra_voice.core.sound import RATE
 from lyra_voice.hearing.recogniser import Recogniser
 from lyra_voice.hearing.whisper import Whisper
-from lyra_voice.language.data import recogniser_prompt
+from lyra_voice.language.data import recogniser_prompts
 from lyra_voice.runtime.profiles import profiled
 from lyra_voice.runtime.respelling import Respelling
 from lyra_voice.speaking.clip import Clip, Order
@@ -51,7 +51,7 @@ class LearnedWords:
 @dataclass(frozen=True)
 class RecognitionOptions:
     folder: Path
-    prompt: str
+    prompts: tuple[str, str]
     threads: int
     settings: Hearing
 
@@ -60,14 +60,14 @@ class RecognitionOptions:
         """Fetches the model if it is missing."""
         return cls(
             ensure_recogniser(config.hearing.model),
-            recogniser_prompt(config.attention.name),
+            recogniser_prompts(config.attention.name),
             config.hearing.threads or default_threads(),
             config.hearing,
         )
 
     def load(self) -> tuple[Recogniser, Hearing]:
         """A warm recogniser, and the settings that suit its speed here."""
-        recogniser = Recogniser(Whisper(self.folder, self.prompt, self.threads))
+        recogniser = Recogniser(Whisper(self.folder, self.threads), *self.prompts)
         # Processor time, so that whatever else is starting up does not count.
         began = time.process_time()
         recogniser.transcribe(np.zeros(2 * RATE, np.float32), thorough=False)
@@ -100,7 +100,7 @@ def recognise(daemon: "Connection[Any, Any]", options: RecognitionOptions) -> No
     if settings.server:
         from lyra_voice.runtime.servers import transcribing
 
-        transcribe = transcribing(settings.server, options.prompt, transcribe, _warner(daemon))
+        transcribe = transcribing(settings.server, options.prompts[1], transcribe, _warner(daemon))
 
     def work(job: Any) -> Iterable[object]:
         if isinstance(job, LearnedWords):
