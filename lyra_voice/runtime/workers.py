@@ -24,7 +24,7 @@ from lyra_voice.runtime.respelling import Respelling
 from lyra_voice.speaking.clip import Clip, Order
 from lyra_voice.speaking.synthesiser import Synthesiser
 
-_NICENESS = 5
+_NICENESS = 2  # below audio, but not so low that any busy program would starve an answer
 _MOST_THREADS = 4
 _AT_REST_SECONDS = 2.0
 

@@ -1,3 +1,13 @@
+from datetime import UTC, datetime
+
+from lyra_voice import load_config
+from lyra_voice.core.clock import Moment
+from lyra_voice.core.commands import Sound
+from lyra_voice.core.events import Heard, Tick
+from lyra_voice.language.understanding import Understander
+from lyra_voice.mind.state import State
+from lyra_voice.mind.step import step
+
 TIME = "Lyra, what time is it?"
 
 
@@ -19,3 +29,14 @@ def test_a_restart_does_not_open_the_microphone(talk):
 def test_a_timer_rings_through_a_mute(talk):
     events = talk((0, "Lyra, set a timer for a minute"), (9, "Lyra, stop listening"), until=70)
     assert "done" in events.said[-1]
+
+
+def test_slow_work_gets_one_quiet_cue():
+    wall, config = datetime(2027, 3, 1, 9, tzinfo=UTC), load_config(None, ["weather.place=Leeds"])
+    question = Understander("lyra").understand("Lyra, what's the weather?")
+    state, _ = step(State(config, Moment(0, wall)), Heard(question, final=True))
+    cues = []
+    for seconds in (0.5, 1.1, 1.5, 3):
+        state, commands = step(state, Tick(Moment(seconds, wall)))
+        cues += [seconds for command in commands if isinstance(command, Sound)]
+    assert cues == [1.1]
