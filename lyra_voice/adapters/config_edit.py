@@ -13,12 +13,13 @@ from lyra_voice.core.errors import ConfigError
 from lyra_voice.core.textfile import read_text
 
 _MAX_BYTES = 1_000_000
+_VALUE = r"""(?:"(?:[^"\\\n]|\\.)*"|'[^'\n]*'|[^\s#]+)"""
 
 
 def write_setting(path: Path, section: str, key: str, value: str) -> None:
     path = path.resolve()  # a link to a shared file stays a link
     text = read_text(path, max_bytes=_MAX_BYTES, error=ConfigError) if path.exists() else ""
-    line = f"{key} = {json.dumps(value)}"
+    line = f"{key} = {json.dumps(value, ensure_ascii=False)}"
     by_hand = f"Add {line} under [{section}] yourself."
     edited = _edited(text, section, key, line)
     if not _differs_only_in(text, edited, section, key, value):
@@ -35,7 +36,8 @@ def _edited(text: str, section: str, key: str, line: str) -> str:
     if header is None:
         return f"{text.rstrip()}\n\n[{section}]\n{line}\n".lstrip("\n")
     body, *later = re.split(r"(?=^[ \t]*\[)", text[header.end() :], maxsplit=1, flags=flags)
-    body, found = re.subn(rf"^([ \t]*){key}[ \t]*=[ \t]*[^\s#]+", rf"\1{line}", body, flags=flags)
+    old = rf"^([ \t]*){key}[ \t]*=[ \t]*{_VALUE}"
+    body, found = re.subn(old, lambda match: match[1] + line, body, flags=flags)
     return "".join([text[: header.end()], "" if found else f"\n{line}", body, *later])
 
 

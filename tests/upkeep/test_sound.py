@@ -1,0 +1,142 @@
+"""`lyra doctor` and `lyra devices` on a private PulseAudio, with and without a running Lyra."""
+
+import json
+import re
+import subprocess
+
+import numpy as np
+import pytest
+
+from lyra_voice import Config, LyraError, load_config
+from lyra_voice.adapters.config_edit import write_setting
+from lyra_voice.core.sound import RATE, to_pcm
+from lyra_voice.runtime.catalogue import Entry, setting_for
+from lyra_voice.runtime.doctor import sound
+from tests.support.processes import lyra, refusal
+from tests.support.pulse import sound_server
+
+NAMED_DEVICES = """
+pcm."Küche USB Audio" { type pulse }
+pcm."Hall USB Audio" { type pulse }
+"""
+CONFIG = """# Ours.
+[audio]
+input_device = "Hall USB"  # by the door
+
+[speaking]
+volume = 0.5
+"""
+
+
+@pytest.fixture
+def pulse(tmp_path, monkeypatch):
+    (tmp_path / "config/alsa").mkdir(parents=True)
+    (tmp_path / "config/alsa/asoundrc").write_text(NAMED_DEVICES, encoding="utf-8")
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
+    with sound_server() as server:
+        monkeypatch.setenv("PULSE_SERVER", f"unix:{server.folder}/socket")
+        monkeypatch.setenv("PULSE_COOKIE", str(server.folder / "cookie"))
+        yield server
+
+
+@pytest.fixture
+def fill_room(pulse, tmp_path):
+    players = []
+
+    def start(loudness):
+        noise = np.random.default_rng(0).standard_normal(180 * RATE, np.float32)
+        (tmp_path / "noise").write_bytes(to_pcm(loudness * noise))
+        raw = ["--raw", "--format=s16le", f"--rate={RATE}", "--channels=1"]
+        players.append(subprocess.Popen(["pacat", "--device=room", *raw, tmp_path / "noise"]))
+
+    yield start
+    for player in players:
+        player.terminate()
+        player.wait()
+
+
+@pytest.mark.parametrize(
+    ("loudness", "verdict", "told"),
+    [(0, "fault", "only zeros"), (4e-5, "warning", "almost silent"), (0.6, "warning", "clipping")],
+)
+def test_the_microphones_level(fill_room, tmp_path, loudness, verdict, told):
+    fill_room(loudness)
+    found = sound.microphone(Config(), tmp_path, None)
+    assert found.verdict == verdict and told in found.detail
+
+
+def test_a_healthy_machine_without_and_with_a_running_lyra(pulse, fill_room):
+    def examine():
+        result = lyra("doctor", "--json", "--state-dir", pulse.folder)
+        assert result.returncode == 0, result.stdout + result.stderr
+        return {check["name"]: check for check in json.loads(result.stdout)["checks"]}
+
+    lyra("models", "fetch", check=True)
+    fill_room(0.01)
+    found = examine()
+    assert found["daemon"]["verdict"] == "skipped" and found["models"]["verdict"] == "ok"
+    assert re.search(r"hears -4[0-3] dB", found["microphone"]["detail"])
+    assert "s to recognise" in found["speed"]["detail"]
+
+    daemon = pulse.start_lyra("--set", "audio.input_device=hall")
+    fill_room(0.01)  # on a slow machine, the first noise has ended
+    found = examine()
+    assert f"process {daemon.pid}" in found["daemon"]["detail"]
+    assert found["microphone"]["detail"].startswith("Hall USB Audio")
+    assert found["microphone"]["verdict"] == "ok"
+    listed = json.loads(lyra("devices", "--json", "--state-dir", pulse.folder).stdout)
+    assert [one["name"] for one in listed["microphones"] if one["in_use"]] == ["Hall USB Audio"]
+
+
+def test_a_choice_is_saved_among_the_comments(pulse, tmp_path):
+    file = tmp_path / "mine.toml"
+    file.write_text(CONFIG)
+    both = "--input", "küche", "--output"
+    assert "More than one speaker" in refusal(lyra("devices", "--config", file, *both, "usb"))
+    assert file.read_text() == CONFIG
+    listing = lyra("devices", "--config", file, *both, "HALL", check=True).stdout
+    marked = [line[6:] for line in listing.splitlines() if line.startswith("*")]
+    assert marked == ["Küche USB Audio  [chosen]", "Hall USB Audio  [chosen]"]
+    expected = CONFIG.replace('"Hall USB"', '"Küche USB Audio"')
+    expected = expected.replace("[audio]", '[audio]\noutput_device = "Hall USB Audio"')
+    assert file.read_text() == expected
+
+
+def test_a_first_choice_makes_the_users_file(pulse):
+    lyra("devices", "--output", "pulse", check=True)
+    assert load_config().audio.output_device == "pulse"
+    assert "None matches 'gone'" in lyra("devices", "--set", "audio.input_device=gone").stdout
+
+
+@pytest.mark.parametrize("old", ['""', '"USB #2"', "'a b'", r'"5\" \\"', "3"])
+@pytest.mark.parametrize("new", ["USB #1 (hw:1,0)", "Zoë's 7\" \\1 🎧"])
+def test_any_name_replaces_any_other(tmp_path, old, new):
+    file = tmp_path / "config.toml"
+    file.write_text(f'[audio]\ninput_device = {old}  # the "good" one\n')
+    write_setting(file, "audio", "input_device", new)
+    assert load_config(file).audio.input_device == new
+    assert file.read_text().endswith('"  # the "good" one\n')
+
+
+NAMES = ["Jabra: USB (hw:1,0)", "Twin: USB (hw:2,0)", "Twin: USB (hw:3,0)", "sysdefault", "default"]
+ENTRIES = [Entry(index, name, False, False) for index, name in enumerate(NAMES)]
+
+
+@pytest.mark.parametrize(
+    ("wanted", "saved"),
+    [
+        (" jabra ", "Jabra: USB"),
+        ("0", "Jabra: USB"),
+        ("hw:3", "Twin: USB (hw:3,0)"),
+        ("Default", "default"),
+        ("", ""),
+    ],
+)
+def test_the_saved_name_outlasts_a_change_of_card_numbers(wanted, saved):
+    assert setting_for("input", wanted, ENTRIES) == saved
+
+
+@pytest.mark.parametrize("wanted", ["twin", "9", "sony"])
+def test_an_unclear_choice_lists_the_names(wanted):
+    with pytest.raises(LyraError, match=r"Give --input one of these: .*hw:3"):
+        setting_for("input", wanted, ENTRIES)
