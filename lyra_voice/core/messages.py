@@ -1,6 +1,7 @@
 """What scripts and other rooms send, and the checks that it must pass."""
 
 import json
+import re
 import uuid
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -17,6 +18,7 @@ LONGEST_NAME = 100
 LARGEST_MESSAGE = 16_384  # bytes of JSON, which holds the longest notice even if all is escaped
 ANONYMOUS = "someone"
 EVERYONE = "*"
+_COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
 _NOTICE_FIELDS = ("text", "priority", "ttl", "from", "id")
 
 
@@ -124,6 +126,12 @@ class Message:
         )
 
 
+def plain_text(text: str) -> str:
+    """On one line, without the colours and control characters of a script's output."""
+    letters = (letter if letter.isprintable() else " " for letter in _COLOUR_CODE.sub("", text))
+    return " ".join("".join(letters).split())
+
+
 def json_object(data: str | bytes) -> dict[str, Any]:
     if len(data) > LARGEST_MESSAGE:
         raise too_large()
@@ -176,12 +184,12 @@ def _check_content(kind: MessageType, content: object) -> None:
         raise _malformed('An acknowledgement needs the "id" of the message that it answers.')
     if kind is MessageType.NOTICE:
         text = content.get("text")
-        if not isinstance(text, str) or not any(map(str.isalnum, text)):
-            raise _malformed('There is nothing to say. Give some words as the "text".')
-        if len(text) > LONGEST_NOTICE:
+        if isinstance(text, str) and len(text) > LONGEST_NOTICE:
             raise _malformed(
                 f"The text is over the limit of {LONGEST_NOTICE:,} characters. Shorten it."
             )
+        if not isinstance(text, str) or not any(map(str.isalnum, plain_text(text))):
+            raise _malformed('There is nothing to say. Give some words as the "text".')
 
 
 def _priority(value: object) -> Priority:

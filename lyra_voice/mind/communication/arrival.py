@@ -6,7 +6,7 @@ from dataclasses import replace
 from lyra_voice.core import dyads
 from lyra_voice.core.commands import Command, Store
 from lyra_voice.core.events import Stored
-from lyra_voice.core.messages import DEFAULT_TTL, Message
+from lyra_voice.core.messages import DEFAULT_TTL, Message, plain_text
 from lyra_voice.core.notices import Fate
 from lyra_voice.core.priority import Priority
 from lyra_voice.core.records import Record
@@ -73,8 +73,7 @@ def _supersede(state: State, notice: Notice) -> Iterator[Command]:
 
 
 def _as_notice(state: State, message: Message) -> Notice:
-    letters = (letter if letter.isprintable() else " " for letter in message.content["text"])
-    text, now = " ".join("".join(letters).split()), state.now.elapsed
+    text, now = plain_text(message.content["text"]), state.now.elapsed
     lifetime = message.ttl
     if lifetime is None:
         critical = message.priority is Priority.CRITICAL
