@@ -205,7 +205,9 @@ def test_its_words_are_never_obeyed(day):
 
 
 def test_what_cannot_be_printed_or_stored_is_left_out(day):
-    assert day(notify(0, "One\x00\ud800two\n\t\x1b[1;32mthree\x1b[0m", id=1)).said == ["One two three"]
+    assert day(notify(0, "One\x00\ud800two\n\t\x1b[1;32mthree\x1b[0m", id=1)).said == [
+        "One two three"
+    ]
 
 
 def test_a_burst_is_refused_past_the_limit_and_a_critical_one_still_gets_through(day):
