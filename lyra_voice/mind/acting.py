@@ -29,7 +29,7 @@ _DISOWNED_SECONDS = 60.0
 _MOST_IN_MIND = 20
 _NOT_UNDERSTOOD = ("unclear", "inaudible", "unable", "not_an_answer", "say_it_whole")
 # What these do happens outside the store, or would not follow it back.
-_IRREVERSIBLE = ("home.command", "command.", "room.", "listening.", "notice.mute", "notice.unmute")
+_IRREVERSIBLE = ("home.command", "command.", "room.", "listening.")
 
 
 def carry_out(state: State, request: Request, plan: Plan) -> Iterator[Command]:

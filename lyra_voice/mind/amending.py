@@ -12,12 +12,14 @@ from lyra_voice.mind.planning import INSTEAD_OF
 from lyra_voice.skills import schedule
 from lyra_voice.skills.choosing import CHOSEN
 from lyra_voice.skills.plan import World
+from lyra_voice.skills.timers import ALREADY_RUN
 
 CORRECTIONS = ("control.correct", "timer.correct")
 _WORDS = vocabulary("dialogue")
 _SECONDS_TO_CORRECT, _TURNS_TO_CORRECT = 120.0, 3
 _UNITS = (3600, 60, 1)
 _SCHEDULING = ("alarm.set", "alarm.change", "reminder.set")
+_FOR_ONE_TURN = (CHOSEN, ALREADY_RUN, "read")
 _LAST_NUMBER = re.compile(r"\d+(?:\.\d+)?(?=\D*$)")
 # A fragment fits many fields ("eggs" could be a place). The first of these that it fits is meant.
 _FIELDS = {
@@ -51,6 +53,8 @@ def corrected(heard: Request, world: World) -> Request | None:
     reach = _TURNS_TO_CORRECT if heard.seconds or heard.when or heard.number else 1
     for turn in reversed(turns[-reach:]):
         assert turn.done
+        if turn.done.intent == "timer.extend" and not _correction_in(plain_words(heard.sentence)):
+            return None  # "make it ten minutes" is the whole length, not what is added
         later = (other.undo for other in world.exchanges if other.id > turn.id and other.undo)
         if turn.undo and any(map(turn.undo.overlaps, later)):
             return None
@@ -78,23 +82,24 @@ def again(heard: Request, world: World) -> Request | None:
     return with_fields(topic, heard)
 
 
-def afterthought(heard: Request, turn: Exchange) -> Request | None:
+def afterthought(heard: Request, turn: Exchange, world: World) -> Request | None:
     """The rest of a request that the person had not finished when Lyra took it for whole."""
     assert turn.done
     done, words = _fresh(turn.done, heard), plain_words(heard.sentence)
     if done.then or not words:
         return None
-    if done.seconds and (more := _more_seconds(done.seconds, heard, words)):
-        if done.intent == "timer.set":
-            ids = " ".join(map(str, turn.timers))
-            return replace(done, intent="timer.extend", seconds=more, slots={CHOSEN: ids})
+    if done.intent == "timer.set":
+        for timer in (timer for timer in world.timers if timer.id in turn.timers):
+            run = timer.seconds - (timer.due - world.now.elapsed)
+            done = replace(done, slots={**done.slots, ALREADY_RUN: f"{run:.3f}"})
+    if done.seconds and turn.undo and (more := _more_seconds(done.seconds, heard, words)):
         return _instead(replace(done, seconds=done.seconds + more), turn)
     if heard.intent == "control.again" and done.intent == "list.add" and heard.items:
         unheard = turn.status != Status.COMPLETED and not is_for_a_person(heard)
         return _instead(replace(done, items=done.items + heard.items), turn) if unheard else None
     if heard.intent is None:
         return _rest_of(done, heard, words, turn)
-    opening = next((way for way in _WORDS["corrections"] if _opens(words, way)), None)
+    opening = _correction_in(words)
     if (
         opening
         and turn.undo
@@ -147,7 +152,7 @@ def with_fields(old: Request, heard: Request) -> Request | None:
 
 
 def _fresh(old: Request, heard: Request) -> Request:
-    slots = {name: value for name, value in old.slots.items() if name not in (CHOSEN, "read")}
+    slots = {name: value for name, value in old.slots.items() if name not in _FOR_ONE_TURN}
     return replace(as_heard(old, heard), confirmed=False, slots=slots, sentence=heard.sentence)
 
 
@@ -155,8 +160,9 @@ def _instead(request: Request, turn: Exchange) -> Request:
     return replace(request, slots={**request.slots, INSTEAD_OF: str(turn.id)})
 
 
-def _opens(words: list[str], phrase: str) -> bool:
-    return words[: len(phrase.split())] == phrase.split()
+def _correction_in(words: list[str]) -> str | None:
+    openings = (way for way in _WORDS["corrections"] if words[: way.count(" ") + 1] == way.split())
+    return next(openings, None)
 
 
 def _says_what_was_meant(heard: Request, opening: str) -> bool:

@@ -7,11 +7,13 @@ last request, as the answer to a question that was set aside, and then as a requ
 from dataclasses import dataclass, replace
 
 from lyra_voice.core.commands import Tone
+from lyra_voice.core.conversation import Topic
 from lyra_voice.core.meaning import Act, Form, Request
 from lyra_voice.mind import amending, answers
 from lyra_voice.mind.planning import plan_for
 from lyra_voice.mind.state import State
 from lyra_voice.skills import BY_INTENT
+from lyra_voice.skills.conversations import named
 from lyra_voice.skills.plan import Plan, Question, Wanted, World, refusing, saying
 
 _AFTERTHOUGHT_SECONDS = 15.0
@@ -42,7 +44,9 @@ def propose(state: State, request: Request) -> Proposal:
         return Proposal(request, plan_for(request, world))
     if intent == "control.return":
         question = question or state.set_aside
-        return Proposal(request, _asking(question) if question else saying("nothing_to_return_to"))
+        return Proposal(
+            request, _returning(question) if question else saying("nothing_to_return_to")
+        )
     if intent == "answer.no":
         return Proposal(request, saying("okay"), question is not None)
     unknown = replace(request, intent=None)
@@ -66,7 +70,7 @@ def _completed(state: State, heard: Request, world: World) -> Request | None:
     last = state.exchanges[-1] if state.exchanges else None
     attentive = state.reply or now < state.attentive_until
     just_done = last and last.done and attentive and now - last.at < _AFTERTHOUGHT_SECONDS
-    if last and just_done and not question and (rest := amending.afterthought(heard, last)):
+    if last and just_done and not question and (rest := amending.afterthought(heard, last, world)):
         return rest
     if heard.intent in amending.CORRECTIONS:
         return amending.corrected(heard, world)
@@ -76,6 +80,12 @@ def _completed(state: State, heard: Request, world: World) -> Request | None:
     if earlier and earlier.wanted in _ANSWERED_LATE and heard.intent in (None, "answer.ordinal"):
         return answers.completed(earlier, heard, world)
     return None
+
+
+def _returning(question: Question) -> Plan:
+    topic = named(Topic(str(question.about.intent).partition(".")[0]))
+    plan = _asking(question)
+    return replace(plan, say=(Act("returning", {"topic": topic}), *plan.say))
 
 
 def _asking(question: Question) -> Plan:

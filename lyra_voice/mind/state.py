@@ -187,6 +187,7 @@ class State:
             next_timer_id=self.last_id + 1,
             ringing=self.ring.timers if self.ring else self.just_stopped if lately else (),
             speaking=self.reply is not None and self.reply.purpose is not Purpose.RING,
+            working=self.work is not None,
             last_reply=self.last_reply,
             unsaid=self.unsaid,
             question=self.question,

@@ -110,7 +110,7 @@ class Conductor:
         self._collect_calls(wait=False)
         for event in self.mailbox.drain():
             playback = self.speaker.playback
-            if isinstance(event, events.Heard) and playback and playback.paused:
+            if isinstance(event, events.Heard) and playback:
                 event = replace(event, played=playback.played)
             try:
                 self.state, asked = step(self.state, event)

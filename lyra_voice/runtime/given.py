@@ -37,7 +37,7 @@ def request_from(text: str, nlu: Mapping[str, Any] | None, understander: Underst
     request = understander.understand(text)
     intent, confidence = nlu.get("intent"), nlu.get("confidence")
     if isinstance(intent, Mapping):
-        intent, confidence = intent.get("name"), intent.get("confidence", confidence)
+        confidence, intent = intent.get("confidence", confidence), intent.get("name")
     if not isinstance(intent, str | None):
         raise DialoguePolicyError("The intent must be a name, such as timer.set.")
     if intent in BY_INTENT or intent in _UNDERSTOOD_BY_THE_MANAGER:

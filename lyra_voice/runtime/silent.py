@@ -30,6 +30,7 @@ class SilentLyra:
         self._speaker = Speaker(self._outlet, virtual.RATE)
         options.setdefault("waits_for_calls", isinstance(clock, VirtualClock))
         self.conductor = Conductor(config, database, self._speaker, clock, publish, **options)
+        self.conductor.on_forget.append(self._speaker.forget)
         self.conductor.report(reports.Ready())
         self.play(0)
 

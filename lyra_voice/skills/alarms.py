@@ -20,6 +20,7 @@ _FURTHEST = timedelta(days=366 * FURTHEST_YEARS)
 _AT_A_TIME = 4
 # With no am or pm, earlier hours than these are taken for the afternoon.
 _DAY_BEGINS = {Kind.ALARM: 4, Kind.REMINDER: 7}
+_UNLABELLED = {Kind.ALARM: vocabulary("dialogue")["snoozed"]}
 _WAKING = vocabulary("dialogue")["waking"]
 
 
@@ -66,7 +67,13 @@ def putting_off(ringing: Sequence[Timer], seconds: int, world: World) -> Plan:
     if not 1 <= seconds <= 86_400:
         return refusing("alarm.snooze_range")
     again = tuple(
-        Timer(key, timer.label, seconds, world.now.elapsed + seconds, kind=timer.kind)
+        Timer(
+            key,
+            timer.label or _UNLABELLED.get(timer.kind),
+            seconds,
+            world.now.elapsed + seconds,
+            kind=timer.kind,
+        )
         for key, timer in enumerate(ringing, world.next_timer_id)
     )
     say = Act(f"{ringing[0].kind}.put_off", {"seconds": seconds})

@@ -35,7 +35,7 @@ def repeat(_request: Request, world: World) -> Plan:
 
 
 def go_on(request: Request, world: World) -> Plan:
-    if world.speaking:
+    if world.speaking or world.working:
         return Plan(keeps_reply=True)
     if world.unsaid:
         return saying("verbatim", text=world.unsaid)
@@ -77,7 +77,7 @@ def cancel_it(request: Request, world: World) -> Plan:
         return _taking_back(turn, world)
     if turn and len(turn.records) == 1 and (note := turn.records[0]).kind == "note":
         return replace(saying("undone.note.add"), drop=(note,))
-    if world.speaking:
+    if world.speaking or world.working:
         return stop(request, world)
     if turn and turn.final:
         return _taking_back(turn, world)
@@ -92,7 +92,9 @@ def decline(_request: Request, _world: World) -> Plan:
 
 
 def take_thanks(_request: Request, world: World) -> Plan:
-    return Plan(ends_ring=True) if world.ringing else saying("welcome")
+    if world.ringing:
+        return Plan(ends_ring=True)
+    return Plan(keeps_reply=True) if world.working else saying("welcome")
 
 
 def take_leave(request: Request, _world: World) -> Plan:

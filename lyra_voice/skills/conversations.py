@@ -27,14 +27,14 @@ def recall(request: Request, world: World) -> Plan:
     if not talks:
         return saying("talked.nothing_then" if span else "talked.nothing")
     topics = list(dict.fromkeys(topic for talk in talks for topic in talk.topics))
-    named = [_named(topic) for topic in topics[-_MOST_TOPICS:]]
-    named += [Act("topic.more")] if len(topics) > _MOST_TOPICS else []
+    names = [named(topic) for topic in topics[-_MOST_TOPICS:]]
+    names += [Act("topic.more")] if len(topics) > _MOST_TOPICS else []
     days = {_day(talk) for talk in talks}
     if len(days) > 1:
-        return saying("talked.then", topics=named)
+        return saying("talked.then", topics=names)
     ago = (today - (day := days.pop())).days
     phrase = {0: "today", 1: "yesterday"}.get(ago, "weekday" if 0 < ago < 7 else "date")
-    return saying(f"talked.{phrase}", topics=named, day=day)
+    return saying(f"talked.{phrase}", topics=names, day=day)
 
 
 def forget(request: Request, world: World) -> Plan:
@@ -80,7 +80,7 @@ def _day(talk: Summary) -> date:
     return local_time(talk.began).date()
 
 
-def _named(topic: Topic) -> Act:
+def named(topic: Topic) -> Act:
     if topic.name not in _WORDS["topics"]:
         return Act("verbatim", {"text": topic.name})
     phrase = f"topic.{topic.name}" + (".about" if topic.subject else "")

@@ -59,6 +59,8 @@ class World:
     ringing: tuple[Timer, ...] = ()
     """Or stopped a moment ago: a second "stop the timer" is for the same one."""
     speaking: bool = False
+    working: bool = False
+    """An earlier request waits for its call."""
     last_reply: str = ""
     unsaid: str = ""
     """The rest of the last reply, if it was stopped."""

@@ -13,7 +13,8 @@ from lyra_voice.skills.plan import Plan, Wanted, World, asking, refusing, saying
 LONGEST = 48 * 3600
 MOST = 20
 LONGEST_LABEL = 100
-_STILL_BEING_SET = 15.0  # seconds
+ALREADY_RUN = "already_run"
+"""The slot that holds the seconds that have passed while the person finished asking."""
 _PLURAL = vocabulary("dialogue")["nouns"]["timer"][1]
 
 
@@ -25,7 +26,8 @@ def start(request: Request, world: World) -> Plan:
         return refusing("timer.too_many", most=MOST)
     if len(label or "") > LONGEST_LABEL:
         return refusing("too_long", most=LONGEST_LABEL)
-    return _setting(Timer(world.next_timer_id, label, seconds, world.now.elapsed + seconds))
+    due = world.now.elapsed + seconds - float(request.slots.get(ALREADY_RUN, 0))
+    return _setting(Timer(world.next_timer_id, label, seconds, due))
 
 
 def correct(request: Request, world: World) -> Plan:
@@ -98,8 +100,7 @@ def _changed(timer: Timer, change: int, world: World) -> Plan:
         timer, seconds=timer.seconds + change, due=timer.due + change, paused_with=paused_with
     )
     plan = _setting(changed)
-    # "Five minutes... and thirty seconds" is one request, and its answer is the whole length.
-    if plan.unable or (timer.seconds - left < _STILL_BEING_SET and paused_with is None):
+    if plan.unable:
         return plan
     phrase = "timer.extended" if change > 0 else "timer.shortened"
     values = {"change": abs(change), "timer": timer, "seconds": _about(left + change)}

@@ -1,0 +1,68 @@
+"""Ten of the scenarios, spoken by Piper to one daemon. None of them depends on the time of day."""
+
+import itertools
+import json
+
+import pytest
+
+from bench.session import Session
+from tests.support.household import holds
+from tests.support.processes import lyra
+from tests.support.scenarios import EXPECTED, assert_says, lines_of, said
+from tests.support.voices import spoken
+
+# Those that leave a timer running come last. None is followed as far as its ring.
+SPOKEN = [
+    "sum_corrected",
+    "units_again",
+    "timer_declined",
+    "timer_corrected_twice_and_undone",
+    "list_milk_and_eggs_in_two_pieces",
+    "list_corrected_to_another_list",
+    "fact_forgotten_cannot_be_undone",
+    "undo_goes_back_step_by_step",
+    "two_requests_with_a_question_first",
+    "timer_and_thirty_seconds_over_the_reply",
+]
+OVER_THE_REPLY, FAR_OFF = 2, 60  # seconds after the line before
+
+
+@pytest.fixture(scope="module")
+def daemon():
+    with Session(options=["--set", "notices.remarks=false"]) as session:
+        yield session
+
+
+def spoken_lines(name):
+    """Each sentence, and whether the next one comes before its reply is over."""
+    lines = lines_of(name)
+    for line, following in itertools.zip_longest(lines, lines[1:]):
+        gap = following["at"] - line["at"] if following else FAR_OFF
+        yield line["hear"], gap <= OVER_THE_REPLY
+        if gap >= FAR_OFF or "hear" not in following:
+            return
+
+
+@pytest.mark.parametrize("name", SPOKEN)
+def test_spoken_scenario(daemon, name):
+    assert lyra("forget", "--all", "--state-dir", daemon.folder).returncode == 0
+    daemon.wait(1)
+    first, lines = len(daemon.events), list(spoken_lines(name))
+    for sentence, is_cut_into in lines:
+        _, end = daemon.person(spoken(f"{sentence}."))
+        reply = daemon.wait_until("say", since=end)
+        assert reply, json.dumps(daemon.events[first:])
+        if not is_cut_into:
+            daemon.wait_until("closure", since=reply["t"] + 0.01)
+        daemon.wait(0.3)
+    assert_says(said(daemon.events[first:]), EXPECTED[name]["says"][: len(lines)])
+
+
+def test_the_daemon_forgets_on_disk_and_in_mind(daemon):
+    _, end = daemon.person(spoken("Lyra, remember that my bicycle is in the garage."))
+    daemon.wait_until("closure", since=end)
+    assert "garage" in lyra("history", "--state-dir", daemon.folder).stdout
+    assert "1 fact" in lyra("forget", "bicycle", "--state-dir", daemon.folder).stdout
+    assert not holds(daemon.folder, "garage", among="lyra.db*")
+    _, end = daemon.person(spoken("Lyra, say that again."))
+    assert daemon.wait_until("say", since=end)["text"] == "I haven't said anything yet."
