@@ -20,6 +20,7 @@ from lyra_voice.core.mailbox import Mailbox, Priority
 from lyra_voice.core.meaning import Naming, Request
 from lyra_voice.core.records import HOUSEHOLD
 from lyra_voice.core.vocabulary import plain_words
+from lyra_voice.language.naming import sound_of
 from lyra_voice.mind import conversation
 from lyra_voice.mind.state import Medium, State
 from lyra_voice.mind.step import step
@@ -56,7 +57,7 @@ class Conductor:
         self.journal = Journal(database.history)
         self.listeners = [publish]
         self.errands: dict[type[commands.Errand], Callable[[Any], None]] = {}
-        self.on_forget: list[Callable[[], None]] = []
+        self.on_forget: list[Callable[[], None]] = [sound_of.cache_clear]
         """These empty whatever else holds what was said."""
         self.fault: DialogueError | None = None
         """The latest."""

@@ -6,14 +6,36 @@ import pytest
 
 from lyra_voice import LyraError
 from lyra_voice.adapters.database import Database
+from tests.support.household import household
+
+
+def write_sample(number, folder):
+    with contextlib.closing(sqlite3.connect(folder / "lyra.db")) as sql:
+        sql.executescript(Path(__file__).with_name(f"format_{number}.sql").read_text())
 
 
 def test_the_first_format_opens_whole(talk, tmp_path):
-    with contextlib.closing(sqlite3.connect(tmp_path / "lyra.db")) as sql:
-        sql.executescript(Path(__file__).with_name("format_1.sql").read_text())
+    write_sample(1, tmp_path)
     assert talk((0, "Lyra, check the timers")).said == [
         "The pasta timer has 5 minutes left. By the way: the 1 minute timer went off 1 hour ago."
     ]
+    with contextlib.closing(Database(tmp_path)) as database:
+        assert database.history.turns()[0]["said"] == "Pasta timer set for 9 minutes."
+
+
+def test_the_second_format_opens_whole(tmp_path):
+    write_sample(2, tmp_path)
+    with household(tmp_path, start="2027-03-02T06:00:00") as home:
+        for question, part in {
+            "what did we talk about yesterday": "the pasta timer",
+            "when is my alarm": "7:00 AM on weekdays",
+            "what are my reminders": "12:00 PM on Friday: pay the rent",
+            "how long is left": "paused, with 8 minutes and 59 seconds",
+            "what's on the list": "milk",
+            "read my notes": "the door sticks",
+            "where did I put the spare key": "blue pot",
+        }.items():
+            assert part in home.ask(question)
 
 
 @pytest.mark.parametrize("problem", ["damaged", "newer Lyra"])

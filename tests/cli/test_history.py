@@ -26,12 +26,12 @@ def run(tmp_path):
     return invoke
 
 
-def in_memory(conductor, text):
+def in_memory(home, text):
     """Searches all that the conductor can reach, and the package's caches."""
     modules = [module for name, module in sys.modules.items() if name.startswith("lyra_voice")]
-    seen = {id(conductor.listeners), *map(id, sys.modules.values())}
+    seen = {id(home.events), *map(id, sys.modules.values())}
     seen |= {id(vars(module)) for module in sys.modules.values() if hasattr(module, "__dict__")}
-    waiting = [conductor, *(value for module in modules for value in vars(module).values())]
+    waiting = [home.conductor, *(value for module in modules for value in vars(module).values())]
     while waiting:
         thing = waiting.pop()
         if id(thing) in seen or isinstance(thing, type | types.FunctionType | types.CodeType):
@@ -159,14 +159,14 @@ def test_a_running_lyra_forgets_on_disk_and_in_memory(tmp_path, how):
     with household(tmp_path) as home:
         for sentence in ("what time is it", FACT, "say that again", "what's the wifi password"):
             home.ask(sentence)
-        assert holds(tmp_path, SECRET) and in_memory(home.conductor, SECRET)
+        assert holds(tmp_path, SECRET) and in_memory(home, SECRET)
         if isinstance(how, str):
             assert "forgotten" in home.ask(how)
         else:
             home.conductor.forget(how)
         for text in (SECRET, "wifi password"):
             assert not holds(tmp_path, text)
-            assert in_memory(home.conductor, text) is None
+            assert in_memory(home, text) is None
         replies = [
             home.ask(text)
             for text in ("say that again", "go on", "undo", "what's the wifi password")

@@ -63,7 +63,7 @@ def events(tmp_path_factory):
 
 
 def test_the_example_gets_the_whole_dialogue_manager(events):
-    assert_says([event["text"] for event in events if event["event"] == "say"], list(TALK.values()))
+    assert_says(events, list(TALK.values()))
 
 
 def test_each_broken_one_is_reported_once_after_ready(events):

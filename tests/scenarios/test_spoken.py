@@ -1,26 +1,26 @@
 """Ten of the scenarios, spoken by Piper to one daemon. None of them depends on the time of day."""
 
 import itertools
-import json
 
 import pytest
 
 from bench.session import Session
+from lyra_voice.adapters import control
 from tests.support.household import holds
 from tests.support.processes import lyra
-from tests.support.scenarios import EXPECTED, assert_says, lines_of, said
+from tests.support.scenarios import EXPECTED, assert_says, lines_of
 from tests.support.voices import spoken
 
 # Those that leave a timer running come last. None is followed as far as its ring.
 SPOKEN = [
     "sum_corrected",
-    "units_again",
     "timer_declined",
-    "timer_corrected_twice_and_undone",
-    "list_milk_and_eggs_in_two_pieces",
-    "list_corrected_to_another_list",
-    "fact_forgotten_cannot_be_undone",
-    "undo_goes_back_step_by_step",
+    "open_question_with_no_model",
+    "never_mind_takes_back_what_was_just_done",
+    "list_in_two_pieces",
+    "fact_corrected_and_found_days_later",
+    "timer_corrected_with_a_bare_number",
+    "question_kept_open_by_wait",
     "two_requests_with_a_question_first",
     "timer_and_thirty_seconds_over_the_reply",
 ]
@@ -45,17 +45,17 @@ def spoken_lines(name):
 
 @pytest.mark.parametrize("name", SPOKEN)
 def test_spoken_scenario(daemon, name):
-    assert lyra("forget", "--all", "--state-dir", daemon.folder).returncode == 0
+    control.ask(daemon.folder, {"command": "forget", "everything": True})
     daemon.wait(1)
     first, lines = len(daemon.events), list(spoken_lines(name))
     for sentence, is_cut_into in lines:
         _, end = daemon.person(spoken(f"{sentence}."))
         reply = daemon.wait_until("say", since=end)
-        assert reply, json.dumps(daemon.events[first:])
+        assert reply, [e.get("text") or e.get("reason") for e in daemon.events[first:]]
         if not is_cut_into:
             daemon.wait_until("closure", since=reply["t"] + 0.01)
         daemon.wait(0.3)
-    assert_says(said(daemon.events[first:]), EXPECTED[name]["says"][: len(lines)])
+    assert_says(daemon.events[first:], EXPECTED[name]["says"][: len(lines)])
 
 
 def test_the_daemon_forgets_on_disk_and_in_mind(daemon):

@@ -24,7 +24,9 @@ def said(events):
     return texts
 
 
-def assert_says(texts, parts):
-    """Shows the whole of each text that lacks its part."""
-    found = [part if part in text else text for text, part in zip(texts, parts, strict=False)]
-    assert found + texts[len(parts) :] == parts
+def assert_says(events, parts):
+    texts = said(events)
+    talk = [e["text"] for e in events if e["event"] in ("heard", "say") and e.get("final", True)]
+    assert len(texts) == len(parts), talk
+    for text, part in zip(texts, parts, strict=True):
+        assert part.lower() in text.lower(), (part, talk)
