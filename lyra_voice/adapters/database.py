@@ -160,13 +160,14 @@ class Database:
             )
 
     def change(self, changes: Store, now: Moment, user: str = HOUSEHOLD) -> None:
-        """All of it or none. Whoever a record names, it is kept for `user`."""
+        """All of it or none. Whoever a record names, it is kept for `user`.
+
+        If it erases anything, `scrub` must follow.
+        """
         with self._explained("write to"), self._sql:
             self._write(changes, now, user)
             if changes.erase:
                 self.history.erase(changes.erase, user)
-        if changes.erase:
-            self._scrub()
 
     def erase(self, erasure: Erasure, now: Moment) -> dict[str, int]:
         """Returns how many of each kind of thing were removed or cut down."""
@@ -175,8 +176,15 @@ class Database:
             for user in [erasure.user] if erasure.user else self.users():
                 for kind in self._erase(erasure, now, user):
                     counts[kind] = counts.get(kind, 0) + 1
-        self._scrub()
+        self.scrub()
         return counts
+
+    def scrub(self) -> None:
+        """Deleted rows are zeroed, but old copies of them lie in the write-ahead log, and in the
+        unused part of pages that they were moved from."""
+        with contextlib.suppress(sqlite3.OperationalError):  # rebuilding the file takes room
+            self._sql.execute("VACUUM")
+        self.history.empty_the_journal()
 
     def recall(self, name: str) -> bytes | None:
         with self._explained("read"):
@@ -223,13 +231,6 @@ class Database:
             "DO UPDATE SET fields = excluded.fields, vector = excluded.vector",
             [(r.kind, r.key, user, json.dumps(dict(r.fields)), r.vector) for r in changes.keep],
         )
-
-    def _scrub(self) -> None:
-        """Deleted rows are zeroed, but old copies of them lie in the write-ahead log, and in the
-        unused part of pages that they were moved from."""
-        with contextlib.suppress(sqlite3.OperationalError):  # rebuilding the file takes room
-            self._sql.execute("VACUUM")
-        self.history.empty_the_journal()
 
     def _migrate(self) -> None:
         (version,) = self._sql.execute("PRAGMA user_version").fetchone()

@@ -26,6 +26,7 @@ class History:
     ) -> None:
         self._sql = sql
         self._explained = explained
+        self._journal_holds_deleted_text = False
 
     def write(
         self, entries: Sequence[Log], user: str, context: str | None, turn_id: str | None
@@ -135,11 +136,12 @@ class History:
                 ),
             ]
             oldest: float | None = self._sql.execute("SELECT min(at_utc) FROM turns").fetchone()[0]
-        if any(deletion.rowcount for deletion in deletions):
+        if self._journal_holds_deleted_text or any(deletion.rowcount for deletion in deletions):
             self.empty_the_journal()
         return oldest
 
     def empty_the_journal(self) -> None:
+        self._journal_holds_deleted_text = True
         with self._explained("write to"):
             busy, *_ = self._sql.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
         if busy:
@@ -147,6 +149,7 @@ class History:
                 "Another program is reading Lyra's database, so deleted text is still in its "
                 "journal. Close that program, and forget it again."
             )
+        self._journal_holds_deleted_text = False
 
     @contextlib.contextmanager
     def _unhurried(self) -> Iterator[None]:

@@ -7,6 +7,7 @@ from lyra_voice.core.conversation import Exchange
 from lyra_voice.core.events import Status
 from lyra_voice.core.meaning import Request
 from lyra_voice.core.vocabulary import plain_words, vocabulary
+from lyra_voice.language.splicing import spliced
 from lyra_voice.mind.answers import as_heard, is_for_a_person
 from lyra_voice.mind.planning import INSTEAD_OF
 from lyra_voice.skills import schedule
@@ -19,6 +20,7 @@ _WORDS = vocabulary("dialogue")
 _SECONDS_TO_CORRECT, _TURNS_TO_CORRECT = 120.0, 3
 _UNITS = (3600, 60, 1)
 _SCHEDULING = ("alarm.set", "alarm.change", "reminder.set")
+_DICTATED = ("note.add", "memory.remember", "reminder.set")
 _FOR_ONE_TURN = (CHOSEN, ALREADY_RUN, "read")
 _LAST_NUMBER = re.compile(r"\d+(?:\.\d+)?(?=\D*$)")
 # A fragment fits many fields ("eggs" could be a place). The first of these that it fits is meant.
@@ -73,11 +75,7 @@ def again(heard: Request, world: World) -> Request | None:
         return None
     if topic.intent == "timer.set":
         topic = replace(topic, label=None)
-    if (
-        heard.text
-        and not heard.when
-        and topic.intent in ("note.add", "memory.remember", "reminder.set")
-    ):
+    if heard.text and not heard.when and topic.intent in _DICTATED:
         return replace(_fresh(topic, heard), text=heard.text)
     return with_fields(topic, heard)
 
@@ -97,9 +95,12 @@ def afterthought(heard: Request, turn: Exchange, world: World) -> Request | None
     if heard.intent == "control.again" and done.intent == "list.add" and heard.items:
         unheard = turn.status != Status.COMPLETED and not is_for_a_person(heard)
         return _instead(replace(done, items=done.items + heard.items), turn) if unheard else None
+    opening = _correction_in(words)
+    if heard.intent is None and opening and done.intent in _DICTATED:  # "no, level four"
+        text = None if is_for_a_person(heard) else spliced(done.text or "", heard.text or "")
+        return _instead(replace(done, text=text), turn) if text else None
     if heard.intent is None:
         return _rest_of(done, heard, words, turn)
-    opening = _correction_in(words)
     if (
         opening
         and turn.undo
@@ -142,9 +143,10 @@ def with_fields(old: Request, heard: Request) -> Request | None:
         case "number":
             slots = {name: value for name, value in request.slots.items() if name != "change"}
             return replace(request, number=heard.number, slots=slots)
-        case "text" if intent in ("note.add", "memory.remember", "reminder.set"):
-            text = _spliced(old.text or "", heard.text or "")
-            text = text or (heard.text if intent == "reminder.set" else None)
+        case "text" if intent in _DICTATED:
+            text = spliced(old.text or "", heard.text or "")
+            is_whole = 3 * len(str(heard.text).split()) >= 2 * len(str(old.text).split())
+            text = text or (heard.text if is_whole or intent == "reminder.set" else None)
             return replace(request, text=text) if text else None
         case str(name):
             return replace(request, **{name: getattr(heard, name)})
@@ -214,20 +216,3 @@ def _recalculated(request: Request, heard: Request) -> Request | None:
         return None
     expression = _LAST_NUMBER.sub(f"({heard.number:f})", expression)
     return replace(request, slots={**request.slots, "expression": expression})
-
-
-def _spliced(old: str, new: str) -> str | None:
-    """Puts "the red pot" in the place of "the blue pot", found by the words that they share."""
-    olds, news = old.split(), new.split()
-    keys, (first, *_) = [word.lower() for word in olds], new.lower().split() or [""]
-    last = new.lower().split()[-1] if news else ""
-    end = max((n + 1 for n, key in enumerate(keys) if key == last), default=None)
-    start = max((n for n, key in enumerate(keys[:end]) if key == first), default=None)
-    numbers = [n for n, key in enumerate(keys) if key.isdigit()]
-    if new.isdigit() and len(numbers) == 1:
-        start, end = numbers[0], numbers[0] + 1
-    elif start is None and end is None:
-        return new if 3 * len(news) >= 2 * len(olds) else None
-    elif start is None and end is not None:
-        start = max(end - len(news), 0)
-    return " ".join([*olds[:start], *news, *(olds[end:] if end else ())])

@@ -34,7 +34,7 @@ def completed(question: Question, heard: Request, world: World) -> Request | Non
             ids = " ".join(str(timer.id) for timer in _picked(question.among, heard, world))
             return replace(about, slots={**about.slots, CHOSEN: ids}) if ids else None
         case Wanted.CHOICE if heard.intent == "answer.ordinal":
-            index = _index(heard, len(question.choices))
+            index = place_among(heard, len(question.choices))
             return None if index is None else replace(about, label=question.choices[index])
         case Wanted.LABEL | Wanted.CHOICE if is_fragment and heard.label:
             return replace(about, label=heard.label)
@@ -96,7 +96,10 @@ def _consents(about: Request, heard: Request, world: World) -> bool:
     if heard.intent == "answer.all":
         return str(about.intent).endswith("_all")
     same = all(getattr(heard, name) in (None, getattr(about, name)) for name in ("label", "text"))
-    affirms = not set(plain_words(heard.sentence)[:1]).isdisjoint(_WORDS["yes"])
+    first, *rest = plain_words(heard.sentence) or [""]
+    affirms = first in _WORDS["yes"]
+    if affirms and set(rest) <= {*_WORDS["removing"], *_WORDS["after_yes"]}:
+        return True
     return heard.intent == "answer.yes" or (affirms and same and heard.intent == about.intent)
 
 
@@ -105,7 +108,8 @@ def _length(heard: Request) -> int | None:
     return heard.seconds if heard.number is None else round(heard.number * 60)
 
 
-def _index(heard: Request, count: int) -> int | None:
+def place_among(heard: Request, count: int) -> int | None:
+    """The index that "the second one" or "the last one" names."""
     number = heard.number or 0
     if number != int(number) or not 1 <= abs(number) <= count:
         return None
@@ -124,7 +128,7 @@ def _picked(among: tuple[Timer, ...], heard: Request, world: World) -> list[Time
             found = matching(clue, among, world) if clue != Request() else []
             if len({(timer.label, timer.seconds, timer.at) for timer in found}) == 1:
                 return [max(found, key=lambda timer: timer.id)]
-    index = _index(heard, len(among)) if heard.intent in (None, "answer.ordinal") else None
+    index = place_among(heard, len(among)) if heard.intent in (None, "answer.ordinal") else None
     return [] if index is None else [among[index]]
 
 

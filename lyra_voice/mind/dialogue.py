@@ -1,7 +1,8 @@
 """The dialogue policy: what Lyra would do about a sentence, if it was meant for Lyra.
 
 It only proposes. A sentence is tried as the answer to the open question, as an afterthought to the
-last request, as the answer to a question that was set aside, and then as a request of its own.
+last request, as a correction or a reference, as the answer to a question that was set aside, and
+then as a request of its own.
 """
 
 from dataclasses import dataclass, replace
@@ -9,7 +10,7 @@ from dataclasses import dataclass, replace
 from lyra_voice.core.commands import Tone
 from lyra_voice.core.conversation import Topic
 from lyra_voice.core.meaning import Act, Form, Request
-from lyra_voice.mind import amending, answers
+from lyra_voice.mind import amending, answers, references
 from lyra_voice.mind.planning import plan_for
 from lyra_voice.mind.state import State
 from lyra_voice.skills import BY_INTENT
@@ -76,6 +77,8 @@ def _completed(state: State, heard: Request, world: World) -> Request | None:
         return amending.corrected(heard, world)
     if heard.intent == "control.again":
         return amending.again(heard, world)
+    if not question and (meant := references.resolved(heard, world)):
+        return meant
     earlier = state.set_aside if now - state.set_aside_at < _SET_ASIDE_SECONDS else None
     if earlier and earlier.wanted in _ANSWERED_LATE and heard.intent in (None, "answer.ordinal"):
         return answers.completed(earlier, heard, world)

@@ -203,6 +203,8 @@ class Conductor:
             self.write_log()  # or what waits would be written afterwards
         ok = self.attempt(lambda: self._database.change(store, self.state.now, self.state.user))
         if store.erase and ok:
+            if not self.attempt(self._database.scrub):
+                self.journal.tidy_soon(self.state)
             self._forgotten(store.erase)
         if store.turn is not None:
             self.mailbox.post(events.Stored(store.turn, ok), Priority.HIGH)

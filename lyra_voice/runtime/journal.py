@@ -13,7 +13,7 @@ from lyra_voice.mind import conversation
 from lyra_voice.mind.state import Medium, State
 from lyra_voice.skills.plan import Question
 
-_DAY = 86_400.0
+_DAY, _SOON = 86_400.0, 60.0
 _SLACK = 3600.0  # so that old turns go in batches, and an idle disk stays idle
 
 
@@ -75,6 +75,9 @@ class Journal:
             self.expires_at = min(
                 self.expires_at, state.now.wall.timestamp() + days * _DAY + _SLACK
             )
+
+    def tidy_soon(self, state: State) -> None:
+        self.expires_at = state.now.wall.timestamp() + _SOON
 
     def expire(self, state: State) -> None:
         now, kept = state.now.wall.timestamp(), state.config.history.days * _DAY

@@ -54,6 +54,17 @@ def change(request: Request, world: World) -> Plan:
     return with_one(request, kind, world, move, sought=replace(request, when=None))
 
 
+def shifting(timer: Timer, seconds: int, world: World) -> Plan:
+    if abs(seconds) > 86_400 or timer.due + seconds <= world.now.elapsed:
+        return refusing("alarm.cannot_move")
+    if timer.at:
+        timer = timer.set_for(timer.at + timedelta(seconds=seconds), world.now)
+    else:
+        timer = replace(timer, seconds=timer.seconds + seconds, due=timer.due + seconds)
+    plan = saying(f"{timer.kind}.set", when=occasion(timer, world), label=timer.label)
+    return replace(plan, save=(timer,))
+
+
 def snooze(request: Request, world: World) -> Plan:
     if not world.ringing:
         return saying("alarm.not_ringing")

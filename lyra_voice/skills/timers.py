@@ -15,7 +15,7 @@ MOST = 20
 LONGEST_LABEL = 100
 ALREADY_RUN = "already_run"
 """The slot that holds the seconds that have passed while the person finished asking."""
-_PLURAL = vocabulary("dialogue")["nouns"]["timer"][1]
+_NOUNS, _ALL_OF_THEM = choosing.NOUNS[Kind.TIMER], vocabulary("dialogue")["all_timers"]
 
 
 def start(request: Request, world: World) -> Plan:
@@ -49,6 +49,9 @@ def extend(request: Request, world: World) -> Plan:
     sought = replace(request, seconds=int(own_length) if own_length.isdigit() else None)
     if change > 0 and (ringing := matching(sought, world.ringing, world)):
         return alarms.putting_off(ringing, change, world)
+    it, names_a_timer = world.in_mind, not set(plain_words(request.sentence)).isdisjoint(_NOUNS)
+    if len(it) == 1 and it[0].kind is not Kind.TIMER and not (names_a_timer or request.label):
+        return alarms.shifting(it[0], change, world)
 
     def change_by(timers: list[Timer]) -> Plan:
         plans = [_changed(timer, change, world) for timer in timers]
@@ -112,7 +115,7 @@ def _switch(request: Request, world: World, *, pausing: bool) -> Plan:
     able = [timer for timer in timers if (timer.paused_with is None) == pausing]
     if not matching(request, able, world):
         return report(request, world)  # which says that it is paused, or running, already
-    if _PLURAL in plain_words(request.sentence):
+    if not set(plain_words(request.sentence)).isdisjoint(_ALL_OF_THEM):
         request = replace(request, slots={CHOSEN: " ".join(str(timer.id) for timer in able)})
 
     def switch(chosen: list[Timer]) -> Plan:

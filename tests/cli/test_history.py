@@ -1,7 +1,9 @@
 """`lyra history`, `export` and `forget`, and that what is forgotten is gone."""
 
+import contextlib
 import gc
 import json
+import sqlite3
 import sys
 import types
 
@@ -221,3 +223,15 @@ def test_the_log_is_not_written_before_a_reply_has_begun(tmp_path):
         assert home.database.history.turns() == []
         home.lyra.play(0.1)
         assert [turn["heard"] for turn in home.database.history.turns()] == ["help"]
+
+
+def test_text_that_a_reader_held_in_the_journal_goes_once_it_lets_go(tmp_path):
+    with household(tmp_path) as home:
+        home.database._sql.execute("PRAGMA busy_timeout = 0")
+        home.ask(FACT)
+        with contextlib.closing(sqlite3.connect(tmp_path / "lyra.db")) as reader:
+            reader.execute("BEGIN").execute("SELECT * FROM records").fetchall()
+            assert "forgotten" in home.ask("forget the wifi password")
+            assert "still in its journal" in home.of("error", "message")[0]
+        home.jump(61)
+        assert not holds(tmp_path, SECRET)

@@ -15,11 +15,11 @@ from tests.support.voices import spoken
 SPOKEN = [
     "sum_corrected",
     "timer_declined",
+    "home_not_set_up",
     "open_question_with_no_model",
     "never_mind_takes_back_what_was_just_done",
     "list_in_two_pieces",
     "fact_corrected_and_found_days_later",
-    "timer_corrected_with_a_bare_number",
     "question_kept_open_by_wait",
     "two_requests_with_a_question_first",
     "timer_and_thirty_seconds_over_the_reply",
@@ -64,5 +64,5 @@ def test_the_daemon_forgets_on_disk_and_in_mind(daemon):
     assert "garage" in lyra("history", "--state-dir", daemon.folder).stdout
     assert "1 fact" in lyra("forget", "bicycle", "--state-dir", daemon.folder).stdout
     assert not holds(daemon.folder, "garage", among="lyra.db*")
-    _, end = daemon.person(spoken("Lyra, say that again."))
+    _, end = daemon.person(spoken("Lyra, could you repeat that?"))
     assert daemon.wait_until("say", since=end)["text"] == "I haven't said anything yet."
