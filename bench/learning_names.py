@@ -60,13 +60,13 @@ class Ear:
         self._before: dict[str, str] = {}
         respell = Respelling.__call__
 
-        def watched(respelling, text, ask_again):
+        def watched(respelling, text, confidence, ask_again):
             def counted(words):
                 self.second_passes += 1
                 return ask_again(words)
 
             began = time.process_time()
-            after = respell(respelling, text, counted)
+            after = respell(respelling, text, confidence, counted)
             self.respelling_seconds += time.process_time() - began
             self.passes += 1
             self._before[after] = text

@@ -31,8 +31,8 @@ class Transcript:
 
 NOTHING = Transcript("", 0.0)
 
-Respell = Callable[[str, Callable[[Sequence[str]], str]], str]
-"""Puts learned words into a text. It may ask for it again, with some of them in the prompt."""
+Respell = Callable[[str, float, Callable[[Sequence[str]], str]], str]
+"""Puts learned words into a text of some confidence. It may ask again, with some in the prompt."""
 
 
 class Recogniser:
@@ -40,7 +40,7 @@ class Recogniser:
         self._prompt, self._plain_prompt = prompt, plain_prompt
         self._whisper = whisper
         self.is_everyday = whisper.is_one_token
-        self.respell: Respell = lambda text, _ask_again: text
+        self.respell: Respell = lambda text, _confidence, _ask_again: text
         self.may_use_full_window = True
 
     def transcribe(self, speech: Samples, *, thorough: bool) -> Transcript:
@@ -60,5 +60,7 @@ class Recogniser:
         confidence = result.confidence * (1 - result.no_speech)
         if confidence < _SURE and self._whisper.unprompted_confidence(result) < _IMAGINED:
             return NOTHING
-        text = self.respell(result.text, lambda words: self._whisper.hinted(result, words))
+        text = self.respell(
+            result.text, confidence, lambda words: self._whisper.hinted(result, words)
+        )
         return Transcript(text, confidence)

@@ -28,7 +28,7 @@ _TOKENS_PER_SECOND = 7  # faster than anyone speaks: a decoder that gets here is
 _SPARE_TOKENS = 10
 _LOOPING_COMPRESSION = 1.9
 _CONTEXT = 448
-_HINT_TOKENS = 16
+_HINT_TOKENS = 12
 
 
 @dataclass(frozen=True)
@@ -70,12 +70,16 @@ class Whisper:
         return self._decode(self._encode(speech, padding), previous, budget, beams)
 
     def hinted(self, result: Pass, words: Sequence[str]) -> str:
-        """The same sound decoded again, with as many of the words in the prompt as fit."""
+        """The same sound decoded again, with as many of the words in the prompt as fit.
+
+        Found by trial: it takes up a word far more readily if the prompt has it twice.
+        """
         hint: list[int] = []
         for word in words:
-            if len(hint) + len(tokens := self._tokenizer.encode(f" {word},")) <= _HINT_TOKENS:
+            if len(hint) + len(tokens := self._tokenizer.encode(f" {word}.")) <= _HINT_TOKENS:
                 hint += tokens
-        return self._decode(result.encoded, hint, len(result.tokens) + _SPARE_TOKENS).text
+        budget = len(result.tokens) + _SPARE_TOKENS
+        return self._decode(result.encoded, self._prompt + 2 * hint, budget).text
 
     def is_one_token(self, word: str) -> bool:
         """Whisper's vocabulary holds the everyday words whole."""

@@ -15,9 +15,11 @@ class Respelling:
         self._speller: Speller | None = None
         self._refresh()
 
-    def __call__(self, text: str, ask_again: Callable[[Sequence[str]], str]) -> str:
+    def __call__(
+        self, text: str, confidence: float, ask_again: Callable[[Sequence[str]], str]
+    ) -> str:
         self._refresh()
-        return self._speller.respelled(text, ask_again) if self._speller else text
+        return self._speller.respelled(text, confidence, ask_again) if self._speller else text
 
     def _refresh(self) -> None:
         if (version := checkpoint.version(self._folder)) == self._version:
