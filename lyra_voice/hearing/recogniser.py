@@ -61,6 +61,6 @@ class Recogniser:
         if confidence < _SURE and self._whisper.unprompted_confidence(result) < _IMAGINED:
             return NOTHING
         text = self.respell(
-            result.text, confidence, lambda words: self._whisper.hinted(result, words)
+            result.text, confidence, lambda words: self._whisper.hinted(result, self._prompt, words)
         )
         return Transcript(text, confidence)

@@ -69,7 +69,7 @@ class Whisper:
         previous = self._tokenizer.encode(" " + prompt)
         return self._decode(self._encode(speech, padding), previous, budget, beams)
 
-    def hinted(self, result: Pass, words: Sequence[str]) -> str:
+    def hinted(self, result: Pass, prompt: str, words: Sequence[str]) -> str:
         """The same sound decoded again, with as many of the words in the prompt as fit.
 
         Found by trial: it takes up a word far more readily if the prompt has it twice.
@@ -79,7 +79,8 @@ class Whisper:
             if len(hint) + len(tokens := self._tokenizer.encode(f" {word}.")) <= _HINT_TOKENS:
                 hint += tokens
         budget = len(result.tokens) + _SPARE_TOKENS
-        return self._decode(result.encoded, self._prompt + 2 * hint, budget).text
+        previous = self._tokenizer.encode(" " + prompt) + 2 * hint
+        return self._decode(result.encoded, previous, budget).text
 
     def is_one_token(self, word: str) -> bool:
         """Whisper's vocabulary holds the everyday words whole."""
