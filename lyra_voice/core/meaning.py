@@ -35,7 +35,7 @@ class When:
     days_ahead: int | None = None
     """0 is today, and -1 yesterday."""
     weekday: int | None = None
-    """0 is Monday."""
+    """0 is Monday. "Last Monday" has -7 in `days_ahead` too."""
     day: int | None = None
     month: int | None = None
     year: int | None = None
@@ -86,14 +86,3 @@ class Act:
 
     phrase: str
     values: Mapping[str, object] = field(default_factory=dict)
-
-
-@dataclass(frozen=True)
-class Timer:
-    id: int
-    label: str | None
-    seconds: int
-    due: float
-    """On the steady clock (`Moment.elapsed`); the store keeps it as UTC."""
-    rung: bool = False
-    """It has gone off, and nobody has stopped it or been told."""

@@ -9,7 +9,7 @@ from lyra_voice.core.meaning import Request
 from lyra_voice.language.data import english
 from lyra_voice.language.slots import fields, reader
 from lyra_voice.language.templates import Compiler, Filled, Path, Template
-from lyra_voice.language.words import Word, keys_of, listed, phrases, written
+from lyra_voice.language.words import Word, at, keys_of, listed, phrases, written
 
 _PEELED = 0.01  # the cost of a word of politeness, so that "no thanks" is not "thanks"
 _LONGEST_CLOSER = 6  # words
@@ -21,7 +21,6 @@ class Sentence:
     def __init__(self, words: Sequence[Word]) -> None:
         self.words = words
         self.keys = keys_of(words)
-        self.vocabulary = frozenset(self.keys)
         self._readings: dict[tuple[str, int], list[tuple[int, float, Any]]] = {}
 
     def read(self, slot: str, start: int) -> list[tuple[int, float, Any]]:
@@ -70,7 +69,7 @@ class Match(NamedTuple):
 
     def request(self, sentence: Sentence) -> Request:
         found = fields(self.filled, sentence.words)
-        for name, value in (pair.split("=") for pair in self.meaning.split()[1:]):
+        for name, value in (pair.replace("_", " ").split("=") for pair in self.meaning.split()[1:]):
             if name in Request.__dataclass_fields__:
                 found[name] = float(value) if name == "number" else value
             else:
@@ -88,16 +87,28 @@ class Grammar:
             for meaning, group in templates.items()
             for template in group
         ]
+        # A bit for each set of words that some template needs one of. Few templates get past these.
+        bits: dict[frozenset[str], int] = {}
+        self._needs = [
+            sum({bits.setdefault(need, 1 << len(bits)) for need in template.needs})
+            for _, template in self._templates
+        ]
+        self._met_by: dict[str, int] = {}
+        for need, bit in bits.items():
+            for word in need:
+                self._met_by[word] = self._met_by.get(word, 0) | bit
 
     def matches(self, sentence: Sentence, intent: str | None = None) -> Iterator[Match]:
-        keys, absent = sentence.keys, sentence.vocabulary.isdisjoint
-        for meaning, template in self._templates:
-            if any(map(absent, template.needs)) or (intent and meaning.split()[0] != intent):
+        keys, met = sentence.keys, 0
+        for key in keys:
+            met |= self._met_by.get(key, 0)
+        starts = {n: Path(n * _PEELED, (Filled("", n, n, None),)) for n in sentence.starts}
+        openings = {at(keys, start) for start in starts}
+        for needs, (meaning, template) in zip(self._needs, self._templates, strict=True):
+            if needs & met != needs or (intent and meaning.split()[0] != intent):
                 continue
-            starts = {
-                start: Path(start * _PEELED, (Filled("", start, start, None),))
-                for start in sentence.starts
-            }
+            if template.first is not None and openings.isdisjoint(template.first):
+                continue
             reached = template.follow(starts, keys, sentence.read)
             for end in sentence.ends:
                 if (path := reached.get(end)) and end > path.filled[0].start:

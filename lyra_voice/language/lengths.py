@@ -3,7 +3,7 @@
 import re
 
 from lyra_voice.language.data import english
-from lyra_voice.language.numbers import Read, and_a_fraction, quantity, skip
+from lyra_voice.language.numbers import Read, and_a_fraction, is_numeric, quantity, skip
 from lyra_voice.language.words import Keys, at
 
 _SIXTIETHS = re.compile(r"(\d{1,4}):([0-5]\d)")
@@ -15,6 +15,8 @@ def length(keys: Keys, position: int) -> Read | None:
     """In seconds. Its terms are in ever smaller units: "1 hour, 5 minutes and 3 seconds"."""
     if list(keys[position : position + 3]) in _WORDS["ordinal_phrases"]:
         return None
+    if is_numeric(at(keys, position - 1)) and is_numeric(at(keys, position)):
+        return None  # "one twenty seconds" is not twenty seconds
     total, end, last_unit = 0.0, position, float("inf")
     while amount := _amount(keys, position):
         unit_at = skip(keys, amount.end, *_WORDS["before_unit"])

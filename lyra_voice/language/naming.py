@@ -43,7 +43,8 @@ class Named(NamedTuple):
 
 def find_name(words: Sequence[Word], name: str) -> Named:
     sound, most = sound_of("".join(keys_of(split(name)))), len(name.split()) + 1
-    keys, found, rest, position = keys_of(words), Named(Naming.ABSENT, []), [], 0
+    keys, found, position = keys_of(words), Named(Naming.ABSENT, []), 0
+    rest: list[Word] = []
     while position < len(words):
         # It may have been split in two ("lyre a"), or run together.
         ends = range(position + 1, min(position + most, len(words)) + 1)

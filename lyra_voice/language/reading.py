@@ -8,8 +8,10 @@ from lyra_voice.language.grammar import Grammar, Match, Sentence, grammar
 from lyra_voice.language.repairs import repaired
 from lyra_voice.language.words import Word, fluent, keys_of, listed, phrases, split, written
 
-_LONGEST_FRAGMENT = 12  # words
+_LONGEST_FRAGMENT = 20  # words
 _MOST_JOINTS = 4
+_MOST_REQUESTS = 4
+_DOUBTFUL = 0.9
 
 
 class Reader:
@@ -35,25 +37,39 @@ class Reader:
                 return request
         return self._joined(sentence)
 
-    def _joined(self, sentence: Sentence) -> Request | None:
+    def _joined(self, sentence: Sentence, room: int = _MOST_REQUESTS) -> Request | None:
+        """Only the first joint with a request before it counts, which bounds the work."""
         whole, match = self._clause(sentence)
-        if whole and (match is None or match.cost < 1):
+        if (whole and (match is None or match.cost < 1)) or room == 1:
             return whole
-        for end, start in _joints(sentence)[:_MOST_JOINTS]:
-            first, first_match = self._clause(Sentence(sentence.words[:end]))
-            if not first or first.intent in listed("never_joined"):
-                continue
+        for end, start in joints(sentence)[:_MOST_JOINTS]:
             rest = Sentence(sentence.words[start:])
-            second = self._joined(rest)
-            if not second or second.intent in listed("never_joined"):
+            # "A timer for ten minutes, and another for five."
+            sequels = [] if whole else list(grammar("sequels").matches(rest))
+            if not sequels and not _may_be_joined(self._clause(rest)[0] or self._first_of(rest)):
                 continue
+            first, first_match = self._clause(Sentence(sentence.words[:end]))
+            if first is None or not _may_be_joined(first):
+                continue
+            same = [match.request(rest) for match in sequels if match.intent == first.intent]
+            second = same[0] if same else self._joined(rest, room - 1)
+            if second is None or not _may_be_joined(second):
+                break
+            if {first.intent, second.intent} <= listed("on_one_list"):
+                first = replace(first, label=first.label or second.label)
+                second = replace(second, label=second.label or first.label)
             # "Remind me to feed the cat and lock the door" is one errand.
             open_ended = first_match and any(
                 slot.slot == "text" and slot.end == end for slot in first_match.filled
             )
-            if not (whole and open_ended and second.intent in listed("also_errands")):
-                return replace(first, then=replace(second, sentence=written(rest.words)))
+            if whole and open_ended and second.intent in listed("also_errands"):
+                break
+            return replace(first, then=replace(second, sentence=written(rest.words)))
         return whole
+
+    def _first_of(self, sentence: Sentence) -> Request | None:
+        ends = [end for end, _ in joints(sentence)[:1]]
+        return self._clause(Sentence(sentence.words[: ends[0]]))[0] if ends else None
 
     def _clause(self, sentence: Sentence) -> tuple[Request | None, Match | None]:
         for span in _spans(sentence) if self._own else ():
@@ -63,6 +79,9 @@ class Reader:
         for match in sorted(matches, key=lambda match: match.cost):
             if request := self._request(match, sentence):
                 return request, match
+        if doubtful := grammar("doubtful").best(sentence):
+            request = self._request(doubtful, sentence)
+            return request and replace(request, confidence=_DOUBTFUL), doubtful
         return None, None
 
     def _request(self, match: Match, sentence: Sentence) -> Request | None:
@@ -70,7 +89,7 @@ class Reader:
         for slot in match.filled:
             if slot.slot == "fragment":
                 part = fragment(sentence.words[slot.start : slot.end])
-                if not holds_a_value(part) and not part.label:
+                if not _holds_a_value(part) and not part.label:
                     return None
                 return replace(part, intent=request.intent, words=request.words)
         return grammar("marks").complete(request, sentence)
@@ -87,11 +106,15 @@ def fragment(words: Sequence[Word]) -> Request:
     )
 
 
-def holds_a_value(request: Request) -> bool:
+def _holds_a_value(request: Request) -> bool:
     return any(
         value is not None
         for value in (request.seconds, request.number, request.when, request.place)
     )
+
+
+def _may_be_joined(request: Request | None) -> bool:
+    return request is not None and request.intent not in listed("never_joined")
 
 
 def _key(phrase: str) -> tuple[str, ...]:
@@ -103,12 +126,12 @@ def _spans(sentence: Sentence) -> list[tuple[str, ...]]:
     return [tuple(keys[a:b]) for a in sentence.starts for b in sentence.ends if a < b]
 
 
-def _joints(sentence: Sentence) -> list[tuple[int, int]]:
+def joints(sentence: Sentence) -> list[tuple[int, int]]:
     """Where one request may end, and the next begin."""
-    joints: list[tuple[int, int]] = []
+    found: list[tuple[int, int]] = []
     for end in range(sentence.starts[-1] + 1, len(sentence.keys)):
         start = phrases("joints").skip_all(sentence.keys, end)
         breaks = start > end or sentence.words[end].opens_a_sentence
-        if breaks and start < len(sentence.keys) and (not joints or end > joints[-1][1]):
-            joints.append((end, start))
-    return joints
+        if breaks and start < len(sentence.keys) and (not found or end > found[-1][1]):
+            found.append((end, start))
+    return found

@@ -6,7 +6,7 @@ from lyra_voice.core.meaning import Form, Naming, Request
 from lyra_voice.language.grammar import Sentence, grammar
 from lyra_voice.language.words import Keys, at, keys_of, listed, phrases
 
-_TRAILS_OFF = re.compile(r"(\.\.|[\N{HORIZONTAL ELLIPSIS}\N{EM DASH}-])\W{0,3}$")
+_TRAILS_OFF = re.compile(r"(\.\.|[\N{HORIZONTAL ELLIPSIS}\N{EM DASH},-])\W{0,3}$")
 
 
 def form(spoken: Keys, sentence: Sentence, request: Request, naming: Naming) -> Form:

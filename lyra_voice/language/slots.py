@@ -14,6 +14,7 @@ from lyra_voice.language.words import Keys, Word, at, keys_of, listed, phrases, 
 
 _LONGEST_NAME = 4  # words
 _LONGEST_ITEMS = 30
+_PREFERRED = 0.005
 _NAME_COST = 0.9  # of two readings, the one that knows the words for a name is the better
 
 _Reading = tuple[int, float, Any]
@@ -32,6 +33,17 @@ def _values(read: Callable[[Keys, int], Iterable[tuple[int, Any]]]) -> _Reader:
     return lambda keys, start: ((end, 0, value) for end, value in read(keys, start))
 
 
+def _one_of(name: str) -> _Reader:
+    return lambda keys, start: ((end, 0, None) for end in phrases(name).ends(keys, start))
+
+
+def _more(keys: Keys, start: int) -> Iterator[_Reading]:
+    """As in "five more minutes"."""
+    found = length(keys, start)
+    if found and not set(english()["numbers"]["more"]).isdisjoint(keys[start : found.end]):
+        yield found.end, -_PREFERRED, found.value
+
+
 def _amount(keys: Keys, start: int) -> Read | None:
     is_one = at(keys, start) in english()["numbers"]["articles"]
     return quantity(keys, start) or (Read(1, start + 1) if is_one else None)
@@ -40,7 +52,8 @@ def _amount(keys: Keys, start: int) -> Read | None:
 def _unit(keys: Keys, start: int) -> Iterator[_Reading]:
     for end in phrases("measures").ends(keys, phrases("before_measures").skip_all(keys, start)):
         yield end, 0, None
-        if at(keys, end) in listed("per"):
+        # "Miles per hour", "feet and inches".
+        if at(keys, end) in listed("between_measures"):
             yield from ((last, 0, None) for last in phrases("measures").ends(keys, end + 1))
 
 
@@ -48,6 +61,7 @@ def _compound(keys: Keys, start: int) -> Iterator[_Reading]:
     """What follows the 5 in "5 feet 10 inches"."""
     for end, _, _ in _unit(keys, start):
         if rest := quantity(keys, end + (at(keys, end) in listed("between_items"))):
+            yield rest.end, 0, None
             yield from _unit(keys, rest.end)
 
 
@@ -71,6 +85,9 @@ def _place(keys: Keys, start: int) -> Iterator[_Reading]:
         if keys[end - 1] in listed("not_places") or any(times(keys, end - 1)):
             return
         yield end, cost, None
+        if at(keys, end) in listed("offsets") and at(keys, end + 1).isdecimal():
+            yield end + 2, cost, None  # "UTC+2"
+        yield from ((last, cost, None) for last in phrases("after_places").ends(keys, end))
 
 
 def _text(keys: Keys, start: int) -> Iterator[_Reading]:
@@ -83,7 +100,7 @@ def _text(keys: Keys, start: int) -> Iterator[_Reading]:
 def _items(keys: Keys, start: int) -> Iterator[_Reading]:
     if at(keys, start) not in listed("not_items"):
         for end, cost, _ in _text(keys[: start + _LONGEST_ITEMS], start):
-            if not listed("never_in_items").isdisjoint(keys[start:end]):
+            if phrases("never_in_items").occur_in(keys[max(start, end - 2) : end]):
                 return
             yield end, cost, None
 
@@ -98,6 +115,7 @@ def _word(keys: Keys, start: int) -> Iterator[_Reading]:
 
 _READERS: dict[str, _Reader] = {
     **dict.fromkeys(("length", "less", "own_length"), _value(length)),
+    "more": _more,
     "number": _value(quantity),
     "figure": _value(quantity),
     "amount": _value(_amount),
@@ -109,6 +127,8 @@ _READERS: dict[str, _Reader] = {
     "compound": _compound,
     **dict.fromkeys(("label", "thing", "stuff"), _name),
     "place": _place,
+    "room": _one_of("rooms"),
+    "holiday": _one_of("holidays"),
     **dict.fromkeys(("text", "fragment"), _text),
     "items": _items,
     "any": _any,
@@ -128,8 +148,8 @@ def fields(filled: Iterable[Filled], words: Sequence[Word]) -> dict[str, Any]:
     for slot, start, end, value in filled:
         span = words[start:end]
         match slot:
-            case "length" | "less":
-                found["seconds"] = int(value if slot == "length" else -value)
+            case "length" | "more" | "less":
+                found["seconds"] = int(-value if slot == "less" else value)
             case "own_length":
                 found["slots"]["length"] = str(int(value))
             case "number" | "amount" | "ordinal":
@@ -141,12 +161,12 @@ def fields(filled: Iterable[Filled], words: Sequence[Word]) -> dict[str, Any]:
                 found["slots"]["expression"] = value
             case "from" | "to" | "compound":
                 found["slots"][slot.replace("compound", "from")] = " ".join(keys_of(span))
-            case "label":
+            case "label" | "holiday":
                 label = " ".join(keys_of(span))
                 found["label"] = english()["same_labels"].get(label, label)
             case "text" | "stuff":
                 found["text"] = written(span)
-            case "place":
+            case "place" | "room":
                 found["place"] = written(span)
             case "items":
                 found["items"] = tuple(_split_items(span))

@@ -45,11 +45,17 @@ def _keep(paths: Paths, position: int, path: Path) -> None:
 class Template:
     first: frozenset[str] | None = None
     """The words that it can begin with, where that is known."""
+    optional = False
     needs: tuple[frozenset[str], ...] = ()
     """A sentence that matches holds a word from each of these sets."""
 
     def follow(self, paths: Paths, keys: Keys, read: Readings) -> Paths:
         raise NotImplementedError
+
+
+def _first_of(templates: Sequence[Template]) -> frozenset[str] | None:
+    known = [template.first for template in templates if template.first is not None]
+    return frozenset().union(*known) if len(known) == len(templates) else None
 
 
 class _Words(Template):
@@ -80,7 +86,9 @@ class _Slot(Template):
 class _Series(Template):
     def __init__(self, parts: Sequence[Template]) -> None:
         self._parts = parts
-        self.first = parts[0].first if parts else None
+        self.optional = all(part.optional for part in parts)
+        required = next((n for n, part in enumerate(parts) if not part.optional), len(parts))
+        self.first = _first_of(parts[: required + 1])
         self.needs = tuple(need for part in parts for need in part.needs)
 
     def follow(self, paths: Paths, keys: Keys, read: Readings) -> Paths:
@@ -92,12 +100,13 @@ class _Series(Template):
 
 class _Choice(Template):
     def __init__(self, options: Sequence[Template]) -> None:
-        self._open = [option for option in options if option.first is None]
+        self._open = [option for option in options if option.first is None or option.optional]
         self._by_word: dict[str, list[Template]] = {}
         for option in options:
             for word in option.first or ():
                 self._by_word.setdefault(word, []).append(option)
-        self.first = None if self._open else frozenset(self._by_word)
+        self.first = _first_of(options)
+        self.optional = any(option.optional for option in options)
         if all(option.needs for option in options):
             self.needs = (frozenset().union(*(option.needs[-1] for option in options)),)
 

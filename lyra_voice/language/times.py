@@ -1,6 +1,5 @@
 """Reads times and days from words: "quarter to eight", "every weekday", "the 3rd of May"."""
 
-import calendar
 import datetime
 import re
 from collections.abc import Iterator
@@ -19,7 +18,6 @@ _LINKS = Phrases(_WORDS["links"])
 _ON_THE_HOUR = Phrases(_WORDS["on_the_hour"])
 _FIGURES = re.compile(r"(\d{1,2})[:.]?([0-5]\d)")
 _DAY = 86400
-_A_LEAP_YEAR = 2000
 _MOST_PARTS = 6
 
 # Fields of `When`, and: hour, minute, half ("am", "pm" or "night"), and bare for a mere number.
@@ -39,7 +37,7 @@ class Said:
         parts = dict(self.parts)
         hour, minute, half = parts.pop("hour", None), parts.pop("minute", 0), parts.pop("half", "")
         parts.pop("bare", None)
-        when = When(**parts | {"repeats": frozenset(parts.get("repeats", ()))})
+        when = When(repeats=frozenset(parts.pop("repeats", ())), **parts)
         if when.repeats and when.weekday is not None:
             when = replace(when, weekday=None, repeats=frozenset({when.weekday}))
         if hour is None:
@@ -62,6 +60,7 @@ class Said:
 def times(keys: Keys, position: int, *, bare: bool = False) -> Iterator[tuple[int, Said]]:
     """Each reading that starts here, and its end. With `bare`, "seven" alone is a time."""
     said: dict[str, Any] = {}
+    start = position
     for _ in range(_MOST_PARTS):
         if (found := _next_part(keys, position, said)) is None:
             return
@@ -69,7 +68,9 @@ def times(keys: Keys, position: int, *, bare: bool = False) -> Iterator[tuple[in
         if "repeats" in part and len(said.get("repeats", ())) < 7:
             part["repeats"] = [*said.get("repeats", ()), *part["repeats"]]
         said = said | part
-        if bare or not said.get("bare") or "half" in said:
+        # "Evening" and "am" are common words, and "seven" may be any number.
+        vague = said.keys() == {"half"} and keys[start] not in _WORDS["before_half"]
+        if bare or not (vague or (said.get("bare") and "half" not in said)):
             yield position, Said(said)
 
 
@@ -99,6 +100,11 @@ def _weekday(key: str) -> int | None:
 
 
 def _weekdays(keys: Keys, position: int) -> _Part | None:
+    if (
+        at(keys, position) == _WORDS["last"]
+        and (past := _weekday(at(keys, position + 1))) is not None
+    ):
+        return position + 2, {"weekday": past, "days_ahead": -7}
     start = end = skip(keys, position, *_WORDS["every"])
     days: list[int] = []
     while True:
@@ -127,7 +133,7 @@ def _date(keys: Keys, position: int) -> _Part | None:
         alone = ordinal(keys, position) and at(keys, position - 1) == _WORDS["the"]
         if not month and not (alone and at(keys, end) in ("", *_WORDS["after_day"])):
             return None
-    if not day or not 1 <= day.value <= calendar.monthrange(_A_LEAP_YEAR, month or 1)[1]:
+    if not day or not 1 <= day.value <= 31:  # a skill says that February has no 30th
         return None
     part = {"day": int(day.value)} | ({"month": month} if month else {})
     if month and (year := _year(keys, end)):

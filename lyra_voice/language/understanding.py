@@ -1,26 +1,29 @@
 """From a sentence to a `Request`."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
 
 from lyra_voice.core.config import Config
 from lyra_voice.core.meaning import Naming, Request
 from lyra_voice.language import addressee
+from lyra_voice.language.data import english
 from lyra_voice.language.grammar import Grammar, Sentence, grammar
+from lyra_voice.language.guessing import Embed, Guesser
 from lyra_voice.language.naming import Named, find_name
-from lyra_voice.language.reading import Reader, fragment
+from lyra_voice.language.reading import Reader
 from lyra_voice.language.sentiment import sentiment
 from lyra_voice.language.shape import form, is_unfinished
-from lyra_voice.language.words import Word, fluent, keys_of, listed, phrases, split, written
+from lyra_voice.language.words import Word, fluent, keys_of, split, written
 
-Embed = Callable[[Sequence[str]], Any]
 Templates = Mapping[str, Sequence[str]]
 
 _LONGEST_REQUEST = 60  # words
 _LONGEST_READ = 1000  # characters; of more than that, the middle is passed over
-_LOOSE_MATCH = 0.8
-_TABLES = ("intents", "loose", "marks", "fragments", "openings", "endings")
+_SURELY_DIRECTED = 0.8
 
 
 class Understander:
@@ -40,9 +43,10 @@ class Understander:
         sentences: Templates | None = None,
     ) -> None:
         self._name = name
-        self._embed = embed
+        self._embed = embed and _remembering(embed)
         self._reader = Reader(own_phrases or {}, commands, Grammar(sentences or {}))
-        for table in _TABLES:
+        self._guesser = Guesser(self._reader, self._embed)
+        for table in english()["grammars"]:
             grammar(table)  # now, and not during the first turn
 
     def understand(self, text: str, confidence: float = 1.0) -> Request:
@@ -50,6 +54,7 @@ class Understander:
         half = _LONGEST_READ // 2
         too_long = len(text) > _LONGEST_READ
         named = find_name(split(f"{text[:half]}. {text[-half:]}" if too_long else text), self._name)
+        named = self._called_after_all(named, asks=text.rstrip().endswith("?")) or named
         naming, spoken = named.naming, keys_of(named.rest)
         sentence = Sentence(fluent(named.rest))
         too_long = too_long or len(sentence.keys) > _LONGEST_REQUEST
@@ -57,17 +62,18 @@ class Understander:
         if not too_long:
             sentence = self._reader.reworded(sentence)
             request = self._reader.read(sentence)
+        if request and self._guesser.opposes(request, sentence):
+            request = None
         whole = request is not None
         if request is None and (request := self._read_beside_the_name(named)):
             naming = Naming.CALLED
         if request is None:
-            request = Request() if too_long else self._guess(sentence)
+            request = Request() if too_long else self._guesser.guess(sentence)
         ending = Sentence(sentence.words[-_LONGEST_REQUEST:])
-        said = _as_written(named.rest, text)
         return replace(
             request,
-            sentence=said,
-            directed=addressee.directed(said, self._embed) if self._embed and said else None,
+            sentence=_as_written(named.rest, text),
+            directed=self._directed(sentence),
             clarity=confidence,
             then=_scaled(request.then, confidence, naming),
             sentiment=sentiment(spoken),
@@ -78,12 +84,31 @@ class Understander:
             unfinished=is_unfinished(text, spoken, ending, whole=whole),
         )
 
+    def _directed(self, sentence: Sentence) -> float | None:
+        if self._embed is None or not sentence.words:
+            return None
+        return addressee.directed(written(sentence.words), self._embed)
+
+    def _called_after_all(self, named: Named, *, asks: bool) -> Named | None:
+        """With no comma, "Lyra never mind" and "where are you from Lyra" look like mentions."""
+        words, start, end = named.rest, named.start, named.end
+        if named.naming is not Naming.MENTIONED or (start > 0 and end < len(words)):
+            return None
+        rest = Sentence(fluent([*words[:start], *words[end:]]))
+        if len(rest.keys) > _LONGEST_REQUEST or words[end - 1].key.endswith("'s"):
+            return None
+        request = self._reader.read(rest)
+        if start and is_unfinished("", rest.keys, rest, whole=request is not None):
+            return None
+        if start == 0 and grammar("said_of_the_name").best(rest):
+            return None
+        known = request is not None and request.intent != "control.again"
+        if known or (asks and start == 0) or (self._directed(rest) or 0) > _SURELY_DIRECTED:
+            return Named(Naming.CALLED, [*words[:start], *words[end:]], start, start)
+        return None
+
     def _read_beside_the_name(self, named: Named) -> Request | None:
         """A call in the midst of other talk: "...as I was saying. Lyra, stop. And then..."."""
-        if named.naming is Naming.MENTIONED and named.start == 0:
-            # "Lyra never mind" only looks like "Lyra never listens".
-            request = self._read(named.rest[named.end :])
-            return request if request and not request.label else None
         if named.naming is not Naming.CALLED:
             return None
         words, name_at = named.rest, named.start
@@ -101,26 +126,15 @@ class Understander:
     def _read(self, words: Sequence[Word]) -> Request | None:
         return self._reader.read(Sentence(fluent(words))) if len(words) < _LONGEST_REQUEST else None
 
-    def _guess(self, sentence: Sentence) -> Request:
-        """For a sentence that no exact template fits."""
-        words, keys = sentence.words, sentence.keys
-        for start in sentence.starts:
-            if (end := phrases("refusals").skip(keys, start)) > start:
-                refused = Sentence(words[end:])
-                if self._reader.read(refused) or grammar("loose").best(refused):
-                    return Request("control.decline")
-        end = len(keys)
-        while end and (
-            keys[end - 1] in listed("dangling") or keys[end - 1] in listed("leading_on")
-        ):
-            end -= 1
-        cut_off = self._read(words[:end]) if end < len(keys) else None
-        if cut_off and cut_off.intent in listed("ask_for_more"):
-            return cut_off
-        if match := grammar("loose").best(sentence):
-            request = grammar("marks").complete(match.request(sentence), sentence)
-            return replace(request, confidence=_LOOSE_MATCH)
-        return replace(fragment(words), text=written(sentence.core or words) or None)
+
+def _remembering(embed: Embed) -> Embed:
+    """One sentence is embedded once, for its intent and its addressee."""
+
+    @lru_cache(maxsize=2)
+    def vector(text: str) -> NDArray[np.float32]:
+        return embed([text])
+
+    return lambda texts: vector(" ".join(addressee.plain_words(texts[0])))
 
 
 def _as_written(words: Sequence[Word], text: str) -> str:
