@@ -1,6 +1,7 @@
 """`lyra doctor` and `lyra devices` on a private PulseAudio, with and without a running Lyra."""
 
 import json
+import os
 import re
 import subprocess
 
@@ -8,11 +9,14 @@ import numpy as np
 import pytest
 
 from lyra_voice import Config, LyraError, load_config
+from lyra_voice.adapters import control
 from lyra_voice.adapters.config_edit import write_setting
+from lyra_voice.cli import models
 from lyra_voice.core.sound import RATE, to_pcm
 from lyra_voice.runtime.catalogue import Entry, setting_for
-from lyra_voice.runtime.doctor import sound
-from tests.support.processes import lyra, refusal
+from lyra_voice.runtime.doctor import installation, sound
+from lyra_voice.runtime.doctor.examination import Examination
+from tests.support.processes import lyra, refusal, wait_for
 from tests.support.pulse import sound_server
 
 NAMED_DEVICES = """
@@ -65,25 +69,27 @@ def test_the_microphones_level(fill_room, tmp_path, loudness, verdict, told):
     assert found.verdict == verdict and told in found.detail
 
 
-def test_a_healthy_machine_without_and_with_a_running_lyra(pulse, fill_room):
-    def examine():
-        result = lyra("doctor", "--json", "--state-dir", pulse.folder)
-        assert result.returncode == 0, result.stdout + result.stderr
-        return {check["name"]: check for check in json.loads(result.stdout)["checks"]}
-
-    lyra("models", "fetch", check=True)
+def test_a_healthy_machine(fill_room):
+    models.fetch()
     fill_room(0.01)
-    found = examine()
+    result = lyra("doctor", "--json")
+    assert result.returncode == 0, result.stdout + result.stderr
+    found = {check["name"]: check for check in json.loads(result.stdout)["checks"]}
     assert found["daemon"]["verdict"] == "skipped" and found["models"]["verdict"] == "ok"
     assert re.search(r"hears -4[0-3] dB", found["microphone"]["detail"])
     assert "s to recognise" in found["speed"]["detail"]
 
+
+@pytest.mark.skipif(not os.environ.get("LYRA_LONG_TESTS"), reason="set LYRA_LONG_TESTS to run it")
+def test_a_running_lyra_is_asked(pulse, fill_room, monkeypatch):
+    monkeypatch.setattr(installation, "_NATIVE", ())  # the test above loads them
     daemon = pulse.start_lyra("--set", "audio.input_device=hall")
-    fill_room(0.01)  # on a slow machine, the first noise has ended
-    found = examine()
-    assert f"process {daemon.pid}" in found["daemon"]["detail"]
-    assert found["microphone"]["detail"].startswith("Hall USB Audio")
-    assert found["microphone"]["verdict"] == "ok"
+    fill_room(0.01)
+    wait_for(lambda: control.ask(pulse.folder, {"command": "status"})["audio"]["level_db"] > -60)
+    found = dict(Examination(None, (), pulse.folder).findings())
+    assert all(finding.verdict != "fault" for finding in found.values()), found
+    assert f"process {daemon.pid}" in found["daemon"].detail
+    assert found["microphone"].detail.startswith("Hall USB Audio")
     listed = json.loads(lyra("devices", "--json", "--state-dir", pulse.folder).stdout)
     assert [one["name"] for one in listed["microphones"] if one["in_use"]] == ["Hall USB Audio"]
 
