@@ -101,6 +101,7 @@ class Database:
 
     def __init__(self, folder: Path, *, only_reading: bool = False) -> None:
         """With `only_reading`, another Lyra may be running on the folder."""
+        self.folder = folder
         self._path = folder / FILE
         with contextlib.ExitStack() as opened:
             try:

@@ -54,7 +54,7 @@ def forget(
     ] = None,
     last: Annotated[bool, typer.Option("--last", help="The last conversation.")] = False,
     everything: Annotated[
-        bool, typer.Option("--all", help="The history, facts, notes, lists, reminders and notices.")
+        bool, typer.Option("--all", help="History, facts, notes, lists, reminders, notices, words.")
     ] = False,
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")] = False,
     user: User = None,
@@ -68,7 +68,7 @@ def forget(
     options.settings(config, overrides)
     folder = options.state_folder(state_dir)
     wish = forgetting.Wish(" ".join(words or ()), last, everything, user)
-    question = "Erase the history and all facts, notes, lists, reminders and notices?"
+    question = "Erase the history and all facts, notes, lists, reminders, notices and words?"
     if everything and not yes and sys.stdin.isatty() and not typer.confirm(question):
         raise LyraError("Nothing was erased.")
     counts = forgetting.forget(wish, folder)

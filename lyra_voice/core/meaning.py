@@ -67,6 +67,8 @@ class Request:
     """From -1 to 1."""
     directed: float | None = None
     """The probability, from the wording alone, that it was said to an assistant."""
+    novelty: float | None = None
+    """From 0 to 1: how surprising the wording is, once the language loop has been trained."""
     confidence: float = 1.0
     """That both the words and their meaning are right."""
     clarity: float = 1.0

@@ -24,7 +24,7 @@ _AT_ONCE = 12
 _MOST_WORDS, _MOST_IDEAS = 4000, 200
 _LEAST_INFORMATION = 1.5  # bits
 _OUT_OF_USE = 2.0  # a faded count
-_BASELINE_RATE = 0.05
+_BASELINE_RATE = 0.25
 
 
 @dataclass(frozen=True)

@@ -29,7 +29,8 @@ def on_request(state: State, request: Request, meant: float) -> None:
         _after_response(state, acted, request)
     if intent in _HUSHES:
         state.judgement = state.judgement.raised("cortisol", 0.2)
-    novelty = 0.1 if intent in state.recent_intents else 0.5
+    if (novelty := request.novelty) is None:
+        novelty = 0.1 if intent in state.recent_intents else 0.5
     heard = affect.Appraisal(relevance=meant, novelty=novelty)
     state.affect = state.affect.after(affect.THANKED if intent == "chat.thanks" else heard)
     state.recent_intents = (*state.recent_intents, intent)[-_REMEMBERED_INTENTS:]

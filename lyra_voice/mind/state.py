@@ -10,6 +10,7 @@ from lyra_voice.core.config import Config
 from lyra_voice.core.conversation import Exchange, Standing, Summary
 from lyra_voice.core.edits import Edits
 from lyra_voice.core.meaning import Request
+from lyra_voice.core.phrasings import Struggle
 from lyra_voice.core.records import HOUSEHOLD, Record
 from lyra_voice.core.timers import Kind, Timer
 from lyra_voice.mind.affect import Affect
@@ -84,6 +85,7 @@ class State:
     affect: Affect = field(default_factory=Affect)
     judgement: Judgement = field(default_factory=Judgement)
     notices: Notices = field(default_factory=Notices)
+    struggle: Struggle = field(default_factory=Struggle)
     records: Mapping[str, tuple[Record, ...]] = field(default_factory=dict)
     last_id: int = 0
 

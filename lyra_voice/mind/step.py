@@ -31,6 +31,7 @@ from lyra_voice.mind import (
     floor,
     listening,
     reflection,
+    rewording,
     ringing,
     turn,
 )
@@ -41,7 +42,7 @@ from lyra_voice.skills.plan import Plan, failing, saying
 
 def step(state: State, event: events.Event) -> tuple[State, list[Command]]:
     state = copy.copy(state)
-    parts = (_handle, listening.observe, reflection.observe, announcer.observe)
+    parts = (_handle, listening.observe, rewording.observe, reflection.observe, announcer.observe)
     commands = [command for part in parts for command in part(state, event)]
     if commands or not isinstance(event, events.Tick):
         commands += conversation.consolidate(state)

@@ -21,11 +21,13 @@ from lyra_voice.core.meaning import Naming, Request
 from lyra_voice.core.records import HOUSEHOLD
 from lyra_voice.core.vocabulary import plain_words
 from lyra_voice.language.naming import sound_of
+from lyra_voice.learning import unlearning
 from lyra_voice.mind import conversation
 from lyra_voice.mind.state import Medium, State
 from lyra_voice.mind.step import step
 from lyra_voice.runtime.faculties import Faculties
 from lyra_voice.runtime.journal import Journal
+from lyra_voice.runtime.phrasebook import Phrasebook
 from lyra_voice.speaking.speaker import Progress, Speaker
 
 Publish = Callable[[dict[str, Any]], None]
@@ -53,15 +55,17 @@ class Conductor:
         self.state = State(config, clock(), user, medium, conversation_name=conversation_name)
         self.speaker = speaker
         self.understander = faculties.understander
+        self.phrasebook = Phrasebook(self.understander, database.folder)
         self.mailbox = Mailbox()
         self.journal = Journal(database.history)
         self.listeners = [publish]
         self.errands: dict[type[commands.Errand], Callable[[Any], None]] = {}
         self.on_forget: list[Callable[[], None]] = [sound_of.cache_clear]
         """These empty whatever else holds what was said."""
+        self.before_erasing: list[Callable[[], None]] = []
         self.fault: DialogueError | None = None
         """The latest."""
-        self._database = database
+        self.database = database
         self._clock = clock
         self._caller = faculties.caller
         self._waits_for_calls = waits_for_calls
@@ -83,15 +87,13 @@ class Conductor:
             return
         self.report(reports.Transcribed(text, final, text if final else stable))
         try:
-            request = self.understander.understand(text, confidence)
+            request = self.phrasebook.understand(self.state, text, confidence, called=called)
         except Exception as error:
             name = set(plain_words(self.state.config.attention.name))
             named = called or name <= set(plain_words(text))
             heard = Request(naming=Naming.CALLED if named else Naming.ABSENT)
             self._survive(events.Heard(heard, final), error)
             return
-        if called:
-            request = replace(request, naming=Naming.CALLED)
         self.mailbox.post(events.Heard(request, final))
 
     def follow(self, progress: Iterable[Progress]) -> None:
@@ -150,15 +152,21 @@ class Conductor:
         """For `lyra forget`. Returns how many of each kind of thing went."""
         self.think()
         self.write_log()
+        words = self._unlearn(erasure, erasure.user)
         try:
-            return self._database.erase(erasure, self._clock())
+            return self.database.erase(erasure, self._clock()) | words
         finally:
             self._forgotten(erasure)
             self._restore()
             self.think()
 
+    def _unlearn(self, erasure: Erasure, user: str | None) -> dict[str, int]:
+        for prepare in self.before_erasing:
+            prepare()
+        return unlearning.erase(erasure, user, self.database.folder)
+
     def _restore(self) -> None:
-        database, user = self._database, self.state.user
+        database, user = self.database, self.state.user
         restored = events.Restored(database.timers(self.state.now, user), database.records(user))
         self.mailbox.post(restored, Priority.CRITICAL)
 
@@ -201,9 +209,15 @@ class Conductor:
     def _store(self, store: commands.Store) -> None:
         if store.erase:
             self.write_log()  # or what waits would be written afterwards
-        ok = self.attempt(lambda: self._database.change(store, self.state.now, self.state.user))
+
+        def change() -> None:
+            if store.erase:
+                self._unlearn(store.erase, self.state.user)
+            self.database.change(store, self.state.now, self.state.user)
+
+        ok = self.attempt(change)
         if store.erase and ok:
-            if not self.attempt(self._database.scrub):
+            if not self.attempt(self.database.scrub):
                 self.journal.tidy_soon(self.state)
             self._forgotten(store.erase)
         if store.turn is not None:

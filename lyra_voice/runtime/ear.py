@@ -15,7 +15,9 @@ from lyra_voice.hearing.wake import WakeWord
 from lyra_voice.runtime.child import Child
 from lyra_voice.runtime.conductor import Conductor
 from lyra_voice.runtime.patience import patience
+from lyra_voice.runtime.tutor import Tutor
 from lyra_voice.runtime.worker import Worker
+from lyra_voice.runtime.workers import LearnedWords
 
 
 class Ear:
@@ -23,6 +25,9 @@ class Ear:
         self.worker = Worker(recognition, self._take_transcript, conductor.report)
         self.lately_said: deque[str] = deque(maxlen=2)
         self._conductor = conductor
+        self._tutor = Tutor(conductor)
+        name = conductor.state.config.attention.name
+        recognition.send(LearnedWords(conductor.database.folder, name))
         schedule = None
         if settings.speculate:
             schedule = Schedule(settings.partial_seconds or 0, settings.lull_seconds or 0)
@@ -44,6 +49,7 @@ class Ear:
         self._pass_on(self.listener.finish())
 
     def keep_worker_busy(self) -> None:
+        self._tutor.advance(hearing=self.listener.busy)  # recognition has first call on the CPU
         if job := self.listener.next_job():
             self.worker.start((job.samples, job.thorough))
 
@@ -51,8 +57,8 @@ class Ear:
         self._pass_on(self.listener.deliver(transcript or NOTHING))
 
     def _patience(self, heard: Transcript) -> float:
-        request = self._conductor.understander.understand(heard.text, heard.confidence)
-        return patience(self._conductor.state, request)
+        state, phrasebook = self._conductor.state, self._conductor.phrasebook
+        return patience(state, phrasebook.understand(state, heard.text, heard.confidence))
 
     def _pass_on(self, findings: Iterable[Finding]) -> None:
         for found in findings:

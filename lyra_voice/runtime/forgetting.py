@@ -7,10 +7,14 @@ from pathlib import Path
 from lyra_voice.adapters import control
 from lyra_voice.adapters.database import FILE, Database, FolderInUseError
 from lyra_voice.core.clock import RealClock
+from lyra_voice.core.commands import Store
 from lyra_voice.core.erasure import Erasure
 from lyra_voice.core.errors import LyraError
 from lyra_voice.core.limits import LONGEST_TEXT
+from lyra_voice.core.phrasings import heard_in
+from lyra_voice.core.records import HOUSEHOLD
 from lyra_voice.core.vocabulary import plain_words
+from lyra_voice.learning import unlearning
 
 
 @dataclass(frozen=True)
@@ -36,10 +40,14 @@ class Wish:
 def forget(wish: Wish, folder: Path) -> dict[str, int]:
     """Returns how many of each kind of thing went."""
     if not (folder / FILE).exists():
-        return {}
+        return unlearning.erase(Erasure(wish.everything, wish.words), wish.user, folder)
     try:
         with contextlib.closing(Database(folder)) as database:
-            return database.erase(erasure_for(wish, database), RealClock()())
+            erasure, now = erasure_for(wish, database), RealClock()()
+            words = unlearning.erase(erasure, erasure.user, folder)
+            user = erasure.user or HOUSEHOLD
+            database.change(Store(None, drop=heard_in(database.records(user), erasure)), now, user)
+            return database.erase(erasure, now) | words
     except FolderInUseError as in_use:
         try:
             return dict(control.ask(folder, {"command": "forget", **asdict(wish)})["forgotten"])

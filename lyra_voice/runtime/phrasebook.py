@@ -1,0 +1,147 @@
+"""Understands a sentence as this household means it, and finds how novel it is."""
+
+import re
+from dataclasses import replace
+from pathlib import Path
+
+from lyra_voice.core import phrasings
+from lyra_voice.core.errors import LyraError
+from lyra_voice.core.meaning import Form, Naming, Request
+from lyra_voice.core.vocabulary import plain_words
+from lyra_voice.language.data import english
+from lyra_voice.language.understanding import Understander
+from lyra_voice.learning import checkpoint
+from lyra_voice.learning.model import Model
+from lyra_voice.mind.state import State
+from lyra_voice.skills.plan import Wanted
+
+_OPENING, _JOINT, _ANSWER = (
+    re.compile(english()["teaching"][name], re.IGNORECASE)
+    for name in ("opening", "joint", "answer")
+)
+_MARKS = " ,.:;?!\"'\u2018\u2019\u201c\u201d-"
+_DRAG = 2  # failures of one phrase, after which Lyra asks what it means
+_SURE = 0.7
+_LONGEST_SENTENCE = 400  # characters
+
+
+class Phrasebook:
+    def __init__(self, understander: Understander, folder: Path) -> None:
+        self._understand = understander.understand
+        self._folder = folder
+        self._version: object = None
+        self._model: Model | None = None
+
+    def understand(
+        self, state: State, text: str, confidence: float, *, called: bool = False
+    ) -> Request:
+        heard = self._understand(text, confidence)
+        if called:
+            heard = replace(heard, naming=Naming.CALLED)
+        if not 0 < len(heard.sentence) <= _LONGEST_SENTENCE:
+            return heard
+        meant = self._lesson(state, heard) or self._phrase(state, heard)
+        request = _as_heard(meant, heard) if meant else heard
+        model = self._current_model()
+        return replace(request, novelty=model.novelty(heard.sentence)) if model else request
+
+    def _phrase(self, state: State, heard: Request) -> Request | None:
+        called, question = heard.naming is Naming.CALLED, state.question
+        may_be_an_answer = question and (question.wanted is Wanted.CONSENT or not called)
+        if _is_reserved(heard) or (state.ring and heard.intent):
+            return None
+        known = phrasings.find(state.records.get(phrasings.KIND, ()), heard)
+        if known and known.verified:
+            return None if may_be_an_answer else self._meaning(known.meaning)
+        if question or not called:
+            return None
+        if known and known.worth_asking and (meant := self._meaning(known.meaning)):
+            return Request("phrase.confirm", label=known.phrase, then=meant)
+        if (
+            not heard.intent
+            and state.struggle.drag.count(phrasings.key_of(heard.sentence)) == _DRAG
+        ):
+            return Request("phrase.ask", label=heard.sentence.strip(_MARKS))
+        return None
+
+    def _meaning(self, sentence: str) -> Request | None:
+        meant = self._understand(sentence)
+        return None if not meant.intent or meant.intent.startswith("answer.") else meant
+
+    def _lesson(self, state: State, heard: Request) -> Request | None:
+        failure = state.struggle.fresh_failure(state.now.elapsed)
+        if failure and (answer := _ANSWER.match(heard.sentence)):
+            meaning = heard.sentence[answer.end() :].strip(_MARKS)
+            if (meant := self._meaning(meaning)) and not _is_reserved(meant):
+                return self._teaching(failure.phrase, meaning, meant) if failure.asked else meant
+        if not (opening := _OPENING.match(heard.sentence)):
+            return None
+        rest, readings = heard.sentence[opening.end() :], []
+        for gap in list(re.finditer(" ", rest))[: 2 * phrasings.LONGEST]:
+            phrase, meaning = rest[: gap.start()], rest[gap.end() :].strip(_MARKS)
+            joint = _JOINT.match(meaning)
+            meaning = meaning[joint.end() if joint else 0 :]
+            is_marked = phrase[-1] in _MARKS or bool(joint and joint.end())
+            if "," in phrase and not is_marked:
+                continue  # it is within the meaning
+            meant = self._understand(meaning)
+            if meant.intent and meant.confidence >= _SURE:
+                readings.append(((is_marked, meant.confidence), phrase, meaning, meant))
+                if is_marked:
+                    break
+        if readings:
+            _, phrase, meaning, meant = max(readings, key=lambda reading: reading[0])
+            return self._teaching(phrase.strip(_MARKS), meaning, meant)
+        return Request("phrase.teach", unfinished=True) if heard.naming is Naming.CALLED else None
+
+    def _teaching(self, phrase: str, meaning: str, meant: Request) -> Request:
+        alone, refusal = self._understand(phrase), ""
+        if _is_reserved(alone):
+            refusal = "reserved"
+        elif str(meant.intent).startswith("answer."):
+            refusal = "no_answers"
+        elif len(plain_words(phrase)) > phrasings.LONGEST:
+            refusal = "too_long"
+        return Request(
+            "phrase.teach",
+            label=alone.sentence.strip(_MARKS) or phrase,
+            text=meaning,
+            slots={"refusal": refusal} if refusal else {},
+            unfinished=meant.unfinished,
+        )
+
+    def _current_model(self) -> Model | None:
+        if (version := checkpoint.version(self._folder)) != self._version:
+            self._version = version
+            try:
+                self._model = checkpoint.load_model(self._folder)
+            except LyraError:  # it is gone, or whatever next writes it will report it
+                self._model = None
+        return self._model
+
+
+def _is_reserved(request: Request) -> bool:
+    """A guess that it steers the talk does not count, unless the guess is "stop"."""
+    if request.form is Form.EMPTY or request.intent == "control.stop":
+        return True
+    is_exact = request.confidence >= request.clarity
+    return is_exact and str(request.intent).startswith(phrasings.RESERVED)
+
+
+def _as_heard(meant: Request, heard: Request) -> Request:
+    def scaled(request: Request) -> Request:
+        return replace(
+            request,
+            confidence=request.confidence * heard.clarity,
+            clarity=heard.clarity,
+            naming=heard.naming,
+            then=request.then and scaled(request.then),
+        )
+
+    return replace(
+        scaled(meant),
+        sentence=heard.sentence,
+        words=meant.words or heard.words,
+        directed=heard.directed,
+        form=Form.REQUEST,
+    )

@@ -1,0 +1,76 @@
+import pytest
+
+from bench.session import Session
+from lyra_voice import Config
+from lyra_voice.learning.spelling import Speller
+from lyra_voice.runtime.transcribe import Transcriber
+from tests.support.learning import learned, lyra
+from tests.support.processes import wait_for
+from tests.support.voices import frames, silence, spoken
+
+_EVERYDAY = "add and some mac to the list call at we need more radical set a timer for minutes"
+REQUEST = "Lyra, remind me to call Kwabena and Zsofia tomorrow."
+
+
+def respelled(text, again=None):
+    def ask_again(_words):
+        assert again is not None, "it need not have asked"
+        return again
+
+    words = ["Zsofia", "harissa", "radicchio", "Lira", "tempeh", "timers"]
+    return Speller(words, _EVERYDAY.split().__contains__, "lyra").respelled(text, 0.9, ask_again)
+
+
+@pytest.mark.parametrize(
+    ("heard", "again", "meant"),
+    [
+        ("Lyra, add harrisser.", None, "Lyra, add harissa."),
+        ("Lyra, set a timer for 5 minutes.", None, None),
+        ("Lyra, call Zsofia.", None, None),
+        ("We need more radical.", "We need more radicchio.", "We need more radicchio."),
+        ("We need more radical.", "We need more radical.", None),
+        ("We need more radical.", "Radicchio. We need more radical, radicchio.", None),
+        ("Call Sophia at 15.", "Call zsofia at 50 tomorrow.", "Call Zsofia at 15."),
+        ("Add Tempeon Friday.", "Add tempeh on Friday.", "Add tempeh on Friday."),
+    ],
+)
+def test_only_what_sounds_like_a_learned_word_is_changed(heard, again, meant):
+    assert respelled(heard, again) == (meant or heard)
+
+
+def teach(folder):
+    (file := folder / "contacts.csv").write_text("Kwabena\nZsofia\n")
+    lyra(folder, "learn", file)
+
+
+def test_names_are_heard_from_when_they_are_learned_until_they_are_removed(tmp_path):
+    transcriber = Transcriber(Config(), tmp_path)
+
+    def heard():
+        (words,) = transcriber.turns(frames(silence(0.5), spoken(REQUEST), silence(1.5)))
+        return words.text
+
+    teach(tmp_path)
+    assert "Kwabena and Zsofia" in heard()
+    lyra(tmp_path, "words", "--remove", "zsofia")
+    assert "Zsofia" not in heard()
+
+
+def test_a_running_daemon_learns_and_unlearns():
+    lesson = "Lyra, when I say good grief, tell me the time."
+    with Session(
+        options=["--set=learning.idle_seconds=1", "--set=hearing.speculate=false"]
+    ) as room:
+        folder = room.folder
+        teach(folder)
+        for sentence in (REQUEST, lesson):
+            room.person(spoken(sentence))
+            room.wait_until("closure")
+        assert "Zsofia" in room.since(0, "heard")[0]["text"]
+        wait_for(lambda: room.wait(1) or any(word["heard"] for word in learned(folder)["words"]))
+        (phrase,) = learned(folder)["phrases"]
+        lyra(folder, "words", "--remove", phrase["phrase"])
+        assert "1 word" in lyra(folder, "forget", "Zsofia")
+        start, _ = room.person(spoken("Lyra, good grief."))
+        assert room.wait_until("decision", since=start)["intent"] != "time.now"
+        assert not learned(folder)["phrases"] and not room.since(0, "error")

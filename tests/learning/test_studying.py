@@ -1,0 +1,119 @@
+import contextlib
+import time
+import zipfile
+
+import pytest
+
+from lyra_voice import LyraError, load_config
+from lyra_voice.adapters.database import Database
+from lyra_voice.core.clock import RealClock, VirtualClock
+from lyra_voice.learning import checkpoint
+from lyra_voice.learning.passages import Passage
+from lyra_voice.runtime.silent import SilentLyra
+from lyra_voice.runtime.studying import catch_up
+from lyra_voice.runtime.tutor import Tutor
+from tests.support.learning import lyra, sentences, words_in
+
+SECRET = "Zanzibar"
+
+
+def study(folder):
+    catch_up(checkpoint.load(folder), folder, from_turns=True)
+
+
+def on_disk(folder):
+    if not (folder / checkpoint.FILE).exists():
+        return b""
+    with zipfile.ZipFile(folder / checkpoint.FILE) as file:
+        return b"".join(map(file.read, file.namelist())).lower()
+
+
+def learn(folder, lines):
+    (file := folder / "notes.txt").write_text("\n".join(lines))
+    lyra(folder, "learn", file)
+
+
+def test_only_turns_that_were_meant_for_lyra_are_studied(talk, tmp_path):
+    talk((0, f"Lyra, add {SECRET} spice to the shopping list"), (300, "Quentin went home early"))
+    study(tmp_path)
+    assert SECRET in words_in(tmp_path) and b"quentin" not in on_disk(tmp_path)
+    assert b"spice to the" not in on_disk(tmp_path), "the sentence outlives the history"
+    before = checkpoint.version(tmp_path)
+    study(tmp_path)
+    assert checkpoint.version(tmp_path) == before
+
+
+@pytest.mark.parametrize("command", [("forget", SECRET), ("words", "--remove", SECRET)])
+def test_forgetting_reaches_the_tables_the_replay_buffer_and_the_weights(talk, tmp_path, command):
+    talk((0, f"Lyra, what time is it in {SECRET}"))
+    learn(tmp_path, [line for each in sentences(150) for line in (each, f"Off to {SECRET}.")])
+    secret, usual = ([Passage(f" {text}\n", 0)] for text in (SECRET, *sentences(1)))
+    model = checkpoint.load(tmp_path).loop.model
+    assert any(b"zanzibar" in piece for piece in model.tokens.pieces)
+    lyra(tmp_path, *command)
+    assert b"zanz" not in on_disk(tmp_path) and checkpoint.load(tmp_path).loop.steps == 0
+    study(tmp_path)
+    model = checkpoint.load(tmp_path).loop.model
+    assert b"zanz" not in on_disk(tmp_path) and "kettle" in words_in(tmp_path)
+    assert model.bits_per_char(usual) < 3 < 5 < model.bits_per_char(secret)
+
+
+def test_forgetting_aloud_reaches_what_was_studied(talk, tmp_path):
+    talk((0, f"Lyra, remember that the key is in {SECRET}"))
+    study(tmp_path)
+    assert b"zanzibar" in on_disk(tmp_path)
+    talk((0, "Lyra, forget where the key is"), (6, "yes"), start="2027-03-02T09:00:00")
+    study(tmp_path)
+    assert b"zanzibar" not in on_disk(tmp_path)
+
+
+def test_forgetting_everything_leaves_no_file_even_a_damaged_one(tmp_path):
+    learn(tmp_path, [SECRET])
+    lyra(tmp_path, "forget", "--all", "--user", "guest")
+    assert words_in(tmp_path) == [SECRET]
+    for name in (checkpoint.FILE, "learned.new"):
+        (tmp_path / name).write_text(SECRET)
+    lyra(tmp_path, "forget", "--all")
+    assert [file.name for file in tmp_path.glob("learned*")] == ["learned.lock"]
+
+
+def test_forgetting_is_refused_while_a_file_is_being_learned(tmp_path):
+    with checkpoint.locked(tmp_path), pytest.raises(LyraError, match="is learning"):
+        lyra(tmp_path, "forget", SECRET)
+
+
+def test_surprisal_is_novelty(talk, tmp_path):
+    def arousal(sentence):
+        lyra(tmp_path, "reset-judgement")
+        return talk((0, f"Lyra, {sentence}")).of("decision")[0]["affect"]["arousal"]
+
+    usual, unusual = "what time is it", "what time is it in Reykjavik"
+    assert arousal(usual) == pytest.approx(arousal(unusual), abs=0.01)
+    learn(tmp_path, [line for each in sentences(100) for line in (each, usual)])
+    assert arousal(usual) < arousal(unusual) - 0.1
+
+
+def test_the_worker_runs_only_when_there_is_work_and_quiet(tmp_path):
+    clock, events = VirtualClock(RealClock()().wall), []
+    with contextlib.closing(Database(tmp_path)) as database:
+        assistant = SilentLyra(load_config(None, ()), database, clock, events.append)
+        tutor = Tutor(assistant.conductor)
+
+        def is_studying_after(seconds, hearing=False):
+            clock.elapsed += seconds
+            assistant.play(seconds)
+            tutor.advance(hearing=hearing)
+            return tutor.studying
+
+        assert not is_studying_after(500)
+        assistant.hear(f"Lyra, what time is it in {SECRET}")
+        assert not is_studying_after(10) and not is_studying_after(60)
+        assert not is_studying_after(100, hearing=True)
+        assert is_studying_after(1)
+        assert not is_studying_after(0, hearing=True), "it did not give way"
+        assert is_studying_after(130)
+        while is_studying_after(0):
+            time.sleep(0.05)
+        assert not is_studying_after(5000)
+    assert SECRET in words_in(tmp_path)
+    assert not [event for event in events if event["event"] == "error"]
