@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import os
 import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -30,13 +31,18 @@ def learn(
     overrides: options.Overrides = None,
 ) -> None:
     """Teach Lyra the names and words in some files."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # on matrices this small, more only spin
+    from lyra_voice.adapters import control
     from lyra_voice.learning import checkpoint
-    from lyra_voice.runtime import studying
+    from lyra_voice.runtime import pupil, studying
 
     settings, folder = options.settings(config, overrides), options.state_folder(state_dir)
     if not files and not chat:
         raise LyraError("Give the files to learn from, or --chat.")
     if texts := studying.texts_of(files or ()):
+        with contextlib.suppress(LyraError):
+            control.ask(folder, {"command": "status"})
+            pupil.give_way()  # to the Lyra that answered
         with checkpoint.locked(folder, wait=True):
             learned = checkpoint.load(folder)
             studying.catch_up(learned, folder, from_turns=settings.learning.from_turns)

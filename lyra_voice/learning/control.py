@@ -45,7 +45,7 @@ class Bandit:
     def choose(self, senses: Senses, random: np.random.Generator) -> Action:
         allowed: Sequence[Action] = [a for a in Action if a != Action.SASS or senses.worth_a_step]
         if random.random() < _EXPLORATION:
-            return allowed[random.integers(len(allowed))]
+            return allowed[int(random.integers(len(allowed)))]
         return max(allowed, key=self.values.__getitem__)
 
     def reward(self, action: Action, fall: float) -> None:

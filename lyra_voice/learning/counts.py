@@ -31,7 +31,8 @@ class Counts:
     def log_prior(self, size: int) -> NDArray[np.float32]:
         counts = self.tokens[:size] + np.float32(1e-6)
         counts[:BYTES] += _UNSEEN
-        return np.log(counts / counts.sum())
+        counts /= counts.sum()
+        return np.log(counts, out=counts)
 
     def entropy(self) -> float:
         """In bits a token."""

@@ -154,7 +154,8 @@ class Adam:
 
 
 def _sigmoid(values: Array) -> Array:
-    return 0.5 + 0.5 * np.tanh(0.5 * values)
+    result: Array = 0.5 + 0.5 * np.tanh(0.5 * values)
+    return result
 
 
 def _times(values: Array, matrix: Array) -> Array:

@@ -7,14 +7,19 @@ from lyra_voice.core.erasure import Erasure
 from lyra_voice.core.records import HOUSEHOLD
 from lyra_voice.core.vocabulary import plain_words, singular
 from lyra_voice.learning import checkpoint
-from lyra_voice.learning.checkpoint import Learned
+from lyra_voice.learning.checkpoint import Learned, Progress
 from lyra_voice.learning.loop import Loop
 from lyra_voice.learning.passages import Passage, Replay
 
 
 def erase(erasure: Erasure, user: str | None, folder: Path) -> dict[str, int]:
     """Counts the words that went. The turns that stay in the history are read again later."""
-    count = _erase(erasure, folder) if user in (None, HOUSEHOLD) else 0
+    try:
+        count = _erase(erasure, folder) if user in (None, HOUSEHOLD) else 0
+    except checkpoint.BusyError:
+        if _reaches(erasure, checkpoint.load_progress(folder)):
+            raise
+        count = 0
     return {"word": count} if count else {}
 
 
@@ -31,14 +36,19 @@ def _erase(erasure: Erasure, folder: Path) -> int:
             checkpoint.remove(folder)
             return len(learned.lexicon.words) if learned else 0
         progress = learned.progress
-        reaches_read_turns = erasure.conversation and erasure.since <= progress.turns_until
-        if not (erasure.phrase or erasure.quoted or reaches_read_turns):
+        if not _reaches(erasure, progress):
             return 0
         count = _drop(learned, erasure)
         learned.lexicon.unhear()
         progress.turns_until = progress.turns_from
         checkpoint.save(learned, folder)
         return count
+
+
+def _reaches(erasure: Erasure, progress: Progress) -> bool:
+    """A turn that was disowned a moment ago has not been read yet."""
+    read_turns = erasure.conversation and erasure.since <= progress.turns_until
+    return bool(erasure.reaches_records or erasure.quoted or read_turns)
 
 
 def remove_word(word: str, folder: Path) -> bool:

@@ -7,11 +7,15 @@ from pathlib import Path
 from typing import Any
 
 
-def study(daemon: "Connection[Any, Any]", options: tuple[Path, bool]) -> None:
-    """It gives way before its imports, which take longer than a few turns do."""
+def give_way() -> None:
     os.nice(19)
     with contextlib.suppress(AttributeError, OSError):
         os.sched_setscheduler(0, os.SCHED_IDLE, os.sched_param(0))
+
+
+def study(daemon: "Connection[Any, Any]", options: tuple[Path, bool]) -> None:
+    """It gives way before its imports, which take longer than a few turns do."""
+    give_way()
     from lyra_voice.learning import checkpoint
     from lyra_voice.runtime.studying import catch_up
 

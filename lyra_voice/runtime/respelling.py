@@ -12,6 +12,7 @@ class Respelling:
     def __init__(self, folder: Path, is_everyday: Callable[[str], bool], name: str) -> None:
         self._folder, self._is_everyday, self._name = folder, is_everyday, name
         self._version: object = None
+        self._words: set[str] = set()
         self._speller: Speller | None = None
         self._refresh()
 
@@ -24,9 +25,10 @@ class Respelling:
     def _refresh(self) -> None:
         if (version := checkpoint.version(self._folder)) == self._version:
             return
-        self._version, self._speller = version, None
+        self._version = version
         try:
             words = checkpoint.load_confident(self._folder)
         except LyraError:  # Lyra must still hear. Whatever next writes the file will report it
-            return
-        self._speller = Speller(words, self._is_everyday, self._name)
+            words = []
+        if set(words) != self._words:
+            self._words, self._speller = set(words), Speller(words, self._is_everyday, self._name)

@@ -4,8 +4,8 @@ from bench.session import Session
 from lyra_voice import Config
 from lyra_voice.learning.spelling import Speller
 from lyra_voice.runtime.transcribe import Transcriber
+from tests.support import processes
 from tests.support.learning import learned, lyra
-from tests.support.processes import wait_for
 from tests.support.voices import frames, silence, spoken
 
 _EVERYDAY = "add and some mac to the list call at we need more radical set a timer for minutes"
@@ -40,7 +40,7 @@ def test_only_what_sounds_like_a_learned_word_is_changed(heard, again, meant):
 
 def teach(folder):
     (file := folder / "contacts.csv").write_text("Kwabena\nZsofia\n")
-    lyra(folder, "learn", file)
+    assert processes.lyra("learn", file, "--state-dir", folder).returncode == 0
 
 
 def test_names_are_heard_from_when_they_are_learned_until_they_are_removed(tmp_path):
@@ -67,7 +67,9 @@ def test_a_running_daemon_learns_and_unlearns():
             room.person(spoken(sentence))
             room.wait_until("closure")
         assert "Zsofia" in room.since(0, "heard")[0]["text"]
-        wait_for(lambda: room.wait(1) or any(word["heard"] for word in learned(folder)["words"]))
+        processes.wait_for(
+            lambda: room.wait(1) or any(word["heard"] for word in learned(folder)["words"])
+        )
         (phrase,) = learned(folder)["phrases"]
         lyra(folder, "words", "--remove", phrase["phrase"])
         assert "1 word" in lyra(folder, "forget", "Zsofia")

@@ -82,6 +82,12 @@ def test_forgetting_is_refused_while_a_file_is_being_learned(tmp_path):
         lyra(tmp_path, "forget", SECRET)
 
 
+def test_a_turn_can_be_disowned_while_a_file_is_being_learned(talk, tmp_path):
+    with checkpoint.locked(tmp_path):
+        talk((0, f"Lyra, what time is it in {SECRET}"), (6, "I wasn't talking to you"))
+    assert SECRET not in lyra(tmp_path, "history")
+
+
 def test_surprisal_is_novelty(talk, tmp_path):
     def arousal(sentence):
         lyra(tmp_path, "reset-judgement")
