@@ -158,6 +158,13 @@ def test_there_is_one_apology_for_repeated_failure(day):
     assert 40 < apology < 70
 
 
+def test_an_apology_that_was_cut_off_is_not_made_again(day):
+    failures = [hear(at, "Lyra, order me a taxi") for at in (0, 20, 40)]
+    (began,) = day(*failures, until=100).times("keep falling short")
+    events = day(*failures, hear(began + 1, "Lyra, order me a pizza"), until=100)
+    assert len(events.times("keep falling short")) == 1
+
+
 def test_a_greeting_after_long_silence_is_off_unless_asked_for(day):
     lines = *chatter(8000, 8008), *chatter(9000, 9008), {"at": 9100}
     assert day(*lines).said == []

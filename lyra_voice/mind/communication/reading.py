@@ -91,7 +91,8 @@ def close(state: State, ended: ReplyEnded) -> Iterator[Command]:
     for notice in _still_waiting(state, reading.unplayed[:1]):
         tried = replace(notice, attempts=notice.attempts + 1)
         gives_up = ended.status is Status.FAILED or not notice.critical
-        if gives_up and tried.attempts >= _ATTEMPTS and not notice.shelved:
+        allowed = 1 if notice.drive is DriveType.EMOTIONAL else _ATTEMPTS  # one apology is enough
+        if gives_up and tried.attempts >= allowed and not notice.shelved:
             tried = inhibitions.shelve(tried, inhibitions.CUT_OFF)
         yield from ledger.hold(state, [tried])
 
