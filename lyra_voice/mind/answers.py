@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from lyra_voice.core.meaning import Form, Naming, Request
 from lyra_voice.core.timers import Timer
-from lyra_voice.core.vocabulary import plain_words, vocabulary
+from lyra_voice.core.vocabulary import key_words, plain_words, vocabulary
 from lyra_voice.skills import schedule
 from lyra_voice.skills.choosing import CHOSEN, matching
 from lyra_voice.skills.plan import ABOUT_THE_TALK, Question, Wanted, World
@@ -128,6 +128,11 @@ def _picked(among: tuple[Timer, ...], heard: Request, world: World) -> list[Time
             found = matching(clue, among, world) if clue != Request() else []
             if len({(timer.label, timer.seconds, timer.at) for timer in found}) == 1:
                 return [max(found, key=lambda timer: timer.id)]
+    # "The kitchen one" can sound like a request of its own.
+    words = key_words(heard.sentence).keys()
+    labelled = [timer for timer in among if words and words == key_words(timer.label or "").keys()]
+    if len(labelled) == 1 and not str(heard.intent).startswith(ABOUT_THE_TALK):
+        return labelled
     index = place_among(heard, len(among)) if heard.intent in (None, "answer.ordinal") else None
     return [] if index is None else [among[index]]
 

@@ -11,6 +11,7 @@ from lyra_voice.skills.plan import World
 _WORDS = vocabulary("dialogue")
 _LONGEST_ITEM = 3  # words
 _SECONDS_IN_MIND = 60.0
+_SURE = 0.75
 
 
 def resolved(heard: Request, world: World) -> Request | None:
@@ -24,8 +25,10 @@ def resolved(heard: Request, world: World) -> Request | None:
         for timer in (timer for timer in world.timers if timer.id == key):
             return replace(heard, intent=f"{timer.kind}.cancel", slots={CHOSEN: str(key)})
     is_of_a_list = str(turn.done.intent).startswith("list.")
-    if heard.intent is None and is_of_a_list and heard.items and not is_for_a_person(heard):
-        return _about_the_list(heard, words, turn.done)
+    is_a_guess = heard.intent is None or heard.confidence < _SURE * heard.clarity
+    if is_a_guess and is_of_a_list and not is_for_a_person(heard):
+        items = heard.items if heard.intent is None else (" ".join(heard.words),)
+        return _about_the_list(replace(heard, items=items), words, turn.done) if items else None
     return None
 
 

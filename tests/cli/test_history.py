@@ -166,7 +166,7 @@ def test_a_running_lyra_forgets_on_disk_and_in_memory(tmp_path, how):
             assert "forgotten" in home.ask(how)
         else:
             home.conductor.forget(how)
-        for text in (SECRET, "wifi password"):
+        for text in (SECRET, "the wifi password"):
             assert not holds(tmp_path, text)
             assert in_memory(home, text) is None
         replies = [

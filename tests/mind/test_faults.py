@@ -57,7 +57,7 @@ def test_a_policy_that_fails(home, monkeypatch):
 
 def test_a_failure_over_talk_that_did_not_call_lyra_is_not_spoken(home, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(home.conductor.understander, "understand", lambda *_: 1 / 0)
+        patch.setattr(home.conductor.phrasebook, "understand", lambda *_, **__: 1 / 0)
         home.lyra.hear("did you see the match")
         home.lyra.finish()
     assert (home.of("say", "text"), len(home.of("error", "message"))) == ([], 1)

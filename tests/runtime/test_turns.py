@@ -4,8 +4,8 @@ import datetime
 import json
 import re
 import tempfile
-from pathlib import Path
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 
