@@ -119,10 +119,12 @@ def _limitation(state: State, request: Request, plan: Plan) -> Plan | None:
     if not own:
         return None
     stems = _stems(" ".join([text, request.text or "", request.label or "", *request.items]))
-    subject = next((phrase for phrase in own if _stems(phrase) in stems), None)
+    subject = next((phrase for phrase in own if _configured_stems(phrase) in stems), None)
     return saying("limitation.own", subject=subject) if subject else None
 
 
-@lru_cache(256)
 def _stems(text: str) -> str:
     return f" {' '.join(map(singular, plain_words(text)))} "
+
+
+_configured_stems = lru_cache(256)(_stems)  # what people say must not linger in a cache

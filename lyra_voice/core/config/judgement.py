@@ -9,8 +9,10 @@ from lyra_voice.core.config.section import Section
 
 def _phrases(value: object) -> object:
     """`--set` gives one text, which may be written like a TOML list."""
-    if not isinstance(value, str):
+    if isinstance(value, list | tuple):
         return value
+    if not isinstance(value, str):
+        raise ValueError('give a list of phrases, such as ["homework"]')
     return [phrase for part in value.split(",") if (phrase := part.strip(" []\"'"))]
 
 
