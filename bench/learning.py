@@ -125,7 +125,7 @@ def _at_random(seed: int) -> Loop:
     return loop
 
 
-def gate(data: Path, seeds: int = 2) -> Iterator[str]:
+def gate(data: Path, seeds: int = 1) -> Iterator[str]:
     read, unseen = _texts(data)
     for name, make in (
         ("gate and bandit", Loop),

@@ -1,6 +1,6 @@
 """Are uncommon words heard better after `lyra learn`, and is anything else heard worse?
 
-    python -m bench.learning_names DATA_DIR [--split tune]
+    python -m bench.learning_names DATA_DIR [--split tune] [SCENE ...]
 
 Sound goes through the live hearing path once. Each transcript is kept as it was before learned
 words were put in, which is what a Lyra that has learned nothing hears, and as it was after.
@@ -139,10 +139,12 @@ def noise(ear: Ear, trials: Trials) -> None:
 
 
 def main() -> None:
+    scenes = {scene.__name__: scene for scene in (uncommon_words, other_speech, noise)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
+    parser.add_argument("scenes", nargs="*", help=", ".join(scenes))
     parser.add_argument("--split", choices=["tune", "report"], default="report")
-    arguments = parser.parse_args()
+    arguments = parser.parse_intermixed_args()
     with tempfile.TemporaryDirectory() as state:
         # Both splits' words are learned, so half of what it knows is never said.
         files = {Path(state, "contacts.csv"): NAMES, Path(state, "pantry.md"): THINGS}
@@ -151,8 +153,8 @@ def main() -> None:
         learn = [sys.executable, "-m", "lyra_voice", "learn", *files, "--state-dir", state]
         subprocess.run(learn, check=True, capture_output=True)
         ear, trials = Ear(Path(state)), Trials(arguments.data, arguments.split)
-        for scene in (uncommon_words, other_speech, noise):
-            scene(ear, trials)
+        for name in arguments.scenes or scenes:
+            scenes[name](ear, trials)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """What to do about a passage: the sensors, the gate and the bandit."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from enum import StrEnum
 
@@ -10,13 +10,16 @@ from lyra_voice.core.vocabulary import key_words
 
 _GATE = 0.085
 _RATE = 0.05
-_EXPLORATION = 0.3
+_EXPLORATION = 0.0007  # what an action that brings nothing is taken to bring
 
 
 class Action(StrEnum):
     MEMORY_OP = "MEMORY_OP"
     SASS = "SASS"
     VERIFY = "VERIFY"
+
+
+_FIRST_HOPES: dict[str, float] = {Action.MEMORY_OP: 0.05, Action.SASS: 0.1, Action.VERIFY: 0.02}
 
 
 @dataclass(frozen=True)
@@ -39,14 +42,14 @@ def aim(text: str, goals: Collection[str]) -> float:
 
 @dataclass
 class Bandit:
-    values: dict[str, float] = field(default_factory=lambda: dict.fromkeys(Action, 0.01))
+    values: dict[str, float] = field(default_factory=_FIRST_HOPES.copy)
     """The fall in surprisal, in bits a character, that each action has been bringing."""
 
     def choose(self, senses: Senses, random: np.random.Generator) -> Action:
-        allowed: Sequence[Action] = [a for a in Action if a != Action.SASS or senses.worth_a_step]
-        if random.random() < _EXPLORATION:
-            return allowed[int(random.integers(len(allowed)))]
-        return max(allowed, key=self.values.__getitem__)
+        """In proportion to their values, since the table and the weights need each other."""
+        allowed = [a for a in Action if a != Action.SASS or senses.worth_a_step]
+        weights = np.array([max(self.values[action], 0) + _EXPLORATION for action in allowed])
+        return allowed[int(random.choice(len(allowed), p=weights / weights.sum()))]
 
     def reward(self, action: Action, fall: float) -> None:
         self.values[action] += _RATE * (fall - self.values[action])

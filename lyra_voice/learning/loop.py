@@ -20,7 +20,7 @@ from lyra_voice.learning.sass import Adam
 from lyra_voice.learning.tokens import BYTES, CAPACITY, chunks
 
 _SIGHTINGS = 3
-_AT_ONCE = 12
+_AT_ONCE = 32
 _MOST_WORDS, _MOST_IDEAS = 4000, 200
 _LEAST_INFORMATION = 1.5  # bits
 _OUT_OF_USE = 2.0  # a faded count
