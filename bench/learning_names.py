@@ -21,7 +21,7 @@ from bench.interruptions import PEOPLE, voice
 from bench.room import measured_responses
 from bench.session import active_rms, framed
 from bench.word_errors import error_rate
-from lyra_voice.core.config import Config
+from lyra_voice import load_config
 from lyra_voice.core.sound import RATE, Samples
 from lyra_voice.core.vocabulary import plain_words
 from lyra_voice.runtime.respelling import Respelling
@@ -73,7 +73,7 @@ class Ear:
             return after
 
         Respelling.__call__ = watched
-        self.transcriber = Transcriber(Config(), state)
+        self.transcriber = Transcriber(load_config(None, ["hearing.threads=1"]), state)
 
     def hear(self, sound: Samples) -> tuple[str, str]:
         """Before learning, and after."""
@@ -105,17 +105,21 @@ def uncommon_words(ear: Ear, trials: Trials) -> None:
     cases = [(name, _ABOUT_A_NAME) for name in NAMES[trials.split].split()]
     cases += [(thing, _ABOUT_A_THING) for thing in THINGS[trials.split].split()]
     missed, count = np.zeros(2, int), 0
-    for turn, who in enumerate(PEOPLE[trials.split]):
+    people = PEOPLE[trials.split]
+    for turn in range(len(people)):  # each round says every word once, and the voices take turns
         for number, (word, sentences) in enumerate(cases):
-            sentence = sentences[(number + turn) % len(sentences)].format(word)
+            who = people[(number + turn) % len(people)]
+            sentence = sentences[(number // len(people) + turn) % len(sentences)].format(word)
             sound = _in_a_room(voice(who).synthesise(Order(sentence, 1.0)).samples, next(rooms))
             heard = ear.hear(sound)
             wrong = [word.lower() not in plain_words(text) for text in heard]
             missed, count = missed + wrong, count + 1
             if wrong[1]:
                 print(f"    {word}: {heard[1]}")
-    print(f"{len(cases)} words, said {count} times: {missed[0]} missed before, {missed[1]} after")
-    print(ear.cost(), flush=True)
+        print(
+            f"{len(cases)} words said {count} times: {missed[0]} missed before, {missed[1]} after"
+        )
+        print(ear.cost(), flush=True)
 
 
 def other_speech(ear: Ear, trials: Trials) -> None:
