@@ -29,12 +29,13 @@ _FIELDS = ("seconds", "number", "when", "label", "text", "items", "place")
 _LARGEST = 1e15
 
 
-def request_from(text: str, nlu: Mapping[str, Any] | None, understander: Understander) -> Request:
-    """Lyra's own reading of the text stands wherever `nlu` says nothing that Lyra knows."""
+def request_from(
+    request: Request, nlu: Mapping[str, Any] | None, understander: Understander
+) -> Request:
+    """Lyra's own reading, `request`, stands wherever `nlu` says nothing that Lyra knows."""
     if not isinstance(nlu, Mapping | None):
         raise DialoguePolicyError("nlu_results must be a dict, or None.")
     nlu = nlu or {}
-    request = understander.understand(text)
     intent, confidence = nlu.get("intent"), nlu.get("confidence")
     if isinstance(intent, Mapping):
         confidence, intent = intent.get("confidence", confidence), intent.get("name")

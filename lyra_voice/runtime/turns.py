@@ -79,8 +79,13 @@ class DialogueManager:
             with _one_at_a_time:
                 turn, talk, user = map(_id, (turn_id, conversation_id, user_id))
                 text = _checked(processed_text, nlu_results)
-                understander = _faculties(self._config).understander
-                request = _understood(lambda: request_from(text, nlu_results, understander))
+                mind = self._mind_for(user, talk).conductor
+
+                def understand() -> Request:
+                    own = mind.phrasebook.understand(mind.state, text, 1.0, called=True)
+                    return request_from(own, nlu_results, mind.understander)
+
+                request = _understood(understand)
                 result, fault = self._turn(turn, talk, user, request)
         except DialogueError as error:
             return _failure(error)

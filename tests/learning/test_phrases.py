@@ -1,5 +1,6 @@
 import pytest
 
+from lyra_voice.runtime.turns import process_dialogue_turn
 from tests.support.learning import learned, lyra
 
 TEA, TIMER = "tea ahoy", "set a timer for four minutes"
@@ -132,3 +133,11 @@ def test_a_phrase_can_be_removed(say, tmp_path, command):
 def test_a_guess_goes_with_words_that_were_not_meant_for_lyra(say, tmp_path):
     say(TEA, TIMER, "I wasn't talking to you", gap=6)
     assert not learned(tmp_path)["phrases"]
+
+
+def test_a_calling_program_has_phrases_too_and_each_user_their_own(tmp_path):
+    def action(user, text):
+        return process_dialogue_turn("t", "c", user, text, None, state_dir=tmp_path)["action_taken"]
+
+    action("ann", f"when I say {TEA}, {TIMER}")
+    assert "timer.set" in str(action("ann", TEA)) and not action("bo", TEA)
