@@ -23,6 +23,7 @@ _MORE_THAN_A_NAME = 0.8
 _WITHOUT_A_CUE = 0.55
 _SURELY_TALK = 0.9
 _LONGEST_TAKEN_APART = 24  # words
+_NEEDS_NO_CUE = 0.8
 _DOUBTED = 0.03
 _NOT_OPPOSED = 0.1
 _HALF_OF_TWO = 0.8
@@ -139,11 +140,14 @@ class Guesser:
 
 def _probability(opinion: Opinion, sentence: Sentence) -> float:
     skill = opinion.intent.split(".")[0]
+    probability = opinion.odds[opinion.intent]
     if skill == "home":  # Home Assistant is sent the same words for an order and a question
-        return opinion.odds["home.command"] + opinion.odds["home.query"]
+        probability = opinion.odds["home.command"] + opinion.odds["home.query"]
+        cued = probability > _NEEDS_NO_CUE or grammar("homely").best(sentence) is not None
+        return probability * (1 if cued else _WITHOUT_A_CUE)
     cues = english()["cues"].get(skill)
     cued = cues is None or not set(cues).isdisjoint(sentence.keys)
-    return opinion.odds[opinion.intent] * (1 if cued else _WITHOUT_A_CUE)
+    return probability * (1 if cued else _WITHOUT_A_CUE)
 
 
 def _allows(opinion: Opinion, intent: str) -> bool:

@@ -65,6 +65,8 @@ understand = Understander("lyra").understand
             "control.correct",
             {"items": ("red figs", "green figs")},
         ),
+        ("volume down 10 percent", "voice.volume", {"number": 10, "slots": {"change": "down"}}),
+        ("volume down to 10 percent", "voice.volume", {"number": 10, "slots": {}}),
         ("set a timer, no, what time is it", "time.now", {}),
         ("don't set an alarm, set a timer", "timer.set", {}),
         ("please don't turn off the lights", "control.decline", {}),
