@@ -51,7 +51,8 @@ def _by_name(state: State, request: Request) -> tuple[float, str]:
     directed = 0.5 if request.directed is None else request.directed
     if request.naming is Naming.CALLED:
         # The recogniser sometimes imagines the name in a long stretch of talk.
-        is_talk = is_open_ended(request) and len(request.words) >= _A_SPEECH and directed < 0.2
+        is_long = len(request.sentence.split()) >= _A_SPEECH
+        is_talk = is_long and is_open_ended(request) and directed < 0.8
         return (0.3, "remark") if is_talk and request.clarity < 0.95 else (_CALLED, "called")
     # With no comma, "Lyra is pepper spicy" opens just like "Lyra is slow".
     words, name = plain_words(request.sentence), plain_words(state.config.attention.name)
