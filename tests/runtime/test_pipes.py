@@ -5,6 +5,7 @@ import os
 import signal
 import socket
 import subprocess
+from functools import partial
 
 import numpy as np
 import pytest
@@ -34,8 +35,8 @@ def test_a_file_is_answered_sample_for_sample_with_no_network(tmp_path):
     assert weekday in transcript(from_pcm(result.stdout))
     first_sound = np.flatnonzero(from_pcm(result.stdout))[0] / 16_000
     assert say["t"] == pytest.approx(first_sound, abs=0.6)
-    partial, *_, final = read_events(events, "heard")
-    assert (partial["final"], final["final"]) == (False, True)
+    first, *_, final = read_events(events, "heard")
+    assert (first["final"], final["final"]) == (False, True)
 
 
 def test_a_request_that_the_input_ends_on_is_still_carried_out(tmp_path):
@@ -64,7 +65,9 @@ def test_a_signal_leaves_no_process_behind(tmp_path, number, ready):
     events = tmp_path / "events"
     command = [LYRA, "run", "--audio", "stdio", "--state-dir", tmp_path, "--events", events]
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
-    with subprocess.Popen(command, process_group=0, **pipes) as daemon:
+    # A test run that a script put in the background would pass on an ignored SIGINT.
+    as_in_a_terminal = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(command, process_group=0, preexec_fn=as_in_a_terminal, **pipes) as daemon:
         wait_for(lambda: len(children(daemon.pid)) == 3)
         wait_for(lambda: not ready or read_events(events, "ready"))
         family = children(daemon.pid)
