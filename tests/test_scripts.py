@@ -137,7 +137,10 @@ def test_test_adds_the_dev_extra_and_fetches_models_before_pytest(machine):
     run = machine.run("test", "-k", "timer")
     assert run.returncode == 0, run.stderr
     assert machine.calls("--editable .[dev]")
-    assert machine.calls("")[-2:] == ["lyra models fetch --demo", "python3 -m pytest -k timer"]
+    assert machine.calls("")[-2:] == [
+        "lyra models fetch --demo --set chat.embedded=135M",
+        "python3 -m pytest -k timer",
+    ]
 
 
 def test_in_ci_missing_packages_stop_the_tests(machine):
