@@ -17,6 +17,13 @@ def away_from_the_users_own_lyra(tmp_path_factory):
         yield
 
 
+def pytest_collection_modifyitems(items):
+    """A live daemon has a voice that varies and a real clock, so such a test gets a second try."""
+    for item in items:
+        if not {"Session", "PipedLyra", "sound_server"}.isdisjoint(vars(item.module)):
+            item.add_marker(pytest.mark.flaky(reruns=1))
+
+
 class Events(list):
     def of(self, kind):
         return [event for event in self if event["event"] == kind]

@@ -13,7 +13,8 @@ PHRASES = re.findall(r'^\| "(.+)" \| `(.+)` \|$', (DOCS / "using.md").read_text(
 
 
 def test_every_intent_has_an_example():
-    assert {intent for _, intent in PHRASES} | {"command.run"} == set(BY_INTENT)
+    households_own = {intent for intent in BY_INTENT if intent.startswith(("command.", "phrase."))}
+    assert {intent for _, intent in PHRASES} == set(BY_INTENT) - households_own
 
 
 @pytest.mark.parametrize(("phrase", "intent"), PHRASES)

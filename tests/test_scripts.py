@@ -139,7 +139,7 @@ def test_test_adds_the_dev_extra_and_fetches_models_before_pytest(machine):
     assert machine.calls("--editable .[dev]")
     assert machine.calls("")[-2:] == [
         "lyra models fetch --demo --set chat.embedded=135M",
-        "python3 -m pytest -k timer",
+        "python3 -m pytest --numprocesses=auto --maxprocesses=4 -k timer",
     ]
 
 

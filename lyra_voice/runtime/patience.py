@@ -32,6 +32,8 @@ def patience(state: State, request: Request) -> float:
         return _IN_DOUBT  # the name, or the rest of the request, may be still to come
     if request.intent == "control.stop" and state.wary and request.naming is Naming.CALLED:
         return 0.0  # with a television on, no silence is coming
+    if request.intent == "control.repeat" and len(request.words) == 1:
+        return _IN_DOUBT  # "what?" is also how most questions begin
     if request.intent in _OPENINGS:
         return _AFTER_A_SHORT_WORD if state.reply or state.ring or state.question else _IN_DOUBT
     if request.intent in ("home.command", "home.query") and not _is_loose(request):

@@ -115,6 +115,7 @@ def still_serves(mind, clarity):
         assert mind.hear(text, clarity).action is Action.SPEAK
         assert len(mind.spoken) > said
 
+    mind.state = replace(mind.state, timers=(), ring=None)  # or one might join in at the "stop"
     mind.hear("Lyra, wake me in two minutes", clarity)
     mind.pass_time(1)
     for _ in range(3):

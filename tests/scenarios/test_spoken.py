@@ -49,8 +49,8 @@ def test_spoken_scenario(daemon, name):
     daemon.wait(1)
     first, lines = len(daemon.events), list(spoken_lines(name))
     for sentence, is_cut_into in lines:
-        _, end = daemon.person(spoken(f"{sentence}."))
-        reply = daemon.wait_until("say", since=end)
+        began, _ = daemon.person(spoken(f"{sentence}."))
+        reply = daemon.wait_until("say", since=began)
         assert reply, [e.get("text") or e.get("reason") for e in daemon.events[first:]]
         if not is_cut_into:
             daemon.wait_until("closure", since=reply["t"] + 0.01)
@@ -59,10 +59,10 @@ def test_spoken_scenario(daemon, name):
 
 
 def test_the_daemon_forgets_on_disk_and_in_mind(daemon):
-    _, end = daemon.person(spoken("Lyra, remember that my bicycle is in the garage."))
-    daemon.wait_until("closure", since=end)
+    began, _ = daemon.person(spoken("Lyra, remember that my bicycle is in the garage."))
+    daemon.wait_until("closure", since=began)
     assert "garage" in lyra("history", "--state-dir", daemon.folder).stdout
     assert "1 fact" in lyra("forget", "bicycle", "--state-dir", daemon.folder).stdout
     assert not holds(daemon.folder, "garage", among="lyra.db*")
-    _, end = daemon.person(spoken("Lyra, could you repeat that?"))
-    assert daemon.wait_until("say", since=end)["text"] == "I haven't said anything yet."
+    began, _ = daemon.person(spoken("Lyra, could you repeat that?"))
+    assert daemon.wait_until("say", since=began)["text"] == "I haven't said anything yet."
