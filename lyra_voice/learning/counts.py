@@ -32,7 +32,7 @@ class Counts:
         counts = self.tokens[:size] + np.float32(1e-6)
         counts[:BYTES] += _UNSEEN
         counts /= counts.sum()
-        return np.log(counts, out=counts)
+        return np.asarray(np.log(counts), np.float32)
 
     def entropy(self) -> float:
         """In bits a token."""
