@@ -152,14 +152,20 @@ def test_a_question_left_open_is_closed_aloud(day):
     assert day(asked, until=60, settings=["notices.remarks=false"]).said[1:] == []
 
 
+def refused(*moments):
+    """Each is another request: Lyra would ask what one that keeps coming means."""
+    things = ("taxi", "hotel", "flight", "table", "ticket", "haircut")
+    return [hear(at, f"Lyra, book me a {it}") for at, it in zip(moments, things, strict=False)]
+
+
 def test_there_is_one_apology_for_repeated_failure(day):
-    failures = [hear(at, "Lyra, order me a taxi") for at in (0, 20, 40, 100, 120, 140)]
+    failures = refused(0, 20, 40, 100, 120, 140)
     (apology,) = day(*failures, until=200).times("keep falling short")
     assert 40 < apology < 70
 
 
 def test_an_apology_that_was_cut_off_is_not_made_again(day):
-    failures = [hear(at, "Lyra, order me a taxi") for at in (0, 20, 40)]
+    failures = refused(0, 20, 40)
     (began,) = day(*failures, until=100).times("keep falling short")
     events = day(*failures, hear(began + 1, "Lyra, order me a pizza"), until=100)
     assert len(events.times("keep falling short")) == 1
