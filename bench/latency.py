@@ -31,6 +31,7 @@ from lyra_voice.core.sound import FRAME, FRAME_SECONDS, RATE, Samples
 STAGES = ("recognition", "waiting", "speech")
 _HISS = 10 ** (-65 / 20)
 _LONGEST_GAP = 12
+_SILERO = VadOptions(speech_pad_ms=0, min_silence_duration_ms=100)
 
 Stages = dict[str, float]
 
@@ -52,7 +53,7 @@ def recordings(data: Path) -> Iterator[Recording]:
         if re.search(r"\b(timers?|what.*(time|date))\b", row["text"]):
             sound = read(data / "commands" / row["file"])
             # Some recordings end with a click or a breath, which is loud enough but no speech.
-            voiced_to = get_speech_timestamps(sound, VadOptions(speech_pad_ms=0))[-1]["end"]
+            voiced_to = get_speech_timestamps(sound, _SILERO)[-1]["end"]
             first, last = active(sound[:voiced_to])[[0, -1]]
             sound = np.pad(sound, (RATE, _LONGEST_GAP * RATE))[first * FRAME + RATE // 2 :]
             sound += _HISS * random.standard_normal(len(sound), np.float32)

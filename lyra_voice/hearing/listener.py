@@ -23,6 +23,7 @@ _PRE_ROLL_FRAMES = 50
 _UNEXPLAINED_FRAMES = 4  # of the last 30, while Lyra's own sound is in the room
 _QUICK_PATIENCE = 0.35  # only words that are complete are given so little
 _CONVINCING = 0.72  # confidence
+_BEYOND_DOUBT = 0.8  # for words that go back on stable ones
 _LONGEST_SILENCE = 1.4
 _LONGEST_UTTERANCE = 20.0
 _LONGEST_OVER_A_REPLY = 4.0  # so that "stop" is not buried in a television's monologue
@@ -166,7 +167,7 @@ class Listener:
         consistent = utterance.note(transcript, frames)
         utterance.patience = self._patience(transcript)
         complete = bool(transcript.text) and utterance.patience <= _QUICK_PATIENCE
-        convincing = consistent and transcript.confidence >= _CONVINCING
+        convincing = transcript.confidence >= (_CONVINCING if consistent else _BEYOND_DOUBT)
         urgent = complete and utterance.patience < WHOLE_REQUEST
         utterance.settled = job.thorough or urgent or (complete and convincing)
         # Sound that goes on after a whole request and adds no word to it is background.

@@ -7,6 +7,7 @@ from lyra_voice.core.reports import Action
 from lyra_voice.hearing.schedule import WHOLE_REQUEST
 from lyra_voice.mind.deliberation import deliberate
 from lyra_voice.mind.state import State
+from lyra_voice.skills.plan import Wanted
 
 # Seconds after the last speech.
 _AFTER_A_SHORT_WORD = 0.12
@@ -28,7 +29,10 @@ def patience(state: State, request: Request) -> float:
         return _A_BREATH  # the reply is waiting to go on
     choice = deliberate(state, request)
     proposal = choice.proposal
-    if choice.action in (Action.WAIT, Action.ASK) or proposal.request.intent is None:
+    asks = proposal.plan.asks
+    only_checks = asks is not None and asks.wanted in (Wanted.CONSENT, Wanted.CHOICE)
+    lacks_something = choice.action is Action.ASK and not only_checks
+    if choice.action is Action.WAIT or lacks_something or proposal.request.intent is None:
         return _IN_DOUBT  # the name, or the rest of the request, may be still to come
     if request.intent == "control.stop" and state.wary and request.naming is Naming.CALLED:
         return 0.0  # with a television on, no silence is coming

@@ -134,7 +134,7 @@ def test_a_result_that_goes_back_on_stable_words_gets_a_second_look():
     texts = iter(["the old", "The old, light", "the old light house", "a cold night"])
 
     def results(look):
-        return Transcript("checked" if look is Look.THOROUGH else next(texts), 1)
+        return Transcript("checked" if look is Look.THOROUGH else next(texts), 0.75)
 
     listener = Listener(lambda heard: 0.2 if "cold" in heard.text else 1, Schedule(0.8, 0.2))
     _, found = live(listener, np.append(spoken(STORY)[: int(2.9 * RATE)], silence(3)), results)
