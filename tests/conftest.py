@@ -1,4 +1,5 @@
 import json
+import os
 import time
 from datetime import datetime
 
@@ -18,8 +19,10 @@ def away_from_the_users_own_lyra(tmp_path_factory):
 
 
 def pytest_collection_modifyitems(items):
-    """A live daemon has a voice that varies and a real clock, so such a test gets a second try."""
     for item in items:
+        if item.get_closest_marker("long") and not os.environ.get("LYRA_LONG_TESTS"):
+            item.add_marker(pytest.mark.skip(reason="set LYRA_LONG_TESTS to run it"))
+        # A live daemon has a voice that varies and a real clock, so it gets a second try.
         if not {"Session", "PipedLyra", "sound_server"}.isdisjoint(vars(item.module)):
             item.add_marker(pytest.mark.flaky(reruns=1))
 

@@ -1,5 +1,7 @@
 import json
 
+import pytest
+
 from bench.session import Session
 from tests.support.processes import lyra, refusal
 from tests.support.voices import spoken
@@ -34,6 +36,7 @@ def test_a_damaged_store_is_named(tmp_path):
     assert "damaged" in refusal(lyra("why", "--state-dir", tmp_path))
 
 
+@pytest.mark.long
 def test_a_running_daemon_answers_for_itself():
     with Session() as session:
         session.person(spoken("We drove all the way round the lake."))

@@ -56,6 +56,7 @@ def test_names_are_heard_from_when_they_are_learned_until_they_are_removed(tmp_p
     assert "Zsofia" not in heard()
 
 
+@pytest.mark.long
 def test_a_running_daemon_learns_and_unlearns():
     lesson = "Lyra, when I say good grief, tell me the time."
     with Session(

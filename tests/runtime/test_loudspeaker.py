@@ -42,6 +42,7 @@ def test_its_own_echo_is_no_turn_even_in_the_first_reply(session):
     assert session.since(0, "heard") == []
 
 
+@pytest.mark.long
 def test_an_echo_too_late_to_cancel_is_no_turn_either():
     with Session(kitchen(delay_ms=750), ["--set=attention.mode=open"]) as session:
         session.wait(1)
@@ -93,6 +94,7 @@ def test_a_television_does_not_end_the_reply_and_the_name_does(session):
     assert closure["status"] == "TRUNCATED"
 
 
+@pytest.mark.long
 def test_the_echo_path_is_remembered_between_runs(tmp_path):
     def cautious_after(seconds):
         with Session(kitchen(), ["--state-dir", tmp_path]) as session:

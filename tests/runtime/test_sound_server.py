@@ -72,6 +72,7 @@ def test_over_a_loudspeaker_it_ignores_itself_and_still_stops():
         assert read_events(pulse.events, "duck")
 
 
+@pytest.mark.long
 def test_real_time_priority_does_not_starve_a_single_core():
     core = {max(os.sched_getaffinity(0))}
     with sound_server() as pulse:

@@ -1,7 +1,6 @@
 """`lyra doctor` and `lyra devices` on a private PulseAudio, with and without a running Lyra."""
 
 import json
-import os
 import re
 import subprocess
 
@@ -80,7 +79,7 @@ def test_a_healthy_machine(fill_room):
     assert "s to recognise" in found["speed"]["detail"]
 
 
-@pytest.mark.skipif(not os.environ.get("LYRA_LONG_TESTS"), reason="set LYRA_LONG_TESTS to run it")
+@pytest.mark.long
 def test_a_running_lyra_is_asked(pulse, fill_room, monkeypatch):
     monkeypatch.setattr(installation, "_NATIVE", ())  # the test above loads them
     daemon = pulse.start_lyra("--set", "audio.input_device=hall")
