@@ -26,7 +26,7 @@ def answers(session, *sounds):
     session.person(np.concatenate(sounds))
     session.wait(2)
     while session.wait_until("closure", 8):
-        pass
+        session.wait(0.1)
     return [event["text"] for event in session.since(began, "say")]
 
 
