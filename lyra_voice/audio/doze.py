@@ -10,7 +10,7 @@ BATCH = 10
 _CALM_FRAMES = 100
 _STIRRING = 3.0  # times the background's power
 _DIGITAL_SILENCE = 1e-6
-_ONE_IN = 5  # frames that the reflex still sees, to follow the background
+_ONE_IN = 10  # frames that the reflex still sees, to follow the background
 
 
 class Doze:

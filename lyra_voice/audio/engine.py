@@ -76,7 +76,7 @@ class Engine:
         np.add(self._block[:, None], next(self._hiss), out=output)
 
     def note_played(self) -> None:
-        silent = self._doze.dozing and not self._block.any()
+        silent = self._doze.dozing and not np.count_nonzero(self._block)
         self._played.put(SILENCE if silent else self._from_speaker(self._block), time.monotonic())
 
     def pass_on(self) -> None:

@@ -24,7 +24,7 @@ def pump(engine: Engine, link: Link) -> None:
             pace.wait(engine.frames_may_wait)
             engine.react(from_pcm(pcm)[:, None])
             engine.play(output)
-            os.write(1, to_pcm(output))
+            os.write(1, to_pcm(output) if np.count_nonzero(output) else bytes(_FRAME_BYTES))
             engine.note_played()
             engine.pass_on()
 
