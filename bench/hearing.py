@@ -5,7 +5,6 @@
 Recordings go through the live listener, recogniser and language layer, without the daemon.
 """
 
-import argparse
 import itertools
 from collections.abc import Callable, Iterator
 from functools import cache
@@ -15,7 +14,7 @@ import numpy as np
 
 from bench.interruptions import PEOPLE, voice
 from bench.plain_pipeline import PlainPipeline
-from bench.room import Split, index, measured_responses, read, split_of
+from bench.room import Split, index, measured_responses, read, scene_arguments, split_of
 from bench.session import active_rms, framed
 from bench.word_errors import error_rate
 from lyra_voice import load_config
@@ -198,11 +197,7 @@ SCENES = {
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path)
-    parser.add_argument("scenes", nargs="*", help=", ".join(SCENES))
-    parser.add_argument("--split", choices=["tune", "report"], default="report")
-    arguments = parser.parse_intermixed_args()
+    arguments = scene_arguments(__doc__, SCENES)
     print(processor())
     for name in arguments.scenes or SCENES:
         for line in SCENES[name](Trials(arguments.data, arguments.split)):

@@ -6,7 +6,6 @@ Levels are relative to the echo at the microphone. Nobody recorded "Lyra" or "mm
 spoken by Piper voices; a meeting stands in for the television.
 """
 
-import argparse
 import itertools
 from collections.abc import Callable, Iterator
 from functools import cache
@@ -14,7 +13,16 @@ from pathlib import Path
 
 import numpy as np
 
-from bench.room import Room, Split, index, measured_responses, read, split_of, spoken_words
+from bench.room import (
+    Room,
+    Split,
+    index,
+    measured_responses,
+    read,
+    scene_arguments,
+    split_of,
+    spoken_words,
+)
 from bench.session import Session, active_rms, framed
 from lyra_voice.adapters.machine import processor
 from lyra_voice.adapters.models import ensure_voice
@@ -240,11 +248,7 @@ SCENES: dict[str, Callable[[Trials], str]] = {
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path)
-    parser.add_argument("scenes", nargs="*", help=", ".join(SCENES))
-    parser.add_argument("--split", choices=["tune", "report"], default="report")
-    arguments = parser.parse_intermixed_args()
+    arguments = scene_arguments(__doc__, SCENES)
     print(processor())
     for name in arguments.scenes or SCENES:
         print(SCENES[name](Trials(arguments.data, arguments.split)), flush=True)

@@ -4,8 +4,10 @@ What is played is soft-clipped, delayed on a drifting clock, convolved with an i
 and mixed with noise and a person. The same seed gives the same samples.
 """
 
+import argparse
 import csv
 import zlib
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Literal
 
@@ -126,6 +128,15 @@ def index(folder: Path) -> list[dict[str, str]]:
 def split_of(name: str) -> Split:
     """A fixed two in five of all names are for tuning; figures are reported on the rest."""
     return "tune" if zlib.crc32(name.encode()) % 5 < 2 else "report"
+
+
+def scene_arguments(description: str, scenes: Iterable[str]) -> argparse.Namespace:
+    """The data's folder, the scenes to run, and the side of the split."""
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("scenes", nargs="*", help=", ".join(scenes))
+    parser.add_argument("--split", choices=["tune", "report"], default="report")
+    return parser.parse_intermixed_args()
 
 
 def measured_responses(data: Path, split: Split) -> dict[str, Samples]:

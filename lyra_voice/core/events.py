@@ -89,8 +89,6 @@ class Startled:
 class Summoned:
     """By a wake word, a hotkey or a button."""
 
-    chime: bool = True
-
 
 @dataclass(frozen=True)
 class MuteSwitched:

@@ -38,8 +38,8 @@ def observe(state: State, event: Event) -> Iterator[Command]:
         case MuteSwitched() if state.muted:
             yield from _unmute(state)
             yield from _announce(state, Act("listening.again"))
-        case Summoned(chime):
-            yield from _attend(state, chime)
+        case Summoned():
+            yield from _attend(state)
     done = state.last_done
     if done and done.intent == "listening.mute" and done is not state.mute_obeyed:
         state.mute_obeyed = done
@@ -69,11 +69,10 @@ def _announce(state: State, act: Act) -> Iterator[Command]:
     yield from floor.speak(state, speech, Purpose.ANNOUNCEMENT, invites_follow_up=False)
 
 
-def _attend(state: State, chime: bool) -> Iterator[Command]:
+def _attend(state: State) -> Iterator[Command]:
     """A button also ends a mute and a ring, which a muted Lyra could not be told to stop."""
     state.summoned_until = state.now.elapsed + _SUMMONS_SECONDS
-    if chime:
-        yield from _unmute(state)
-        yield from ringing.dismiss(state)
-        speech = floor.phrase(state, [], Tone.CHIME)
-        yield from floor.speak(state, speech, Purpose.ANNOUNCEMENT, invites_follow_up=False)
+    yield from _unmute(state)
+    yield from ringing.dismiss(state)
+    speech = floor.phrase(state, [], Tone.CHIME)
+    yield from floor.speak(state, speech, Purpose.ANNOUNCEMENT, invites_follow_up=False)

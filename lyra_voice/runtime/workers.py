@@ -68,13 +68,15 @@ class RecognitionOptions:
     def load(self) -> tuple[Recogniser, Hearing]:
         """A warm recogniser, and the settings that suit its speed here."""
         recogniser = Recogniser(Whisper(self.folder, self.threads), *self.prompts)
-        # Processor time, so that whatever else is starting up does not count.
-        began = time.process_time()
-        recogniser.transcribe(np.zeros(2 * RATE, np.float32), thorough=False)
-        seconds = (time.process_time() - began) / min(self.threads, machine.cores())
-        settings = profiled(self.settings, seconds)
+        settings = profiled(self.settings, self.pass_seconds(recogniser))
         recogniser.may_use_full_window = bool(settings.full_window)
         return recogniser, settings
+
+    def pass_seconds(self, recogniser: Recogniser) -> float:
+        """Processor time, so that whatever else is running does not count."""
+        began = time.process_time()
+        recogniser.transcribe(np.zeros(2 * RATE, np.float32), thorough=False)
+        return (time.process_time() - began) / min(self.threads, machine.cores())
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,5 @@
 """Whether the models are whole, and how fast this machine runs the recogniser."""
 
-import time
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
@@ -68,17 +67,13 @@ def judge_speed(config: Config, suited: str, seconds: float) -> Finding:
 
 
 def _measure(config: Config) -> tuple[str, float]:
-    import numpy as np
 
-    from lyra_voice.core.sound import RATE
     from lyra_voice.runtime.workers import RecognitionOptions
 
     options = RecognitionOptions.of(config)
     unforced = config.hearing.model_copy(update={"profile": "auto"})
     recogniser, settings = replace(options, settings=unforced).load()
-    began = time.process_time()
-    recogniser.transcribe(np.zeros(2 * RATE, np.float32), thorough=False)
-    return settings.profile, (time.process_time() - began) / min(options.threads, machine.cores())
+    return settings.profile, options.pass_seconds(recogniser)
 
 
 def _can_recognise(name: str) -> bool:
