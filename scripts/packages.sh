@@ -11,6 +11,7 @@ pactl            pulseaudio-utils    pulseaudio-utils         libpulse         -
 systemd-analyze  systemd             systemd                  systemd          -
 mosquitto        mosquitto           mosquitto                mosquitto        mosquitto
 openssl          openssl             openssl                  openssl          openssl
+chromium         chromium            chromium                 chromium         -
 shellcheck       shellcheck          ShellCheck               shellcheck       shellcheck
 '
 
@@ -28,6 +29,7 @@ is_present() {
         ;;
     alsa-*) any_exists /usr/lib{,64,/*}/alsa-lib/"libasound_module_pcm_${1#alsa-}.so" ;;
     mosquitto) PATH=$PATH:/usr/sbin have mosquitto ;;
+    chromium) have chromium || have chromium-browser ;;
     *) have "$1" ;;
     esac
 }
