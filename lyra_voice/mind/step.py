@@ -13,7 +13,7 @@ yield commands.
 """
 
 import copy
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import assert_never
 
@@ -24,6 +24,7 @@ from lyra_voice.core.conversation import Standing
 from lyra_voice.core.edits import Edits
 from lyra_voice.core.meaning import Act, Naming
 from lyra_voice.core.notices import NoticeEvent
+from lyra_voice.core.stages import Entering, Stage
 from lyra_voice.mind import (
     acting,
     closure,
@@ -40,10 +41,17 @@ from lyra_voice.mind.state import Medium, Purpose, State
 from lyra_voice.skills.plan import Plan, failing, saying
 
 
-def step(state: State, event: events.Event) -> tuple[State, list[Command]]:
+def step(
+    state: State, event: events.Event, on_entering: Callable[[Stage], None] = lambda _stage: None
+) -> tuple[State, list[Command]]:
     state = copy.copy(state)
     parts = (_handle, listening.observe, rewording.observe, reflection.observe, announcer.observe)
-    commands = [command for part in parts for command in part(state, event)]
+    commands: list[Command] = []
+    for command in (command for part in parts for command in part(state, event)):
+        if isinstance(command, Entering):
+            on_entering(command.stage)
+        else:
+            commands.append(command)
     if commands or not isinstance(event, events.Tick):
         commands += conversation.consolidate(state)
     return state, commands

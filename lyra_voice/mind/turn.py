@@ -8,6 +8,7 @@ from lyra_voice.core.commands import Command, Prepare, Tone
 from lyra_voice.core.conversation import Standing
 from lyra_voice.core.meaning import Form, Request
 from lyra_voice.core.reports import Action, Decided
+from lyra_voice.core.stages import Entering, Stage
 from lyra_voice.language.data import english
 from lyra_voice.mind import acting, attention, deliberation, feedback, floor, reflection, responses
 from lyra_voice.mind.deliberation import Choice, choose, deliberate
@@ -62,7 +63,9 @@ def decide(state: State, request: Request) -> Iterator[Command]:
         _overhear(state, request, choice, episode)
         yield from nothing_heard(state)
         return
+    yield Entering(Stage.APPRAISAL)
     feedback.on_request(state, request, choice.beliefs.meant)
+    yield Entering(Stage.SYNTHESIS)
     yield _report(state, choice, episode)
     state.utterances = max(state.utterances - 1, 0)
     state.summoned_until = NEVER

@@ -31,6 +31,7 @@ from lyra_voice.runtime.phrasebook import Phrasebook
 from lyra_voice.speaking.speaker import Progress, Speaker
 
 Publish = Callable[[dict[str, Any]], None]
+Step = Callable[[State, events.Event], tuple[State, list[commands.Command]]]
 
 _PARTS_OF_A_TURN = (events.Heard, events.Stored, events.Streamed, events.Returned)
 
@@ -59,6 +60,8 @@ class Conductor:
         self.mailbox = Mailbox()
         self.journal = Journal(database.history)
         self.listeners = [publish]
+        self.step: Step = step
+        """The page puts one here that also times it."""
         self.errands: dict[type[commands.Errand], Callable[[Any], None]] = {}
         self.on_forget: list[Callable[[], None]] = [sound_of.cache_clear]
         """These empty whatever else holds what was said."""
@@ -116,7 +119,7 @@ class Conductor:
             if isinstance(event, events.Heard) and playback:
                 event = replace(event, played=playback.played)
             try:
-                self.state, asked = step(self.state, event)
+                self.state, asked = self.step(self.state, event)
             except Exception as error:
                 if not isinstance(event, _PARTS_OF_A_TURN):
                     raise
