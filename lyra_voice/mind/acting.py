@@ -21,10 +21,9 @@ from lyra_voice.core.faults import NLGGenerationError
 from lyra_voice.core.meaning import Act, Request
 from lyra_voice.mind import conversation, floor, ringing
 from lyra_voice.mind.planning import INSTEAD_OF
-from lyra_voice.mind.state import NEVER, Intention, Purpose, State, Work
+from lyra_voice.mind.state import NEVER, SUMMONS_SECONDS, Intention, Purpose, State, Work
 from lyra_voice.skills.plan import ABOUT_THE_TALK, Plan, saying
 
-_SUMMONS_SECONDS = 8.0
 _DISOWNED_SECONDS = 60.0
 _MOST_IN_MIND = 20
 _NOT_UNDERSTOOD = ("unclear", "inaudible", "unable", "not_an_answer", "say_it_whole")
@@ -37,7 +36,7 @@ def carry_out(state: State, request: Request, plan: Plan) -> Iterator[Command]:
         yield from floor.resume(state)
         return
     if plan.tone is Tone.CHIME:
-        state.summoned_until = state.now.elapsed + _SUMMONS_SECONDS
+        state.summoned_until = state.now.elapsed + SUMMONS_SECONDS
     else:
         state.failures = 0
     if request.intent == "feedback.not_you":

@@ -8,10 +8,9 @@ from lyra_voice.core.events import Event, MuteSwitched, Restored, Summoned, Tick
 from lyra_voice.core.meaning import Act
 from lyra_voice.core.records import Record
 from lyra_voice.mind import floor, ringing
-from lyra_voice.mind.state import NEVER, Purpose, State
+from lyra_voice.mind.state import NEVER, SUMMONS_SECONDS, Purpose, State
 from lyra_voice.skills import listening
 
-_SUMMONS_SECONDS = 8.0
 _CUE_AFTER = 1.0
 
 
@@ -71,7 +70,7 @@ def _announce(state: State, act: Act) -> Iterator[Command]:
 
 def _attend(state: State) -> Iterator[Command]:
     """A button also ends a mute and a ring, which a muted Lyra could not be told to stop."""
-    state.summoned_until = state.now.elapsed + _SUMMONS_SECONDS
+    state.summoned_until = state.now.elapsed + SUMMONS_SECONDS
     yield from _unmute(state)
     yield from ringing.dismiss(state)
     speech = floor.phrase(state, [], Tone.CHIME)

@@ -19,6 +19,8 @@ from lyra_voice.mind.judgement import Judgement
 from lyra_voice.skills.plan import Plan, Question, World
 
 NEVER = -math.inf
+SUMMONS_SECONDS = 8.0
+"""After the name alone, or a button: how long the request may take to come."""
 _REPEAT_SECONDS = 5.0
 
 

@@ -14,10 +14,8 @@ from lyra_voice.mind import acting, attention, deliberation, feedback, floor, re
 from lyra_voice.mind.deliberation import Choice, choose, deliberate
 from lyra_voice.mind.dialogue import Proposal
 from lyra_voice.mind.judgement import STOPS, Beliefs, Episode, Situation
-from lyra_voice.mind.state import NEVER, State
+from lyra_voice.mind.state import NEVER, SUMMONS_SECONDS, State
 from lyra_voice.skills.plan import Plan
-
-_TIME_TO_FINISH = 8.0
 
 
 def speech_began(state: State) -> Iterator[Command]:
@@ -95,7 +93,7 @@ def _is_still_to_come(choice: Choice) -> bool:
 
 def _overhear(state: State, request: Request, choice: Choice, episode: Episode) -> None:
     if _is_still_to_come(choice) and choice.beliefs.meant > 0.5:
-        state.summoned_until = state.now.elapsed + _TIME_TO_FINISH
+        state.summoned_until = state.now.elapsed + SUMMONS_SECONDS
     else:
         attention.note_overheard(state, request)
         attention.note_company(state, request)

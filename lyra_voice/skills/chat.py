@@ -4,9 +4,9 @@ from dataclasses import replace
 
 from lyra_voice.core.calls import Call, Outcome
 from lyra_voice.core.cues import LONGEST_REQUEST, has_cue
-from lyra_voice.core.meaning import Act, Request
+from lyra_voice.core.meaning import Request
 from lyra_voice.skills.memory import or_else
-from lyra_voice.skills.plan import Plan, World, saying
+from lyra_voice.skills.plan import Plan, World, refusing, saying
 
 _FAILURES = ("unreachable", "slow", "busy", "refused", "no_token", "misdirected", "missing")
 _EMBEDDED_SECONDS = 120  # it may have to load first, on a slow machine
@@ -37,10 +37,10 @@ def ask(request: Request, world: World) -> Plan:
 
 def _answer(question: str, world: World) -> Plan:
     if len(question) > LONGEST_REQUEST:
-        return _unable("service.too_long")
+        return refusing("service.too_long")
     settings = world.config.chat
     if not (settings.url or settings.embedded):
-        return _unable("chat.no_model")
+        return refusing("chat.no_model")
     arguments = {"question": question, "history": world.history, "today": world.now.wall.date()}
     patience = world.config.timeouts.chat + (_EMBEDDED_SECONDS if settings.embedded else 5)
     return Plan(call=Call("chat", arguments, patience), then=_close)
@@ -48,16 +48,12 @@ def _answer(question: str, world: World) -> Plan:
 
 def _close(outcome: Outcome, _world: World) -> Plan:
     if outcome.failure is None:
-        return Plan() if outcome.values.get("text") else _unable("chat.no_answer")
+        return Plan() if outcome.values.get("text") else refusing("chat.no_answer")
     if outcome.failure == "claimed":
-        return _unable("chat.claimed")
+        return refusing("chat.claimed")
     if outcome.values.get("text"):
-        return _unable("chat.cut_short")
-    return _unable(f"chat.{outcome.failure if outcome.failure in _FAILURES else 'failed'}")
-
-
-def _unable(phrase: str) -> Plan:
-    return Plan(say=(Act(phrase),), unable=True)
+        return refusing("chat.cut_short")
+    return refusing(f"chat.{outcome.failure if outcome.failure in _FAILURES else 'failed'}")
 
 
 INTENTS = {"chat.ask": ask, "chat.greet": greet, "chat.identity": introduce}

@@ -105,6 +105,10 @@ def occasion(timer: Timer, world: World) -> Act:
     at = rings_on(timer, world)
     if timer.repeats:
         return Act("at.repeating", {"at": at, "days": timer.repeats})
+    return occasion_at(at, world)
+
+
+def occasion_at(at: datetime, world: World) -> Act:
     ahead = (at.date() - world.now.local.date()).days
     phrase = {0: "at.today", 1: "at.tomorrow"}.get(ahead, "at.weekday" if ahead < 7 else "at.date")
     return Act("at.far_date" if ahead > 330 else phrase, {"at": at})

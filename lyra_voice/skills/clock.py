@@ -2,14 +2,13 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 from datetime import datetime, timedelta
 
 from lyra_voice.core.calls import Call, Outcome
 from lyra_voice.core.clock import local_time
 from lyra_voice.core.meaning import Act, Request
 from lyra_voice.core.vocabulary import vocabulary
-from lyra_voice.skills.plan import Plan, World, saying
+from lyra_voice.skills.plan import Plan, World, refusing, saying
 
 _HERE = re.compile(vocabulary("days")["here"], re.IGNORECASE)
 _FURTHEST = 100 * 365 * 86400
@@ -31,7 +30,7 @@ def tell_both(request: Request, world: World) -> Plan:
 
 def _later(seconds: int, world: World) -> Plan:
     if seconds > _FURTHEST:
-        return replace(saying("day.impossible"), unable=True)
+        return refusing("day.impossible")
     then = local_time(world.now.wall.timestamp() + seconds)
     return saying(
         "time.later" if then.date() == world.now.wall.date() else "time.later_on", then=then
@@ -47,7 +46,7 @@ def _telling(request: Request, world: World, parts: Sequence[str]) -> Plan:
     def tell(outcome: Outcome, _world: World) -> Plan:
         if outcome.failure or not outcome.values["times"]:
             phrase = "place.failed" if outcome.failure else "place.unknown"
-            return replace(saying(phrase, place=request.place), unable=True)
+            return refusing(phrase, place=request.place)
         place, times = outcome.values["place"], outcome.values["times"]
         if request.slots.get("about") == "zone" and len(times) == 1:
             there = times[0][1]

@@ -5,13 +5,14 @@ import math
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from datetime import date, datetime, timedelta
+from datetime import date, timedelta
 from typing import Any
 
 from lyra_voice.core.meaning import Request, When
 from lyra_voice.core.vocabulary import plain_words, vocabulary
+from lyra_voice.skills import schedule
 from lyra_voice.skills.memory import or_else
-from lyra_voice.skills.plan import Plan, Wanted, World, asking, saying
+from lyra_voice.skills.plan import Plan, Wanted, World, asking, refusing, saying
 
 _WORDS = vocabulary("days")
 _YEARS_SEARCHED = 9  # from one leap day to the next can be eight
@@ -34,7 +35,9 @@ def count_down(request: Request, world: World) -> Plan:
     name, day = _day_meant(request, now.date())
     if day is None:
         return _unknown(request, world)
-    if when and when.time and (moment := _next_time(when, day, now)):
+    if when and name:
+        when = replace(when, day=day.day, month=day.month)
+    if when and when.time and (moment := schedule.next_moment(when, now)):
         minutes = math.ceil((moment.timestamp() - now.timestamp()) / 60)
         if minutes <= 48 * 60:
             return saying("day.time_until", seconds=minutes * 60, moment=moment)
@@ -48,7 +51,7 @@ def count_down(request: Request, world: World) -> Plan:
 
 def _unknown(request: Request, world: World) -> Plan:
     if request.when or request.seconds:
-        return replace(saying("day.impossible"), unable=True)
+        return refusing("day.impossible")
     question = _WORDS["question"].format(day=request.label or request.text or "")
     return or_else(question, world, asking(Wanted.WHEN, request, "day.which"))
 
@@ -91,16 +94,6 @@ def _dates(when: When, today: date) -> Iterator[date]:
 def _years(when: When, today: date) -> range:
     first = when.year or today.year
     return range(first, first + (1 if when.year else _YEARS_SEARCHED))
-
-
-def _next_time(when: When, day: date, now: datetime) -> datetime | None:
-    """In the machine's own zone, so that a night when the clocks change has its true length."""
-    assert when.time
-    first = datetime.combine(day, when.time)
-    any_day = when == When(when.time, when.either_half)
-    hours = range(0, 48 if any_day else 24 - first.hour, 12 if when.either_half else 24)
-    moments = ((first + timedelta(hours=later)).astimezone() for later in hours)
-    return next((moment for moment in moments if moment > now), None)
 
 
 def _in_year(named: Mapping[str, Any], year: int) -> date:

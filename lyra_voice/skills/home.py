@@ -6,7 +6,7 @@ from functools import partial
 from lyra_voice.core.calls import Call, Outcome
 from lyra_voice.core.cues import LONGEST_REQUEST, has_cue
 from lyra_voice.core.meaning import Act, Request
-from lyra_voice.skills.plan import Plan, Question, Wanted, World, asking
+from lyra_voice.skills.plan import Plan, Question, Wanted, World, asking, refusing
 
 _NEVER_CARRIED_OUT = ("unreachable", "refused", "no_token", "misdirected")
 _ERRORS = ("no_intent_match", "no_valid_targets")
@@ -16,11 +16,11 @@ _MOST_NAMED = 4
 def pass_on(request: Request, world: World) -> Plan:
     settings = world.config.home_assistant
     if not (settings.url and settings.token):
-        return Plan(say=(Act("home.no_token" if settings.url else "home.not_set_up"),), unable=True)
+        return refusing("home.no_token" if settings.url else "home.not_set_up")
     if not (text := (request.text or request.sentence).strip()):
         return asking(Wanted.TEXT, request, "home.what")
     if len(text) > LONGEST_REQUEST:
-        return Plan(say=(Act("service.too_long"),), unable=True)
+        return refusing("service.too_long")
     # Home Assistant obeys the words, whatever Lyra took them for, so they are checked here too.
     opens = has_cue("unlocking", text) and not has_cue("state_question", text)
     costly = opens or request.slots.get("risk") == "unlock"
@@ -33,7 +33,7 @@ def pass_on(request: Request, world: World) -> Plan:
 
 def _report(request: Request, outcome: Outcome, _world: World) -> Plan:
     if outcome.failure in _NEVER_CARRIED_OUT:
-        return Plan(say=(Act(f"home.{outcome.failure}"),), unable=True)
+        return refusing(f"home.{outcome.failure}")
     if outcome.failure:
         doubt = (Act("home.may_be_done"),) * (request.intent == "home.command")
         cause = Act("home.slow" if outcome.failure == "slow" else "home.failed")

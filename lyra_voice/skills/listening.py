@@ -3,10 +3,11 @@
 from lyra_voice.core.clock import Moment
 from lyra_voice.core.meaning import Act, Request
 from lyra_voice.core.records import Record
-from lyra_voice.skills.plan import Plan, World
+from lyra_voice.skills import schedule
+from lyra_voice.skills.choosing import occasion_at
+from lyra_voice.skills.plan import Plan, World, refusing
 
 MUTE = "mute"
-_DAY = 86_400
 
 
 def muting(now: Moment, seconds: float | None) -> tuple[Record, Act]:
@@ -18,13 +19,15 @@ def muting(now: Moment, seconds: float | None) -> tuple[Record, Act]:
 
 
 def mute(request: Request, world: World) -> Plan:
-    seconds = request.seconds
-    if (when := request.when) and when.time:
-        now = world.now.wall
-        ahead = (when.time.hour - now.hour) * 3600 + (when.time.minute - now.minute) * 60
-        seconds = ahead % (_DAY // 2 if when.either_half else _DAY)
-    record, announcement = muting(world.now, seconds)
-    return Plan(say=(announcement,), keep=(record,))
+    if request.seconds or not request.when:
+        record, announcement = muting(world.now, request.seconds)
+        return Plan(say=(announcement,), keep=(record,))
+    now = world.now.wall
+    if (end := schedule.end_of_pause(request, now)) is None:
+        return refusing("time.passed")
+    record, _ = muting(world.now, end.timestamp() - now.timestamp())
+    until = occasion_at(end, world)
+    return Plan(say=(Act("listening.muted_until", {"until": until}),), keep=(record,))
 
 
 INTENTS = {"listening.mute": mute}

@@ -4,13 +4,12 @@ import ast
 import math
 import operator
 import re
-from dataclasses import replace
 from fractions import Fraction
 
 from lyra_voice.core.meaning import Request
 from lyra_voice.core.vocabulary import vocabulary
 from lyra_voice.skills.figures import figure
-from lyra_voice.skills.plan import Plan, World, saying
+from lyra_voice.skills.plan import Plan, World, refusing, saying
 
 LONGEST = 200
 MOST_DIGITS = 300
@@ -34,29 +33,25 @@ class _NotRealError(ArithmeticError):
 
 def calculate(request: Request, _world: World) -> Plan:
     if not (expression := request.slots.get("expression", "").strip()):
-        return _unable("maths.what")
+        return refusing("maths.what")
     if len(expression) > LONGEST:
-        return _unable("maths.too_long")
+        return refusing("maths.too_long")
     if not _EXPRESSION.fullmatch(expression):
-        return _unable("maths.unclear")
+        return refusing("maths.unclear")
     try:
         tree = ast.parse(_LEADING_ZEROS.sub("", expression), mode="eval").body
         result = figure(_value(tree), decimals=2)
     except SyntaxError:
-        return _unable("maths.unclear")
+        return refusing("maths.unclear")
     except ZeroDivisionError:
         return saying("maths.by_zero")
     except _NotRealError:
         return saying("maths.not_real")
     except OverflowError:
-        return _unable("maths.too_big")
+        return refusing("maths.too_big")
     if said := _said_back(tree):
         return saying("maths.sum", sum=said, result=result)
     return saying("maths.result", result=result)
-
-
-def _unable(phrase: str) -> Plan:
-    return replace(saying(phrase), unable=True)
 
 
 def _value(node: ast.expr) -> _Number:

@@ -9,7 +9,7 @@ from lyra_voice.core.meaning import Act, Request
 from lyra_voice.core.records import Record
 from lyra_voice.core.vocabulary import key_words, plain_words, said_back
 from lyra_voice.skills.keeping import just_mentioned, newest_first, next_key, read_out
-from lyra_voice.skills.plan import Plan, Wanted, World, asking, saying
+from lyra_voice.skills.plan import Plan, Wanted, World, asking, refusing, saying
 
 MOST = 10_000
 LONGEST = 300
@@ -112,7 +112,7 @@ def read_all(request: Request, world: World) -> Plan:
 def _searching(role: str, text: str, world: World, then: Callable[[_Found, World], Plan]) -> Plan:
     def go_on(outcome: Outcome, world: World) -> Plan:
         if outcome.failure:
-            return replace(saying("memory.failed"), unable=True)
+            return refusing("memory.failed")
         return then(outcome.values, world)
 
     return Plan(call=Call("memory", {role: text, "facts": world.kept("fact")}), then=go_on)

@@ -5,21 +5,18 @@ there are, and what it reads out stays out of the conversation's history.
 """
 
 from collections.abc import Sequence
-from datetime import datetime, time, timedelta
 
 from lyra_voice.core import dyads
-from lyra_voice.core.clock import local_time
 from lyra_voice.core.dyads import Dyad
-from lyra_voice.core.meaning import Act, Request, When
+from lyra_voice.core.meaning import Act, Request
 from lyra_voice.core.notices import QUIET_KIND, words_of
 from lyra_voice.core.records import Record
 from lyra_voice.core.vocabulary import singular
-from lyra_voice.skills import alarms
+from lyra_voice.skills import alarms, schedule
 from lyra_voice.skills.plan import Plan, Wanted, World, asking, refusing
 
 _QUIET_SECONDS, _LONGEST_QUIET = 3600, 14 * 86_400
 _NOT_NOW_SECONDS = 600
-_MORNING = time(7)
 _JUST_HEARD_SECONDS = 120
 _FILLERS = frozenset(("the", "my", "our", "a", "that", "this", "it", "them", "those", "these"))
 
@@ -35,10 +32,11 @@ def tell(request: Request, _world: World) -> Plan:
 def be_quiet(request: Request, world: World) -> Plan:
     now = world.now.wall.timestamp()
     if request.when and not request.seconds:
-        until = _next(request.when, world.now.wall)
-        days = (local_time(until).date() - world.now.wall.date()).days
+        if (end := schedule.end_of_pause(request, world.now.wall)) is None:
+            return refusing("time.passed")
+        days = (end.date() - world.now.wall.date()).days
         phrase = "notice.quiet_until_day" if days > 1 else "notice.quiet_until"
-        act = Act(phrase, {"until": local_time(until)})
+        until, act = end.timestamp(), Act(phrase, {"until": end})
     else:
         seconds = request.seconds or _QUIET_SECONDS
         until, act = now + seconds, Act("notice.quiet_for", {"seconds": seconds})
@@ -121,20 +119,6 @@ def _stems(words: frozenset[str]) -> frozenset[str]:
 
 def _quiet_until(until: float) -> Record:
     return Record(QUIET_KIND, "", {"until": until})
-
-
-def _next(when: When, now: datetime) -> float:
-    """The first moment from now that fits, or now if there is none within a month."""
-    clock = when.time or _MORNING
-    hours = (clock.hour % 12, clock.hour % 12 + 12) if when.either_half else (clock.hour,)
-    for ahead in range(when.days_ahead or 0, 32):
-        day = now.date() + timedelta(ahead)
-        if when.weekday in (None, day.weekday()) and when.day in (None, day.day):
-            for hour in hours if when.month in (None, day.month) else ():
-                moment = datetime.combine(day, clock.replace(hour=hour)).timestamp()
-                if moment > now.timestamp():
-                    return moment
-    return now.timestamp()
 
 
 INTENTS = {

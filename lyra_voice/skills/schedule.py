@@ -3,10 +3,13 @@
 from dataclasses import replace
 from datetime import date, datetime, time, timedelta
 
-from lyra_voice.core.meaning import When
+from lyra_voice.core.meaning import Request, When
+from lyra_voice.core.vocabulary import vocabulary
 
 _NAP = timedelta(hours=3)
 _SMALL_HOURS = 4
+_MORNING, _NOON, _EVENING = time(7), time(12), time(18)
+_UNTIL = vocabulary("dialogue")["until"]
 _LEAP_YEARS_APART = 8
 
 
@@ -72,6 +75,32 @@ def moment_of(when: When, now: datetime, *, day_begins: int, waking: bool) -> da
             at for at in moments if day_begins <= at.hour < day_begins + (12 if waking else 24)
         )
     return next(usual, soonest)
+
+
+def next_moment(when: When, now: datetime) -> datetime | None:
+    """The soonest that fits, with its own offset, as the clocks may change in the night."""
+    day, today = day_of(when, now.date()), now.date()
+    if day is None and when.day is not None:
+        return None
+    days = [day] if day else [today, today + timedelta(1)]
+    if day and when.weekday is not None:
+        days.append(day + timedelta(7))
+    moments = (datetime.combine(day, at).astimezone() for day in days for at in _readings(when))
+    return next((moment for moment in moments if moment > now), None)
+
+
+def end_of_pause(request: Request, now: datetime) -> datetime | None:
+    """The end of "until ten", "until this evening" or "today". None if it has passed."""
+    when = request.when
+    assert when
+    if when.time:
+        return next_moment(when, now)
+    if not set(request.words).isdisjoint(_UNTIL):
+        return next_moment(replace(when, time=_EVENING if when.after_noon else _MORNING), now)
+    if when.after_noon is False:
+        return next_moment(replace(when, time=_NOON), now)
+    day = day_of(when, now.date()) or now.date()
+    return datetime.combine(day + timedelta(1), _MORNING).astimezone()
 
 
 def amended(old: When | None, new: When) -> When:

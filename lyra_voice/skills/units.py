@@ -9,7 +9,7 @@ from lyra_voice.core.meaning import Act, Request
 from lyra_voice.core.vocabulary import key_words, vocabulary
 from lyra_voice.skills.figures import about, figure
 from lyra_voice.skills.measures import IMPERIAL, US, Unit, is_blank, is_money, terms_in
-from lyra_voice.skills.plan import Plan, World, saying
+from lyra_voice.skills.plan import Plan, World, refusing, saying
 
 LARGEST = 1e15
 _WORDS = vocabulary("units")
@@ -48,18 +48,18 @@ def convert(request: Request, _world: World) -> Plan:
     source, target = request.slots.get("from", ""), request.slots.get("to", "")
     number = 1.0 if request.number is None else request.number
     if is_money(f"{source} {target}"):
-        return _unable("units.money")
+        return refusing("units.money")
     given, wanted = terms_in(source), terms_in(target)
     for said, known in ((source, given), (target, wanted)):
         if not known and not is_blank(said):
-            return _unable("units.unknown", unit=said)
+            return refusing("units.unknown", unit=said)
     if not given and wanted and wanted[0][1].is_temperature:
         given = [(None, wanted[0][1].usual_target)]
     if not given:
-        return _unable("units.what")
+        return refusing("units.what")
     terms = [(number, given[0][1])] + [(amount, unit) for amount, unit in given[1:] if amount]
     if not all(abs(amount) < LARGEST for amount, _ in terms):
-        return _unable("maths.too_big")
+        return refusing("maths.too_big")
     ingredient = _INGREDIENTS.get(frozenset(key_words(request.text or "")))
     units = [unit for _, unit in wanted] or [terms[0][1].usual_target]
     ways = _ways(terms, units, weighed=ingredient not in (None, *_WORDS["liquids"]))
@@ -95,10 +95,10 @@ def _telling(
     outcome: Outcome, ways: Sequence[_Conversion], ingredient: str | None, named: str | None
 ) -> Plan:
     if outcome.failure:
-        return _unable("units.failed")
+        return refusing("units.failed")
     if not (results := outcome.values.get("results")):
         source, target = ways[-1].terms[0][1], ways[-1].target
-        return _unable("units.mismatch", source=source.name(), target=target.name())
+        return refusing("units.mismatch", source=source.name(), target=target.name())
     if outcome.values["by_density"]:
         values = ways[0].worded(results[0])
         values["result"] = about(values["result"])
@@ -116,10 +116,6 @@ def _amount(amount: float, unit: Unit, exact: int = 2) -> str:
         amount = round(amount, 9)  # at zero, a float's noise would be all that is left
     number = figure(float(amount), exact=exact)
     return f"{number} {unit.name(one=number.split()[-1] == '1')}"
-
-
-def _unable(phrase: str, **values: object) -> Plan:
-    return replace(saying(phrase, **values), unable=True)
 
 
 INTENTS = {"units.convert": convert}

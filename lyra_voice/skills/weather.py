@@ -1,6 +1,5 @@
 """The weather, here or elsewhere."""
 
-from dataclasses import replace
 from datetime import UTC
 from functools import partial
 
@@ -9,7 +8,7 @@ from lyra_voice.core.forecast import Conditions, Forecast
 from lyra_voice.core.meaning import Act, Request
 from lyra_voice.core.vocabulary import vocabulary
 from lyra_voice.skills.forecast_periods import Period, periods
-from lyra_voice.skills.plan import Plan, World, saying
+from lyra_voice.skills.plan import Plan, World, refusing
 
 _WORDS = vocabulary("weather")
 _SKY_OF_CODE = {code: sky for sky, codes in _WORDS["skies"].items() for code in codes}
@@ -21,7 +20,7 @@ _STEADY = 1  # degrees
 
 def forecast(request: Request, world: World) -> Plan:
     if not (home := world.config.weather.place):
-        return _unable("weather.not_set_up")
+        return refusing("weather.not_set_up")
     patience = world.config.timeouts.weather + 5
     call = Call("weather", {"place": (request.place or home)[:200]}, patience)
     return Plan(call=call, then=partial(_tell, request))
@@ -30,16 +29,16 @@ def forecast(request: Request, world: World) -> Plan:
 def _tell(request: Request, outcome: Outcome, world: World) -> Plan:
     if outcome.failure:
         known = outcome.failure in ("unreachable", "slow", "busy")
-        return _unable(f"weather.{outcome.failure if known else 'failed'}")
+        return refusing(f"weather.{outcome.failure if known else 'failed'}")
     found: Forecast | None = outcome.values["forecast"]
     if found is None:
         phrase = "weather.no_such_place" if request.place else "weather.no_such_home"
-        return _unable(phrase, place=request.place or world.config.weather.place)
+        return refusing(phrase, place=request.place or world.config.weather.place)
 
     now = (world.now.wall.astimezone(UTC) + found.utc_offset).replace(tzinfo=None)
     asked = periods(request, now)
     if not asked or any(period.start.date() not in found.days for period in asked):
-        return _unable("weather.out_of_range", days=len(found.days))
+        return refusing("weather.out_of_range", days=len(found.days))
     said = [Act("weather.in", {"place": found.place})] if request.place else []
     for period in asked:
         present = found.current if period.whole_day and period.start <= now else None
@@ -100,10 +99,6 @@ def _number(degrees: int) -> str:
 
 def _degrees(degrees: int) -> str:
     return str(_WORDS["degree" if abs(degrees) == 1 else "degrees"].format(number=_number(degrees)))
-
-
-def _unable(phrase: str, **values: object) -> Plan:
-    return replace(saying(phrase, **values), unable=True)
 
 
 INTENTS = {"weather.forecast": forecast}

@@ -1,5 +1,7 @@
 from datetime import UTC, datetime
 
+import pytest
+
 from lyra_voice import load_config
 from lyra_voice.core.clock import Moment
 from lyra_voice.core.commands import Sound
@@ -19,6 +21,29 @@ def test_a_timed_mute_is_announced_at_both_ends(talk):
         "It's 9:11 AM.",
     ]
     assert len(events.of("heard")) == 2
+
+
+@pytest.mark.parametrize(
+    ("start", "until", "said", "hours"),
+    [
+        ("2027-03-01T09:00:00", "until ten", "10:00 AM today", 1),
+        ("2027-03-01T09:00:00", "until ten tomorrow", "10:00 AM tomorrow", 25),
+        ("2027-03-01T22:00:00", "until tomorrow morning", "7:00 AM tomorrow", 9),
+        ("2027-03-01T09:00:00", "until this evening", "6:00 PM today", 9),
+        ("2027-03-01T09:00:00", "until Wednesday", "7:00 AM on Wednesday", 46),
+        ("2027-03-01T09:00:00", "for the rest of the day", "7:00 AM tomorrow", 22),
+        ("2027-03-27T23:00:00", "until ten", "10:00 AM tomorrow", 10),  # summer time begins
+    ],
+)
+def test_a_mute_ends_on_the_day_and_by_the_clock(talk, start, until, said, hours):
+    events = talk((0, f"Lyra, stop listening {until}"), start=start, until=hours * 3600 + 9)
+    assert events.said[0] == f"I've stopped listening until {said}."
+    assert events.of("say")[1]["t"] == pytest.approx(hours * 3600, abs=2)
+
+
+def test_a_mute_until_a_time_that_has_passed_is_refused(talk):
+    events = talk((0, "Lyra, stop listening until 8 this morning"), (9, TIME))
+    assert events.said == ["That time has passed.", "It's 9:00 AM."]
 
 
 def test_a_restart_does_not_open_the_microphone(talk):
