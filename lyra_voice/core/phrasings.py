@@ -77,6 +77,8 @@ class Failure:
     """On the steady clock."""
     asked: bool = False
     """Lyra has asked what it means."""
+    word: str = ""
+    """The word in it that Lyra asked about, if not the whole."""
 
 
 @dataclass(frozen=True)
@@ -85,7 +87,7 @@ class Struggle:
 
     failure: Failure | None = None
     drag: tuple[str, ...] = ()
-    """The keys of the latest phrases that failed. DRAG is how often one is among them."""
+    """The latest phrases that failed. DRAG is how often a phrase or a word is among them."""
     turn: int = 0
     heard: Request | None = None
     """The latest exchange and, until it is known how that went, its sentence."""

@@ -45,7 +45,12 @@ def observe(state: State, event: events.Event) -> Iterator[Command]:
 def _judge(state: State, heard: Request, done: Request | None) -> Iterator[Command]:
     fell_short = state.reply is not None and state.reply.purpose is Purpose.APOLOGY
     was_a_guess = heard.intent in (None, "chat.ask") or heard.confidence < heard.clarity
-    if (fell_short and was_a_guess) or heard.intent in ("phrase.confirm", "phrase.ask"):
+    # Many sayings have the form of a command to a device: "put the kettle on".
+    has_no_devices = heard.intent == "home.command" and not state.config.home_assistant.url
+    if (fell_short and (was_a_guess or has_no_devices)) or heard.intent in (
+        "phrase.confirm",
+        "phrase.ask",
+    ):
         _failed(state, heard)
         return
     if not done and (state.question or heard.intent == "answer.no"):
@@ -60,8 +65,9 @@ def _judge(state: State, heard: Request, done: Request | None) -> Iterator[Comma
 def _failed(state: State, heard: Request) -> None:
     struggle, phrase = replace(state.struggle, failure=None), _bare(heard.sentence)
     if heard.clarity >= _CLEARLY_HEARD and 0 < len(plain_words(phrase)) <= phrasings.LONGEST:
-        failure = Failure(phrase, state.now.elapsed, asked=heard.intent == "phrase.ask")
-        drag = (*struggle.drag, phrasings.key_of(phrase))[-_FAILURES_IN_MIND:]
+        asked = heard.intent == "phrase.ask"
+        failure = Failure(phrase, state.now.elapsed, asked, heard.slots.get("word", ""))
+        drag = (*struggle.drag, phrase)[-_FAILURES_IN_MIND:]
         struggle = replace(struggle, failure=failure, drag=drag)
     state.struggle = struggle
 

@@ -5,9 +5,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from lyra_voice.core import phrasings
+from lyra_voice.core.erasure import text_of
 from lyra_voice.core.errors import LyraError
 from lyra_voice.core.meaning import Form, Naming, Request
-from lyra_voice.core.vocabulary import plain_words
+from lyra_voice.core.vocabulary import key_words, plain_words, stem
 from lyra_voice.language.data import english
 from lyra_voice.language.understanding import Understander
 from lyra_voice.learning import checkpoint
@@ -19,8 +20,9 @@ _OPENING, _JOINT, _ANSWER = (
     re.compile(english()["teaching"][name], re.IGNORECASE)
     for name in ("opening", "joint", "answer")
 )
+_FAMILIAR = frozenset(map(stem, set(plain_words(text_of(english())))))
 _MARKS = " ,.:;?!\"'\u2018\u2019\u201c\u201d-"
-_DRAG = 2  # failures of one phrase, after which Lyra asks what it means
+_DRAG = 2  # failures of one phrase or word, after which Lyra asks what it means
 _SURE = 0.7
 _LONGEST_SENTENCE = 400  # characters
 
@@ -57,12 +59,27 @@ class Phrasebook:
             return None
         if known and known.worth_asking and (meant := self._meaning(known.meaning)):
             return Request("phrase.confirm", label=known.phrase, then=meant)
-        if (
-            not heard.intent
-            and state.struggle.drag.count(phrasings.key_of(heard.sentence)) == _DRAG
-        ):
-            return Request("phrase.ask", label=heard.sentence.strip(_MARKS))
+        meant = self._with_own_words(state, heard)
+        return meant or (None if heard.intent else _asking(state, heard))
+
+    def _with_own_words(self, state: State, heard: Request) -> Request | None:
+        """A word that was taught may stand in any sentence that makes no sense as it is."""
+        if heard.intent and heard.confidence >= heard.clarity:
+            return None
+        words = plain_words(heard.sentence)
+        records = (each for each in state.records.get(phrasings.KIND, ()) if each.key in words)
+        for known in map(phrasings.Phrasing.of, records):
+            if known.verified and (
+                meant := self._put_in(heard.sentence, known.phrase, known.meaning)
+            ):
+                return meant
         return None
+
+    def _put_in(self, sentence: str, word: str, meaning: str) -> Request | None:
+        key = phrasings.key_of(word)
+        parts = (meaning if phrasings.key_of(part) == key else part for part in sentence.split())
+        meant = self._meaning(" ".join(parts))
+        return meant if meant and meant.confidence >= 1 and not _is_reserved(meant) else None
 
     def _meaning(self, sentence: str) -> Request | None:
         meant = self._understand(sentence)
@@ -70,8 +87,9 @@ class Phrasebook:
 
     def _lesson(self, state: State, heard: Request) -> Request | None:
         failure = state.struggle.fresh_failure(state.now.elapsed)
-        if failure and (answer := _ANSWER.match(heard.sentence)):
-            meaning = heard.sentence[answer.end() :].strip(_MARKS)
+        if failure and (meaning := _answer(heard.sentence, failure)):
+            if failure.word and (meant := self._put_in(failure.phrase, failure.word, meaning)):
+                return self._teaching(failure.word, meaning, meant)
             if (meant := self._meaning(meaning)) and not _is_reserved(meant):
                 return self._teaching(failure.phrase, meaning, meant) if failure.asked else meant
         if not (opening := _OPENING.match(heard.sentence)):
@@ -118,6 +136,27 @@ class Phrasebook:
             except LyraError:  # it is gone, or whatever next writes it will report it
                 self._model = None
         return self._model
+
+
+def _asking(state: State, heard: Request) -> Request | None:
+    """About the phrase, if it keeps failing, or else about a strange word that does."""
+    failed, key = state.struggle.drag, phrasings.key_of(heard.sentence)
+    if sum(phrasings.key_of(phrase) == key for phrase in failed) == _DRAG:
+        return Request("phrase.ask", label=heard.sentence.strip(_MARKS))
+    for word in key_words(heard.sentence).values():
+        is_strange = word.isalpha() and stem(word) not in _FAMILIAR
+        if is_strange and sum(word in plain_words(phrase) for phrase in failed) == _DRAG:
+            return Request("phrase.ask", label=word, slots={"word": word})
+    return None
+
+
+def _answer(sentence: str, failure: phrasings.Failure) -> str:
+    """What follows "it means", or the word that was asked about and "means"."""
+    first, _, rest = sentence.partition(" ")
+    if failure.word and phrasings.key_of(first) == failure.word:
+        sentence = f"it {rest}"
+    answer = _ANSWER.match(sentence)
+    return sentence[answer.end() :].strip(_MARKS) if answer else ""
 
 
 def _is_reserved(request: Request) -> bool:

@@ -36,7 +36,9 @@ def confirm(request: Request, world: World) -> Plan:
 
 
 def ask(request: Request, _world: World) -> Plan:
-    return saying("phrase.ask", words=request.label)
+    return saying(
+        "phrase.ask_word" if "word" in request.slots else "phrase.ask", words=request.label
+    )
 
 
 INTENTS = {"phrase.teach": teach, "phrase.confirm": confirm, "phrase.ask": ask}

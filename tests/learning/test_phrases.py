@@ -72,6 +72,19 @@ def test_repeated_failure_makes_it_ask_what_a_phrase_means(talk, tmp_path):
     assert intent(events) == "timer.set"
 
 
+@pytest.mark.parametrize("answer", ["It means list", "Doodah means list"])
+def test_repeated_failure_makes_it_ask_what_a_word_means(talk, say, answer):
+    tries = ["wipe the shopping doodah", "my doodah please", "show the shopping doodah"]
+    events = talk(*((600 * n, f"Lyra, {text}") for n, text in enumerate(tries)), (1209, answer))
+    assert [text.startswith('What does "doodah" mean?') for text in events.said[:3]] == [0, 0, 1]
+    assert events.said[-1] == 'Okay. "doodah" now means: list.'
+    assert intent(say("read my shopping doodah")) == intent(say("read my shopping list"))
+
+
+def test_a_saying_that_has_the_form_of_a_device_command_can_be_learned(say):
+    assert intent(say(*["put the kettle on", TIMER] * 2, "put the kettle on")) == "timer.set"
+
+
 @pytest.mark.parametrize(
     "lesson",
     [
