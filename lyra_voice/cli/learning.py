@@ -47,7 +47,7 @@ def learn(
             learned = checkpoint.load(folder)
             studying.catch_up(learned, folder, from_turns=settings.learning.from_turns)
             with _progress(sum(len(text.lines) for text in texts)) as advance:
-                result = studying.study_files(learned, texts, advance)
+                result = studying.study_files(learned, folder, texts, advance)
             checkpoint.save(learned, folder)
         print(json.dumps(result) if as_json else _in_words(result, len(learned.lexicon.ranked())))
     if chat:

@@ -2,6 +2,7 @@
 
 import contextlib
 import fcntl
+import io
 import json
 import os
 import zipfile
@@ -24,12 +25,17 @@ from lyra_voice.learning.tokens import BYTES, Tokens
 FILE = "learned.npz"
 _UNFINISHED = "learned.new"
 _LOCK = "learned.lock"
+_ERASURES = "learned.erasures"  # it grows by a byte with each
 _FORMAT = 1
 _WEIGHTS = "weights."
 
 
 class BusyError(LyraError):
-    """Another process is changing what was learned."""
+    """Another process is learning."""
+
+
+class OvertakenError(LyraError):
+    """Something was forgotten after the file was read, and saving would bring it back."""
 
 
 class DamagedError(LyraError):
@@ -51,11 +57,13 @@ class Learned:
     loop: Loop = field(default_factory=Loop)
     lexicon: Lexicon = field(default_factory=Lexicon)
     progress: Progress = field(default_factory=Progress)
+    erasures: int = 0
+    """How many there had been when it was loaded."""
 
 
 @contextlib.contextmanager
 def locked(folder: Path, *, wait: bool = False) -> Iterator[None]:
-    """For changing the file. Reading it needs no lock."""
+    """For learning, which one process does at a time. Forgetting does not wait for it."""
     with contextlib.ExitStack() as stack:
         with _writing(folder):
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -64,12 +72,50 @@ def locked(folder: Path, *, wait: bool = False) -> Iterator[None]:
             fcntl.flock(lock, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
         except BlockingIOError:
             raise BusyError(f"Lyra is learning in {folder}. Try again when that ends.") from None
-        with _writing(folder):
-            (folder / _UNFINISHED).unlink(missing_ok=True)  # left by a crash
+        yield
+
+
+@contextlib.contextmanager
+def changing(folder: Path) -> Iterator[None]:
+    """Held only for a moment, by whoever writes the file. Reading it needs no lock."""
+    with _writing(folder), (folder / _ERASURES).open("a") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        (folder / _UNFINISHED).unlink(missing_ok=True)  # left by a crash
         yield
 
 
 def save(learned: Learned, folder: Path) -> None:
+    packed = _packed(learned)
+    with changing(folder):
+        check_not_overtaken(learned, folder)
+        _replace(packed, folder)
+
+
+def save_what_is_left(learned: Learned | None, folder: Path) -> None:
+    """After forgetting, while `changing`. Whoever is learning can no longer save."""
+    if learned:
+        _replace(_packed(learned), folder)
+    else:
+        (folder / FILE).unlink(missing_ok=True)
+    os.truncate(folder / _ERASURES, _erasures(folder) + 1)
+
+
+def check_not_overtaken(learned: Learned, folder: Path) -> None:
+    if learned.erasures != _erasures(folder):
+        raise OvertakenError(
+            "Lyra was told to forget something meanwhile, so it stopped learning these files. "
+            "Run `lyra learn` again if they do not hold what it was to forget."
+        )
+
+
+def _erasures(folder: Path) -> int:
+    try:
+        return (folder / _ERASURES).stat().st_size
+    except OSError:
+        return 0
+
+
+def _packed(learned: Learned) -> bytes:
     loop, model = learned.loop, learned.loop.model
     parts = {
         "format": _FORMAT,
@@ -90,27 +136,26 @@ def save(learned: Learned, folder: Path) -> None:
         "counts": model.counts.tokens,
         "pairs": model.counts.pairs,
     }
+    np.savez_compressed(packed := io.BytesIO(), **arrays)
+    return packed.getvalue()
+
+
+def _replace(packed: bytes, folder: Path) -> None:
     unfinished = folder / _UNFINISHED
-    with _writing(folder):
-        try:
-            unfinished.touch(mode=0o600)
-            with unfinished.open("wb") as file:
-                np.savez_compressed(file, **arrays)
-                file.flush()
-                os.fsync(file.fileno())
-            unfinished.replace(folder / FILE)
-        finally:
-            unfinished.unlink(missing_ok=True)
-        directory = os.open(folder, os.O_RDONLY)
-        try:
-            os.fsync(directory)
-        finally:
-            os.close(directory)
-
-
-def remove(folder: Path) -> None:
-    with _writing(folder):
-        (folder / FILE).unlink(missing_ok=True)
+    try:
+        unfinished.touch(mode=0o600)
+        with unfinished.open("wb") as file:
+            file.write(packed)
+            file.flush()
+            os.fsync(file.fileno())
+        unfinished.replace(folder / FILE)
+    finally:
+        unfinished.unlink(missing_ok=True)
+    directory = os.open(folder, os.O_RDONLY)
+    try:
+        os.fsync(directory)
+    finally:
+        os.close(directory)
 
 
 def was_begun(folder: Path) -> bool:
@@ -128,15 +173,16 @@ def version(folder: Path) -> tuple[int, int] | None:
 
 
 def load(folder: Path) -> Learned:
+    erasures = _erasures(folder)  # first, so that one in between is noticed
     if not version(folder):
-        return Learned()
+        return Learned(erasures=erasures)
     with _opened(folder) as file:
         about, kept = _part(file, "loop"), [Passage(*each) for each in _part(file, "replay")]
         loop = Loop(seed=about["offered"] + (steps := _part(file, "model")["steps"]))
         loop.model, loop.steps, loop.bandit.values = _model(file), steps, about["bandit"]
         loop.model.counts.pairs, loop.replay = file["pairs"], Replay(kept, about["offered"])
         words = (Word(**fields) for fields in _part(file, "words"))
-        return Learned(loop, Lexicon(words), Progress(**_part(file, "progress")))
+        return Learned(loop, Lexicon(words), Progress(**_part(file, "progress")), erasures)
 
 
 def load_model(folder: Path) -> Model | None:

@@ -1,5 +1,6 @@
 """What the loop reads, a passage at a time, and the buffer that it rehearses from."""
 
+import html
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
@@ -36,7 +37,7 @@ class Passage(NamedTuple):
 def lines_of(text: str) -> Iterator[str]:
     """The words of plain text, Markdown or CSV, without markup, addresses and empty cells."""
     for raw in re.finditer(r"[^\n]+", text):
-        line = unicodedata.normalize("NFC", raw[0]).replace("\u2019", "'")
+        line = unicodedata.normalize("NFC", html.unescape(raw[0])).replace("\u2019", "'")
         line = _CELL_END.sub(", ", _NOT_WORDS.sub(" ", line))
         line = " ".join(line.split()).replace(" ,", ",").strip(", ")
         if any(map(str.isalpha, line)):

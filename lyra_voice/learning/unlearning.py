@@ -14,34 +14,26 @@ from lyra_voice.learning.passages import Passage, Replay
 
 def erase(erasure: Erasure, user: str | None, folder: Path) -> dict[str, int]:
     """Counts the words that went. The turns that stay in the history are read again later."""
-    try:
-        count = _erase(erasure, folder) if user in (None, HOUSEHOLD) else 0
-    except checkpoint.BusyError:
-        if _reaches(erasure, checkpoint.load_progress(folder)):
-            raise
-        count = 0
+    count = _erase(erasure, folder) if user in (None, HOUSEHOLD) else 0
     return {"word": count} if count else {}
 
 
 def _erase(erasure: Erasure, folder: Path) -> int:
     if not checkpoint.was_begun(folder):
         return 0
-    with checkpoint.locked(folder):
-        if not checkpoint.version(folder):
-            return 0
+    with checkpoint.changing(folder):
         learned = None
         with contextlib.suppress(checkpoint.DamagedError):
             learned = checkpoint.load(folder)
-        if learned is None or erasure.everything:
-            checkpoint.remove(folder)
-            return len(learned.lexicon.words) if learned else 0
-        progress = learned.progress
-        if not _reaches(erasure, progress):
+        if learned and not _reaches(erasure, learned.progress):
             return 0
+        if learned is None or erasure.everything or not checkpoint.version(folder):
+            checkpoint.save_what_is_left(None, folder)
+            return len(learned.lexicon.words) if learned else 0
         count = _drop(learned, erasure)
         learned.lexicon.unhear()
-        progress.turns_until = progress.turns_from
-        checkpoint.save(learned, folder)
+        learned.progress.turns_until = learned.progress.turns_from
+        checkpoint.save_what_is_left(learned, folder)
         return count
 
 
@@ -51,14 +43,17 @@ def _reaches(erasure: Erasure, progress: Progress) -> bool:
     return bool(erasure.reaches_records or erasure.quoted or read_turns)
 
 
-def remove_word(word: str, folder: Path) -> bool:
-    """The history keeps the word, so the turns so far are never read again."""
-    with checkpoint.locked(folder, wait=True):
-        learned = checkpoint.load(folder)
-        if len(plain_words(word)) != 1 or not _drop(learned, Erasure(phrase=word)):
+def remove_words(text: str, folder: Path) -> bool:
+    """A word, or a name of several. The history keeps it, so past turns are never read again."""
+    with checkpoint.changing(folder):
+        learned, words = checkpoint.load(folder), plain_words(text)
+        known = {singular(part) for key in learned.lexicon.words for part in plain_words(key)}
+        if not words or not known.issuperset(map(singular, words)):
             return False
+        for word in words:
+            _drop(learned, Erasure(phrase=word))
         learned.progress.turns_from = learned.progress.turns_until
-        checkpoint.save(learned, folder)
+        checkpoint.save_what_is_left(learned, folder)
         return True
 
 

@@ -9,7 +9,9 @@ from typing import Any
 from lyra_voice.adapters.database import FILE, Database
 from lyra_voice.core.clock import Moment, RealClock, local_time
 from lyra_voice.core.config import Config
+from lyra_voice.core.records import HOUSEHOLD
 from lyra_voice.core.timers import Timer
+from lyra_voice.runtime import learned
 
 _FORMAT = 1
 
@@ -28,7 +30,8 @@ def everything(config: Config, folder: Path, user: str | None) -> dict[str, Any]
             now, timeout = RealClock()(), config.conversation.timeout_seconds
             names = [name for name in database.users() if user in (None, name)]
             users = {name: _of_user(database, name, now, timeout) for name in names}
-    return {"format": _FORMAT, "users": users}
+    words = learned.words(folder) if user in (None, HOUSEHOLD) else []
+    return {"format": _FORMAT, "users": users, "words": words}
 
 
 def _of_user(database: Database, user: str, now: Moment, timeout: float) -> dict[str, Any]:

@@ -12,12 +12,10 @@ from lyra_voice.core.commands import Store
 from lyra_voice.core.errors import LyraError
 from lyra_voice.core.phrasings import Phrasing
 from lyra_voice.learning import checkpoint
-from lyra_voice.learning.unlearning import remove_word
+from lyra_voice.learning.unlearning import remove_words
 
 
 def listed(folder: Path) -> dict[str, list[dict[str, Any]]]:
-    lexicon = checkpoint.load(folder).lexicon
-    used = set(lexicon.confident())
     return {
         "phrases": [
             {
@@ -29,22 +27,28 @@ def listed(folder: Path) -> dict[str, list[dict[str, Any]]]:
             }
             for each in _phrasings(folder)
         ],
-        "words": [
-            {
-                "word": word.written,
-                "confidence": round(word.confidence, 2),
-                "read": word.read,
-                "heard": word.heard,
-                "source": word.source or None,
-                "in_use": word.written in used,
-            }
-            for word in lexicon.ranked()
-        ],
+        "words": words(folder),
     }
 
 
+def words(folder: Path) -> list[dict[str, Any]]:
+    lexicon = checkpoint.load(folder).lexicon
+    used = set(lexicon.confident())
+    return [
+        {
+            "word": word.written,
+            "confidence": round(word.confidence, 2),
+            "read": word.read,
+            "heard": word.heard,
+            "source": word.source or None,
+            "in_use": word.written in used,
+        }
+        for word in lexicon.ranked()
+    ]
+
+
 def remove(text: str, folder: Path) -> None:
-    """A phrase, if there is one like it, and otherwise a word."""
+    """A phrase, if there is one like it, and otherwise words."""
     key = phrasings.key_of(text)
     if records := tuple(each.record for each in _phrasings(folder) if each.record.key == key):
         try:
@@ -56,7 +60,7 @@ def remove(text: str, folder: Path) -> None:
             except control.NotRunningError:
                 message = f"Another Lyra is using {folder}. End it, and try again."
                 raise LyraError(message) from in_use
-    elif not (checkpoint.version(folder) and remove_word(text, folder)):
+    elif not (checkpoint.version(folder) and remove_words(text, folder)):
         raise LyraError(f"Lyra has not learned {text[:60]!r}. `lyra words` lists what it has.")
 
 

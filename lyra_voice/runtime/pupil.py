@@ -20,6 +20,7 @@ def study(daemon: "Connection[Any, Any]", options: tuple[Path, bool]) -> None:
     from lyra_voice.runtime.studying import catch_up
 
     folder, from_turns = options
-    with contextlib.suppress(checkpoint.BusyError), checkpoint.locked(folder):
+    put_off = contextlib.suppress(checkpoint.BusyError, checkpoint.OvertakenError)
+    with put_off, checkpoint.locked(folder):
         catch_up(checkpoint.load(folder), folder, from_turns=from_turns)
     daemon.send(None)

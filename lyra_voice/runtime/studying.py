@@ -57,7 +57,7 @@ def texts_of(files: Sequence[Path]) -> list[Text]:
 
 
 def study_files(
-    learned: Learned, texts: Sequence[Text], advance: Callable[[int], None]
+    learned: Learned, folder: Path, texts: Sequence[Text], advance: Callable[[int], None]
 ) -> dict[str, float]:
     """Every tenth line is kept from the model, to measure it on. Its words are still learned."""
     count = sum(text.lines.count("\n") for text in texts)
@@ -74,6 +74,7 @@ def study_files(
     model, unseen = learned.loop.model, list(passages(lines(held_out=True)))
     tokens, bits = len(model.tokens), model.bits_per_char(unseen)
     for passage in passages(lines(held_out=False)):
+        checkpoint.check_not_overtaken(learned, folder)
         learned.loop.read(passage)
         advance(len(passage.text))
     for text in texts:

@@ -3,6 +3,7 @@
 import math
 
 from lyra_voice.core import reports
+from lyra_voice.core.config.learning import Learning
 from lyra_voice.core.errors import LyraError
 from lyra_voice.core.records import HOUSEHOLD
 from lyra_voice.learning import checkpoint
@@ -14,11 +15,14 @@ from lyra_voice.runtime.conductor import Conductor
 class Tutor:
     def __init__(self, conductor: Conductor) -> None:
         self._conductor, self._folder = conductor, conductor.database.folder
-        self._settings = conductor.state.config.learning
         self._worker: Child | None = None
         self._last_turn_at = conductor.state.last_turn_at
         self._due = self._settings.idle_seconds  # an earlier run may have left work
         conductor.before_erasing.append(self.stop)
+
+    @property
+    def _settings(self) -> Learning:
+        return self._conductor.state.config.learning
 
     @property
     def studying(self) -> bool:

@@ -143,7 +143,7 @@ def test_the_measured_lines_are_not_trained_on(tmp_path):
         '"Zoë O\u2019Brien";;"555 0100"\r\n;;\r\n"NIAMH";;\r\n'.encode("utf-8-sig"),
         "Zoë O\u2019Brien\t1\rNiamh\t2".encode("cp1252"),
         "sep=;\r\nZoe\u0308 O'Brien\r\nNiamh".encode("utf-16"),
-        "- [x] **Zoë** [O'Brien](https://example.org/page)\n\n| `Niamh's` |\n|---|".encode(),
+        b"- [x] **Zo&euml;**&nbsp;[O'Brien](https://example.org/page)\n\n| `Niamh's` |\n|---|",
     ],
 )
 def test_files_are_read_as_people_save_them(tmp_path, data):
@@ -174,11 +174,10 @@ def test_a_save_that_is_cut_short_leaves_the_last_checkpoint(tmp_path, monkeypat
     (file := tmp_path / "names.txt").write_text("Niamh")
     lyra(tmp_path, "learn", file)
 
-    def full_disk(stream, **_):
-        stream.write(b"half")
+    def full_disk(_descriptor):
         raise OSError(28, "No space left on device")
 
-    monkeypatch.setattr(np, "savez_compressed", full_disk)
+    monkeypatch.setattr("os.fsync", full_disk)
     file.write_text("Bronwyn")
     with pytest.raises(LyraError, match="No space"):
         lyra(tmp_path, "learn", file)

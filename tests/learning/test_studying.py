@@ -1,13 +1,18 @@
 import contextlib
+import json
+import shutil
 import time
 import zipfile
+from pathlib import Path
 
 import pytest
 
 from lyra_voice import LyraError, load_config
 from lyra_voice.adapters.database import Database
 from lyra_voice.core.clock import RealClock, VirtualClock
+from lyra_voice.core.records import HOUSEHOLD
 from lyra_voice.learning import checkpoint
+from lyra_voice.learning.loop import Loop
 from lyra_voice.learning.passages import Passage
 from lyra_voice.runtime.silent import SilentLyra
 from lyra_voice.runtime.studying import catch_up
@@ -74,12 +79,53 @@ def test_forgetting_everything_leaves_no_file_even_a_damaged_one(tmp_path):
     for name in (checkpoint.FILE, "learned.new"):
         (tmp_path / name).write_text(SECRET)
     lyra(tmp_path, "forget", "--all")
-    assert [file.name for file in tmp_path.glob("learned*")] == ["learned.lock"]
+    assert {file.name for file in tmp_path.glob("learned*")} == {"learned.lock", "learned.erasures"}
 
 
-def test_forgetting_is_refused_while_a_file_is_being_learned(tmp_path):
-    with checkpoint.locked(tmp_path), pytest.raises(LyraError, match="is learning"):
-        lyra(tmp_path, "forget", SECRET)
+@pytest.mark.parametrize("before", [[], ["Quentin", SECRET]])
+def test_forgetting_wins_over_a_file_that_is_being_learned(tmp_path, monkeypatch, before):
+    if before:
+        learn(tmp_path, before)
+    with monkeypatch.context() as patch, pytest.raises(LyraError, match="told to forget"):
+        patch.setattr(Loop, "read", lambda *_: lyra(tmp_path, "forget", SECRET))
+        learn(tmp_path, [SECRET, "Niamh"])
+    assert b"zanz" not in on_disk(tmp_path) and words_in(tmp_path) == before[:1]
+    learn(tmp_path, ["Niamh"])
+    assert "Niamh" in words_in(tmp_path)
+
+
+def test_a_name_of_several_words_can_be_removed(tmp_path):
+    learn(tmp_path, ["Jean-Luc", "Niamh Okafor"])
+    with pytest.raises(LyraError, match="has not learned"):
+        lyra(tmp_path, "words", "--remove", "Niamh Smith")
+    lyra(tmp_path, "words", "--remove", "Jean-Luc")
+    assert set(words_in(tmp_path)) == {"Niamh", "Okafor"}
+
+
+def test_an_export_has_the_words_and_the_phrases(talk, tmp_path):
+    talk((0, "Lyra, when I say tea ahoy, what time is it"))
+    learn(tmp_path, [SECRET])
+    kept = json.loads(lyra(tmp_path, "export"))
+    assert SECRET in [entry["word"] for entry in kept["words"]]
+    assert kept["users"][HOUSEHOLD]["records"]["phrase"][0]["phrase"] == "tea ahoy"
+    assert not json.loads(lyra(tmp_path, "export", "--user", "guest"))["words"]
+
+
+def test_a_checkpoint_of_the_first_release_opens_whole(tmp_path):
+    """Its weights were rounded, and their unused rows zeroed, to keep the sample small."""
+    shutil.copy(Path(__file__).with_name("format_1.npz"), tmp_path / checkpoint.FILE)
+    old = checkpoint.load(tmp_path)
+    loop, words = old.loop, old.lexicon.confident()
+    assert (len(words), len(loop.model.tokens), len(loop.replay.kept), loop.steps) == (
+        29,
+        292,
+        6,
+        3,
+    )
+    assert loop.model.bits_per_char([Passage(" The kettle is waiting upstairs.\n", 0)]) < 1.1
+    assert words == checkpoint.load_confident(tmp_path) and "Zoë" in words
+    learn(tmp_path, [SECRET])
+    assert set(words_in(tmp_path)) == {*words, SECRET}
 
 
 def test_a_turn_can_be_disowned_while_a_file_is_being_learned(talk, tmp_path):
