@@ -1,6 +1,10 @@
-"""The socket in the state folder by which commands reach the daemon: a line of JSON each way."""
+"""The socket in the state folder by which commands reach the daemon: a line of JSON each way.
+
+If the folder's disk cannot take it, it is an abstract socket that is named after the folder.
+"""
 
 import contextlib
+import hashlib
 import json
 import os
 import socket
@@ -31,6 +35,31 @@ class _Server(FewThreads, socketserver.UnixStreamServer):
     pass
 
 
+class _AbstractServer(_Server):
+    def verify_request(self, request: Any, client_address: Any) -> bool:
+        return _is_same_user(request) and super().verify_request(request, client_address)
+
+
+def _abstract_address(folder: Path) -> str:
+    return "\0lyra-" + hashlib.sha256(os.fsencode(folder.resolve())).hexdigest()
+
+
+def _is_same_user(connection: socket.socket) -> bool:
+    """An abstract socket has no permissions, so each end checks the other."""
+    credentials = connection.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, 12)
+    return bool(struct.unpack("iII", credentials)[1] == os.getuid())
+
+
+def _connect(connection: socket.socket, folder: Path) -> None:
+    try:
+        with _address(folder) as address:
+            connection.connect(address)
+    except (FileNotFoundError, ConnectionRefusedError):
+        connection.connect(_abstract_address(folder))
+        if not _is_same_user(connection):
+            raise PermissionError from None
+
+
 @contextlib.contextmanager
 def _address(folder: Path) -> Iterator[str]:
     if len(os.fsencode(folder / _NAME)) <= _LONGEST_ADDRESS:
@@ -56,22 +85,34 @@ def serving(folder: Path, answer: Callable[[Message], Message]) -> Iterator[None
                 self.wfile.write(json.dumps(reply).encode() + b"\n")
 
     path = folder / _NAME
-    path.unlink(missing_ok=True)
     try:
+        path.unlink(missing_ok=True)
         with _address(folder) as address:
-            server = _Server(address, Handler, False)
-            server.server_bind()
-    except OSError as error:
-        raise LyraError(f"Cannot create {path}: {error}. Choose another --state-dir.") from None
-    with server:
+            server = _bound(_Server(address, Handler, False))
         path.chmod(0o600)
+    except OSError as error:
+        try:
+            server = _bound(_AbstractServer(_abstract_address(folder), Handler, False))
+        except OSError:
+            raise LyraError(f"Cannot create {path}: {error}. Choose another --state-dir.") from None
+    with server:
         server.server_activate()
         threading.Thread(target=server.serve_forever, args=(0.2,), daemon=True).start()
         try:
             yield
         finally:
-            path.unlink(missing_ok=True)
+            with contextlib.suppress(OSError):
+                path.unlink()
             server.shutdown()
+
+
+def _bound(server: _Server) -> _Server:
+    try:
+        server.server_bind()
+    except OSError:
+        server.server_close()
+        raise
+    return server
 
 
 def _answer_line(line: bytes, answer: Callable[[Message], Message]) -> Message:
@@ -93,8 +134,7 @@ def ask(folder: Path, message: Message) -> Message:
         patience = struct.pack("ll", _ANSWER_SECONDS, 0)
         connection.setsockopt(socket.SOL_SOCKET, socket.SO_SNDTIMEO, patience)
         try:
-            with _address(folder) as address:
-                connection.connect(address)
+            _connect(connection, folder)
         except PermissionError:
             raise LyraError(f"The Lyra on {folder} is another user's. Run this as them.") from None
         except BlockingIOError:

@@ -1,132 +1,67 @@
-"""The state folder's one SQLite file."""
+"""The state folder's one SQLite file.
+
+While the disk takes no writes, a copy in memory stands in for it, and can only be read.
+"""
 
 import contextlib
-import fcntl
 import json
-import math
+import os
+import shutil
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
-from datetime import datetime
 from pathlib import Path
 
+from lyra_voice.adapters import damage, schema
+from lyra_voice.adapters.backup import Backup
+from lyra_voice.adapters.damage import DamagedError
+from lyra_voice.adapters.folder_lock import FolderInUseError, FolderLock
 from lyra_voice.adapters.history import History
-from lyra_voice.core.clock import Moment
+from lyra_voice.core.clock import Moment, RealClock
 from lyra_voice.core.commands import Store
 from lyra_voice.core.erasure import Erasure, text_of
 from lyra_voice.core.errors import LyraError
 from lyra_voice.core.records import HOUSEHOLD, Record
-from lyra_voice.core.timers import Kind, Timer
+from lyra_voice.core.timers import Timer
+
+__all__ = ["FILE", "Database", "FolderInUseError"]
 
 FILE = "lyra.db"
-
-# The format's version is the number of migrations that a file has had. Only ever append.
-_MIGRATIONS = [
-    """
-    CREATE TABLE timers (
-        id INTEGER PRIMARY KEY,
-        label TEXT,
-        seconds INTEGER NOT NULL,
-        due_utc REAL NOT NULL,
-        rung INTEGER NOT NULL
-    );
-    CREATE TABLE closures (
-        id INTEGER PRIMARY KEY,
-        at_utc REAL NOT NULL,
-        status TEXT NOT NULL,
-        played TEXT NOT NULL
-    );
-    CREATE TABLE memories (name TEXT PRIMARY KEY, value BLOB NOT NULL);
-    """,
-    """
-    CREATE TABLE records (
-        kind TEXT NOT NULL,
-        key TEXT NOT NULL,
-        user TEXT NOT NULL,
-        fields TEXT NOT NULL,
-        vector BLOB NOT NULL,
-        UNIQUE (kind, key, user)
-    );
-    ALTER TABLE timers RENAME TO old_timers;
-    CREATE TABLE timers (
-        user TEXT NOT NULL,
-        id INTEGER NOT NULL,
-        label TEXT,
-        seconds INTEGER NOT NULL,
-        due_utc REAL,
-        rung INTEGER NOT NULL,
-        kind TEXT NOT NULL,
-        local_time TEXT,
-        weekdays TEXT NOT NULL,
-        paused_with REAL,
-        PRIMARY KEY (user, id)
-    );
-    INSERT INTO timers SELECT 'household', *, 'timer', NULL, '', NULL FROM old_timers;
-    DROP TABLE old_timers;
-    CREATE TABLE conversations (
-        user TEXT NOT NULL,
-        id TEXT NOT NULL,
-        began_utc REAL NOT NULL,
-        ended_utc REAL NOT NULL,
-        state TEXT NOT NULL,
-        context TEXT,
-        PRIMARY KEY (user, id)
-    );
-    CREATE TABLE turns (
-        id INTEGER PRIMARY KEY,
-        user TEXT NOT NULL,
-        conversation TEXT,
-        turn TEXT,
-        at_utc REAL NOT NULL,
-        heard TEXT NOT NULL,
-        said TEXT NOT NULL,
-        status TEXT NOT NULL,
-        intent TEXT,
-        topics TEXT NOT NULL
-    );
-    CREATE INDEX turns_by_time ON turns (at_utc);
-    INSERT INTO turns (user, at_utc, heard, said, status, topics)
-        SELECT 'household', at_utc, '', played, status, '[]' FROM closures;
-    DROP TABLE closures;
-    """,
-]
-
-
-class FolderInUseError(LyraError):
-    """Another Lyra holds the state folder's lock."""
+_LEAST_ROOM = 100_000  # bytes
+_DISK_FIX = "Check that its disk has room and can be written to."
 
 
 class Database:
     """Holds the state folder's lock until it is closed. Failures raise `LyraError`."""
 
     def __init__(self, folder: Path, *, only_reading: bool = False) -> None:
-        """With `only_reading`, another Lyra may be running on the folder."""
+        """With `only_reading`, another Lyra may be running on the folder, and nothing is mended."""
         self.folder = folder
+        self.trouble: str | None = None
+        """Why it cannot store things now, as of the last write or `check_up`."""
         self._path = folder / FILE
-        with contextlib.ExitStack() as opened:
-            try:
-                folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-                lock = opened.enter_context((folder / "lock").open("a"))
-                if not self._path.exists():
-                    self._path.touch(mode=0o600)
-                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
-                if not only_reading:
-                    raise FolderInUseError(
-                        f"Another Lyra is using {folder}. Stop it, or choose another --state-dir."
-                    ) from None
-            except OSError as error:
-                raise LyraError(
-                    f"Cannot keep state in {folder}: {error.strerror}. Choose another --state-dir."
-                ) from None
-            with self._explained("open"):
-                connection = sqlite3.connect(self._path, check_same_thread=False)
-                self._sql = opened.enter_context(contextlib.closing(connection))
-                self._migrate()
+        self._lock = FolderLock(folder)
+        self._sql = damage.new()
+        self._standing_in = self._suspect = False
+        self.backup = Backup(self._path)
+        self.history = History(lambda: self._sql, self._explained)
+        with contextlib.ExitStack() as failing:
+            failing.callback(self.close)
             if only_reading:
-                fcntl.flock(lock, fcntl.LOCK_UN)
-            self.history = History(self._sql, self._explained)
-            self.close = opened.pop_all().close
+                self._open_to_read()
+            else:
+                self._open(RealClock()())
+            failing.pop_all()
+
+    def close(self) -> None:
+        self.backup.wait()
+        self._sql.close()
+        self._lock.release()
+
+    @property
+    def revision(self) -> object:
+        """Differs after each change."""
+        return self._sql, self._sql.total_changes
 
     def users(self) -> list[str]:
         tables = ("records", "timers", "conversations", "turns")
@@ -137,34 +72,20 @@ class Database:
     def timers(self, now: Moment, user: str = HOUSEHOLD) -> tuple[Timer, ...]:
         with self._explained("read"):
             rows = self._sql.execute("SELECT * FROM timers WHERE user = ? ORDER BY id", (user,))
-            return tuple(
-                Timer(
-                    key,
-                    label,
-                    seconds,
-                    math.inf if due is None else due - now.origin,
-                    bool(rung),
-                    Kind(kind),
-                    datetime.fromisoformat(at) if at else None,
-                    frozenset(map(int, weekdays)),
-                    paused_with,
-                )
-                for _, key, label, seconds, due, rung, kind, at, weekdays, paused_with in rows
-            )
+            return tuple(schema.timer_from(row, now) for row in rows)
 
     def records(self, user: str = HOUSEHOLD) -> tuple[Record, ...]:
         with self._explained("read"):
             rows = self._sql.execute("SELECT * FROM records WHERE user = ? ORDER BY rowid", (user,))
-            return tuple(
-                Record(kind, key, json.loads(fields), user, vector)
-                for kind, key, user, fields, vector in rows
-            )
+            return tuple(map(schema.record_from, rows))
 
     def change(self, changes: Store, now: Moment, user: str = HOUSEHOLD) -> None:
         """All of it or none. Whoever a record names, it is kept for `user`.
 
         If it erases anything, `scrub` must follow.
         """
+        if any(timer.rung for timer in changes.save):
+            self.backup.note_ring(now)
         with self._explained("write to"), self._sql:
             self._write(changes, now, user)
             if changes.erase:
@@ -177,24 +98,63 @@ class Database:
             for user in [erasure.user] if erasure.user else self.users():
                 for kind in self._erase(erasure, now, user):
                     counts[kind] = counts.get(kind, 0) + 1
-        self.scrub()
+        self.scrub(now)
+        if erasure.everything and erasure.user is None:
+            with self._explained("write to"):
+                for path in damage.set_aside_in(self.folder):
+                    path.unlink()
         return counts
 
-    def scrub(self) -> None:
-        """Deleted rows are zeroed, but old copies of them lie in the write-ahead log, and in the
-        unused part of pages that they were moved from."""
-        with contextlib.suppress(sqlite3.OperationalError):  # rebuilding the file takes room
-            self._sql.execute("VACUUM")
+    def scrub(self, now: Moment) -> None:
+        """Deleted rows are zeroed, but old copies of them lie in the backup, in the write-ahead
+        log, and in the unused part of pages that they were moved from."""
+        with self._explained("write to"):
+            self.backup.renew_or_remove(now)
+            with contextlib.suppress(sqlite3.OperationalError):  # rebuilding the file takes room
+                self._sql.execute("VACUUM")
         self.history.empty_the_journal()
 
     def recall(self, name: str) -> bytes | None:
-        with self._explained("read"):
+        """Lyra can do without any of these, so a failure shows only as `trouble`."""
+        row = None
+        with contextlib.suppress(LyraError), self._explained("read"):
             row = self._sql.execute("SELECT value FROM memories WHERE name = ?", (name,)).fetchone()
         return row[0] if row else None
 
     def remember(self, name: str, value: bytes) -> None:
         with self._explained("write to"), self._sql:
             self._sql.execute("INSERT OR REPLACE INTO memories VALUES (?, ?)", (name, value))
+
+    def is_sound(self) -> bool:
+        return self._standing_in or damage.is_sound(self._path)
+
+    def restore_if_damaged(self, now: Moment) -> bool:
+        """Looks only if something has given cause to."""
+        if not (self.backup.found_damage() or self._suspect):
+            return False
+        self.backup.wait()
+        self._suspect = False
+        if damaged := not self.is_sound():
+            self._open(now, damaged=True)
+        return damaged
+
+    def check_up(self, now: Moment) -> bool:
+        """Brings `trouble` up to date, and mends what it can. It writes only to end a trouble.
+
+        Returns whether the file was opened anew, when it may lack changes that it had taken.
+        """
+        if self.restore_if_damaged(now):
+            return True
+        if lack := self._lack():
+            self.trouble = self.trouble or self._unwritable(lack)
+        elif self._standing_in:
+            self._open(now)
+            return not self._standing_in
+        elif self.trouble:
+            with contextlib.suppress(LyraError), self._explained("write to"):
+                self._sql.execute(f"PRAGMA user_version = {schema.VERSION}")
+                self.trouble = None
+        return False
 
     def _erase(self, erasure: Erasure, now: Moment, user: str) -> Iterator[str]:
         quoted = []
@@ -220,8 +180,7 @@ class Database:
             "DELETE FROM timers WHERE user = ? AND id = ?", [(user, key) for key in changes.delete]
         )
         self._sql.executemany(
-            "INSERT OR REPLACE INTO timers VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            [(user, *_columns(timer, now)) for timer in changes.save],
+            schema.SAVE_TIMER, [schema.timer_row(user, timer, now) for timer in changes.save]
         )
         self._sql.executemany(
             "DELETE FROM records WHERE kind = ? AND key = ? AND user = ?",
@@ -233,47 +192,105 @@ class Database:
             [(r.kind, r.key, user, json.dumps(dict(r.fields)), r.vector) for r in changes.keep],
         )
 
-    def _migrate(self) -> None:
-        (version,) = self._sql.execute("PRAGMA user_version").fetchone()
-        if version > len(_MIGRATIONS):
-            raise LyraError(f"{self._path} was written by a newer Lyra. Upgrade Lyra to open it.")
-        self._sql.execute("PRAGMA journal_mode = WAL")
-        self._sql.execute("PRAGMA synchronous = FULL")  # less can lose a commit at a power cut
-        self._sql.execute("PRAGMA secure_delete = ON")
-        self._sql.execute("PRAGMA temp_store = MEMORY")  # or VACUUM would leave a copy elsewhere
-        for number, script in enumerate(_MIGRATIONS[version:], version + 1):
-            self._sql.executescript(f"BEGIN; {script} PRAGMA user_version = {number}; COMMIT;")
+    def _open(self, now: Moment, *, damaged: bool = False) -> None:
+        """The file is not written to until it is known to be sound, and of a known format."""
+        locked = self._lock.take()
+        with self._explained("open"):
+            try:
+                copy = None if damaged else self._read_whole()
+            except DamagedError:
+                copy = None
+            restoring, copy = copy is None, copy or self.backup.restored(now)
+            self.trouble, self._standing_in = None, False
+            try:
+                if not locked:
+                    raise OSError(0, self._lack() or "its folder cannot be locked")
+                if restoring:
+                    damage.set_aside(self._path, now)
+                    self._use(copy)  # closing a file that has been moved leaves it as it is
+                    damage.write_whole(copy, self._path)
+                self._use(self._connect())
+                copy.close()
+            except (OSError, sqlite3.OperationalError) as error:
+                self._stand_in(copy)
+                self.trouble = self._unwritable(self._lack() or _cause(error))
+        if not self.trouble and (lack := self._lack()):
+            self.trouble = self._unwritable(lack)
+
+    def _open_to_read(self) -> None:
+        with self._explained("open"):
+            try:
+                self._lock.take()
+            except FolderInUseError:
+                with contextlib.suppress(OSError, sqlite3.OperationalError):
+                    self._use(self._connect())
+                    return
+            self._stand_in(self._read_whole())
+        self._lock.release()
+
+    def _read_whole(self) -> sqlite3.Connection:
+        return damage.read_at_rest(self._path, may_be_new=not self.backup.path.exists())
+
+    def _connect(self) -> sqlite3.Connection:
+        if not self._path.exists():
+            self._path.touch(mode=0o600)
+        if not os.access(self._path, os.W_OK):  # SQLite would open it to read, and keep it so
+            raise OSError(0, "it is read-only")
+        with contextlib.ExitStack() as failing:
+            sql = sqlite3.connect(self._path, check_same_thread=False)
+            failing.callback(sql.close)
+            version = schema.version_of(sql, self._path)
+            sql.execute("PRAGMA journal_mode = WAL")
+            sql.execute("PRAGMA synchronous = FULL")  # less can lose a commit at a power cut
+            sql.execute("PRAGMA secure_delete = ON")
+            sql.execute("PRAGMA temp_store = MEMORY")  # or VACUUM would leave a copy elsewhere
+            schema.migrate(sql, version)
+            failing.pop_all()
+        return sql
+
+    def _use(self, sql: sqlite3.Connection) -> None:
+        if sql is not self._sql:
+            self._sql.close()
+        self._sql = sql
+
+    def _stand_in(self, copy: sqlite3.Connection) -> None:
+        copy.execute("PRAGMA query_only = ON")
+        self._use(copy)
+        self._standing_in = True
+
+    def _lack(self) -> str | None:
+        """Found without writing."""
+        nearest = next(filter(os.path.lexists, (self._path, *self._path.parents)))
+        if not os.access(nearest, os.W_OK):
+            return "it is read-only"
+        return "the disk is full" if shutil.disk_usage(nearest).free < _LEAST_ROOM else None
+
+    def _unwritable(self, cause: str) -> str:
+        return f"Cannot write to {self._path}: {cause}. {_DISK_FIX}"
 
     @contextlib.contextmanager
     def _explained(self, doing: str) -> Iterator[None]:
+        if self._standing_in and self.trouble and doing == "write to":
+            raise LyraError(self.trouble)
         try:
             yield
-        except sqlite3.OperationalError as error:
-            fix = "Check that its disk has room and can be written to."
-            raise LyraError(f"Cannot {doing} {self._path}: {error}. {fix}") from error
+        except (OSError, sqlite3.OperationalError) as error:
+            self.trouble = f"Cannot {doing} {self._path}: {_cause(error)}. {_DISK_FIX}"
+            self._suspect |= not damage.is_of_the_disk(error)
+            raise LyraError(self.trouble) from error
         except (sqlite3.ProgrammingError, sqlite3.IntegrityError, TypeError, ValueError) as error:
+            self._suspect |= doing == "read"
             fix = "A skill may keep only text, numbers, and lists and tables of those."
             raise LyraError(f"Cannot {doing} {self._path}: {error}. {fix}") from error
         except sqlite3.DatabaseError as error:
-            fix = "Move it aside, and Lyra will start a new one."
-            raise LyraError(f"{self._path} is damaged: {error}. {fix}") from error
+            damaged = DamagedError(self._path, str(error))
+            self.trouble, self._suspect = str(damaged), True
+            raise damaged from error
+
+
+def _cause(error: Exception) -> str:
+    return getattr(error, "strerror", None) or str(error)
 
 
 def _entries(record: Record) -> int:
     return sum(len(value) for value in record.fields.values() if isinstance(value, list))
-
-
-def _columns(timer: Timer, now: Moment) -> Iterable[object]:
-    due = now.origin + timer.due if timer.paused_with is None else None
-    at, weekdays = timer.at and timer.at.isoformat(), "".join(map(str, sorted(timer.repeats)))
-    return (
-        timer.id,
-        timer.label,
-        timer.seconds,
-        due,
-        timer.rung,
-        timer.kind,
-        at,
-        weekdays,
-        timer.paused_with,
-    )

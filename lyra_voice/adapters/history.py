@@ -21,12 +21,16 @@ _ARCHIVED_AFTER = 86_400.0
 class History:
     def __init__(
         self,
-        sql: sqlite3.Connection,
+        connection: Callable[[], sqlite3.Connection],
         explained: Callable[[str], contextlib.AbstractContextManager[None]],
     ) -> None:
-        self._sql = sql
+        self._connection = connection
         self._explained = explained
         self._journal_holds_deleted_text = False
+
+    @property
+    def _sql(self) -> sqlite3.Connection:
+        return self._connection()
 
     def write(
         self, entries: Sequence[Log], user: str, context: str | None, turn_id: str | None

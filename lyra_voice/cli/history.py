@@ -74,9 +74,8 @@ def forget(
     counts = forgetting.forget(wish, folder)
     gone = ", ".join(_counted(kind, count) for kind, count in counts.items())
     print(f"Forgotten: {gone}." if gone else "There was nothing like that to forget.")
-    for copy in sorted(folder.glob("lyra.db?*")):
-        if copy.name not in ("lyra.db-wal", "lyra.db-shm"):
-            print(f"{copy} is not Lyra's own, and may hold a copy. Delete it too.", file=sys.stderr)
+    for caveat in forgetting.caveats(folder):
+        print(caveat, file=sys.stderr)
 
 
 def _counted(kind: str, count: int) -> str:

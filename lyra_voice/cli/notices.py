@@ -127,7 +127,7 @@ def _senders_of(folder: Path) -> list[dict[str, Any]]:
             return []
     from lyra_voice.adapters.database import Database
 
-    database = Database(folder)
+    database = Database(folder, only_reading=True)
     try:
         return dyads.listing(database.records(), time.time())
     finally:

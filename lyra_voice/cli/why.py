@@ -72,7 +72,7 @@ def _stored_account(folder: Path) -> dict[str, Any]:
 
     if not (folder / "lyra.db").exists():
         return {}
-    with contextlib.closing(Database(folder)) as database:
+    with contextlib.closing(Database(folder, only_reading=True)) as database:
         records = database.records()
     return {**stored_in(records), "notices": recent_reasons(records, DECISIONS_KEPT)}
 

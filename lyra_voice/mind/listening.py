@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 
 from lyra_voice.core.commands import Command, Sound, Store, Tone
+from lyra_voice.core.edits import Edits
 from lyra_voice.core.events import Event, MuteSwitched, Restored, Summoned, Tick
 from lyra_voice.core.meaning import Act
 from lyra_voice.core.records import Record
@@ -32,6 +33,7 @@ def observe(state: State, event: Event) -> Iterator[Command]:
         case MuteSwitched(True, seconds):
             record, announcement = listening.muting(state.now, seconds)
             _follow(state, record)
+            state.apply(Edits(keep=(record,)))
             yield Store(None, keep=(record,))
             yield from _announce(state, announcement)
         case MuteSwitched() if state.muted:
@@ -60,7 +62,8 @@ def _follow(state: State, record: Record) -> None:
 def _unmute(state: State) -> Iterator[Command]:
     if state.muted_until > NEVER:
         state.muted_until = NEVER
-        yield Store(None, drop=(Record(listening.MUTE, "", {}),))
+        state.apply(edits := Edits(drop=(Record(listening.MUTE, "", {}),)))
+        yield Store(None, drop=edits.drop)
 
 
 def _announce(state: State, act: Act) -> Iterator[Command]:

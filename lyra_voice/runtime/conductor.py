@@ -4,10 +4,12 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import Any
 
+from lyra_voice.adapters import damage
 from lyra_voice.adapters.database import Database
 from lyra_voice.core import commands, events, reports
 from lyra_voice.core.clock import Moment
 from lyra_voice.core.config import Config
+from lyra_voice.core.conversation import Summary
 from lyra_voice.core.erasure import Erasure
 from lyra_voice.core.errors import LyraError
 from lyra_voice.core.faults import (
@@ -27,6 +29,7 @@ from lyra_voice.mind.state import Medium, State
 from lyra_voice.mind.step import step
 from lyra_voice.runtime.faculties import Faculties
 from lyra_voice.runtime.journal import Journal
+from lyra_voice.runtime.keeper import Keeper
 from lyra_voice.runtime.phrasebook import Phrasebook
 from lyra_voice.speaking.speaker import Progress, Speaker
 
@@ -69,6 +72,7 @@ class Conductor:
         self.fault: DialogueError | None = None
         """The latest."""
         self.database = database
+        self._keeper = Keeper(database, self.report, self.mailbox.post)
         self._clock = clock
         self._caller = faculties.caller
         self._waits_for_calls = waits_for_calls
@@ -129,6 +133,7 @@ class Conductor:
                 self._carry_out(command)
             if asked:
                 self.follow(self.speaker.advance())
+        self._keeper.advance(self.state)
         self._keep_history()
 
     def fall_silent(self) -> None:
@@ -137,6 +142,7 @@ class Conductor:
         self.mailbox.post(events.Closing(), Priority.LOW)
         self.think()
         self.write_log()
+        self._keeper.finish(self.state)
 
     def attempt(self, write: Callable[[], None]) -> bool:
         """A full disk is reported, and Lyra goes on."""
@@ -144,7 +150,7 @@ class Conductor:
             write()
         except LyraError as error:
             self.fault = ContextUpdateError(str(error))
-            self.report(reports.Failed(str(error)))
+            self._keeper.tell_of(error)
             return False
         return True
 
@@ -155,6 +161,7 @@ class Conductor:
         """For `lyra forget`. Returns how many of each kind of thing went."""
         self.think()
         self.write_log()
+        self._keeper.catch_up(self.state)  # or the store's older view would replace the mind's
         words = self._unlearn(erasure, erasure.user)
         try:
             return self.database.erase(erasure, self._clock()) | words
@@ -174,8 +181,9 @@ class Conductor:
         self.mailbox.post(restored, Priority.CRITICAL)
 
     def _forgotten(self, erasure: Erasure) -> None:
-        news = events.Forgotten(erasure, self.journal.summaries(self.state))
-        self.mailbox.post(news, Priority.CRITICAL)
+        summaries: list[Summary] = []
+        self.attempt(lambda: summaries.extend(self.journal.summaries(self.state)))
+        self.mailbox.post(events.Forgotten(erasure, tuple(summaries)), Priority.CRITICAL)
         self._carry_out(commands.Discard())
 
     def _survive(self, event: events.Event, error: Exception) -> None:
@@ -194,7 +202,7 @@ class Conductor:
         if not (journal.waiting or expired) or (playback and not playback.audible):
             return
         self.write_log()
-        if expired and not playback:
+        if expired and not playback and not self.database.trouble:
             self.attempt(self._expire)
 
     def _expire(self) -> None:
@@ -216,12 +224,14 @@ class Conductor:
         def change() -> None:
             if store.erase:
                 self._unlearn(store.erase, self.state.user)
-            self.database.change(store, self.state.now, self.state.user)
+            self._keeper.change(store, self.state)
 
         ok = self.attempt(change)
         if store.erase and ok:
-            if not self.attempt(self.database.scrub):
+            if not self.attempt(lambda: self.database.scrub(self.state.now)):
                 self.journal.tidy_soon(self.state)
+            for path in damage.set_aside_in(self.database.folder):
+                self.report(reports.Failed(damage.caveat(path)))
             self._forgotten(store.erase)
         if store.turn is not None:
             self.mailbox.post(events.Stored(store.turn, ok), Priority.HIGH)

@@ -4,7 +4,7 @@ import contextlib
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from lyra_voice.adapters import control
+from lyra_voice.adapters import control, damage
 from lyra_voice.adapters.database import FILE, Database, FolderInUseError
 from lyra_voice.core.clock import RealClock
 from lyra_voice.core.commands import Store
@@ -39,7 +39,7 @@ class Wish:
 
 def forget(wish: Wish, folder: Path) -> dict[str, int]:
     """Returns how many of each kind of thing went."""
-    if not (folder / FILE).exists():
+    if not any(folder.glob(f"{FILE}*")):  # a backup may have outlived it
         return unlearning.erase(Erasure(wish.everything, wish.words), wish.user, folder)
     try:
         with contextlib.closing(Database(folder)) as database:
@@ -53,6 +53,15 @@ def forget(wish: Wish, folder: Path) -> dict[str, int]:
             return dict(control.ask(folder, {"command": "forget", **asdict(wish)})["forgotten"])
         except control.NotRunningError:  # it is `lyra chat`, or a program
             raise LyraError(f"Another Lyra is using {folder}. End it, and try again.") from in_use
+
+
+def caveats(folder: Path) -> list[str]:
+    """About the files that forgetting does not reach."""
+    aside = damage.set_aside_in(folder)
+    own = {folder / f"{FILE}{end}" for end in ("-wal", "-shm", ".backup", ".backup.new")}
+    foreign = sorted({*folder.glob(f"{FILE}?*")} - {*own, *aside})
+    others = (f"{path} is not Lyra's own, and may hold a copy. Delete it too." for path in foreign)
+    return [*map(damage.caveat, aside), *others]
 
 
 def erasure_for(wish: Wish, database: Database) -> Erasure:

@@ -1,4 +1,5 @@
 import contextlib
+import shutil
 import sqlite3
 from pathlib import Path
 
@@ -38,17 +39,22 @@ def test_the_second_format_opens_whole(tmp_path):
             assert part in home.ask(question)
 
 
-@pytest.mark.parametrize("problem", ["damaged", "newer Lyra"])
-def test_a_file_that_cannot_be_used_is_refused_untouched(tmp_path, problem):
-    path = tmp_path / "lyra.db"
-    with contextlib.closing(sqlite3.connect(path)) as sql:
-        sql.execute("PRAGMA user_version = 99")
-    if problem == "damaged":
-        path.write_bytes(b"rubbish" * 1000)
-    before = path.read_bytes()
-    with pytest.raises(LyraError, match=problem):
-        Database(tmp_path)
-    assert path.read_bytes() == before
+@pytest.mark.parametrize("only_reading", [False, True])
+@pytest.mark.parametrize("killed", [False, True])
+def test_a_newer_file_is_refused_untouched(tmp_path, killed, only_reading):
+    """One that was killed has its version, and more, only in the write-ahead log."""
+    newer, folder = tmp_path / "newer", tmp_path / "state"
+    Database(newer).close()
+    with contextlib.closing(sqlite3.connect(newer / "lyra.db")) as sql:
+        sql.executescript("PRAGMA user_version = 99; ALTER TABLE timers RENAME TO clocks")
+        if not killed:
+            sql.close()
+        shutil.copytree(newer, folder)
+    before = {path.name: path.read_bytes() for path in folder.iterdir()}
+    assert ("lyra.db-wal" in before) == killed
+    with pytest.raises(LyraError, match="newer Lyra"):
+        Database(folder, only_reading=only_reading)
+    assert {path.name: path.read_bytes() for path in folder.iterdir()} == before
 
 
 def test_a_state_folder_has_one_user_at_a_time(tmp_path):

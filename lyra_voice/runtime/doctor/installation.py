@@ -6,11 +6,11 @@ import os
 import platform
 import shlex
 import shutil
-import sqlite3
 import stat
 from pathlib import Path
 
 from lyra_voice import __version__
+from lyra_voice.adapters import damage
 from lyra_voice.adapters.database import FILE, Database
 from lyra_voice.core.config import Config
 from lyra_voice.core.secrets import secrets_in, source_of
@@ -75,19 +75,17 @@ def state_folder(folder: Path) -> Finding:
     free_mb = shutil.disk_usage(nearest).free // 1_000_000
     if free_mb < _FULL_MB:
         return Finding(Verdict.FAULT, f"The disk of {folder} is full.", "Free some space.")
-    if (folder / FILE).exists() and not _is_sound(folder):
-        fix = "Stop Lyra and move that file aside. Lyra will start a new one."
-        return Finding(Verdict.FAULT, f"{folder / FILE} is damaged.", fix)
+    if (folder / FILE).exists():
+        # This says why, if it cannot be opened at all.
+        with contextlib.closing(Database(folder, only_reading=True)) as database:
+            sound = database.is_sound()
+        if not sound:
+            fix = "Restart Lyra, which will set it aside and use its backup."
+            return Finding(Verdict.FAULT, f"{folder / FILE} is damaged.", fix)
+    if aside := damage.set_aside_in(folder):
+        detail = f"Lyra once found its database damaged, and set it aside as {aside[-1]}."
+        return Finding(Verdict.WARNING, detail, "Check the disk, and delete that file.")
     detail = f"{folder}, with {free_mb:,} MB free."
     if free_mb < _LOW_MB:
         return Finding(Verdict.WARNING, detail, "Free some space, or new timers may be refused.")
     return Finding(Verdict.OK, detail)
-
-
-def _is_sound(folder: Path) -> bool:
-    Database(folder, only_reading=True).close()  # says why, if it cannot be opened at all
-    try:
-        with contextlib.closing(sqlite3.connect(folder / FILE)) as sql:
-            return sql.execute("PRAGMA quick_check").fetchall() == [("ok",)]
-    except sqlite3.DatabaseError:
-        return False

@@ -1,0 +1,187 @@
+"""Whole database files: reading one into memory and checking it, writing one, setting one aside."""
+
+import contextlib
+import itertools
+import json
+import os
+import sqlite3
+from collections.abc import Iterator
+from pathlib import Path
+
+from lyra_voice.adapters import schema
+from lyra_voice.core.clock import Moment, RealClock
+from lyra_voice.core.conversation import Standing, Topic
+from lyra_voice.core.errors import LyraError
+
+_ASIDE = "damaged"
+_DISK_CODES = (
+    *(sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_READONLY),
+    *(sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_BUSY, sqlite3.SQLITE_PROTOCOL),
+)
+
+
+class DamagedError(LyraError):
+    def __init__(self, path: Path, cause: str) -> None:
+        fix = "When Lyra runs, it sets the file aside and uses its backup."
+        super().__init__(f"{path} is damaged: {cause}. {fix}")
+
+
+def new() -> sqlite3.Connection:
+    empty = _in_memory()
+    schema.migrate(empty, 0)
+    return empty
+
+
+def read_at_rest(path: Path, *, may_be_new: bool = False) -> sqlite3.Connection:
+    """A checked copy of a file that nobody is writing to. It needs no room, and changes no byte."""
+    if may_be_new and not _size(path) and not _size(_log_of(path)):
+        return new()
+    # With no locks and the file to itself, SQLite keeps the log's index in memory.
+    how = "mode=ro&vfs=unix-none" if _size(_log_of(path)) else "immutable=1"
+    return _read(path, how, alone=True)
+
+
+def read_in_use(path: Path) -> sqlite3.Connection:
+    """A checked copy of what is on the disk, whatever its writer has cached."""
+    return _read(path, "mode=ro", alone=False)
+
+
+def is_sound(path: Path) -> bool:
+    """A disk that cannot be read just now is not taken for damage."""
+    try:
+        with contextlib.suppress(sqlite3.OperationalError):
+            read_in_use(path).close()
+    except DamagedError:
+        return False
+    return True
+
+
+def is_of_the_disk(error: Exception) -> bool:
+    """Otherwise it may be of what the file holds."""
+    return isinstance(error, OSError) or getattr(error, "sqlite_errorcode", 0) & 0xFF in _DISK_CODES
+
+
+def write_whole(copy: sqlite3.Connection, path: Path, timestamp: float | None = None) -> None:
+    """A crash leaves the old file or the new one. Nothing that was deleted is in the new one."""
+    unfinished = _unfinished(path)
+    try:
+        _discard(unfinished)  # left by a crash
+        unfinished.touch(mode=0o600)
+        copy.execute("VACUUM INTO ?", (unfinished.absolute().as_uri(),))
+        if timestamp is not None:
+            os.utime(unfinished, (timestamp, timestamp))
+        _flush(unfinished)
+        unfinished.replace(path)
+        _flush(path.parent)
+    finally:
+        _discard(unfinished)
+
+
+def remove(path: Path) -> None:
+    """With whatever a crash in `write_whole` left."""
+    _discard(_unfinished(path))
+    path.unlink(missing_ok=True)
+    _flush(path.parent)
+
+
+def set_aside(path: Path, now: Moment) -> None:
+    """The file goes first: without its log it might pass for sound, and lack the latest changes."""
+    stem = f"{path.name}.{_ASIDE}-{now.wall:%Y%m%d-%H%M%S}"
+    names = (path.with_name(f"{stem}-{n}" if n > 1 else stem) for n in itertools.count(1))
+    aside = next(name for name in names if not name.exists() and not _log_of(name).exists())
+    for old, new in ((path, aside), (_log_of(path), _log_of(aside))):
+        with contextlib.suppress(FileNotFoundError):
+            old.rename(new)
+    path.with_name(f"{path.name}-shm").unlink(missing_ok=True)
+
+
+def set_aside_in(folder: Path) -> list[Path]:
+    return sorted(folder.glob(f"*.{_ASIDE}-*"))
+
+
+def caveat(path: Path) -> str:
+    """For someone who has had something forgotten."""
+    return f"{path} was set aside as damaged, and may hold a copy. Delete it too."
+
+
+def _read(path: Path, how: str, *, alone: bool) -> sqlite3.Connection:
+    if not _size(path):  # SQLite would take it for a new one, and delete its log
+        raise DamagedError(path, "it is empty" if path.exists() else "it is gone")
+    with contextlib.ExitStack() as failing, _recognised(path):
+        copy = _in_memory()
+        failing.callback(copy.close)
+        address = f"{path.absolute().as_uri()}?{how}"
+        with contextlib.closing(sqlite3.connect(address, uri=True)) as source:
+            if alone:
+                source.execute("PRAGMA locking_mode = EXCLUSIVE")
+            version = schema.version_of(source, path)
+            source.backup(copy)
+        _check(copy, version)
+        failing.pop_all()
+    return copy
+
+
+def _check(copy: sqlite3.Connection, version: int) -> None:
+    """SQLite checks how the pages hang together, but not what the rows hold."""
+    if copy.execute("PRAGMA integrity_check(1)").fetchall() != [("ok",)]:
+        raise ValueError("its pages do not fit together")
+    schema.migrate(copy, version)
+    now = RealClock()()
+    for row in copy.execute("SELECT * FROM timers"):
+        schema.timer_from(row, now)
+    for row in copy.execute("SELECT * FROM records"):
+        schema.record_from(row)
+    for *_, standing, _context in copy.execute("SELECT * FROM conversations"):
+        Standing(standing)
+    for *_, topics in copy.execute("SELECT * FROM turns"):
+        for topic in json.loads(topics):
+            Topic(*topic)
+    copy.execute("SELECT name, value FROM memories").fetchall()
+
+
+@contextlib.contextmanager
+def _recognised(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except sqlite3.DatabaseError as error:
+        if is_of_the_disk(error):
+            raise
+        # Without a code it is about text that cannot be decoded, and quotes that text.
+        cause = str(error) if hasattr(error, "sqlite_errorcode") else "it holds garbled text"
+        raise DamagedError(path, cause) from error
+    except (ValueError, TypeError) as error:
+        raise DamagedError(path, "some of it makes no sense") from error
+
+
+def _in_memory() -> sqlite3.Connection:
+    sql = sqlite3.connect(":memory:", check_same_thread=False, uri=True)
+    sql.execute("PRAGMA temp_store = MEMORY")
+    return sql
+
+
+def _unfinished(path: Path) -> Path:
+    return path.with_name(f"{path.name}.new")
+
+
+def _log_of(path: Path) -> Path:
+    return path.with_name(f"{path.name}-wal")
+
+
+def _size(path: Path) -> int:
+    try:
+        return path.stat().st_size
+    except FileNotFoundError:
+        return 0
+
+
+def _discard(path: Path) -> None:
+    for each in (path, path.with_name(f"{path.name}-journal")):
+        each.unlink(missing_ok=True)
+
+
+def _flush(path: Path) -> None:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
