@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable
 
 _PINGS_PER_PERIOD = 4  # systemd advises two; four leave room for a late pass of the loop
+_START_SECONDS = 120.0
 
 
 class Notifier:
@@ -18,6 +19,24 @@ class Notifier:
         self._ping_interval = _watchdog_period() / _PINGS_PER_PERIOD if address else 0.0
         self._next_ping = float("-inf")
         self._ready_is_owed = False
+        self._was_well = False
+        self._status = ""
+        self._next_extension = float("-inf")
+
+    def follow(self, *, well: bool, status: str) -> None:
+        """Call on every pass of the loop. Readiness and the watchdog's pings wait for `well`."""
+        if well and not self._was_well:
+            self._was_well = True
+            self.ready()
+        if well:
+            self.alive()
+        elif not self._was_well and self._clock() >= self._next_extension:
+            # Starting again would not bring a microphone, and would cut off an alarm.
+            self._next_extension = self._clock() + _START_SECONDS / _PINGS_PER_PERIOD
+            self.extend_start(_START_SECONDS)
+        if status != self._status:
+            self._status = status
+            self.status(status)
 
     def ready(self) -> None:
         # If the socket is full, `alive` tries again: a lost READY would fail the start.

@@ -2,17 +2,18 @@
 
 import contextlib
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from lyra_voice.audio.engine import Engine
 from lyra_voice.audio.link import Link
+from lyra_voice.audio.mixer import Mixer
 from lyra_voice.core.errors import LyraError, NoDeviceError
 from lyra_voice.core.sound import FRAMES_PER_SECOND, Samples
 
-_Kind = Literal["input", "output"]
-_NOUN = {"input": "microphone", "output": "speaker"}
+Kind = Literal["input", "output"]
+NOUNS: dict[Kind, str] = {"input": "microphone", "output": "speaker"}
 _COMMON_RATES = (48_000, 44_100, 32_000, 16_000)
 _BUFFER_SECONDS = 0.03
 
@@ -26,13 +27,26 @@ class Device:
 
 
 @dataclass(frozen=True)
+class Entry:
+    """A line of the list of devices."""
+
+    index: int | None
+    """None for one that PortAudio leaves out, because the running Lyra has it to itself."""
+    name: str
+    default: bool
+    in_use: bool = False
+    chosen: bool = False
+    """The settings lead to it."""
+
+
+@dataclass(frozen=True)
 class Streams:
     opened: list[Any] = field(default_factory=list)
     threads: set[int] = field(default_factory=set)
     """The system's ids of those that have run a callback."""
 
 
-def _sounddevice() -> Any:
+def portaudio() -> Any:
     try:
         import sounddevice
     except OSError:
@@ -43,10 +57,36 @@ def _sounddevice() -> Any:
     return sounddevice
 
 
-def find_device(kind: _Kind, wanted: str) -> Device:
+def refresh() -> None:
+    """PortAudio lists the devices once, as it starts. No stream may be open."""
+    sd = portaudio()
+    sd._terminate()
+    sd._initialize()
+
+
+def listed(kind: Kind) -> list[Entry]:
+    sd = portaudio()
+    return [
+        Entry(info["index"], info["name"], info["index"] == sd.default.device[kind])
+        for info in sd.query_devices()
+        if info[f"max_{kind}_channels"]
+    ]
+
+
+def matching(setting: str, entries: Sequence[Entry]) -> list[Entry]:
+    """The best first."""
+    if setting.isdecimal():
+        return [entry for entry in entries if entry.index == int(setting)]
+    if not setting:
+        return [entry for entry in entries if entry.default] or list(entries)
+    found = [entry for entry in entries if setting.lower() in entry.name.lower()]
+    return sorted(found, key=lambda entry: len(entry.name))  # "default" before "sysdefault"
+
+
+def find_device(kind: Kind, wanted: str) -> Device:
     """The device, at its own rate where that is a whole number of samples in 10 ms."""
-    sd = _sounddevice()
-    info = _look_up(kind, wanted)
+    sd = portaudio()
+    info = sd.query_devices(_look_up(kind, wanted).index)
     check = sd.check_input_settings if kind == "input" else sd.check_output_settings
     rates = (int(info["default_samplerate"]), *_COMMON_RATES)
     for rate in (rate for rate in rates if rate % FRAMES_PER_SECOND == 0):
@@ -54,38 +94,45 @@ def find_device(kind: _Kind, wanted: str) -> Device:
             with contextlib.suppress(sd.PortAudioError):
                 check(info["index"], channels=channels, dtype="float32", samplerate=rate)
                 return Device(info["index"], info["name"], rate, channels)
-    raise LyraError(
-        f"The {_NOUN[kind]} {info['name']!r} is busy or takes no usual sample rate. "
+    raise NoDeviceError(
+        f"The {NOUNS[kind]} {info['name']!r} is busy or takes no usual sample rate. "
         f"Close what is using it, or choose another with audio.{kind}_device."
     )
 
 
-def _look_up(kind: _Kind, wanted: str) -> Any:
-    sd = _sounddevice()
-    usable = [info for info in sd.query_devices() if info[f"max_{kind}_channels"]]
-    if wanted.isdecimal():
-        found = [info for info in usable if info["index"] == int(wanted)]
-    elif wanted:
-        found = [info for info in usable if wanted.lower() in info["name"].lower()]
-        found.sort(key=lambda info: len(info["name"]))  # "default" before "sysdefault"
-    else:
-        found = [info for info in usable if info["index"] == sd.default.device[kind]] or usable
-    if found:
+def _look_up(kind: Kind, wanted: str) -> Entry:
+    entries = listed(kind)
+    if found := matching(wanted, entries):
         return found[0]
     if not wanted:
         raise NoDeviceError(
-            f"No {_NOUN[kind]} was found. Plug one in, or try `lyra demo`, which needs none."
+            f"No {NOUNS[kind]} was found. Plug one in, or try `lyra demo`, which needs none."
         )
-    names = ", ".join(f"{info['index']} {info['name']!r}" for info in usable) or "none was found"
-    raise LyraError(
-        f"No {_NOUN[kind]} matches {wanted!r}. Set audio.{kind}_device to one of these: {names}."
+    if not entries:
+        raise NoDeviceError(f"No {NOUNS[kind]} matches {wanted!r}, or is there at all. Plug it in.")
+    names = ", ".join(f"{entry.index} {entry.name!r}" for entry in entries)
+    raise NoDeviceError(
+        f"No {NOUNS[kind]} matches {wanted!r}. "
+        f"Plug it in, or set audio.{kind}_device to one of these: {names}."
     )
+
+
+@contextlib.contextmanager
+def playing(link: Link, speaker: Device) -> Iterator[None]:
+    """With no microphone, and so with no reflex."""
+    mixer = Mixer(link, speaker.rate // FRAMES_PER_SECOND)
+
+    def playback(output: Samples, *_: object) -> None:
+        output[:] = mixer.next_block(1.0)[:, None]
+
+    with _explained(speaker), portaudio().OutputStream(callback=playback, **_settings(speaker)):
+        yield
 
 
 @contextlib.contextmanager
 def streaming(engine: Engine, link: Link, microphone: Device, speaker: Device) -> Iterator[Streams]:
     """Yields the running streams: one where both ends are one device, else one for each clock."""
-    sd = _sounddevice()
+    sd = portaudio()
 
     streams = Streams()
 
@@ -108,32 +155,39 @@ def streaming(engine: Engine, link: Link, microphone: Device, speaker: Device) -
         engine.play(output)
         engine.note_played()
 
-    def settings(device: Device) -> dict[str, Any]:
-        return {
-            "device": device.index,
-            "samplerate": device.rate,
-            "blocksize": device.rate // FRAMES_PER_SECOND,
-            "channels": device.channels,
-            "dtype": "float32",
-            "latency": _BUFFER_SECONDS,
-        }
-
     wanted: list[tuple[Any, Any, dict[str, Any]]]
-    with contextlib.ExitStack() as stack:
-        try:
-            if (microphone.index, microphone.rate) == (speaker.index, speaker.rate):
-                duplex = settings(speaker) | {"channels": (microphone.channels, speaker.channels)}
-                wanted = [(sd.Stream, both, duplex)]
-            else:
-                wanted = [
-                    (sd.InputStream, capture, settings(microphone)),
-                    (sd.OutputStream, playback, settings(speaker)),
-                ]
-            for kind, callback, options in wanted:
-                streams.opened.append(stack.enter_context(kind(callback=callback, **options)))
-        except sd.PortAudioError as error:
-            raise LyraError(
-                f"Cannot open {microphone.name!r} and {speaker.name!r}: {error}. Close what is "
-                "using them, or choose others with audio.input_device and audio.output_device."
-            ) from None
+    if (microphone.index, microphone.rate) == (speaker.index, speaker.rate):
+        duplex = _settings(speaker) | {"channels": (microphone.channels, speaker.channels)}
+        wanted = [(sd.Stream, both, duplex)]
+    else:
+        wanted = [
+            (sd.InputStream, capture, _settings(microphone)),
+            (sd.OutputStream, playback, _settings(speaker)),
+        ]
+    with _explained(microphone, speaker), contextlib.ExitStack() as stack:
+        for kind, callback, options in wanted:
+            streams.opened.append(stack.enter_context(kind(callback=callback, **options)))
         yield streams
+
+
+def _settings(device: Device) -> dict[str, Any]:
+    return {
+        "device": device.index,
+        "samplerate": device.rate,
+        "blocksize": device.rate // FRAMES_PER_SECOND,
+        "channels": device.channels,
+        "dtype": "float32",
+        "latency": _BUFFER_SECONDS,
+    }
+
+
+@contextlib.contextmanager
+def _explained(*devices: Device) -> Iterator[None]:
+    try:
+        yield
+    except portaudio().PortAudioError as error:
+        names = " and ".join(dict.fromkeys(repr(device.name) for device in devices))
+        raise LyraError(
+            f"Cannot open {names}: {error}. Close what is using it, or choose another with "
+            "`lyra devices`."
+        ) from None

@@ -63,7 +63,9 @@ class Engine:
         mono = heard[:, 0] if heard.shape[1] == 1 else heard.mean(axis=1)
         self._reference = self._played.take(time.monotonic())
         frame = SILENCE if link.muted else self._from_microphone(mono)
-        at_rest = bool(link.at_rest) and link.speech_read == link.speech_written
+        at_rest = bool(link.at_rest) and not link.has_speech
+        if link.muted or np.count_nonzero(frame):
+            link.last_live_frame = link.frames_written
         self._unjudged = frame if self._doze.skips(frame, at_rest) or link.muted else None
         self._gain = 1.0
         if self._unjudged is None:
@@ -76,6 +78,7 @@ class Engine:
         np.add(self._block[:, None], next(self._hiss), out=output)
 
     def note_played(self) -> None:
+        self._link.blocks_played += 1
         silent = self._doze.dozing and not np.count_nonzero(self._block)
         self._played.put(SILENCE if silent else self._from_speaker(self._block), time.monotonic())
 

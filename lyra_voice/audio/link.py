@@ -34,6 +34,9 @@ _LAYOUT = np.dtype(
         ("frames_written", "i8"),
         ("speech_read", "i8"),
         ("dropouts", "i8"),
+        ("blocks_played", "i8"),
+        ("last_live_frame", "i8"),
+        ("owes_output", "i8"),
         # Written by the daemon.
         ("frames_read", "i8"),
         ("speech_written", "i8"),
@@ -71,6 +74,11 @@ class Link:
     speech_discarded = _Shared()
     """Speech before this position is never to be played."""
     dropouts = _Shared()
+    blocks_played = _Shared()
+    last_live_frame = _Shared()
+    """The last that was not all zeros."""
+    owes_output = _Shared()
+    """A frame was read from a pipe, and none has been written for it yet."""
     wary = _Shared()
     """There is talk in the room that is not meant for Lyra."""
     thinking = _Shared()
@@ -100,6 +108,10 @@ class Link:
             os.unlink(path)  # noqa: PTH108
         os.ftruncate(descriptor, _LAYOUT.itemsize)
         return cls(descriptor)
+
+    @property
+    def has_speech(self) -> bool:
+        return self.speech_read < self.speech_written
 
     def put_frame(self, frame: Frame) -> None:
         written = self.frames_written

@@ -20,11 +20,16 @@ def pump(engine: Engine, link: Link) -> None:
     output = np.zeros((FRAME, 1), np.float32)
     pace = _Pace(link)
     with contextlib.suppress(BrokenPipeError):
+        if link.owes_output:  # an earlier process was killed
+            os.write(1, bytes(_FRAME_BYTES))
+            link.owes_output = False
         while len(pcm := _read_frame()) == _FRAME_BYTES:
+            link.owes_output = True
             pace.wait(engine.frames_may_wait)
             engine.react(from_pcm(pcm)[:, None])
             engine.play(output)
             os.write(1, to_pcm(output) if np.count_nonzero(output) else bytes(_FRAME_BYTES))
+            link.owes_output = False
             engine.note_played()
             engine.pass_on()
 

@@ -1,10 +1,13 @@
 """The audio process's main thread. It sets up, then only answers the daemon's rare questions.
 
-It sends a `Setup`, opens the devices at "start", and sends a `Condition`. Pipes are read from
-"listen" on. Each "condition" gets another `Condition`, and the end of input is sent as None.
+It sends a `Setup`, and waits for "start". While a device is missing, it sends one each second.
+Once the sound flows it sends a `Condition`. Pipes are read from "listen" on. Each "condition" gets
+another `Condition`, the end of input is sent as None, and a failure as a `LyraError`.
 """
 
 import contextlib
+import os
+import sys
 import threading
 import time
 from dataclasses import dataclass
@@ -15,12 +18,15 @@ from lyra_voice.audio import devices, pipes, priority
 from lyra_voice.audio.engine import Engine
 from lyra_voice.audio.link import Link
 from lyra_voice.audio.reflex import Reflex
+from lyra_voice.audio.search import Search, Setup
+from lyra_voice.core.config.voice import Audio
 from lyra_voice.core.errors import LyraError
 from lyra_voice.core.sound import FRAME_SECONDS, RATE
 
 _PIPE = devices.Device(index=-1, name="stdio", rate=RATE, channels=1)
 _WATCH_SECONDS = 0.5
 _WAKING_SECONDS, _FLOWING_FRAMES = 5.0, 20
+_SILENT_DB = -120
 
 
 @dataclass(frozen=True)
@@ -28,61 +34,58 @@ class Options:
     link: int
     doorbell: int
     on_pipes: bool
-    input_device: str
-    output_device: str
-    realtime: bool
-    hiss_db: float | None
-    echo_memory: bytes | None
-
-
-@dataclass(frozen=True)
-class Setup:
-    microphone: devices.Device
-    speaker: devices.Device
+    settings: Audio
+    echo_memory: bytes
+    before: Setup | None
+    """What the last process ran on."""
 
 
 @dataclass(frozen=True)
 class Condition:
-    realtime_priority: bool
-    trust: float
-    echo_removed_db: float
-    echo_delay_ms: float
-    echo_memory: bytes
+    realtime_priority: bool = False
+    trust: float = 0.0
+    echo_removed_db: float = 0.0
+    echo_delay_ms: float = 0.0
+    echo_memory: bytes = b""
 
 
 def serve(daemon: "Connection[Any, Any]", options: Options) -> None:
-    if options.on_pipes:
-        microphone = speaker = _PIPE
-    else:
-        microphone = devices.find_device("input", options.input_device)
-        speaker = devices.find_device("output", options.output_device)
-    link = Link(options.link)
-    reflex = Reflex(options.echo_memory)
-    engine = Engine(link, options.doorbell, reflex, microphone.rate, speaker.rate, options.hiss_db)
-    daemon.send(Setup(microphone, speaker))
+    _hush_native_libraries()
+    link, settings = Link(options.link), options.settings
+    search = Search(settings, options.before)
+    setup = Setup(_PIPE, _PIPE) if options.on_pipes else search.look()
+    reflex = Reflex(options.echo_memory or None)
+    daemon.send(setup)
     daemon.recv()
+    setup = search.until_found(setup, link, daemon.send)
+    microphone, speaker = setup.microphone, setup.speaker
+    assert microphone and speaker
+    hisses = not options.on_pipes and settings.keep_awake_db > _SILENT_DB
+    hiss_db = settings.keep_awake_db if hisses else None
+    engine = Engine(link, options.doorbell, reflex, microphone.rate, speaker.rate, hiss_db)
     priority.stop_collecting_garbage()
     sending = threading.Lock()
 
+    def send(message: object) -> None:
+        with sending:
+            daemon.send(message)
+
     def send_condition() -> None:
         echo = reflex.trust, reflex.erle_db, reflex.delay_ms, reflex.remember()
-        with sending:
-            daemon.send(Condition(priority.has_real_time(), *echo))
+        send(Condition(priority.has_real_time(), *echo))
 
     def pump_pipes() -> None:
         pipes.pump(engine, link)
-        with sending:
-            daemon.send(None)
+        send(None)
 
     with contextlib.ExitStack() as stack:
         streams = devices.Streams()
         if not options.on_pipes:
             streams = stack.enter_context(devices.streaming(engine, link, microphone, speaker))
-            # A sound server may take a second or two to wake, and would hold up the first reply.
-            deadline = time.monotonic() + _WAKING_SECONDS
-            while link.frames_written < _FLOWING_FRAMES and time.monotonic() < deadline:
-                time.sleep(FRAME_SECONDS)
-        if options.realtime:
+            if not _wakes(link):
+                # Not raised, since closing a dead stream can hang. The daemon ends this process.
+                send(LyraError("The microphone opens, but gives nothing. Plug it in again."))
+        if settings.realtime:
             priority.ask_for_real_time(streams.threads)
         send_condition()
         daemon.recv()
@@ -92,4 +95,18 @@ def serve(daemon: "Connection[Any, Any]", options: Options) -> None:
             if daemon.poll(_WATCH_SECONDS):
                 daemon.recv()
                 send_condition()
-        raise LyraError("The sound device stopped. Check that it is plugged in, and start again.")
+        send(LyraError("The sound device has stopped. Lyra is opening it again."))
+
+
+def _hush_native_libraries() -> None:
+    """ALSA would fill the log, at each look for a device and even from the callback."""
+    sys.stderr = os.fdopen(os.dup(2), "w", buffering=1)
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
+
+
+def _wakes(link: Link) -> bool:
+    """A sound server may take a second or two, and would hold up the first reply."""
+    enough, deadline = link.frames_written + _FLOWING_FRAMES, time.monotonic() + _WAKING_SECONDS
+    while link.frames_written < enough and time.monotonic() < deadline:
+        time.sleep(FRAME_SECONDS)
+    return link.frames_written >= enough

@@ -54,6 +54,7 @@ _COMMANDS: list[Callable[..., None]] = [
     remote.listen,
     remote.mute,
     remote.unmute,
+    remote.reload,
     remote.status,
     files.replay,
     files.transcribe,

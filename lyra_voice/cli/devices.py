@@ -14,7 +14,7 @@ from lyra_voice.core.errors import LyraError
 from lyra_voice.core.paths import default_config_file
 
 if TYPE_CHECKING:
-    from lyra_voice.runtime.catalogue import Entry, Kind
+    from lyra_voice.audio.devices import Entry, Kind
 
 _SOUND_SERVERS = {"pulse", "pipewire"}
 _HELP = 'Part of its name, or its number; "" for the system\'s default.'
@@ -34,7 +34,8 @@ def devices(
 ) -> None:
     """List the microphones and speakers, or choose among them."""
     from lyra_voice.adapters.config_edit import write_setting
-    from lyra_voice.runtime.catalogue import NOUNS, catalogue, setting_for
+    from lyra_voice.audio.devices import NOUNS
+    from lyra_voice.runtime.catalogue import catalogue, setting_for
 
     file = config.expanduser() if config else default_config_file()
     wanted: dict[Kind, str | None] = {"input": microphone, "output": speaker}
@@ -64,7 +65,7 @@ def devices(
         elif not entries:
             print("  None was found. Plug one in.")
     if picked:
-        print(f"Saved in {file}." + " Restart Lyra to use it." * bool(held))
+        print(f"Saved in {file}." + " Run `lyra reload` to use it." * bool(held))
     elif any(entry.name in _SOUND_SERVERS for entries in found.values() for entry in entries):
         print("The sound server's devices follow the choice in your system's sound settings.")
 

@@ -12,6 +12,7 @@ from lyra_voice.core.config import Config
 
 _METER_CELLS, _METER_FLOOR_DB = 20, -70
 _REFRESH_SECONDS = 0.1
+_LOGGED = ("error", "recovered", "reloaded")
 
 
 def describe(event: dict[str, Any]) -> Text | None:
@@ -29,6 +30,10 @@ def describe(event: dict[str, Any]) -> Text | None:
             return _line("rings", label, "yellow")
         case {"event": "error", "message": message}:
             return _line("error", message, "red")
+        case {"event": "recovered", "message": message}:
+            return _line("", message, "green")
+        case {"event": "reloaded"}:
+            return _line("", "The new settings are in use.", "green")
     return None
 
 
@@ -58,7 +63,7 @@ class Display:
             self._console.print(Text(f'Listening. Try "{self._name}, what time is it?"'))
         elif event["event"] == "heard":
             self._partial = "" if event["final"] else event["text"]
-        if (self._on_terminal or event["event"] == "error") and (line := describe(event)):
+        if (self._on_terminal or event["event"] in _LOGGED) and (line := describe(event)):
             self._console.print(line, soft_wrap=True)
 
     def show_level(self, level_db: float) -> None:

@@ -56,6 +56,16 @@ def unmute(
     _ask({"command": "unmute"}, config, state_dir, overrides)
 
 
+def reload(
+    config: options.ConfigFile = None,
+    state_dir: options.StateDir = None,
+    overrides: options.Overrides = None,
+) -> None:
+    """Have it read its config file again. If that is wrong, the old settings stay."""
+    done = _ask({"command": "reload"}, config, state_dir, overrides)["done"]
+    print("The new settings are in use." if done else "It is still loading. Its log will tell.")
+
+
 def status(
     as_json: options.AsJson = False,
     config: options.ConfigFile = None,
@@ -84,15 +94,19 @@ def _seconds(length: str) -> float:
     return float(found[1]) * _UNITS[(found[2] or "s")[0]]
 
 
+def _device(device: control.Message, more: str = "") -> str:
+    return "{name}, {rate} Hz".format(**device) + more if device["rate"] else "none"
+
+
 def _in_words(found: control.Message) -> str:
     audio, reflex = found["audio"], found["reflex"]
     stance = "cautious until it knows the room's echo" if reflex["cautious"] else "confident"
     timers = [f"{timer['label']} ({timer['seconds_left']:.0f} s left)" for timer in found["timers"]]
     rows = {
         "state": "{doing}, in {mode} mode, for {uptime_seconds:.0f} s".format(**found),
-        "microphone": "{name}, {rate} Hz".format(**audio["microphone"])
-        + f", now at {audio['level_db']:.0f} dB",
-        "speaker": "{name}, {rate} Hz".format(**audio["speaker"]),
+        "problems": " ".join(found.get("problems", ())) or "none",
+        "microphone": _device(audio["microphone"], f", now at {audio['level_db']:.0f} dB"),
+        "speaker": _device(audio["speaker"]),
         "priority": "real-time" if audio["realtime_priority"] else "normal",
         "profile": found["profile"],
         "guesses": "; ".join(

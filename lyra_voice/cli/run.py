@@ -4,20 +4,22 @@ import contextlib
 import json
 import signal
 import sys
-import threading
 from collections.abc import Callable, Iterator
 from enum import StrEnum
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from lyra_voice.adapters.systemd import Notifier
 from lyra_voice.cli import options
 from lyra_voice.cli.demo import demo
 from lyra_voice.core.errors import LyraError, NoDeviceError
 
 if TYPE_CHECKING:
-    from lyra_voice.core.config import Config
+    from lyra_voice.cli.display import Display
+    from lyra_voice.runtime.daemon import Daemon
 
 
 class AudioPath(StrEnum):
@@ -40,53 +42,64 @@ def run(
     overrides: options.Overrides = None,
 ) -> None:
     """Listen and answer, until Ctrl-C."""
-    settings = options.settings(config, overrides)
     on_pipes = audio is AudioPath.STDIO
+    read_settings = partial(options.settings, config, overrides)
+    signals, settings = _Signals(), read_settings()
     if on_pipes and (sys.stdin.isatty() or sys.stdout.isatty()):
         raise LyraError("--audio stdio carries raw sound. Pipe it in and out, not to a terminal.")
+    from lyra_voice.cli.display import Display
+    from lyra_voice.runtime import reloading
+    from lyra_voice.runtime.launch import launched
+
+    folder, display = options.state_folder(state_dir), Display(settings)
     try:
-        with _event_log(events) as log:
-            _serve(settings, options.state_folder(state_dir), log, on_pipes=on_pipes)
+        with (
+            _event_log(events) as log,
+            launched(settings, folder, log, on_pipes=on_pipes, needs_devices=or_demo) as daemon,
+            display,
+        ):
+            daemon.conductor.listeners.append(display.show)
+            reloading.begin(daemon, read_settings)
+            _serve(daemon, display, signals)
     except NoDeviceError as error:
-        if not or_demo:
-            raise
         print(f"{str(error).partition('.')[0]}, so here is the demo instead.", file=sys.stderr)
         demo(config=config, overrides=overrides)
 
 
-def _serve(
-    config: "Config", folder: Path, log: Callable[[dict[str, Any]], None], *, on_pipes: bool
-) -> None:
-    from lyra_voice.adapters.systemd import Notifier
-    from lyra_voice.cli.display import Display
-    from lyra_voice.runtime.launch import launched
+class _Signals:
+    """SIGHUP asks for a reload, unless it means that the terminal has closed."""
 
-    systemd, display, stop = Notifier(), Display(config), threading.Event()
+    def __init__(self) -> None:
+        self.stop = self.reload = False
+        self._had_terminal = sys.stderr.isatty()
+        signal.signal(signal.SIGHUP, self._hang_up)
 
-    def publish(event: dict[str, Any]) -> None:
-        log(event)
-        display.show(event)
-        if event["event"] == "ready":
-            systemd.ready()
-
-    with launched(config, folder, publish, on_pipes=on_pipes) as daemon, display:
+    def stop_gently(self) -> None:
         for number in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(number, lambda *_: stop.set())
+            signal.signal(number, lambda *_: setattr(self, "stop", True))
 
-        def keep_going() -> bool:
-            systemd.alive()
+    def _hang_up(self, *_: object) -> None:
+        self.stop |= self._had_terminal and not sys.stderr.isatty()
+        self.reload = not self.stop
+
+
+def _serve(daemon: "Daemon", display: "Display", signals: _Signals) -> None:
+    systemd = Notifier()
+
+    def keep_going() -> bool:
+        if signals.reload:
+            signals.reload = False
+            daemon.ask_to_reload()
+        systemd.follow(well=daemon.nurse.all_well, status=daemon.status_line)
+        if not signals.stop:
             display.show_level(daemon.level_db)
-            return not stop.is_set()
+        return not signals.stop
 
-        try:
-            daemon.run(keep_going)
-        except LyraError as error:
-            if stop.is_set():  # the signal reached a child first
-                return
-            log({"t": daemon.conductor.state.now.elapsed, "event": "error", "message": str(error)})
-            raise
-        finally:
-            systemd.stopping()
+    signals.stop_gently()
+    try:
+        daemon.run(keep_going)
+    finally:
+        systemd.stopping()
 
 
 @contextlib.contextmanager

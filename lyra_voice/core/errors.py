@@ -14,4 +14,4 @@ class ConfigError(LyraError):
 
 
 class NoDeviceError(LyraError):
-    """The machine has no default microphone or speaker."""
+    """A microphone or speaker is missing or busy."""

@@ -63,6 +63,18 @@ class LastVoice(NoticeEvent):
 
 
 @dataclass(frozen=True)
+class Ailing(NoticeEvent):
+    deaf: bool = False
+    """For so long that the household should be told."""
+    voiceless: bool = False
+
+
+@dataclass(frozen=True)
+class Reconfigured(NoticeEvent):
+    """The state has new settings."""
+
+
+@dataclass(frozen=True)
 class RoomsChanged(NoticeEvent):
     here: str
     others: tuple[str, ...]

@@ -100,6 +100,17 @@ class Rang(Report):
 
 
 @dataclass(frozen=True)
+class Recovered(Report):
+    event = "recovered"
+    message: str
+
+
+@dataclass(frozen=True)
+class Reloaded(Report):
+    event = "reloaded"
+
+
+@dataclass(frozen=True)
 class Failed(Report):
     event = "error"
     message: str

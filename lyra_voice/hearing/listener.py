@@ -78,8 +78,8 @@ class Listener:
         """Speech that begins now needs no wake word."""
         self.early_passes = Tally()
         self._patience = patience
-        self._schedule = schedule or Schedule()
-        self._wake_word = wake_word
+        self.schedule = schedule or Schedule()
+        self.wake_word = wake_word
         self._activity = VoiceActivity()
         self._recent: deque[Frame] = deque(maxlen=_RECENT_FRAMES)
         self._unexplained: deque[bool] = deque(maxlen=30)
@@ -111,7 +111,7 @@ class Listener:
         speech = self._is_speech(frame, _SPEECH_GOES_ON if current else _SPEECH_BEGINS)
         self._speech_run = self._speech_run + 1 if speech else 0
         self._last_speech = self._frames_fed if speech else self._last_speech
-        woke = self._wake_word is not None and self._wake_word.heard_in(frame.samples)
+        woke = self.wake_word is not None and self.wake_word.heard_in(frame.samples)
         findings: list[Finding] = []
         if current:
             current.add(frame, voiced=speech)
@@ -147,7 +147,7 @@ class Listener:
         if self._job:
             return None
         for utterance in self._utterances:
-            if look := self._schedule.look_due(utterance):
+            if look := self.schedule.look_due(utterance):
                 self._job = Job(utterance, look, utterance.samples(), self._frames_fed)
                 break
         return self._job
@@ -157,7 +157,7 @@ class Listener:
         assert job
         utterance, frames = job.utterance, len(job.samples) // FRAME
         if not job.thorough:
-            self._schedule.took((self._frames_fed - job.began) * FRAME_SECONDS)
+            self.schedule.took((self._frames_fed - job.began) * FRAME_SECONDS)
         self.early_passes.misses += self._last_early is not None
         self._last_early = job if job.look is Look.EARLY else None
         if utterance not in self._utterances or frames > len(utterance.frames):
@@ -176,7 +176,7 @@ class Listener:
             utterance.end = min(utterance.end, frames)
             utterance.settled = utterance.closed = True
         findings = self._ended_turns()
-        if is_news and self._schedule.has_partials and utterance in self._utterances:
+        if is_news and self.schedule.has_partials and utterance in self._utterances:
             findings.append(_words(utterance, final=False))
         return findings
 
@@ -191,7 +191,7 @@ class Listener:
         findings: list[Finding] = [Began()]
         before = list(self._recent)[: -len(frames)][-_LATEST_ECHO_FRAMES:]
         utterance = Utterance(frames, start, [frame.played for frame in before])
-        utterance.admitted = self._wake_word is None or self.attentive
+        utterance.admitted = self.wake_word is None or self.attentive
         self._utterances.append(utterance)
         if len(self._utterances) > _BACKLOG:
             self._utterances.popleft()

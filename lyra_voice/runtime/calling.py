@@ -37,6 +37,11 @@ class Caller:
         self._opening: dict[str, threading.Lock] = {}
         self._running: _Running | None = None
 
+    def reconfigure(self, config: Config) -> None:
+        """A call that is under way ends on the old settings."""
+        if config != self._config:
+            self._config, self._services = config, {}
+
     def begin(self, turn: int, call: Call) -> None:
         if self._running:
             self.abandon(self._running.turn)
@@ -93,8 +98,9 @@ class Caller:
 
     def _service(self, name: str) -> Service:
         with self._opening.setdefault(name, threading.Lock()):
-            if name not in self._services:
+            services = self._services
+            if name not in services:
                 own = f"lyra_voice.adapters.services.{name}"
                 opener = self._openers.get(name) or importlib.import_module(own).open
-                self._services[name] = opener(self._config)
-            return self._services[name]
+                services[name] = opener(self._config)
+            return services[name]

@@ -6,10 +6,14 @@ import importlib
 import os
 import signal
 import socket
+import struct
 import subprocess
 import sys
+import time
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from multiprocessing.connection import Connection
+from pathlib import Path
 from typing import Any, Self
 
 from lyra_voice.core.errors import LyraError
@@ -17,6 +21,16 @@ from lyra_voice.core.errors import LyraError
 _PR_SET_PDEATHSIG = 1
 # Idle threads would otherwise spin, and BLAS would start one for each core in every process.
 _QUIET_THREADS = {"OMP_WAIT_POLICY": "PASSIVE", "KMP_BLOCKTIME": "0", "OPENBLAS_NUM_THREADS": "1"}
+_MID_MESSAGE = struct.pack("ll", 3, 0)  # seconds for which a child may stop in one
+
+
+@dataclass(frozen=True)
+class Effort:
+    """What a process has done so far."""
+
+    seconds: float = 0.0
+    pages_fetched: int = 0
+    frozen: bool = False
 
 
 class Child:
@@ -33,9 +47,12 @@ class Child:
     ) -> None:
         self.name = name
         ours, theirs = socket.socketpair()
+        for direction in (socket.SO_SNDTIMEO, socket.SO_RCVTIMEO):
+            ours.setsockopt(socket.SOL_SOCKET, direction, _MID_MESSAGE)
+        self._began = time.monotonic()
         target = [serve.__module__, serve.__name__, str(theirs.fileno())]
-        # Ctrl-C reaches the whole process group. The child inherits this mask and leaves it to us.
-        mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+        # These reach the whole process group. The child inherits this mask and leaves them to us.
+        mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT, signal.SIGHUP})
         try:
             self._process = subprocess.Popen(
                 [sys.executable, "-P", "-m", __name__, *target],
@@ -60,21 +77,36 @@ class Child:
         self.connection.close()
 
     def send(self, message: object) -> None:
-        with contextlib.suppress(OSError):  # `receive` will say what became of it
+        try:
             self.connection.send(message)
+        except BlockingIOError:
+            self._process.kill()
+        except OSError:
+            pass  # `receive` will say what became of it
 
     def receive(self) -> Any:
         """The child's next message. Raises its `LyraError`, or one of its own if it died."""
         try:
+            self.connection.poll(None)
             message = self.connection.recv()
+        except BlockingIOError:
+            raise LyraError(f"The {self.name} process hung.") from None
         except (EOFError, OSError):
             raise LyraError(
                 f"The {self.name} process ended unexpectedly (status {self._process.wait()}). "
-                "Check that memory is not short, and start again."
+                "Check that memory is not short."
             ) from None
         if isinstance(message, LyraError):
             raise message
         return message
+
+    def effort(self) -> Effort:
+        try:
+            stat = Path(f"/proc/{self._process.pid}/stat").read_text().rpartition(")")[2].split()
+        except OSError:  # where there is no telling, it counts as working all the time
+            return Effort(time.monotonic() - self._began)
+        seconds = (int(stat[11]) + int(stat[12])) / os.sysconf("SC_CLK_TCK")
+        return Effort(seconds, int(stat[9]), frozen=stat[0] == "T")
 
 
 def _main(module: str, function: str, descriptor: str) -> None:

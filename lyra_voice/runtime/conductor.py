@@ -20,6 +20,7 @@ from lyra_voice.core.faults import (
 )
 from lyra_voice.core.mailbox import Mailbox, Priority
 from lyra_voice.core.meaning import Naming, Request
+from lyra_voice.core.notices import Reconfigured
 from lyra_voice.core.records import HOUSEHOLD
 from lyra_voice.core.vocabulary import plain_words
 from lyra_voice.language.naming import sound_of
@@ -169,6 +170,14 @@ class Conductor:
             self._forgotten(erasure)
             self._restore()
             self.think()
+
+    def reconfigure(self, config: Config, faculties: Faculties) -> None:
+        self.think()
+        self.state.config, self.understander = config, faculties.understander
+        self.phrasebook = Phrasebook(self.understander, self.database.folder)
+        self._caller.reconfigure(config)
+        self.journal.tidy_soon(self.state)
+        self.mailbox.post(Reconfigured())
 
     def _unlearn(self, erasure: Erasure, user: str | None) -> dict[str, int]:
         for prepare in self.before_erasing:

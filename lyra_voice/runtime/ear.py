@@ -12,38 +12,49 @@ from lyra_voice.hearing.own_voice import is_own_echo
 from lyra_voice.hearing.recogniser import NOTHING, Transcript
 from lyra_voice.hearing.schedule import Schedule
 from lyra_voice.hearing.wake import WakeWord
-from lyra_voice.runtime.child import Child
 from lyra_voice.runtime.conductor import Conductor
 from lyra_voice.runtime.patience import patience
 from lyra_voice.runtime.tutor import Tutor
 from lyra_voice.runtime.worker import Worker
-from lyra_voice.runtime.workers import LearnedWords
+from lyra_voice.runtime.workers import RecognitionOptions
 
 
 class Ear:
-    def __init__(self, conductor: Conductor, recognition: Child, settings: Hearing) -> None:
-        self.worker = Worker(recognition, self._take_transcript, conductor.report)
+    def __init__(self, conductor: Conductor, worker: Worker[RecognitionOptions]) -> None:
+        self.worker = worker
         self.lately_said: deque[str] = deque(maxlen=2)
+        self.listener = Listener(self._patience)
         self._conductor = conductor
         self._tutor = Tutor(conductor)
-        name = conductor.state.config.attention.name
-        recognition.send(LearnedWords(conductor.database.folder, name))
-        schedule = None
+        worker.on_result = self._take_transcript
+        conductor.on_forget.append(self.lately_said.clear)
+        self.reconfigure()
+
+    @property
+    def settings(self) -> Hearing:
+        """With the profile filled in, by the worker that knows its own speed."""
+        settings: Hearing = self.worker.greeting
+        return settings
+
+    def reconfigure(self) -> None:
+        settings, wake_model = self.settings, self._conductor.state.config.attention.wake_model
+        self.listener.schedule = Schedule()
         if settings.speculate:
-            schedule = Schedule(settings.partial_seconds or 0, settings.lull_seconds or 0)
-        wake_model = conductor.state.config.attention.wake_model
-        self.listener = Listener(
-            self._patience, schedule, WakeWord(wake_model) if wake_model else None
-        )
+            lull_seconds = settings.lull_seconds or 0
+            self.listener.schedule = Schedule(settings.partial_seconds or 0, lull_seconds)
+        self.listener.wake_word = WakeWord(wake_model) if wake_model else None
 
     def feed(self, frame: Frame) -> None:
         state = self._conductor.state
         if state.muted:
-            self._pass_on(self.listener.drop_everything())
+            self.drop()
             return
         expecting = state.now.elapsed < max(state.attentive_until, state.summoned_until)
         self.listener.attentive = expecting or bool(state.reply or state.ring)
         self._pass_on(self.listener.feed(frame))
+
+    def drop(self) -> None:
+        self._pass_on(self.listener.drop_everything())
 
     def finish(self) -> None:
         self._pass_on(self.listener.finish())

@@ -42,9 +42,9 @@ def measure(config: Config, frames: int) -> Iterator[tuple[str, Times]]:
     threads = hearing.threads + workers.default_threads()
     with contextlib.ExitStack() as stack:
         for _ in range(-(-2 * machine.cores() // threads)):  # two busy threads for each core
-            recognition = stack.enter_context(Child("recognition", workers.recognise, hearing))
+            recognition = stack.enter_context(Child("recognition", workers.serve, hearing))
             stack.enter_context(_kept_busy(recognition, recognition_job))
-            synthesis = stack.enter_context(Child("synthesis", workers.synthesise, speaking))
+            synthesis = stack.enter_context(Child("synthesis", workers.serve, speaking))
             stack.enter_context(_kept_busy(synthesis, _REPLY))
         yield "loaded", _time(trial)
 

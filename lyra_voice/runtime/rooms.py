@@ -82,6 +82,10 @@ class Rooms:
     def __exit__(self, *_: object) -> None:
         self._closed.set()
         self.broker.close()
+        conductor = self._conductor
+        conductor.listeners = [
+            each for each in conductor.listeners if each != self._pass_on_outcome
+        ]
 
     def _keep_up(self) -> None:
         while not self._closed.wait(_CHORE_SECONDS):

@@ -12,14 +12,12 @@ from lyra_voice.hearing.recogniser import Transcript
 from lyra_voice.mind.state import State
 from lyra_voice.runtime.faculties import Faculties
 from lyra_voice.runtime.patience import patience
-from lyra_voice.runtime.workers import LearnedWords, RecognitionOptions
+from lyra_voice.runtime.workers import RecognitionOptions
 
 
 class Transcriber:
     def __init__(self, config: Config, state_dir: Path | None = None) -> None:
-        self._recogniser, _ = RecognitionOptions.of(config).load()
-        if state_dir:
-            LearnedWords(state_dir, config.attention.name).give_to(self._recogniser)
+        self._recogniser, _ = RecognitionOptions.of(config, state_dir).load()
         self._understander = Faculties(config).understander
         self._at_rest = State(config, RealClock()())
 

@@ -2,10 +2,11 @@
 
 import contextlib
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Protocol
 
 from lyra_voice.adapters.mqtt_topics import room_name
+from lyra_voice.core.config import Config
+from lyra_voice.core.errors import LyraError
 from lyra_voice.runtime.conductor import Conductor
 from lyra_voice.runtime.desk import Desk
 
@@ -21,10 +22,43 @@ class Host(Protocol):
     def within_loop(self, work: Callable[[], Any]) -> Any: ...
 
 
-@dataclass(frozen=True)
 class WaysIn:
-    desk: Desk
-    rooms: "Rooms | None"
+    def __init__(self, host: Host) -> None:
+        self._host = host
+        self._open(host.conductor.state.config)
+
+    def reconfigure(self, config: Config) -> None:
+        """From a thread beside the loop. If the new ways cannot be opened, the old ones are."""
+        if _ways(config) == _ways(old := self._config):
+            return
+        self.close()
+        self._host.within_loop(lambda: self._reopen(config, old))
+
+    def _reopen(self, config: Config, old: Config) -> None:
+        try:
+            self._open(config)
+        except LyraError:
+            self._open(old)
+            raise
+
+    def _open(self, config: Config) -> None:
+        host, self._config = self._host, config
+        self.desk = Desk(host.conductor, host.within_loop, name=room_name(config.mqtt))
+        self.rooms: Rooms | None = None
+        with contextlib.ExitStack() as stack:
+            if config.notices.http_port:
+                from lyra_voice.adapters import notify_http
+
+                stack.enter_context(notify_http.serving(config.notices, self.desk.take))
+            if config.mqtt.host:
+                from lyra_voice.runtime import rooms
+
+                self.rooms = stack.enter_context(rooms.Rooms(config.mqtt, self.desk))
+            self.close = stack.pop_all().close
+
+
+def _ways(config: Config) -> tuple[object, ...]:
+    return config.mqtt, [value for name, value in config.notices if name.startswith("http_")]
 
 
 _OPEN: dict[Host, WaysIn] = {}
@@ -36,17 +70,8 @@ def of(host: Host) -> WaysIn:
 
 @contextlib.contextmanager
 def opened(host: Host) -> Iterator[WaysIn]:
-    config, rooms = host.conductor.state.config, None
-    desk = Desk(host.conductor, host.within_loop, name=room_name(config.mqtt))
-    with contextlib.ExitStack() as stack:
-        if config.notices.http_port:
-            from lyra_voice.adapters import notify_http
-
-            stack.enter_context(notify_http.serving(config.notices, desk.take))
-        if config.mqtt.host:
-            from lyra_voice.runtime.rooms import Rooms
-
-            rooms = stack.enter_context(Rooms(config.mqtt, desk))
-        _OPEN[host] = WaysIn(desk, rooms)
-        stack.callback(_OPEN.pop, host)
+    _OPEN[host] = WaysIn(host)
+    try:
         yield _OPEN[host]
+    finally:
+        _OPEN.pop(host).close()

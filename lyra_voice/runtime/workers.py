@@ -38,31 +38,25 @@ class Trouble:
 
 
 @dataclass(frozen=True)
-class LearnedWords:
-    """Tells recognition where they are. It is not answered."""
-
-    state_dir: Path
-    name: str
-
-    def give_to(self, recogniser: Recogniser) -> None:
-        recogniser.respell = Respelling(self.state_dir, recogniser.is_everyday, self.name)
-
-
-@dataclass(frozen=True)
 class RecognitionOptions:
     folder: Path
     prompts: tuple[str, str]
     threads: int
     settings: Hearing
+    name: str
+    state_dir: Path | None
+    """Where the household's own words are."""
 
     @classmethod
-    def of(cls, config: Config) -> "RecognitionOptions":
+    def of(cls, config: Config, state_dir: Path | None = None) -> "RecognitionOptions":
         """Fetches the model if it is missing."""
         return cls(
             ensure_recogniser(config.hearing.model),
             recogniser_prompts(config.attention.name),
             config.hearing.threads or default_threads(),
             config.hearing,
+            config.attention.name,
+            state_dir,
         )
 
     def load(self) -> tuple[Recogniser, Hearing]:
@@ -70,6 +64,8 @@ class RecognitionOptions:
         recogniser = Recogniser(Whisper(self.folder, self.threads), *self.prompts)
         settings = profiled(self.settings, self.pass_seconds(recogniser))
         recogniser.may_use_full_window = bool(settings.full_window)
+        if self.state_dir:
+            recogniser.respell = Respelling(self.state_dir, recogniser.is_everyday, self.name)
         return recogniser, settings
 
     def pass_seconds(self, recogniser: Recogniser) -> float:
@@ -95,40 +91,39 @@ def default_threads() -> int:
     return min(machine.cores(), _MOST_THREADS)
 
 
-def recognise(daemon: "Connection[Any, Any]", options: RecognitionOptions) -> None:
+def serve(daemon: "Connection[Any, Any]", options: RecognitionOptions | SynthesisOptions) -> None:
     os.nice(_NICENESS)
+    if isinstance(options, RecognitionOptions):
+        _recognise(daemon, options)
+    else:
+        _synthesise(daemon, options)
+
+
+def _recognise(daemon: "Connection[Any, Any]", options: RecognitionOptions) -> None:
     recogniser, settings = options.load()
     transcribe = recogniser.transcribe
     if settings.server:
         from lyra_voice.runtime.servers import transcribing
 
         transcribe = transcribing(settings.server, options.prompts[1], transcribe, _warner(daemon))
-
-    def work(job: Any) -> Iterable[object]:
-        if isinstance(job, LearnedWords):
-            job.give_to(recogniser)
-            return []
-        return [transcribe(job[0], thorough=job[1])]
-
-    _serve(daemon, settings, work)
+    _answer(daemon, settings, lambda job: [transcribe(job[0], thorough=job[1])])
 
 
-def synthesise(daemon: "Connection[Any, Any]", options: SynthesisOptions) -> None:
-    os.nice(_NICENESS)
+def _synthesise(daemon: "Connection[Any, Any]", options: SynthesisOptions) -> None:
     work: Callable[[Order], Iterable[Clip]]
     work = Synthesiser(options.voice, options.rate, default_threads()).stream
     if options.settings.server:
         from lyra_voice.runtime.servers import synthesising
 
         work = synthesising(options.settings, options.rate, work, _warner(daemon))
-    _serve(daemon, None, work)
+    _answer(daemon, None, work)
 
 
 def _warner(daemon: "Connection[Any, Any]") -> Callable[[str], None]:
     return lambda message: daemon.send(Trouble(message, request_failed=False))
 
 
-def _serve(
+def _answer(
     daemon: "Connection[Any, Any]", greeting: object, work: Callable[[Any], Iterable[object]]
 ) -> None:
     # glibc keeps what was freed, and one long pass frees a hundred megabytes.

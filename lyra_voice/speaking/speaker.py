@@ -35,7 +35,7 @@ Progress = Saying | Played | ReplyEnded
 class Speaker:
     def __init__(self, outlet: Outlet, rate: int) -> None:
         self._outlet = outlet
-        self._rate = rate
+        self.rate = rate
         self._playback: Playback | None = None
         self._announced = False
         self._last_played: Played | None = None
@@ -61,10 +61,10 @@ class Speaker:
             case Prepare(speech):
                 self._guess = _opening(speech)
             case Sound(which, volume) if not playback:
-                self._outlet.put_speech(volume * tone(which, self._rate).samples)
+                self._outlet.put_speech(volume * tone(which, self.rate).samples)
             case Speak(reply, speech, more_to_come):
                 yield from self.end()
-                self._playback = Playback(reply, speech, self._outlet, self._rate)
+                self._playback = Playback(reply, speech, self._outlet, self.rate)
                 self._playback.more_to_come = more_to_come
                 self._announced, self._guess = False, None
                 if opening := _opening(speech):
@@ -72,7 +72,7 @@ class Speaker:
                     self.openings.hits += ready
                     self.openings.misses += not ready
                 if speech.tone:
-                    self._playback.add_sound(tone(speech.tone, self._rate))
+                    self._playback.add_sound(tone(speech.tone, self.rate))
                 self._pass_on_beginning()
             case Extend(reply, text, more_to_come) if playback and playback.reply == reply:
                 playback.extend(text)
@@ -132,7 +132,7 @@ class Speaker:
             if self._playback and self._playback.order == order:
                 yield from self.end(failed=True)
             return
-        room = _CACHE_SECONDS * self._rate - len(clip.samples)
+        room = _CACHE_SECONDS * self.rate - len(clip.samples)
         while self._cache and sum(len(kept.samples) + 1 for kept in self._cache.values()) > room:
             self._cache.popitem(last=False)
         self._cache[order] = clip

@@ -1,8 +1,10 @@
-"""A private PulseAudio server, with a microphone to play into and a speaker to record."""
+"""A private PulseAudio or PipeWire, with a microphone to play into and a speaker to record."""
 
 import contextlib
 import os
+import signal
 import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
@@ -10,67 +12,184 @@ from lyra_voice.core.sound import from_pcm, to_pcm
 from tests.support.processes import LYRA, read_events, wait_for
 
 _RAW = ["--raw", "--format=s16le", "--rate=16000", "--channels=1", "--latency-msec=30"]
-_MODULES = """
-load-module module-native-protocol-unix socket={folder}/socket auth-anonymous=1
+_MICROPHONE = "module-remap-source source_name=microphone master=room.monitor"
+_LOUDSPEAKER = "module-loopback source=speaker.monitor sink=room latency_msec=60 adjust_time=0"
+_PULSEAUDIO = f"""
 load-module module-null-sink sink_name=speaker norewinds=1 rate=48000
 load-module module-null-sink sink_name=room norewinds=1 rate=48000
-load-module module-remap-source source_name=microphone master=room.monitor
+load-module {_MICROPHONE}
 set-default-sink speaker
 set-default-source microphone
+load-module module-native-protocol-unix socket={{folder}}/socket auth-anonymous=1
 """
-_LOUDSPEAKER = """
-load-module module-loopback source=speaker.monitor sink=room latency_msec=60 adjust_time=0
+_NO_BUS = "context.properties = { support.dbus = false }\n"
+_PIPEWIRE_PULSE = """
+pulse.properties = {{ server.address = [ "unix:{folder}/socket" ] }}
+context.exec = []
 """
+_PIPEWIRE_ALSA = """
+pcm_type.pipewire {{ lib "{plugin}" }}
+pcm.!default {{ type pipewire }}
+"""
+
+
+def _as_on_a_desktop():
+    """Where a sound server has real-time priority. Without it, a busy machine chops the sound."""
+    with contextlib.suppress(OSError):
+        os.sched_setscheduler(0, os.SCHED_RR, os.sched_param(20))
 
 
 class Pulse:
     def __init__(self, stack, *, echo):
-        self._stack = stack
+        self._stack, self._echo = stack, echo
         self.folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         self.events = self.folder / "events"
-        self._environment = os.environ | {
+        self._servers, self._hiss = [], None
+        self.environment = os.environ | {
             "PULSE_SERVER": f"unix:{self.folder}/socket",
             "PULSE_RUNTIME_PATH": str(self.folder),
             "PULSE_STATE_PATH": str(self.folder),
             "PULSE_COOKIE": str(self.folder / "cookie"),
+            "PIPEWIRE_RUNTIME_DIR": str(self.folder),
             "DBUS_SESSION_BUS_ADDRESS": "disabled:",
             "DBUS_SYSTEM_BUS_ADDRESS": "disabled:",
         }
-        script = self.folder / "default.pa"
-        script.write_text(_MODULES.format(folder=self.folder) + _LOUDSPEAKER * echo)
-        server = ["pulseaudio", "-n", "-F", script, "--exit-idle-time=-1", "--use-pid-file=no"]
-        self._start(server, stderr=subprocess.DEVNULL)
-        wait_for(lambda: b"microphone" in self._run(["pactl", "info"]).stdout)
+        stack.callback(self.stop)
 
-    def start_lyra(self, *options, **popen):
+    def start(self):
+        script = self.folder / "default.pa"
+        loudspeaker = f"load-module {_LOUDSPEAKER}\n" * self._echo
+        script.write_text(_PULSEAUDIO.format(folder=self.folder) + loudspeaker)
+        self._serve("pulseaudio", "-n", "-F", script, "--exit-idle-time=-1", "--use-pid-file=no")
+        wait_for(lambda: b"microphone" in self.pactl("info"))
+
+    def stop(self):
+        self.hiss(False)
+        while self._servers:
+            with self._servers.pop() as server:
+                server.kill()
+
+    @contextlib.contextmanager
+    def frozen(self):
+        """Its streams stall, with no error."""
+        self._servers[0].send_signal(signal.SIGSTOP)
+        try:
+            yield
+        finally:
+            self._servers[0].send_signal(signal.SIGCONT)
+
+    @contextlib.contextmanager
+    def microphone_unplugged(self):
+        modules = self.pactl("list", "short", "modules").decode().splitlines()
+        self.pactl("unload-module", next(m for m in modules if "=microphone" in m).split()[0])
+        try:
+            yield
+        finally:
+            self._plug_in()
+
+    def hiss(self, on=True):
+        """A real room is never digitally silent."""
+        if self._hiss:
+            with self._hiss:
+                self._hiss.kill()
+        command = ["pacat", "--device=room", "--volume=5000", *_RAW, "/dev/urandom"]
+        quietly = {"env": self.environment, "stderr": subprocess.DEVNULL}
+        self._hiss = subprocess.Popen(command, **quietly) if on else None
+
+    def add_alsa_devices(self, definitions):
+        path = self.folder / "config/alsa/asoundrc"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("a") as file:
+            file.write(definitions)
+        self.environment["XDG_CONFIG_HOME"] = str(self.folder / "config")
+
+    def start_lyra(self, *options, until="ready", **popen):
         command = [LYRA, "run", "--state-dir", self.folder, "--events", self.events, *options]
         process = self._start(command, **popen)
-        wait_for(lambda: read_events(self.events, "ready") or process.poll() is not None)
+        wait_for(lambda: read_events(self.events, until) or process.poll() is not None)
         assert process.poll() is None
         return process
 
     def play(self, sound):
-        self._run(["pacat", "--device=room", *_RAW], input=to_pcm(sound), check=True)
+        self._run(
+            ["pacat", "--device=room", *_RAW],
+            input=to_pcm(sound),
+            check=True,
+            preexec_fn=_as_on_a_desktop,
+        )
 
     def record(self):
         """Returns a function that gives all that the speaker has played since."""
-        path = self.folder / "recording"
-        with path.open("wb") as file:
+        descriptor, name = tempfile.mkstemp(dir=self.folder)
+        with os.fdopen(descriptor, "wb") as file:
             self._start(["parec", "--device=speaker.monitor", *_RAW], stdout=file)
+        path = Path(name)
         wait_for(lambda: path.stat().st_size)
         return lambda: from_pcm((pcm := path.read_bytes())[: len(pcm) // 2 * 2])
 
+    def pactl(self, *arguments):
+        return self._run(["pactl", *arguments]).stdout
+
+    def _plug_in(self):
+        self.pactl("load-module", *_MICROPHONE.split())
+        self.pactl("set-default-source", "microphone")
+
+    def _serve(self, *command, **environment):
+        quietly = {"env": self.environment | environment, "stderr": subprocess.DEVNULL}
+        self._servers.append(subprocess.Popen(command, preexec_fn=_as_on_a_desktop, **quietly))
+
     def _run(self, command, **options):
-        return subprocess.run(command, env=self._environment, capture_output=True, **options)
+        return subprocess.run(command, env=self.environment, capture_output=True, **options)
 
     def _start(self, command, **options):
-        process = subprocess.Popen(command, env=self._environment, **options)
+        process = subprocess.Popen(command, env=self.environment, **options)
         self._stack.enter_context(process)
         self._stack.callback(process.terminate)
         return process
 
 
+class PipeWire(Pulse):
+    """Lyra reaches it by its own ALSA plug-in, and the tests by its PulseAudio socket."""
+
+    def __init__(self, stack, *, echo):
+        super().__init__(stack, echo=echo)
+        # Debian's plug-in cannot be installed beside PulseAudio, so scripts/test unpacks it.
+        plugin = "libasound_module_pcm_pipewire.so"
+        unpacked = next(Path(sys.prefix, "pipewire-alsa").rglob(plugin), plugin)
+        self.add_alsa_devices(_PIPEWIRE_ALSA.format(plugin=unpacked))
+        for name, settings in (
+            ("pipewire", _NO_BUS),
+            ("pipewire-pulse", _NO_BUS + _PIPEWIRE_PULSE.format(folder=self.folder)),
+        ):
+            (parts := self.folder / f"config/pipewire/{name}.conf.d").mkdir(parents=True)
+            (parts / "private.conf").write_text(settings)
+
+    def start(self):
+        (self.folder / "pipewire-0").unlink(missing_ok=True)
+        self._serve("pipewire")
+        wait_for((self.folder / "pipewire-0").exists)
+        # Its policy alone, which leaves the machine's real cards be.
+        self._serve("wireplumber", "-c", "policy.conf", XDG_STATE_HOME=str(self.folder))
+        self._serve("pipewire", "-c", "pipewire-pulse.conf")
+        wait_for(lambda: self.pactl("info"))
+        for sink in ("speaker", "room"):
+            self.pactl("load-module", "module-null-sink", f"sink_name={sink}")
+        self.pactl("set-default-sink", "speaker")
+        self._plug_in()
+
+    def start_lyra(self, *options, **more):
+        environment = self.environment
+        self.environment = environment | {"PULSE_SERVER": f"unix:{self.folder}/none"}
+        try:
+            return super().start_lyra(*options, **more)
+        finally:
+            self.environment = environment
+
+
 @contextlib.contextmanager
-def sound_server(*, echo=False):
+def sound_server(kind=Pulse, *, echo=False, started=True):
     with contextlib.ExitStack() as stack:
-        yield Pulse(stack, echo=echo)
+        server = kind(stack, echo=echo)
+        if started:
+            server.start()
+        yield server

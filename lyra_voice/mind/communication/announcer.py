@@ -15,7 +15,15 @@ from lyra_voice.core import events
 from lyra_voice.core.commands import Command
 from lyra_voice.core.dyads import Reception
 from lyra_voice.core.meaning import Request
-from lyra_voice.core.notices import LastVoice, NoticeArrived, Played, RoomsChanged, Told
+from lyra_voice.core.notices import (
+    Ailing,
+    LastVoice,
+    NoticeArrived,
+    Played,
+    Reconfigured,
+    RoomsChanged,
+    Told,
+)
 from lyra_voice.mind.communication import arrival, inhibitions, intercom, ledger, reading, remarks
 from lyra_voice.mind.communication.decision import CommunicationDecisionLoop
 from lyra_voice.mind.communication.review import review
@@ -57,7 +65,7 @@ def _has_changed(state: State) -> bool:
     notices = state.notices
     if state.now.elapsed >= notices.wake_at or state.last_done is not notices.obeyed:
         return True
-    if notices.question_open != remarks.question_is_open(state):
+    if notices.question_open != remarks.question_is_open(state) or remarks.should_own_up(state):
         return True
     return bool(notices.waiting) and inhibitions.situation(state) != notices.situation
 
@@ -88,6 +96,12 @@ def _handle(state: State, event: events.Event) -> Iterator[Command]:
             follow_up = min(state.attentive_until, now + state.config.notices.pause_seconds)
             notices.breath_until = max(now + _BREATH_SECONDS, follow_up if answered else now)
             yield from reading.close(state, event)
+        case Ailing(deaf=deaf):
+            notices.ailing, notices.owned_up = event, deaf and notices.owned_up
+            notices.review_at = now
+        case Reconfigured():
+            notices.loop, notices.review_at = _loop_for(state), now
+            notices.rooms = notices.rooms if state.config.mqtt.host else None
         case RoomsChanged():
             notices.rooms = event
         case Told():
@@ -97,15 +111,19 @@ def _handle(state: State, event: events.Event) -> Iterator[Command]:
 def _start(state: State) -> None:
     """Also after something has been forgotten, so nothing that holds words may be kept."""
     notices, settings = state.notices, state.config.notices
-    notices.loop = CommunicationDecisionLoop(
+    notices.loop, notices.last_reading = _loop_for(state), None
+    ledger.restore(state)
+    if notices.waiting:  # it has yet to hear whether anyone is talking
+        notices.sound_at = state.now.elapsed - settings.pause_seconds + _LISTEN_FIRST_SECONDS
+
+
+def _loop_for(state: State) -> CommunicationDecisionLoop:
+    settings = state.config.notices
+    return CommunicationDecisionLoop(
         speak_threshold=settings.speak_above,
         silence_threshold=settings.silence_below,
         defer_seconds=settings.defer_seconds,
     )
-    notices.last_reading = None
-    ledger.restore(state)
-    if notices.waiting:  # it has yet to hear whether anyone is talking
-        notices.sound_at = state.now.elapsed - settings.pause_seconds + _LISTEN_FIRST_SECONDS
 
 
 def _obey(state: State, request: Request) -> Iterator[Command]:

@@ -7,6 +7,7 @@ from lyra_voice.core.meaning import Act
 from lyra_voice.core.priority import Priority
 from lyra_voice.core.timers import Kind
 from lyra_voice.language.wording import word
+from lyra_voice.mind.communication import inhibitions
 from lyra_voice.mind.communication.pressure import DriveType
 from lyra_voice.mind.communication.state import Notice
 from lyra_voice.mind.state import Purpose, State
@@ -37,11 +38,22 @@ def question_is_open(state: State) -> bool:
     return state.question is not None and state.question.wanted is not Wanted.CONSENT
 
 
+def should_own_up(state: State) -> bool:
+    """To being deaf: once, when nothing is against it, since it cannot hear who is about."""
+    notices = state.notices
+    if not notices.ailing.deaf or notices.owned_up or state.muted:
+        return False
+    return not inhibitions.situation(state)
+
+
 def watch(state: State, event: Event) -> None:
     notices = state.notices
     was_open, notices.question_open = notices.question_open, question_is_open(state)
     if isinstance(event, Heard) and event.final:
         _greet(state)
+    if should_own_up(state):
+        notices.owned_up = True
+        make(state, DriveType.INSIGHT, [Act("remark.deaf")])
     if not state.config.notices.remarks:
         return
     if isinstance(event, Tick) and was_open and state.question is None:

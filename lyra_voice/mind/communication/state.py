@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from lyra_voice.core.meaning import Request
-from lyra_voice.core.notices import Fate, RoomsChanged, words_of
+from lyra_voice.core.notices import Ailing, Fate, RoomsChanged, words_of
 from lyra_voice.core.priority import Priority
 from lyra_voice.mind.communication.decision import CommunicationDecisionLoop
 from lyra_voice.mind.communication.pressure import DriveType, Inhibition, Urge
@@ -90,6 +90,9 @@ class Notices:
     sound_at: float = -math.inf
     breath_until: float = -math.inf
 
+    ailing: Ailing = field(default_factory=Ailing)
+    owned_up: bool = False
+    """To being deaf."""
     rooms: RoomsChanged | None = None
     obeyed: Request | None = None
     question_open: bool = False

@@ -10,7 +10,7 @@ from lyra_voice.core.config import Config
 from lyra_voice.core.config_file import load_config
 from lyra_voice.core.paths import default_config_file
 from lyra_voice.runtime.doctor import installation, models, services, sound
-from lyra_voice.runtime.doctor.finding import Finding, Verdict, attempt
+from lyra_voice.runtime.doctor.finding import Finding, Verdict, attempt, explained
 
 _NO_SETTINGS = Finding(Verdict.SKIPPED, "It depends on the settings.")
 
@@ -60,4 +60,6 @@ class Examination:
         if status["version"] != __version__:
             detail = f"Lyra {status['version']} is running, but {__version__} is installed."
             return Finding(Verdict.WARNING, detail, "Restart Lyra.")
+        if status["problems"]:
+            return explained(status["problems"][0])
         return Finding(Verdict.OK, "Lyra is {doing}, as process {pid}.".format(**status))

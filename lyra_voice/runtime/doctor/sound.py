@@ -27,7 +27,7 @@ _MIXER = "in the sound settings or `alsamixer`"
 
 
 def speaker(config: Config, status: Message | None) -> Finding:
-    if status is None:
+    if status is None or not status["audio"]["speaker"]["rate"]:
         return _on_device(_open_speaker, config.audio.output_device)
     detail = "{name}, at {rate} Hz.".format(**status["audio"]["speaker"])
     dropouts, hours = status["audio"]["dropouts"], status["uptime_seconds"] / 3600
@@ -40,7 +40,7 @@ def speaker(config: Config, status: Message | None) -> Finding:
 
 
 def microphone(config: Config, folder: Path, status: Message | None) -> Finding:
-    if status is None:
+    if status is None or not status["audio"]["microphone"]["rate"]:
         return _on_device(_listen, config.audio.input_device)
     if status["muted"]:
         return Finding(Verdict.WARNING, "Lyra is muted, so it hears nothing.", "Run `lyra unmute`.")
@@ -98,6 +98,8 @@ def _on_device(check: Callable[[str], Finding], wanted: str) -> Finding:
     try:
         return apart("sound check", _DEVICE_SECONDS, _opening, check, wanted)
     except NoDeviceError as error:
+        if wanted or "busy" in str(error):
+            raise
         fix = (
             "Plug one in. With a sound server, check that it runs, and install pipewire-alsa or "
             "(for PulseAudio) libasound2-plugins. Without one, join the audio group."

@@ -1,10 +1,11 @@
-"""`say`, `listen`, `mute` and `status`."""
+"""`say`, `listen`, `mute`, `reload` and `status`."""
 
 import os
 from dataclasses import asdict
 
 from lyra_voice import __version__
 from lyra_voice.adapters.control import Message
+from lyra_voice.audio.devices import Device
 from lyra_voice.core.errors import LyraError
 from lyra_voice.core.events import Event, MuteSwitched, SayRequested, Summoned
 from lyra_voice.core.limits import sayable
@@ -14,6 +15,8 @@ from lyra_voice.runtime.daemon import Daemon
 
 _CAUTIOUS_BELOW = 0.5
 _LONGEST_MUTE = 30 * 86_400
+_RELOAD_SECONDS = 30
+_NO_DEVICE = Device(index=-1, name="none", rate=0, channels=0)
 
 
 def say(daemon: Daemon, message: Message) -> Message:
@@ -37,6 +40,14 @@ def unmute(daemon: Daemon, _message: Message) -> Message:
     return _tell(daemon, MuteSwitched(on=False))
 
 
+def reload(daemon: Daemon, _message: Message) -> Message:
+    try:
+        daemon.ask_to_reload().result(_RELOAD_SECONDS)
+    except TimeoutError:
+        return {"done": False}
+    return {"done": True}
+
+
 def _tell(daemon: Daemon, event: Event) -> Message:
     def deliver() -> None:
         daemon.conductor.mailbox.post(event, Priority.LOW)
@@ -47,15 +58,17 @@ def _tell(daemon: Daemon, event: Event) -> Message:
 
 
 def status(daemon: Daemon, _message: Message) -> Message:
-    state, parts, condition = daemon.conductor.state, daemon.parts, daemon.condition
-    now, at_rest = state.now.elapsed, "muted" if state.muted else "listening"
+    state, sound = daemon.conductor.state, daemon.parts.sound
+    now, condition = state.now.elapsed, sound.condition
+    at_rest = "muted" if state.muted else "listening" if daemon.nurse.all_well else "recovering"
     return {
         "version": __version__,
         "pid": os.getpid(),
         "uptime_seconds": round(now, 1),
         "doing": "ringing" if state.ring else "speaking" if state.reply else at_rest,
         "muted": state.muted,
-        "profile": parts.hearing.profile,
+        "problems": daemon.problems,
+        "profile": daemon.ear.settings.profile,
         "speculation": {
             "recognition": asdict(daemon.ear.listener.early_passes),
             "speech": asdict(daemon.speaker.openings),
@@ -63,10 +76,10 @@ def status(daemon: Daemon, _message: Message) -> Message:
         "name": state.config.attention.name,
         "mode": state.config.attention.mode,
         "audio": {
-            "microphone": asdict(parts.setup.microphone),
-            "speaker": asdict(parts.setup.speaker),
+            "microphone": asdict(sound.setup.microphone or _NO_DEVICE),
+            "speaker": asdict(sound.setup.speaker or _NO_DEVICE),
             "level_db": round(daemon.level_db, 1),
-            "dropouts": parts.link.dropouts,
+            "dropouts": sound.link.dropouts,
             "realtime_priority": condition.realtime_priority,
         },
         "reflex": {
@@ -84,4 +97,11 @@ def status(daemon: Daemon, _message: Message) -> Message:
     }
 
 
-COMMANDS = {"say": say, "listen": listen, "mute": mute, "unmute": unmute, "status": status}
+COMMANDS = {
+    "say": say,
+    "listen": listen,
+    "mute": mute,
+    "unmute": unmute,
+    "reload": reload,
+    "status": status,
+}

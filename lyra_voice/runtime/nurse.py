@@ -1,0 +1,69 @@
+"""Looks in on the daemon's parts at each pass, and spares the household what a fault would do."""
+
+from lyra_voice.core.notices import Ailing
+from lyra_voice.core.reports import Failed
+from lyra_voice.runtime.conductor import Conductor
+from lyra_voice.runtime.ear import Ear
+from lyra_voice.runtime.health import Health, Part
+from lyra_voice.runtime.sound_system import SoundSystem
+from lyra_voice.runtime.voice import Voice
+
+_SLEEP_SECONDS = 5.0
+_STALE_SECONDS = 10.0  # for so long a reply waits for a voice that has failed
+_DEAF_SECONDS = 60.0
+
+
+class Nurse:
+    def __init__(
+        self, conductor: Conductor, health: Health, sound: SoundSystem, ear: Ear, voice: Voice
+    ) -> None:
+        self._conductor, self._health, self._sound = conductor, health, sound
+        self._ear, self._voice = ear, voice
+        self._told = Ailing()
+        self._heard_at = self._spoke_at = 0.0
+        self._has_a_gate = False
+        sound.on_broken = ear.drop  # half a request may be another request
+        for worker in (ear.worker, voice.worker):
+            worker.on_trouble = lambda message: conductor.report(Failed(message))
+
+    @property
+    def all_well(self) -> bool:
+        """Frames flow, and both models are loaded."""
+        return self._sound.flowing and self._ear.worker.warm and self._voice.worker.warm
+
+    def make_round(self) -> None:
+        health, sound = self._health, self._sound
+        gap = health.tick()
+        if gap > _SLEEP_SECONDS and sound.flowing and not sound.on_pipes:
+            self._end_reply()
+            sound.reopen(f"The machine slept for {gap:.0f} s. Lyra is opening the sound again.")
+        had_zeros = health.ails(Part.SIGNAL)
+        for part in (sound, self._ear.worker, self._voice.worker):
+            part.watch()
+        self._has_a_gate |= had_zeros and not health.ails(Part.SIGNAL)
+        if sound.setup.speaker:
+            self._voice.suit(sound.setup.speaker.rate)
+        health.tell(self._conductor.report)
+        self._tell_the_mind()
+
+    def _tell_the_mind(self) -> None:
+        health, sound, now = self._health, self._sound, self._health.now
+        # Zeros that once ended by themselves were a noise gate's, or somebody's switch.
+        zeros = health.ails(Part.SIGNAL) and not self._has_a_gate
+        if sound.flowing and self._ear.worker.warm and not zeros:
+            self._heard_at = now
+        voiceless = not (sound.can_play and self._voice.worker.warm)
+        if not (voiceless and self._conductor.speaker.playback):
+            self._spoke_at = now
+        elif now - self._spoke_at > _STALE_SECONDS:
+            self._end_reply()
+        if not sound.can_play and not self._conductor.speaker.playback:
+            sound.link.discard_speech()
+        ailing = Ailing(deaf=now - self._heard_at > _DEAF_SECONDS, voiceless=voiceless)
+        if ailing != self._told:
+            self._told = ailing
+            self._conductor.mailbox.post(ailing)
+
+    def _end_reply(self) -> None:
+        self._spoke_at = self._health.now
+        self._conductor.follow(self._conductor.speaker.end(failed=True))

@@ -1,0 +1,68 @@
+"""New settings for a running daemon. What can fail is tried first, so bad ones change nothing."""
+
+import contextlib
+import threading
+from collections.abc import Callable
+from typing import Any
+
+from lyra_voice.core.config import Config
+from lyra_voice.core.errors import LyraError
+from lyra_voice.core.reports import Failed, Reloaded
+from lyra_voice.runtime import ways_in
+from lyra_voice.runtime.daemon import Daemon
+from lyra_voice.runtime.faculties import Faculties
+from lyra_voice.runtime.worker import Worker
+from lyra_voice.runtime.workers import RecognitionOptions, SynthesisOptions
+
+
+def begin(daemon: Daemon, read_settings: Callable[[], Config]) -> None:
+    # One lasting thread, because a child process dies with the thread that started it.
+    threading.Thread(target=_serve, args=(daemon, read_settings), daemon=True).start()
+
+
+def _serve(daemon: Daemon, read_settings: Callable[[], Config]) -> None:
+    while True:
+        outcome = daemon.reload_requests.get()
+        try:
+            _reload(daemon, read_settings())
+        except LyraError as error:
+            refusal = LyraError(f"{error} The old settings stay.")
+            _report(daemon, Failed(str(refusal)))
+            outcome.set_exception(refusal)
+        else:
+            _report(daemon, Reloaded())
+            outcome.set_result(None)
+
+
+def _report(daemon: Daemon, report: Failed | Reloaded) -> None:
+    with contextlib.suppress(LyraError):
+        daemon.within_loop(lambda: daemon.conductor.report(report))
+
+
+def _reload(daemon: Daemon, config: Config) -> None:
+    """The old workers go on answering while the new ones load."""
+    parts = daemon.parts
+    wanted: list[tuple[Worker[Any], Any]] = [
+        (parts.recognition, RecognitionOptions.of(config, parts.database.folder)),
+        (parts.synthesis, SynthesisOptions.of(config, daemon.speaker.rate)),
+    ]
+    with contextlib.ExitStack() as stack:
+        successors = {
+            worker: stack.enter_context(Worker(worker.part, options, parts.health))
+            for worker, options in wanted
+            if options != worker.options
+        }
+        faculties = Faculties(config)
+        for successor in successors.values():
+            successor.wait_until_warm()
+        ways_in.of(daemon).reconfigure(config)
+
+        def switch() -> None:
+            daemon.conductor.reconfigure(config, faculties)
+            for worker, successor in successors.items():
+                worker.take_over(successor)
+            parts.sound.reconfigure(config.audio)
+            daemon.ear.reconfigure()
+            daemon.voice.start_afresh()
+
+        daemon.within_loop(switch)
