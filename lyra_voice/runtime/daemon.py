@@ -73,7 +73,7 @@ class Daemon:
 
     @property
     def problems(self) -> list[str]:
-        return self.parts.health.problems
+        return [*self.parts.health.problems, *filter(None, [self.parts.database.trouble])]
 
     @property
     def status_line(self) -> str:
@@ -95,7 +95,7 @@ class Daemon:
                     holder.take_message()
             self.nurse.make_round()
             self._take_frames()
-            if self.ready or self.problems:  # nothing may come before `ready` on a good start
+            if self.ready or parts.health.problems:  # nothing may come before `ready` on a good start
                 self._advance()
         self.conductor.fall_silent()
         self._save_echo_path()

@@ -24,7 +24,6 @@ def test_help_and_status_load_no_heavy_library():
 def test_with_no_microphone_the_demo_runs(tmp_path):
     (tmp_path / "alsa.conf").write_text("pcm.default { type hw card 31 }\n")
     no_cards = os.environ | {"ALSA_CONFIG_PATH": str(tmp_path / "alsa.conf")}
-    assert "No microphone was found. Plug one in" in refusal(lyra("run", env=no_cards))
     result = lyra("run", "--or-demo", cwd=tmp_path, env=no_cards)
     assert result.returncode == 0
     assert "No microphone was found, so here is the demo" in result.stderr

@@ -3,7 +3,6 @@
 import json
 import os
 import signal
-import socket
 import subprocess
 from functools import partial
 
@@ -78,24 +77,3 @@ def test_a_signal_leaves_no_process_behind(tmp_path, number, ready):
         assert b"Traceback" not in daemon.stderr.read()
     if ready and number != signal.SIGKILL:
         assert daemon.returncode == 0
-
-
-def test_a_worker_that_dies_ends_the_daemon_so_that_it_can_be_restarted():
-    with Session() as session:
-        family = children(session.process.pid)
-        os.kill(family[-1], signal.SIGKILL)
-        assert session.process.wait(PATIENCE) == 1
-        assert "ended unexpectedly" in session.since(0, "error")[0]["message"]
-        assert not any(map(alive, family))
-
-
-def test_systemd_is_told_of_readiness_and_health(tmp_path, monkeypatch):
-    with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as manager:
-        manager.bind(name := f"\0lyra-test-{os.getpid()}")
-        manager.settimeout(PATIENCE)
-        monkeypatch.setenv("NOTIFY_SOCKET", "@" + name[1:])
-        monkeypatch.setenv("WATCHDOG_USEC", "30000000")
-        with Session():
-            assert b"READY=1" in manager.recv(100)
-            assert b"WATCHDOG=1" in manager.recv(100)
-        assert b"STOPPING=1" in manager.recv(100)

@@ -6,9 +6,12 @@ import signal
 import subprocess
 import sys
 import tempfile
+import threading
 from pathlib import Path
 
-from lyra_voice.core.sound import from_pcm, to_pcm
+import numpy as np
+
+from lyra_voice.core.sound import RATE, from_pcm, to_pcm
 from tests.support.processes import LYRA, read_events, wait_for
 
 _RAW = ["--raw", "--format=s16le", "--rate=16000", "--channels=1", "--latency-msec=30"]
@@ -23,10 +26,16 @@ set-default-source microphone
 load-module module-native-protocol-unix socket={{folder}}/socket auth-anonymous=1
 """
 _NO_BUS = "context.properties = { support.dbus = false }\n"
-_PIPEWIRE_PULSE = """
-pulse.properties = {{ server.address = [ "unix:{folder}/socket" ] }}
-context.exec = []
-"""
+_SOCKET = 'pulse.properties = { server.address = [ "unix:FOLDER/socket" ] }\n'
+_PIPEWIRE = {
+    "pipewire/pipewire.conf.d/private.conf": _NO_BUS,
+    "pipewire/pipewire-pulse.conf.d/private.conf": _NO_BUS + _SOCKET,
+    # WirePlumber 0.4 and 0.5, told to leave the machine's real cards be.
+    "wireplumber/main.lua.d/90-enable-all.lua": 'load_module("metadata")\ndevice_defaults.enable()',
+    "wireplumber/bluetooth.lua.d/90-enable-all.lua": "",
+    "wireplumber/wireplumber.conf.d/private.conf": "wireplumber.profiles = { main = { "
+    "hardware.audio = disabled hardware.bluetooth = disabled hardware.video-capture = disabled } }",
+}
 _PIPEWIRE_ALSA = """
 pcm_type.pipewire {{ lib "{plugin}" }}
 pcm.!default {{ type pipewire }}
@@ -37,6 +46,13 @@ def _as_on_a_desktop():
     """Where a sound server has real-time priority. Without it, a busy machine chops the sound."""
     with contextlib.suppress(OSError):
         os.sched_setscheduler(0, os.SCHED_RR, os.sched_param(20))
+
+
+def _feed_noise(pipe):
+    noise = to_pcm(3e-4 * np.random.default_rng(0).standard_normal(RATE, np.float32))
+    with contextlib.suppress(BrokenPipeError), pipe:
+        while True:
+            pipe.write(noise)
 
 
 class Pulse:
@@ -70,6 +86,16 @@ class Pulse:
                 server.kill()
 
     @contextlib.contextmanager
+    def stopped(self):
+        hissed = bool(self._hiss)
+        self.stop()
+        try:
+            yield
+        finally:
+            self.start()
+            self.hiss(hissed)
+
+    @contextlib.contextmanager
     def frozen(self):
         """Its streams stall, with no error."""
         self._servers[0].send_signal(signal.SIGSTOP)
@@ -90,11 +116,14 @@ class Pulse:
     def hiss(self, on=True):
         """A real room is never digitally silent."""
         if self._hiss:
-            with self._hiss:
-                self._hiss.kill()
-        command = ["pacat", "--device=room", "--volume=5000", *_RAW, "/dev/urandom"]
-        quietly = {"env": self.environment, "stderr": subprocess.DEVNULL}
-        self._hiss = subprocess.Popen(command, **quietly) if on else None
+            self._hiss.kill()
+            self._hiss.wait()
+        self._hiss = None
+        if on:
+            quietly = {"env": self.environment, "stderr": subprocess.DEVNULL, "bufsize": 0}
+            command = ["pacat", "--device=room", *_RAW]
+            self._hiss = subprocess.Popen(command, stdin=subprocess.PIPE, **quietly)
+            threading.Thread(target=_feed_noise, args=(self._hiss.stdin,), daemon=True).start()
 
     def add_alsa_devices(self, definitions):
         path = self.folder / "config/alsa/asoundrc"
@@ -157,25 +186,31 @@ class PipeWire(Pulse):
         plugin = "libasound_module_pcm_pipewire.so"
         unpacked = next(Path(sys.prefix, "pipewire-alsa").rglob(plugin), plugin)
         self.add_alsa_devices(_PIPEWIRE_ALSA.format(plugin=unpacked))
-        for name, settings in (
-            ("pipewire", _NO_BUS),
-            ("pipewire-pulse", _NO_BUS + _PIPEWIRE_PULSE.format(folder=self.folder)),
-        ):
-            (parts := self.folder / f"config/pipewire/{name}.conf.d").mkdir(parents=True)
-            (parts / "private.conf").write_text(settings)
+        for name, settings in _PIPEWIRE.items():
+            (path := self.folder / "config" / name).parent.mkdir(parents=True, exist_ok=True)
+            path.write_text(settings.replace("FOLDER", str(self.folder)))
 
     def start(self):
         (self.folder / "pipewire-0").unlink(missing_ok=True)
         self._serve("pipewire")
         wait_for((self.folder / "pipewire-0").exists)
-        # Its policy alone, which leaves the machine's real cards be.
-        self._serve("wireplumber", "-c", "policy.conf", XDG_STATE_HOME=str(self.folder))
+        self._serve("wireplumber", XDG_STATE_HOME=str(self.folder))
         self._serve("pipewire", "-c", "pipewire-pulse.conf")
         wait_for(lambda: self.pactl("info"))
         for sink in ("speaker", "room"):
             self.pactl("load-module", "module-null-sink", f"sink_name={sink}")
-        self.pactl("set-default-sink", "speaker")
         self._plug_in()
+        wait_for(
+            lambda: (
+                self.pactl("set-default-sink", "speaker") or b"Sink: speaker" in self.pactl("info")
+            )
+        )
+        wait_for(
+            lambda: (
+                self.pactl("set-default-source", "microphone")
+                or b"Source: microphone" in self.pactl("info")
+            )
+        )
 
     def start_lyra(self, *options, **more):
         environment = self.environment

@@ -27,7 +27,7 @@ _UNCLEAR = Inhibition(Kind.UNCERTAINTY, "There was a sound that may be talk.", 0
 _NIGHT = Inhibition(Kind.RESPECT_SILENCE, "These are the quiet hours.", 1.0)
 _HUSHED = Inhibition(Kind.RESPECT_SILENCE, "Lyra was asked to be quiet.", 1.0)
 _INAUDIBLE = Inhibition(Kind.RESPECT_SILENCE, "The volume is at 0.", 1.0)
-_VOICELESS = Inhibition(Kind.BAD_TIMING, "Lyra cannot speak at the moment.", 1.0)
+VOICELESS = Inhibition(Kind.BAD_TIMING, "Lyra cannot speak at the moment.", 1.0)
 _TOO_OFTEN = tuple(
     (count, Inhibition(Kind.TOO_OFTEN, f"Lyra has spoken up {count} times in 5 minutes.", strength))
     for count, strength in ((15, 0.55), (10, 0.35), (6, 0.15))
@@ -91,7 +91,7 @@ def _silence(state: State) -> Inhibition | None:
     if quiet.hush_left(state):
         return _HUSHED
     if state.notices.ailing.voiceless:
-        return _VOICELESS
+        return VOICELESS
     return None if floor.phrase(state, ()).volume else _INAUDIBLE
 
 

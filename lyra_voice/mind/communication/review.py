@@ -73,7 +73,7 @@ def _decide(state: State, due: list[Notice]) -> Iterator[Command]:
     ready = [
         (n, verdict) for n, verdict in judged if verdict.decision is CommunicationDecision.SPEAK
     ]
-    if ready and not notices.urgent:
+    if ready and not (notices.urgent or notices.ailing.voiceless):
         _, strongest = min(ready, key=lambda item: item[0].priority)
         yield from reading.announce(state, [notice for notice, _ in ready], strongest.reason)
 
@@ -86,7 +86,8 @@ def _decide(state: State, due: list[Notice]) -> Iterator[Command]:
 
 def _hold_back(state: State, notice: Notice, verdict: DecisionResult) -> Notice:
     speaks = verdict.decision is CommunicationDecision.SPEAK
-    reason, fate = _BEHIND_ANOTHER if speaks else verdict.reason, Fate.SILENCED
+    obstacle = inhibitions.VOICELESS.reason if state.notices.ailing.voiceless else _BEHIND_ANOTHER
+    reason, fate = obstacle if speaks else verdict.reason, Fate.SILENCED
     if verdict.decision is not CommunicationDecision.SILENCE and not notice.shelved:
         left_out = state.notices.loop.defer_communication(
             notice.urge, reason, state.now.elapsed, expires_at=notice.expires

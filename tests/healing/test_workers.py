@@ -1,0 +1,73 @@
+"""Processes that are killed or hang, and what systemd is told meanwhile."""
+
+import contextlib
+import os
+import signal
+import socket
+import time
+
+import pytest
+
+from bench.session import Session
+from tests.support.patient import Patient, process_of
+from tests.support.processes import alive, children, wait_for
+from tests.support.pulse import sound_server
+from tests.support.voices import spoken
+
+
+@pytest.fixture(scope="module")
+def session():
+    with Session() as session:
+        yield session
+
+
+@pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGSTOP], ids=["killed", "hung"])
+@pytest.mark.parametrize("part", ["recognition", "synthesis", "audio"])
+def test_a_request_is_answered_whichever_process_fails_during_it(session, part, number):
+    session.wait(1)
+    began, victim = session.seconds, process_of(part, session.process.pid)
+    request = spoken(f"Lyra, what is {len(session.events)} plus two?")
+    if part != "audio":
+        session.person(request[:8000])
+    os.kill(victim, number)
+    session.wait(0.5 * (part == "audio"))
+    session.person(request if part == "audio" else request[8000:])
+    assert session.wait_until("closure", since=began)["status"] == "COMPLETED"
+    assert session.since(began, "decision")[-1]["intent"].startswith("maths.")
+    (error,), (recovered,) = session.since(began, "error"), session.since(began, "recovered")
+    assert part == "audio" or (part in error["message"] and part in recovered["message"])
+    assert not alive(victim)
+    assert len(children(session.process.pid)) == 3
+
+
+def test_systemd_hears_of_readiness_and_health_only_while_the_sound_flows():
+    with (
+        socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as manager,
+        sound_server(started=False) as server,
+    ):
+        manager.bind(str(server.folder / "notify"))
+        manager.setblocking(False)
+        server.environment |= {"NOTIFY_SOCKET": manager.getsockname(), "WATCHDOG_USEC": "1000000"}
+
+        def news():
+            time.sleep(1)
+            told = b""
+            with contextlib.suppress(BlockingIOError):
+                while True:
+                    told += manager.recv(1000) + b"\n"
+            return told.decode()
+
+        lyra = Patient(server, until="error")
+        assert "STATUS=No microphone" in (told := news())
+        assert "READY" not in told and "WATCHDOG" not in told and "EXTEND_TIMEOUT" in told
+        server.start()
+        lyra.wait_until_well()
+        assert {"READY=1", "WATCHDOG=1", "STATUS=Listening."} <= set(news().splitlines())
+        with server.frozen():
+            lyra.wait_for_problem("stalled")
+            news()
+            assert "WATCHDOG" not in news()
+        lyra.wait_until_well()
+        assert "WATCHDOG=1" in news()
+        lyra.process.terminate()
+        wait_for(lambda: "STOPPING=1" in news())
