@@ -6,6 +6,8 @@ PACKAGES='
 portaudio        libportaudio2       portaudio                portaudio        portaudio
 alsa-pulse       libasound2-plugins  alsa-plugins-pulseaudio  pulseaudio-alsa  -
 alsa-pipewire    pipewire-alsa       pipewire-alsa            pipewire-alsa    -
+pipewire-pulse   pipewire-pulse      pipewire-pulseaudio      pipewire-pulse   -
+wireplumber      wireplumber         wireplumber              wireplumber      -
 pulseaudio       pulseaudio          pulseaudio               pulseaudio       -
 pactl            pulseaudio-utils    pulseaudio-utils         libpulse         -
 systemd-analyze  systemd             systemd                  systemd          -
@@ -75,6 +77,13 @@ apt_install() {
     say "Could not install them; as root, run: apt-get install $*"
     return 1
 }
+
+# unpack_pipewire_plugin FOLDER: Debian's package cannot be installed beside PulseAudio.
+unpack_pipewire_plugin() {
+    if is_present alsa-pipewire || [[ -d $1/usr ]] || ! have apt-get; then return; fi
+    mkdir -p "$1"
+    (cd "$1" && apt-get -qq download pipewire-alsa && dpkg --extract ./*.deb .)
+} </dev/null >&2
 
 # ensure_packages NEED...: installs what is missing with apt; elsewhere, says what to install.
 ensure_packages() {

@@ -95,7 +95,9 @@ class Daemon:
                     holder.take_message()
             self.nurse.make_round()
             self._take_frames()
-            if self.ready or parts.health.problems:  # nothing may come before `ready` on a good start
+            if (
+                self.ready or parts.health.problems
+            ):  # nothing may come before `ready` on a good start
                 self._advance()
         self.conductor.fall_silent()
         self._save_echo_path()

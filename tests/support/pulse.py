@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -10,6 +11,7 @@ import threading
 from pathlib import Path
 
 import numpy as np
+import pytest
 
 from lyra_voice.core.sound import RATE, from_pcm, to_pcm
 from tests.support.processes import LYRA, read_events, wait_for
@@ -181,6 +183,8 @@ class PipeWire(Pulse):
     """Lyra reaches it by its own ALSA plug-in, and the tests by its PulseAudio socket."""
 
     def __init__(self, stack, *, echo):
+        if not (shutil.which("wireplumber") and shutil.which("pipewire-pulse")):
+            pytest.skip("install wireplumber and pipewire-pulse to run it")
         super().__init__(stack, echo=echo)
         # Debian's plug-in cannot be installed beside PulseAudio, so scripts/test unpacks it.
         plugin = "libasound_module_pcm_pipewire.so"
