@@ -2,6 +2,7 @@
 
 import resource
 import subprocess
+import sys
 import time
 from pathlib import Path
 
@@ -173,3 +174,10 @@ def test_an_idle_daemon_writes_nothing(seconds):
         before = written()
         lyra.wait(seconds)  # on pipes its clock goes by the frames
         assert written() == before
+
+
+def test_a_few_kills_at_random_moments():
+    root, bench = Path(__file__).parents[2], [sys.executable, "-m", "bench.kills", "4"]
+    result = subprocess.run(bench, cwd=root, capture_output=True, text=True)
+    assert result.returncode == 0, result.stdout + result.stderr
+    assert "additions confirmed" in result.stdout
