@@ -1,5 +1,6 @@
 """Sound files in, in any format that FFmpeg knows, and WAV files out."""
 
+import itertools
 import wave
 from collections.abc import Iterator
 from pathlib import Path
@@ -14,7 +15,6 @@ from lyra_voice.core.sound import FRAME, RATE, Samples, to_pcm
 def read_frames(path: Path) -> Iterator[Samples]:
     """The file as 10 ms frames, a little at a time, so that its length does not matter."""
     fix = "Give a sound file such as WAV, FLAC, MP3 or Ogg."
-    resampler = av.AudioResampler("flt", "mono", RATE, frame_size=FRAME)
     try:
         # FFmpeg would take some names for addresses, and follow those in a playlist.
         with (
@@ -23,17 +23,24 @@ def read_frames(path: Path) -> Iterator[Samples]:
         ):
             if not container.streams.audio:
                 raise LyraError(f"{path} holds no audio. {fix}")
-            for chunk in container.decode(audio=0):
-                yield from map(_whole_frame, resampler.resample(chunk))
-            yield from map(_whole_frame, resampler.resample(None))
+            # A recorded stream, or files that were joined, may change their form on the way.
+            for _, chunks in itertools.groupby(container.decode(audio=0), _form):
+                resampler = av.AudioResampler("flt", rate=RATE, frame_size=FRAME)
+                for chunk in itertools.chain(chunks, [None]):
+                    yield from map(_whole_frame, resampler.resample(chunk))
     except av.FFmpegError:
         raise LyraError(f"{path} is not audio, or is damaged. {fix}") from None
     except OSError as error:
         raise LyraError(f"Cannot read {path}: {error.strerror}. {fix}") from None
 
 
+def _form(chunk: av.AudioFrame) -> object:
+    return chunk.rate, chunk.format.name, chunk.layout.name
+
+
 def _whole_frame(chunk: av.AudioFrame) -> Samples:
-    samples = np.nan_to_num(chunk.to_ndarray()[0])
+    """FFmpeg's own mix takes a row of microphones for surround sound, and overloads."""
+    samples = np.nan_to_num(chunk.to_ndarray()).reshape(chunk.samples, -1).mean(axis=1)
     return np.pad(np.clip(samples, -1, 1), (0, FRAME - len(samples)))
 
 
