@@ -9,6 +9,7 @@ import tempfile
 import tomllib
 from pathlib import Path
 
+from lyra_voice.core.config_file import parsed
 from lyra_voice.core.errors import ConfigError
 from lyra_voice.core.textfile import read_text
 
@@ -43,7 +44,7 @@ def _edited(text: str, section: str, key: str, line: str) -> str:
 
 def _differs_only_in(before: str, after: str, section: str, key: str, value: str) -> bool:
     def settings(text: str) -> dict[tuple[str, str], object]:
-        tables = tomllib.loads(text).items()
+        tables = parsed(text).items()
         return {(s.lower(), k.lower()): v for s, table in tables for k, v in table.items()}
 
     try:

@@ -16,6 +16,8 @@ from lyra_voice.core.paths import default_config_file
 from lyra_voice.core.textfile import read_text
 
 _MAX_BYTES = 1_000_000
+_LONGEST_QUOTE = 120
+_SWITCH = re.compile(r"(?im)^([\w. \t]+=[ \t]*)(true|false|yes|no|on|off)(?=[ \t]*(?:#|$))")
 _DEFAULTS = {
     f"{section}.{key}": value
     for section, values in Config()
@@ -49,9 +51,11 @@ def load_config(file: Path | str | None = None, overrides: Iterable[str] = ()) -
         if section in _FREE_SECTIONS:
             if not any(map(str.isalnum, name)):
                 raise ConfigError(
-                    f'{key} has no phrase ({origin}). Under [{section}], write "a phrase" = ...'
+                    f"{_short(key)} has no phrase ({origin}). "
+                    f'Under [{section}], write "a phrase" = ...'
                 )
         elif key not in KEYS:
+            key = _short(key)
             raise ConfigError(f"Unknown setting {key} ({origin}). Did you mean {_nearest(key)}?")
         sections.setdefault(section, {})[name] = value
     try:
@@ -63,13 +67,22 @@ def load_config(file: Path | str | None = None, overrides: Iterable[str] = ()) -
         if where not in settings:  # it is missing, or several settings disagree
             raise ConfigError(f"{where} is incomplete: {fix}.") from None
         key, value, origin = settings[where]
-        raise ConfigError(f"{key} cannot be {_shown(key, value)} ({origin}): {fix}.") from None
+        raise ConfigError(
+            f"{_short(key)} cannot be {_shown(key, value)} ({origin}): {fix}."
+        ) from None
 
 
 def _shown(key: str, value: object) -> str:
     """Not a secret, nor what may hold one: a command, or an address with a password or a key."""
     is_secret = isinstance(_DEFAULTS.get(key), Secret) or key.startswith("commands.")
-    return "that" if is_secret or re.search("[@=]", repr(value)) else repr(value)
+    try:
+        return "that" if is_secret or re.search("[@=]", repr(value)) else _short(repr(value))
+    except ValueError:  # a number of thousands of digits
+        return "that"
+
+
+def _short(text: str) -> str:
+    return text if len(text) <= _LONGEST_QUOTE else f"{text[:_LONGEST_QUOTE]}..."
 
 
 def _nearest(key: str) -> str:
@@ -83,32 +96,57 @@ def _from_option(option: str) -> _Setting:
     key, equals, value = option.partition("=")
     if not equals:
         name = re.split(r"[\s:]", option.strip())[0]  # what follows may be a secret
-        raise ConfigError(f"--set {name} has no value. Write --set section.key=value.")
+        raise ConfigError(f"--set {_short(name)} has no value. Write --set section.key=value.")
     if quoted := re.fullmatch(r"""(["'])(.*)\1""", value.strip()):
         value = quoted[2]
     return _Setting(key.strip().lower(), value, "given with --set")
 
 
+def parsed(text: str) -> dict[str, Any]:
+    """As TOML, except that a switch may be written as True, NO or off."""
+    try:
+        return tomllib.loads(text)
+    except tomllib.TOMLDecodeError:
+        return tomllib.loads(_SWITCH.sub(_as_toml, text))
+
+
+def _as_toml(switch: re.Match[str]) -> str:
+    return switch[1] + ("true" if switch[2].lower() in ("true", "yes", "on") else "false")
+
+
 def _from_file(path: Path) -> Iterator[_Setting]:
     text = read_text(path, max_bytes=_MAX_BYTES, error=ConfigError)
     try:
-        document = tomllib.loads(text)
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        document = parsed(text)
+    except (ValueError, RecursionError) as error:
         raise ConfigError(
-            f"{path} is not valid TOML: {error}. Write [section], then key = value, "
+            f"{path} is not valid TOML: {_short(str(error))}. Write [section], then key = value, "
             'with text in "straight quotes".'
         ) from None
+    lines = _lines_of_keys(text)
     for section, table in document.items():
         if not isinstance(table, dict):
-            yield _Setting(section.lower(), table, _place(path, text, section))
+            yield _Setting(section.lower(), table, _place(path, lines, section))
             continue
         for name, value in table.items():
-            yield _Setting(f"{section}.{name.strip()}".lower(), value, _place(path, text, name))
+            key = f"{section}.{name.strip()}".lower()
+            yield _Setting(key, value, _place(path, lines, key))
 
 
-def _place(path: Path, text: str, name: str) -> str:
-    found = re.search(rf"""^[ \t]*(\w+\.)?["']?{re.escape(name)}["']?[ \t]*=""", text, re.MULTILINE)
-    if not found:
-        return str(path)
-    line = text.count("\n", 0, found.start()) + 1
-    return f"{path}, line {line}"
+def _lines_of_keys(text: str) -> dict[str, int]:
+    """By section, since several have a key of the same name."""
+    lines: dict[str, int] = {}
+    section = ""
+    for number, line in enumerate(text.split("\n"), 1):
+        name = re.sub(r"""["'\[\]]""", "", re.split("[=#]", line)[0]).strip().lower()
+        if line.lstrip().startswith("["):
+            section = f"{name}."
+            lines.setdefault(name, number)
+        elif "=" in line:
+            lines.setdefault(section + name, number)
+    return lines
+
+
+def _place(path: Path, lines: dict[str, int], key: str) -> str:
+    line = lines.get(key.lower()) or lines.get(key.partition(".")[0])
+    return f"{path}, line {line}" if line else str(path)

@@ -4,6 +4,7 @@ from datetime import time
 import pytest
 
 from lyra_voice import Config, ConfigError, load_config
+from lyra_voice.adapters.models import ensure_recogniser, ensure_voice
 from lyra_voice.core.config_file import KEYS
 from lyra_voice.core.paths import bundled
 
@@ -38,6 +39,11 @@ def test_an_option_overrides_the_file(tmp_path):
     ("text", "message"),
     [
         ("[speaking]\n\nvolum = 1", r"speaking.volum \(.*line 3\). Did you mean speaking.volume\?"),
+        ("[speaking]\nvolume = 1\n[ring]\nvolume = 1", r"ring.volume \(.*line 4\)"),
+        ('[chat]\nurl = ""\n[home_assistant]\nURL = "x"', r"url cannot be 'x' \(.*line 4\)"),
+        ('[quiet]\nhours = ["22:00Z", "07:00Z"]', "with no zone"),
+        pytest.param("[ring]\nseconds = " + "9" * 5000, "not valid TOML", id="digits"),
+        pytest.param("[ring]\nseconds = 0x" + "f" * 5000, "seconds cannot be that", id="hex"),
         ('mode = "open"', r"line 1\). Did you mean attention.mode\?"),
         ("[speaking]\nvolume = 11", "speaking.volume cannot be 11.*less than or equal to 1"),
         ("[speaking]\nvolume = nan", "speaking.volume cannot be nan"),
@@ -54,7 +60,37 @@ def test_a_mistake_is_named_with_its_fix(tmp_path, text, message):
         load_config(path)
 
 
-@pytest.mark.parametrize("hours", ["22:00-07:00", "10pm-7am", "10 PM to 7.00 am"])
+@pytest.mark.parametrize(
+    "hours",
+    [
+        "22:00-07:00",
+        "10pm-7am",
+        "10 PM to 7.00 am",
+        "from 10 p.m. until 7 a.m.",
+        "10-7am",
+        "10pm-7",
+    ],
+)
 def test_quiet_hours_run_over_midnight(hours):
     quiet = load_config(None, [f"quiet.hours={hours}"]).quiet
     assert [quiet.covers(time(h)) for h in (21, 22, 0, 6, 7)] == [False, True, True, True, False]
+
+
+@pytest.mark.parametrize(
+    ("hours", "span"),
+    [("9-11pm", (21, 23)), ("Midnight-6am", (0, 6)), ("noon to 2", (12, 14)), ("01-3pm", (1, 15))],
+)
+def test_quiet_hours_that_leave_something_unsaid(hours, span):
+    assert load_config(None, [f"quiet.hours={hours}"]).quiet.hours == tuple(map(time, span))
+
+
+@pytest.mark.parametrize("no", ["False", "FALSE  # too slow", "no", "Off", '"No"'])
+def test_a_switch_in_any_case(tmp_path, no):
+    (path := tmp_path / "config.toml").write_text(f"[Audio]\nRealtime = {no}\n[mqtt]\ntls = True")
+    config = load_config(path)
+    assert (config.audio.realtime, config.mqtt.tls) == (False, True)
+
+
+def test_the_names_of_models_in_any_case():
+    assert ensure_recogniser("Base") == ensure_recogniser("base")
+    assert ensure_voice("EN_us-LJSpeech-Medium") == ensure_voice("en_US-ljspeech-medium")

@@ -24,6 +24,7 @@ def ensure_recogniser(name: str, *, repair: bool = False) -> Path:
             return _local(names.expand(name))
     if not (_SHORT_NAME.fullmatch(name) or _REPO_ID.fullmatch(name)):
         raise _unknown(name, list(pinned))
+    name = name if "/" in name else name.lower()
     folder = paths.models_dir() / "whisper" / name.replace("/", "--")
     store.ensure(folder, f"Whisper {name}", lambda: pinned.get(name) or _on_hub(name), repair)
     return folder

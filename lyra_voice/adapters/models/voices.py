@@ -9,6 +9,7 @@ from lyra_voice.core import paths
 from lyra_voice.core.errors import LyraError
 
 _REPO = "rhasspy/piper-voices"
+_LOCALE = re.compile(r"^([a-z]+)_([a-z]+)-", re.IGNORECASE)
 _VOICE_NAME = re.compile(r"(?P<locale>(?P<language>[a-z]+)_\w+)-(?P<speaker>\w+)-(?P<quality>\w+)")
 
 
@@ -18,6 +19,8 @@ def ensure_voice(name: str, *, repair: bool = False) -> Path:
         with names.reading_path_of("speaking.voice"):
             return _local(names.expand(name))
     pinned = manifest.pinned("piper")
+    name = _LOCALE.sub(lambda found: f"{found[1].lower()}_{found[2].upper()}-", name, count=1)
+    name = next((known for known in pinned if known.lower() == name.lower()), name)
     parts = _VOICE_NAME.fullmatch(name)
     if parts is None:
         raise LyraError(

@@ -1,15 +1,17 @@
 """The settings for listening and speaking."""
 
+import itertools
 import re
 from datetime import time
 from typing import Annotated, Literal
 
-from pydantic import BeforeValidator, Field, ValidationInfo, field_validator
+from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo, field_validator
 
 from lyra_voice.core.config.section import Section, lower_case
 
-_CLOCK_TIME = r"(\d{1,2})(?:[:.](\d\d))?\s*(am|pm)?"
-_TIME_SPAN = re.compile(rf"{_CLOCK_TIME}\s*(?:-|\N{{EN DASH}}|to)\s*{_CLOCK_TIME}")
+_CLOCK_TIME = r"(\d{1,2})(?:[:.](\d\d))?\s*(?:([ap])\.?m\.?)?"
+_UNTIL = r"[-\N{EN DASH}\N{EM DASH}]|to|until|till"
+_TIME_SPAN = re.compile(rf"(?:from )?{_CLOCK_TIME}\s*(?:{_UNTIL})\s*{_CLOCK_TIME}")
 _WAKE_MODELS = ("okay_nabu", "hey_jarvis", "hey_mycroft", "alexa")
 
 
@@ -28,19 +30,37 @@ _Auto = BeforeValidator(_auto_is_none)
 def _clock_time(hour: str, minute: str | None, half: str | None) -> time:
     if half and not 1 <= int(hour) <= 12:
         raise ValueError("hours go from 1 to 12 before am or pm")
-    hours = int(hour) % 12 + (12 if half == "pm" else 0) if half else int(hour)
+    hours = int(hour) % 12 + (12 if half == "p" else 0) if half else int(hour)
     return time(0 if hours == 24 else hours, int(minute or 0))
 
 
 def _time_span(value: object) -> object:
     if not isinstance(value, str):
         return value
-    text = value.strip().lower()
-    if text in ("", "none"):
+    text = value.strip().lower().replace("midnight", "12am").replace("noon", "12pm")
+    if text in ("", "none", "off"):
         return None
     if not (match := _TIME_SPAN.fullmatch(text)):
         raise ValueError("write a span such as 22:00-07:00")
-    return _clock_time(*match.group(1, 2, 3)), _clock_time(*match.group(4, 5, 6))
+    start, end = match.group(1, 2, 3), match.group(4, 5, 6)
+    spans = itertools.product(_readings(*start, other=end[2]), _readings(*end, other=start[2]))
+    return min(spans, key=lambda span: (_minutes(span[1]) - _minutes(span[0]) - 1) % (24 * 60))
+
+
+def _readings(hour: str, minute: str | None, half: str | None, *, other: str | None) -> list[time]:
+    """The 9 of "9-11pm" and the 10 of "10-7am" are in the half that makes the shorter span."""
+    either = other and not half and not hour.startswith("0") and int(hour) <= 12
+    return [_clock_time(hour, minute, each) for each in ("ap" if either else [half])]
+
+
+def _minutes(at: time) -> int:
+    return 60 * at.hour + at.minute
+
+
+def _on_the_wall(span: tuple[time, time] | None) -> tuple[time, time] | None:
+    if span and any(end.tzinfo for end in span):
+        raise ValueError("write local times, with no zone, such as 22:00-07:00")
+    return span
 
 
 class Attention(Section):
@@ -77,7 +97,9 @@ class Attention(Section):
 
 
 class Quiet(Section):
-    hours: Annotated[tuple[time, time] | None, BeforeValidator(_time_span)] = None
+    hours: Annotated[
+        tuple[time, time] | None, BeforeValidator(_time_span), AfterValidator(_on_the_wall)
+    ] = None
 
     def covers(self, now: time) -> bool:
         if self.hours is None:
