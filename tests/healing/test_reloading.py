@@ -33,7 +33,9 @@ def answer_to(session, request):
     session.wait(9)  # past any follow-up
     began = session.seconds
     session.person(spoken(request))
-    return (session.wait_until("closure", limit=6, since=began) or {}).get("played")
+    if session.wait_until("decision", since=began)["action"] == "WAIT":
+        return None
+    return session.wait_until("closure", since=began)["played"]
 
 
 def test_a_new_name_is_answered_to_and_the_timer_goes_on(session):

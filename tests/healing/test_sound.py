@@ -1,10 +1,7 @@
 """Faults of the sound, on real servers. Each is reported, and the next request is answered."""
 
-import os
-import signal
 import time
 
-import numpy as np
 import pytest
 
 from tests.support.patient import Patient
@@ -30,7 +27,7 @@ def test_it_waits_for_a_sound_server_that_starts_late(lyra):
     status, ready = lyra.before
     assert (status["doing"], ready) == ("recovering", [])
     assert "No microphone was found" in status["problems"][0]
-    assert lyra.tells_the_time()
+    lyra.must_tell_the_time()
     assert [event["t"] for event in lyra.events("ready")] == [0]
 
 
@@ -41,34 +38,29 @@ def test_a_notice_waits_while_the_sound_server_restarts(lyra):
     assert notice["reason"].startswith("Lyra cannot speak")
     wait_for(lambda: lyra.events("notice")[-1]["outcome"] == "spoken")
     assert "sound is back" in lyra.events("recovered")[-1]["message"]
-    assert lyra.tells_the_time()
+    lyra.must_tell_the_time()
 
 
 def test_a_stream_that_stalls_with_no_error_is_opened_again(lyra):
     with lyra.server.frozen():
         lyra.wait_for_problem("has stalled")
-    assert lyra.tells_the_time()
+    lyra.must_tell_the_time()
 
 
 def test_it_follows_a_microphone_that_leaves_the_server_and_comes_back(lyra):
     with lyra.server.microphone_unplugged():
         time.sleep(1)
-    assert lyra.tells_the_time()
+    lyra.must_tell_the_time()
 
 
 def test_after_a_suspend_it_listens_again_and_says_nothing_stale(lyra):
     lyra.command("say", text=STORY)
     wait_for(lambda: lyra.events("say")[-1]["text"] == STORY)
-    family = [lyra.process.pid, *children(lyra.process.pid)]
-    with lyra.server.frozen():
-        for pid in family:
-            os.kill(pid, signal.SIGSTOP)
+    with lyra.suspended():
         time.sleep(5.5)
-        for pid in family:
-            os.kill(pid, signal.SIGCONT)
     wait_for(lambda: "slept" in lyra.events("error")[-1]["message"])
     assert lyra.events("closure")[-1]["status"] == "FAILED"
-    assert lyra.tells_the_time()
+    lyra.must_tell_the_time()
     assert not any("hung" in error["message"] for error in lyra.events("error"))
 
 
@@ -80,7 +72,7 @@ def test_a_microphone_that_gives_only_zeros_is_reported_and_opened_again(lyra):
     wait_for(lambda: "check my microphone" in lyra.events("say")[-1]["text"])
     assert len(set(family) - set(children(lyra.process.pid))) == 1
     lyra.server.pactl("set-source-mute", "microphone", "0")
-    assert lyra.tells_the_time()
+    lyra.must_tell_the_time()
 
 
 def test_with_its_usb_microphone_unplugged_it_still_speaks_and_then_hears_again():
@@ -95,7 +87,7 @@ def test_with_its_usb_microphone_unplugged_it_still_speaks_and_then_hears_again(
             time.sleep(0.3)
             assert "is ready" in transcript(recording())
             usb.start()
-            assert lyra.tells_the_time()
+            lyra.must_tell_the_time()
             usb.stop()
 
 
@@ -118,9 +110,9 @@ def test_devices_that_take_only_their_own_rate_and_channels():
         lyra = Patient(
             server, "--set=audio.input_device=array", "--set=audio.output_device=hdmi_out"
         )
-        audio, recording = lyra.status()["audio"], server.record()
-        shapes = [(audio[end]["rate"], audio[end]["channels"]) for end in ("microphone", "speaker")]
-        assert shapes == [(44_100, 4), (48_000, 2)]
+        assert b"s16le 4ch 44100Hz" in server.pactl("list", "short", "source-outputs")
+        assert b"s16le 2ch 48000Hz" in server.pactl("list", "short", "sink-inputs")
+        recording = server.record()
         lyra.answer_to("Lyra, set a timer for seven minutes.")
         time.sleep(0.3)
-        assert "minutes" in transcript(np.array(recording()))
+        assert "minutes" in transcript(recording())

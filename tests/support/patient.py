@@ -1,5 +1,6 @@
 """A daemon on a private sound server, and the ways to harm and to question it."""
 
+import contextlib
 import os
 import signal
 import time
@@ -29,7 +30,7 @@ class Patient:
 
     def wait_for_problem(self, words):
         wait_for(lambda: words in " ".join(self.status()["problems"]))
-        assert any(words in error["message"] for error in self.events("error"))
+        wait_for(lambda: any(words in error["message"] for error in self.events("error")))
 
     def wait_until_well(self):
         wait_for(lambda: (now := self.status())["doing"] == "listening" and not now["problems"])
@@ -40,11 +41,25 @@ class Patient:
         self.room.play(spoken(request))
         return wait_for(lambda: self.events("closure")[before:], seconds=30)[0]
 
-    def tells_the_time(self):
+    def must_tell_the_time(self):
         self.wait_until_well()
         time.sleep(0.3)
         closure = self.answer_to("Lyra, what time is it?")
-        return closure["status"] == "COMPLETED" and closure["played"].startswith("It's ")
+        assert closure["played"].startswith("It's "), (closure, self.events("heard")[-3:])
+        assert closure["status"] == "COMPLETED", closure
+
+    @contextlib.contextmanager
+    def suspended(self):
+        """As near as it gets with no hardware: all of it stands still, and the clock goes on."""
+        family = [self.process.pid, *children(self.process.pid)]
+        with self.server.frozen():
+            for pid in family:
+                os.kill(pid, signal.SIGSTOP)
+            try:
+                yield
+            finally:
+                for pid in reversed(family):
+                    os.kill(pid, signal.SIGCONT)
 
     def signal(self, part, number=signal.SIGKILL):
         os.kill(pid := process_of(part, self.process.pid), number)
