@@ -11,7 +11,6 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any, Self
@@ -22,15 +21,6 @@ _PR_SET_PDEATHSIG = 1
 # Idle threads would otherwise spin, and BLAS would start one for each core in every process.
 _QUIET_THREADS = {"OMP_WAIT_POLICY": "PASSIVE", "KMP_BLOCKTIME": "0", "OPENBLAS_NUM_THREADS": "1"}
 _MID_MESSAGE = struct.pack("ll", 3, 0)  # seconds for which a child may stop in one
-
-
-@dataclass(frozen=True)
-class Effort:
-    """What a process has done so far."""
-
-    seconds: float = 0.0
-    pages_fetched: int = 0
-    frozen: bool = False
 
 
 class Child:
@@ -64,6 +54,7 @@ class Child:
         finally:
             signal.pthread_sigmask(signal.SIG_SETMASK, mask)
             theirs.close()
+        self._folder = Path(f"/proc/{self._process.pid}")
         self.connection = Connection(ours.detach())
         self.send(options)
 
@@ -100,13 +91,26 @@ class Child:
             raise message
         return message
 
-    def effort(self) -> Effort:
-        try:
-            stat = Path(f"/proc/{self._process.pid}/stat").read_text().rpartition(")")[2].split()
-        except OSError:  # where there is no telling, it counts as working all the time
-            return Effort(time.monotonic() - self._began)
-        seconds = (int(stat[11]) + int(stat[12])) / os.sysconf("SC_CLK_TCK")
-        return Effort(seconds, int(stat[9]), frozen=stat[0] == "T")
+    def processor_seconds(self) -> float:
+        """Where there is no telling, it counts as working all the time."""
+        if stat := _stat(self._folder):
+            return (int(stat[11]) + int(stat[12])) / os.sysconf("SC_CLK_TCK")
+        return time.monotonic() - self._began
+
+    def is_frozen(self) -> bool:
+        return _stat(self._folder)[:1] == ["T"]
+
+    def is_starved(self) -> bool:
+        """A thread of it wants a processor or waits for the disk, so the fault is the machine's."""
+        return any(_stat(thread)[:1] in (["R"], ["D"]) for thread in self._folder.glob("task/*"))
+
+
+def _stat(folder: Path) -> list[str]:
+    """The fields of proc_pid_stat(5), from the state on."""
+    try:
+        return (folder / "stat").read_text().rpartition(")")[2].split()
+    except OSError:
+        return []
 
 
 def _main(module: str, function: str, descriptor: str) -> None:

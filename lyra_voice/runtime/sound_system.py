@@ -75,7 +75,7 @@ class SoundSystem:
     def look(self) -> Setup:
         """The first search for devices. Raises `LyraError` if there is no PortAudio."""
         assert self._child
-        if self._child.connection.poll(_UNANSWERED_SECONDS):
+        if self._child.connection.poll(None if self.on_pipes else _UNANSWERED_SECONDS):
             self.setup = self._child.receive()
         return self.setup
 
@@ -137,7 +137,8 @@ class SoundSystem:
                 self._child, self._heard_at = self._spawn(), now
                 self.ask("start")
         elif not self.flowing:
-            if now - self._heard_at > _UNANSWERED_SECONDS:
+            silent = now - self._heard_at > _UNANSWERED_SECONDS
+            if silent and not (self.on_pipes and self._child.is_starved()):
                 self.reopen(_NO_ANSWER)
         elif stalled := self._stalled(self._child, now):
             self.reopen(f"The {stalled} has stalled. Lyra is opening it again.")
@@ -150,7 +151,7 @@ class SoundSystem:
                 self._progress[end], self._moved_at[end] = count, now
             elif now - self._moved_at[end] > _STALLED_SECONDS:
                 # A pause in a pipe's input is no fault.
-                if not self.on_pipes or child.effort().frozen:
+                if not self.on_pipes or child.is_frozen():
                     return ("microphone", "speaker")[end]
                 self._moved_at[end] = now
         return None

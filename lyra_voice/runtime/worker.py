@@ -1,13 +1,12 @@
 """The daemon's hold on a model worker: one request at a time, and a new process when it fails."""
 
-import math
 from collections.abc import Callable
 from multiprocessing.connection import Connection
 from typing import Any, Generic, Self, TypeVar
 
 from lyra_voice.core.errors import LyraError
 from lyra_voice.runtime import workers
-from lyra_voice.runtime.child import Child, Effort
+from lyra_voice.runtime.child import Child
 from lyra_voice.runtime.health import Health, Part
 from lyra_voice.runtime.workers import RecognitionOptions, SynthesisOptions, Trouble
 from lyra_voice.speaking.clip import Clip
@@ -34,8 +33,7 @@ class Worker(Generic[Options]):
         self._request: object = None
         self._tries = 0
         self._delay = self._retry_at = self._glanced_at = 0.0
-        self._loading_cost = math.inf
-        self._effort, self._moved_at, self._spent = Effort(), 0.0, 0.0
+        self._moved_at = self._spent = self._loading_cost = self._budget = 0.0
         self.warm = False
         self._child: Child | None = None
         self._spawn()
@@ -60,7 +58,7 @@ class Worker(Generic[Options]):
         """Raises `LyraError` if the model cannot be loaded."""
         assert self._child
         self.greeting, self.warm = self._child.receive(), True
-        self._loading_cost = self._child.effort().seconds
+        self._loading_cost = self._child.processor_seconds()
 
     def start(self, request: object) -> None:
         self._request, self._tries = request, 0
@@ -95,41 +93,42 @@ class Worker(Generic[Options]):
             self.on_trouble(message.message)
 
     def watch(self) -> None:
-        """A worker hangs if it has work and makes no effort, or makes no end of it."""
         now = self._health.now
         if self._child is None:
             if now >= self._retry_at:
                 self._spawn()
-            return
-        if now < self._glanced_at + _GLANCE_SECONDS:
-            return
-        self._glanced_at, effort = now, self._child.effort()
-        has_work = self.busy or not self.warm
-        if effort != self._effort or not (has_work or effort.frozen):
-            self._effort, self._moved_at = effort, now
-        if not self.busy:
-            self._spent = effort.seconds
-        waits = self.warm and self.options.settings.server and not effort.frozen
-        still = now - self._moved_at >= (_SERVER_SECONDS if waits else _STILL_SECONDS)
-        spins = effort.seconds - self._spent > _LONGEST_REQUEST * self._loading_cost
-        if still or (self.warm and spins):
-            self._replace(f"The {self._name} process hung.")
+        elif now >= self._glanced_at + _GLANCE_SECONDS:
+            self._glanced_at = now
+            if self._hangs(self._child, now):
+                self._replace(f"The {self._name} process hung.")
+
+    def _hangs(self, child: Child, now: float) -> bool:
+        """It has work, and either makes no effort or makes no end of it."""
+        spent, frozen = child.processor_seconds(), child.is_frozen()
+        if spent != self._spent or not (self.busy or frozen or not self.warm):
+            self._spent, self._moved_at = spent, now
+        if self.warm and self.busy and spent > self._budget:
+            return True
+        may_wait = self.warm and self.options.settings.server and not frozen
+        still = now - self._moved_at >= (_SERVER_SECONDS if may_wait else _STILL_SECONDS)
+        return still and not child.is_starved()
 
     def _spawn(self) -> None:
-        self._effort, self._moved_at = Effort(), self._health.now
+        self._moved_at = self._health.now
         self._child = Child(self._name, workers.serve, self.options)
 
     def _greet(self, greeting: object) -> None:
         assert self._child
         self.warm, self.greeting, self._delay = True, greeting, 0.0
-        self._loading_cost = self._child.effort().seconds
+        self._loading_cost = self._child.processor_seconds()
         self._health.mend(self.part, f"The {self._name} process is back.")
         self._hand_over()
 
     def _hand_over(self) -> None:
         if self._child and self.warm and self.busy:
             self._tries += 1
-            self._spent, self._moved_at = self._child.effort().seconds, self._health.now
+            self._moved_at = self._health.now
+            self._budget = self._child.processor_seconds() + _LONGEST_REQUEST * self._loading_cost
             self._child.send(self._request)
 
     def _deliver(self, result: object) -> None:

@@ -9,10 +9,15 @@ import time
 import pytest
 
 from bench.session import Session
+from lyra_voice import Config
+from lyra_voice.runtime.health import Health, Part
+from lyra_voice.runtime.worker import Worker
+from lyra_voice.runtime.workers import SynthesisOptions
+from lyra_voice.speaking.clip import Order
 from tests.support.patient import Patient, process_of
 from tests.support.processes import alive, children, wait_for
 from tests.support.pulse import sound_server
-from tests.support.voices import spoken
+from tests.support.voices import STORY, spoken
 
 
 @pytest.fixture(scope="module")
@@ -71,3 +76,19 @@ def test_systemd_hears_of_readiness_and_health_only_while_the_sound_flows():
         assert "WATCHDOG=1" in news()
         lyra.process.terminate()
         wait_for(lambda: "STOPPING=1" in news())
+
+
+def test_a_worker_that_spins_is_replaced_and_a_request_that_ends_two_is_given_up(monkeypatch):
+    monkeypatch.setattr("lyra_voice.runtime.worker._LONGEST_REQUEST", 0)
+    health, results = Health(), []
+    with Worker(Part.SYNTHESIS, SynthesisOptions.of(Config(), 16_000), health) as worker:
+        worker.wait_until_warm()
+        worker.on_result = results.append
+        worker.start(Order(STORY * 5, 1.0))
+        while None not in results:
+            if worker.connection and worker.connection.poll(0.05):
+                worker.take_message()
+            health.tick()
+            worker.watch()
+    health.tell((told := []).append)
+    assert [report.event for report in told] == ["error", "recovered", "error"]
