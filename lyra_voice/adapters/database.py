@@ -157,7 +157,7 @@ class Database:
         return False
 
     def _erase(self, erasure: Erasure, now: Moment, user: str) -> Iterator[str]:
-        quoted = []
+        quoted = list(erasure.quoted)
         for record in self.records(user) if erasure.reaches_records else ():
             if (rest := erasure.rest_of_record(record)) is not record:
                 self._write(
