@@ -12,6 +12,7 @@ from lyra_voice.runtime import remote, ways_in
 from lyra_voice.runtime.conductor import Publish
 from lyra_voice.runtime.daemon import ECHO_MEMORY, Daemon, Parts
 from lyra_voice.runtime.health import Health, Part
+from lyra_voice.runtime.page import switch
 from lyra_voice.runtime.sound_system import SoundSystem
 from lyra_voice.runtime.worker import Worker
 from lyra_voice.runtime.workers import RecognitionOptions, SynthesisOptions
@@ -42,5 +43,6 @@ def launched(
 
         daemon = Daemon(config, Parts(database, health, sound, recognition, synthesis), publish)
         stack.enter_context(ways_in.opened(daemon))
+        stack.enter_context(switch.fitted(daemon))
         stack.enter_context(control.serving(state_dir, lambda ask: remote.answer(daemon, ask)))
         yield daemon

@@ -1,0 +1,92 @@
+"""Turns the page on and off."""
+
+import contextlib
+import errno
+import secrets
+import threading
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from lyra_voice.core.errors import LyraError
+from lyra_voice.runtime.daemon import Daemon
+
+if TYPE_CHECKING:
+    from lyra_voice.adapters.page_http import PageServer
+
+_LOOPBACK = "127.0.0.1"
+_USUAL_PORT = 5972  # LYRA, on a telephone's keys
+_FILES = Path(__file__).with_name("static")
+
+
+class Switch:
+    """For any thread but the daemon's loop."""
+
+    def __init__(self, daemon: Daemon) -> None:
+        self._daemon = daemon
+        self._lock = threading.RLock()
+        self._server: PageServer | None = None
+        self._serving = contextlib.ExitStack()
+        self._recording = contextlib.ExitStack()
+
+    def on(self, address: str | None, port: int | None) -> str:
+        """Returns the link. A page that is on stays where it is, unless told another place."""
+        with self._lock:
+            if self._server:
+                host, number = self._server.socket.getsockname()[:2]
+                if address in (None, host) and port in (None, 0, number):
+                    return self._server.link
+                address = address or host
+                self.off()
+            self._server = self._start(address or _LOOPBACK, port)
+            return self._server.link
+
+    def off(self) -> None:
+        with self._lock:
+            self.stop_serving()
+            self._daemon.within_loop(self._recording.close)
+
+    def stop_serving(self) -> None:
+        """All that is needed once the loop has ended."""
+        self._server = None
+        self._serving.close()
+
+    def _start(self, address: str, port: int | None) -> "PageServer":
+        from lyra_voice.adapters.page_http import PageServer
+        from lyra_voice.runtime.page import actions, news
+        from lyra_voice.runtime.page.recorder import Recorder
+
+        daemon, token = self._daemon, secrets.token_urlsafe(18)
+        recorder = Recorder(daemon.conductor)
+        parts = partial(news.follow, daemon, recorder), partial(actions.act, daemon, recorder)
+        try:
+            server = PageServer(
+                address, _USUAL_PORT if port is None else port, token, _FILES, *parts
+            )
+        except OSError as error:
+            if port is None and error.errno == errno.EADDRINUSE:
+                return self._start(address, 0)
+            raise LyraError(
+                f"Cannot listen on {address}, port {port or _USUAL_PORT}: {error.strerror}. "
+                "Give another --port, or an --address of this machine."
+            ) from None
+        daemon.within_loop(lambda: self._recording.enter_context(recorder.attached()))
+        self._serving.enter_context(server.running())
+        return server
+
+
+_SWITCHES: dict[Daemon, Switch] = {}
+
+
+def of(daemon: Daemon) -> Switch:
+    return _SWITCHES[daemon]
+
+
+@contextlib.contextmanager
+def fitted(daemon: Daemon) -> Iterator[None]:
+    _SWITCHES[daemon] = Switch(daemon)
+    try:
+        yield
+    finally:
+        _SWITCHES.pop(daemon).stop_serving()

@@ -1,0 +1,101 @@
+"""What Lyra keeps for the household, as the page lists it, and removing any one thing."""
+
+import itertools
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from lyra_voice.core import dyads, phrasings
+from lyra_voice.core.commands import Store
+from lyra_voice.core.edits import Edits
+from lyra_voice.core.erasure import Erasure
+from lyra_voice.core.errors import LyraError
+from lyra_voice.core.timers import Kind, Timer
+from lyra_voice.language.wording import timer_name
+from lyra_voice.learning import checkpoint
+from lyra_voice.mind.state import State
+from lyra_voice.runtime.conductor import Conductor
+
+RECORD_KINDS = ("list", "note", "fact", phrasings.KIND, dyads.KIND)
+GONE = "That has changed or gone already, so nothing was removed."
+_MOST_SHOWN = 200  # of each kind; a list holds no more
+
+
+@dataclass(frozen=True)
+class Thing:
+    kind: str
+    key: str
+    text: str
+    """Keys are used again, so a removal must name this too."""
+    removal: Edits
+    about: Mapping[str, Any] = field(default_factory=dict)
+
+    @property
+    def shown(self) -> dict[str, Any]:
+        return {"kind": self.kind, "key": self.key, "text": self.text, **self.about}
+
+
+def kept(state: State) -> dict[str, Any]:
+    counts = {kind: len(state.records.get(kind, ())) for kind in RECORD_KINDS}
+    unshown = {kind: max(count - _MOST_SHOWN, 0) for kind, count in counts.items()}
+    return {"things": [thing.shown for thing in _things(state)], "unshown": unshown}
+
+
+def words(folder: Path) -> dict[str, Any]:
+    """Reads a file."""
+    try:
+        ranked = checkpoint.load(folder).lexicon.ranked()
+    except LyraError as error:
+        return {"things": [], "unshown": 0, "trouble": str(error)}
+    best = [{"kind": "word", "key": "", "text": word.written} for word in ranked[:_MOST_SHOWN]]
+    return {"things": best, "unshown": len(ranked) - len(best)}
+
+
+def remove(conductor: Conductor, kind: str, key: str, text: str) -> None:
+    """On the daemon's loop."""
+    conductor.think()
+    state, wanted = conductor.state, (kind, key, text)
+    thing = next((t for t in _things(state) if (t.kind, t.key, t.text) == wanted), None)
+    if thing is None:
+        raise LyraError(GONE)
+    edits = thing.removal
+    conductor.database.change(Store(None, (), edits.delete, edits.keep, edits.drop), state.now)
+    state.apply(edits)
+    state.exchanges = tuple(  # or an "undo" would bring it back
+        replace(turn, undo=None) if turn.undo and turn.undo.overlaps(edits) else turn
+        for turn in state.exchanges
+    )
+    if kind == "fact":  # as when it is asked aloud, the history loses it too
+        conductor.forget(Erasure(quoted=(text,), user=state.user))
+
+
+def _things(state: State) -> Iterator[Thing]:
+    for timer in state.pending:
+        removal = Edits(delete=(timer.id,))
+        yield Thing(str(timer.kind), str(timer.id), timer_name(timer), removal, _when(timer))
+    for kind in RECORD_KINDS:
+        for record in itertools.islice(reversed(state.records.get(kind, ())), _MOST_SHOWN):
+            fields, drop = record.fields, Edits(drop=(record,))
+            match kind:
+                case "list":
+                    yield Thing(kind, record.key, fields["name"], drop)
+                    for item in fields["items"]:
+                        rest = {**fields, "items": [o for o in fields["items"] if o != item]}
+                        removal = Edits(keep=(replace(record, fields=rest),))
+                        yield Thing("item", record.key, item, removal)
+                case phrasings.KIND:
+                    about = {"meaning": fields["meaning"], "evidence": fields["evidence"]}
+                    yield Thing(kind, record.key, fields["phrase"], drop, about)
+                case dyads.KIND:
+                    about = {"notices": fields["interactions"], "silenced": fields["dissolved"]}
+                    yield Thing(kind, record.key, fields["name"], drop, about)
+                case _:
+                    yield Thing(kind, record.key, fields["text"], drop)
+
+
+def _when(timer: Timer) -> dict[str, Any]:
+    if timer.kind is Kind.TIMER or timer.at is None:
+        return {"due": timer.due if timer.due < math.inf else None, "paused": timer.paused_with}
+    return {"at": timer.at.isoformat(), "repeats": sorted(timer.repeats)}
