@@ -1,13 +1,16 @@
 """The response gap: from the last sample of speech to the first audible sample of the answer.
 
     python -m bench.latency DATA_DIR [--plot FILE] [--crowded] [--only-lyra]
+    python -m bench.latency DATA_DIR --page [--first N]
 
 Recorded requests for the time, the date and timers are fed in real time. `--crowded` pins Lyra
-to one core beside two busy processes.
+to one core beside two busy processes. `--page` compares Lyra with and without its page open in
+Chromium on the same machine.
 """
 
 import argparse
 import contextlib
+import itertools
 import os
 import re
 import subprocess
@@ -31,6 +34,7 @@ from lyra_voice.core.sound import FRAME, FRAME_SECONDS, RATE, Samples
 STAGES = ("recognition", "waiting", "speech")
 _HISS = 10 ** (-65 / 20)
 _LONGEST_GAP = 12
+_LOADING_SECONDS = 1.5  # for the browser to finish loading or leaving the page
 _SILERO = VadOptions(speech_pad_ms=0, min_silence_duration_ms=100)
 
 Stages = dict[str, float]
@@ -70,6 +74,38 @@ def lyra(requests: Sequence[Recording], *settings: str) -> list[Turn | None]:
             turns.append(_timed_turn(session, request))
         print("  guesses:", session.status()["speculation"])
     return turns
+
+
+def with_and_without_page(requests: Sequence[Recording]) -> None:
+    """Two daemons hear each request in turn, and swap who goes first, so that drift cancels."""
+    from bench.browser import chromium, page_link
+
+    options = ["--set=attention.mode=open"]
+    with (
+        Session(options=options) as plain,
+        Session(options=options) as shown,
+        chromium() as browser,
+    ):
+        tab, link = browser.new_page(), page_link(shown.folder)
+        turns: dict[Session, list[Turn | None]] = {plain: [], shown: []}
+        for number, request in enumerate(requests):
+            for session in (plain, shown) if number % 2 else (shown, plain):
+                _come_to_rest(session)
+                if session is shown:
+                    tab.goto(link)
+                    tab.wait_for_selector("main")
+                time.sleep(_LOADING_SECONDS)
+                turns[session].append(turn := _timed_turn(session, request))
+                if session is shown and turn:  # the page really did follow it
+                    tab.locator("#turns .said").first.filter(has_text=turn.reply).wait_for()
+                tab.goto("about:blank")
+    pairs = [pair for pair in zip(*turns.values(), strict=True) if all(pair)]
+    print(f"{len(pairs)} answered by both")
+    medians = []
+    for name, answered in zip(("no page", "page open"), zip(*pairs, strict=True), strict=True):
+        summarise(name, [turn.stages for turn in answered], None)
+        medians.append(np.median([sum(turn.stages.values()) for turn in answered]))
+    print(f"ratio of the medians, open to none: {medians[1] / medians[0]:.3f}")
 
 
 def _come_to_rest(session: Session) -> None:
@@ -146,9 +182,15 @@ def main() -> None:
     parser.add_argument("--plot", type=Path)
     parser.add_argument("--crowded", action="store_true")
     parser.add_argument("--only-lyra", action="store_true")
+    parser.add_argument("--page", action="store_true")
+    parser.add_argument("--first", type=int, metavar="N", help="only so many requests")
     arguments = parser.parse_args()
-    requests = list(recordings(arguments.data))
+    requests = list(itertools.islice(recordings(arguments.data), arguments.first))
     print(f"{len(requests)} requests, on {processor()}")
+    if arguments.page:
+        with crowded() if arguments.crowded else contextlib.nullcontext():
+            with_and_without_page(requests)
+        return
 
     with crowded() if arguments.crowded else contextlib.nullcontext():
         turns = lyra(requests)
