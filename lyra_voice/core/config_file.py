@@ -103,11 +103,11 @@ def _from_option(option: str) -> _Setting:
 
 
 def parsed(text: str) -> dict[str, Any]:
-    """As TOML, except that a switch may be written as True, NO or off."""
+    """As TOML, but with switches such as True, NO or off, and the spaces of a web page."""
     try:
         return tomllib.loads(text)
     except tomllib.TOMLDecodeError:
-        return tomllib.loads(_SWITCH.sub(_as_toml, text))
+        return tomllib.loads(_SWITCH.sub(_as_toml, text.replace("\N{NO-BREAK SPACE}", " ")))
 
 
 def _as_toml(switch: re.Match[str]) -> str:

@@ -16,6 +16,7 @@ from lyra_voice.language.wording import word
 from lyra_voice.mind import reflection
 from lyra_voice.mind.state import Medium, State
 
+_JUDGEMENT = reflection.RECORD.kind
 _CHECK_SECONDS = 2.0
 _CALM_SECONDS = 10.0  # with no change and no talk, before a backup
 _BACKUP_SECONDS = 300.0  # at least, between two
@@ -46,8 +47,12 @@ class Keeper:
         database = self._database
         if database.trouble:
             self._behind |= database.check_up(state.now)
+        was_backed_up = database.revision == self._backed_up
         try:
             database.change(store, state.now, state.user)
+            # Or an evening's television would keep the backups coming.
+            if was_backed_up and [record.kind for record in store.keep] == [_JUDGEMENT]:
+                self._backed_up = database.revision
         except LyraError:
             if not database.restore_if_damaged(state.now):
                 # The mind does not wait for those without a turn, so it has gone on.
@@ -91,9 +96,9 @@ class Keeper:
             return
         database, user = self._database, state.user
         # Judgement is not read back from its record, and stores itself again soon.
-        kinds = state.records.keys() - {reflection.RECORD.kind}
+        kinds = state.records.keys() - {_JUDGEMENT}
         keep = tuple(record for kind in sorted(kinds) for record in state.records[kind])
-        drop = tuple(old for old in database.records(user) if old.kind != reflection.RECORD.kind)
+        drop = tuple(old for old in database.records(user) if old.kind != _JUDGEMENT)
         delete = tuple(timer.id for timer in database.timers(state.now, user))
         database.change(Store(None, state.timers, delete, keep, drop), state.now, user)
         self._behind = False

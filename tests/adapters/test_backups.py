@@ -176,6 +176,10 @@ def test_a_backup_follows_changes_at_a_quiet_moment_and_at_no_other(tmp_path):
         rest(home, 3600)
     with household(tmp_path, start=LATER) as home:
         rest(home)
+        before = home.database.revision
+        home.lyra.hear("did you see the match last night")
+        rest(home)
+        assert home.database.revision != before  # why it kept silent is stored
     assert (backup.stat().st_ino, backup.stat().st_mtime) == (taken.st_ino, taken.st_mtime)
     assert backup.stat().st_mode & 0o077 == 0
     assert sorted(path.name for path in tmp_path.iterdir()) == ["lock", "lyra.db", backup.name]

@@ -84,7 +84,7 @@ def test_quiet_hours_that_leave_something_unsaid(hours, span):
     assert load_config(None, [f"quiet.hours={hours}"]).quiet.hours == tuple(map(time, span))
 
 
-@pytest.mark.parametrize("no", ["False", "FALSE  # too slow", "no", "Off", '"No"'])
+@pytest.mark.parametrize("no", ["False", "FALSE  # too slow", "\xa0no", "Off", '"No"'])
 def test_a_switch_in_any_case(tmp_path, no):
     (path := tmp_path / "config.toml").write_text(f"[Audio]\nRealtime = {no}\n[mqtt]\ntls = True")
     config = load_config(path)
