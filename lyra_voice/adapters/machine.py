@@ -5,6 +5,9 @@ import platform
 import re
 from pathlib import Path
 
+# Idle threads would otherwise spin, and BLAS would start one for each core in every process.
+QUIET_THREADS = {"OMP_WAIT_POLICY": "PASSIVE", "KMP_BLOCKTIME": "0", "OPENBLAS_NUM_THREADS": "1"}
+
 
 def cores() -> int:
     if hasattr(os, "sched_getaffinity"):

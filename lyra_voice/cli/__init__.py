@@ -10,7 +10,7 @@ from lyra_voice.core.errors import LyraError
 def main() -> None:
     from lyra_voice.cli.app import app
 
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # on matrices this small, more only spin
     # Unwinding, as for Ctrl-C, is what ends the child processes and removes the socket.
     signal.signal(signal.SIGTERM, lambda number, _frame: sys.exit(128 + number))
     try:

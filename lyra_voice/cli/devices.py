@@ -11,7 +11,6 @@ import typer
 from lyra_voice.adapters import control
 from lyra_voice.cli import options
 from lyra_voice.core.errors import LyraError
-from lyra_voice.core.paths import default_config_file
 
 if TYPE_CHECKING:
     from lyra_voice.audio.devices import Entry, Kind
@@ -37,7 +36,7 @@ def devices(
     from lyra_voice.audio.devices import NOUNS
     from lyra_voice.runtime.catalogue import catalogue, setting_for
 
-    file = config.expanduser() if config else default_config_file()
+    file = options.config_file(config)
     wanted: dict[Kind, str | None] = {"input": microphone, "output": speaker}
     is_new = not file.exists() and (microphone, speaker) != (None, None)
     audio = options.settings(None if is_new else config, overrides).audio

@@ -9,6 +9,7 @@ import typer
 
 from lyra_voice.cli import options
 from lyra_voice.core.errors import LyraError
+from lyra_voice.core.limits import printable
 
 User = Annotated[
     str | None,
@@ -89,16 +90,13 @@ def _in_words(turns: list[dict[str, Any]]) -> Iterator[str]:
         if heading != (heading := (day, turn["user"], turn["conversation"])):
             who = "" if turn["user"] == "household" else f", {turn['user']}"
             yield from () if turn is turns[0] else ("",)
-            yield f"{day} {clock}{_shown(who)}"
+            yield f"{day} {clock}{printable(who)}"
         if turn["heard"]:
-            yield f"  You:  {_shown(turn['heard'])}"
+            yield f"  You:  {printable(turn['heard'])}"
         if turn["said"]:
-            yield f"  Lyra: {_shown(turn['said'])}" + " [cut off]" * (turn["status"] != "COMPLETED")
-
-
-def _shown(text: str) -> str:
-    """A notice's text is a stranger's, and must not drive the terminal."""
-    return "".join(letter if letter.isprintable() else " " for letter in text)
+            yield f"  Lyra: {printable(turn['said'])}" + " [cut off]" * (
+                turn["status"] != "COMPLETED"
+            )
 
 
 COMMANDS: list[Callable[..., None]] = [history, export, forget]

@@ -2,7 +2,6 @@
 
 import contextlib
 import json
-import os
 import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -12,6 +11,7 @@ import typer
 
 from lyra_voice.cli import options
 from lyra_voice.core.errors import LyraError
+from lyra_voice.core.limits import LONGEST_TEXT, printable
 
 if TYPE_CHECKING:
     from lyra_voice.learning.loop import Loop
@@ -31,7 +31,6 @@ def learn(
     overrides: options.Overrides = None,
 ) -> None:
     """Teach Lyra the names and words in some files."""
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # on matrices this small, more only spin
     from lyra_voice.adapters import control
     from lyra_voice.learning import checkpoint
     from lyra_voice.runtime import pupil, studying
@@ -103,7 +102,7 @@ def _table(found: dict[str, list[dict[str, Any]]]) -> Iterator[str]:
         rows.append((word, word["word"], "; ".join(evidence)))
     for entry, name, why in rows:
         unused = "" if entry["in_use"] else "; not in use"
-        yield _shown(f"{entry['confidence']:.2f}  {name:24}  {why}{unused}")
+        yield printable(f"{entry['confidence']:.2f}  {name:24}  {why}{unused}")
 
 
 @contextlib.contextmanager
@@ -133,12 +132,10 @@ def _chat(loop: "Loop") -> None:
                 f"NEW {done.senses.new:.2f}, {done.action}, {len(model.tokens)} tokens"
             )
         reply = model.tokens.decode(model.reply(typed.strip(), loop.random))
-        print("model:", _shown(reply).strip(), flush=True)
+        print("model:", printable(reply).strip(), flush=True)
 
 
 def _typed() -> Iterator[str]:
-    from lyra_voice.core.limits import LONGEST_TEXT
-
     while True:
         print("you: " * sys.stdin.isatty(), end="", file=sys.stderr, flush=True)
         if not (line := sys.stdin.buffer.readline().decode(errors="replace")):
@@ -147,10 +144,6 @@ def _typed() -> Iterator[str]:
             print(f"That is over the limit of {LONGEST_TEXT:,} characters.", file=sys.stderr)
         elif line.strip():
             yield line
-
-
-def _shown(text: str) -> str:
-    return "".join(letter if letter.isprintable() else " " for letter in text)
 
 
 COMMANDS: list[Callable[..., None]] = [learn, words]

@@ -41,9 +41,8 @@ def chat(
     """Download SmolLM2, and turn it on for open questions."""
     from lyra_voice.adapters.config_edit import write_setting
     from lyra_voice.adapters.models import ensure_chat_model
-    from lyra_voice.core.paths import default_config_file
 
-    file = config.expanduser() if config else default_config_file()
+    file = options.config_file(config)
     wanted = [*(overrides or ()), f"chat.embedded={size}"]
     size = options.settings(file if file.exists() else None, wanted).chat.embedded
     if size:

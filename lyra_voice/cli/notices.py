@@ -1,5 +1,6 @@
 """`lyra notify` and `lyra senders`."""
 
+import contextlib
 import json
 import math
 import sys
@@ -57,8 +58,7 @@ def notify(
     overrides: options.Overrides = None,
 ) -> None:
     """Have the running Lyra say something at a good moment."""
-    if config or overrides:
-        options.settings(config, overrides)
+    folder = options.daemon_folder(config, state_dir, overrides)
     if timeout is not None and not timeout >= 0:
         raise LyraError("--timeout must be a number of seconds, 0 or more.")
     words = " ".join(text)
@@ -66,7 +66,6 @@ def notify(
         words = sys.stdin.buffer.read(LARGEST_MESSAGE).decode("utf-8-sig", "replace").strip()
     fields = {"text": words, "priority": priority, "ttl": ttl, "from": sender, "id": notice_id}
     notice_message(fields, "lyra", 0)
-    folder = options.state_folder(state_dir)
     standing = control.ask(folder, {"command": "notify", **fields})
     if "busy" in standing:
         raise _BusyError(standing["busy"])
@@ -100,9 +99,7 @@ def senders(
     overrides: options.Overrides = None,
 ) -> None:
     """List who has sent notices, and how those were received."""
-    if config or overrides:
-        options.settings(config, overrides)
-    found = _senders_of(options.state_folder(state_dir))
+    found = _senders_of(options.daemon_folder(config, state_dir, overrides))
     if as_json:
         print(json.dumps(found))
         return
@@ -120,18 +117,14 @@ def senders(
 
 
 def _senders_of(folder: Path) -> list[dict[str, Any]]:
-    try:
+    with contextlib.suppress(control.NotRunningError):
         return list(control.ask(folder, {"command": "senders"})["senders"])
-    except control.NotRunningError:
-        if not (folder / "lyra.db").exists():
-            return []
-    from lyra_voice.adapters.database import Database
+    from lyra_voice.adapters.database import FILE, Database
 
-    database = Database(folder, only_reading=True)
-    try:
+    if not (folder / FILE).exists():
+        return []
+    with contextlib.closing(Database(folder, only_reading=True)) as database:
         return dyads.listing(database.records(), time.time())
-    finally:
-        database.close()
 
 
 def status_rows(status: control.Message) -> dict[str, str]:

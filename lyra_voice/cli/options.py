@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from lyra_voice.core.paths import default_state_dir
+from lyra_voice.core.paths import default_config_file, default_state_dir
 
 if TYPE_CHECKING:
     from lyra_voice.core.config import Config
@@ -35,3 +35,14 @@ def settings(config: Path | None, overrides: list[str] | None) -> "Config":
 
 def state_folder(state_dir: Path | None) -> Path:
     return state_dir.expanduser() if state_dir else default_state_dir()
+
+
+def daemon_folder(config: Path | None, state_dir: Path | None, overrides: list[str] | None) -> Path:
+    """For a command that needs no settings. Any that it is given are still checked."""
+    if config or overrides:
+        settings(config, overrides)
+    return state_folder(state_dir)
+
+
+def config_file(config: Path | None) -> Path:
+    return config.expanduser() if config else default_config_file()

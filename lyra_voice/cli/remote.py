@@ -83,9 +83,7 @@ def _ask(
     state_dir: options.StateDir,
     overrides: options.Overrides,
 ) -> control.Message:
-    if config or overrides:
-        options.settings(config, overrides)
-    return control.ask(options.state_folder(state_dir), message)
+    return control.ask(options.daemon_folder(config, state_dir, overrides), message)
 
 
 def _seconds(length: str) -> float:

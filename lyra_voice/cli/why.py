@@ -37,9 +37,7 @@ def why(
     overrides: options.Overrides = None,
 ) -> None:
     """Show Lyra's last decisions, and the reasons for them."""
-    if config or overrides:
-        options.settings(config, overrides)
-    folder = options.state_folder(state_dir)
+    folder = options.daemon_folder(config, state_dir, overrides)
     try:
         account = control.ask(folder, {"command": "why"})
     except control.NotRunningError:
@@ -55,9 +53,7 @@ def reset_judgement(
     overrides: options.Overrides = None,
 ) -> None:
     """Forget what feedback has taught Lyra about when to answer."""
-    if config or overrides:
-        options.settings(config, overrides)
-    folder = options.state_folder(state_dir)
+    folder = options.daemon_folder(config, state_dir, overrides)
     try:
         control.ask(folder, {"command": "reset-judgement"})
     except control.NotRunningError:
@@ -66,11 +62,11 @@ def reset_judgement(
 
 
 def _stored_account(folder: Path) -> dict[str, Any]:
-    from lyra_voice.adapters.database import Database
+    from lyra_voice.adapters.database import FILE, Database
     from lyra_voice.mind.communication.ledger import recent_reasons
     from lyra_voice.mind.reflection import DECISIONS_KEPT, stored_in
 
-    if not (folder / "lyra.db").exists():
+    if not (folder / FILE).exists():
         return {}
     with contextlib.closing(Database(folder, only_reading=True)) as database:
         records = database.records()
@@ -78,11 +74,11 @@ def _stored_account(folder: Path) -> dict[str, Any]:
 
 
 def _drop_stored(folder: Path) -> None:
-    from lyra_voice.adapters.database import Database
+    from lyra_voice.adapters.database import FILE, Database
     from lyra_voice.core.commands import Store
     from lyra_voice.mind.reflection import RECORD
 
-    if (folder / "lyra.db").exists():
+    if (folder / FILE).exists():
         with contextlib.closing(Database(folder)) as database:
             database.change(Store(None, drop=(RECORD,)), RealClock()())
 

@@ -12,3 +12,8 @@ def sayable(text: str) -> str:
     if len(text) > LONGEST_TEXT:
         raise LyraError(f"The text is over the limit of {LONGEST_TEXT:,} characters. Split it up.")
     return text.encode(errors="ignore").decode()
+
+
+def printable(text: str) -> str:
+    """Text from outside must not drive a terminal."""
+    return "".join(letter if letter.isprintable() else " " for letter in text)

@@ -9,6 +9,7 @@ from enum import StrEnum
 from typing import Any
 
 from lyra_voice.core.errors import LyraError
+from lyra_voice.core.limits import printable
 from lyra_voice.core.priority import Priority
 
 DEFAULT_TTL = 3600.0
@@ -128,8 +129,7 @@ class Message:
 
 def plain_text(text: str) -> str:
     """On one line, without the colours and control characters of a script's output."""
-    letters = (letter if letter.isprintable() else " " for letter in _COLOUR_CODE.sub("", text))
-    return " ".join("".join(letters).split())
+    return " ".join(printable(_COLOUR_CODE.sub("", text)).split())
 
 
 def json_object(data: str | bytes) -> dict[str, Any]:

@@ -15,11 +15,10 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any, Self
 
+from lyra_voice.adapters.machine import QUIET_THREADS
 from lyra_voice.core.errors import LyraError
 
 _PR_SET_PDEATHSIG = 1
-# Idle threads would otherwise spin, and BLAS would start one for each core in every process.
-_QUIET_THREADS = {"OMP_WAIT_POLICY": "PASSIVE", "KMP_BLOCKTIME": "0", "OPENBLAS_NUM_THREADS": "1"}
 _MID_MESSAGE = struct.pack("ll", 3, 0)  # seconds for which a child may stop in one
 
 
@@ -49,7 +48,7 @@ class Child:
                 stdin=None if takes_stdio else subprocess.DEVNULL,
                 stdout=None if takes_stdio else subprocess.DEVNULL,
                 pass_fds=(theirs.fileno(), *descriptors),
-                env=_QUIET_THREADS | dict(os.environ),
+                env=QUIET_THREADS | dict(os.environ),
             )
         finally:
             signal.pthread_sigmask(signal.SIG_SETMASK, mask)

@@ -174,6 +174,7 @@ def test_missing_and_damaged_models_are_not_fetched(hub):
     assert not models_dir().exists()
     (models_dir() / "whisper/base").mkdir(parents=True)
     assert check().verdict == "fault" and "lyra models fetch" in check().fix
+    assert check("hearing.model=Base").verdict == "fault"
     assert models.speed(Config(), None).verdict == "skipped"
 
 

@@ -12,10 +12,10 @@ from threading import Lock
 
 from lyra_voice.adapters.chat import Message, OutOfTokens
 from lyra_voice.adapters.http import Deadline
+from lyra_voice.adapters.machine import QUIET_THREADS
 from lyra_voice.core.calls import ServiceError
 
 _GLANCE_SECONDS = 0.05
-_QUIET_THREADS = {"OMP_WAIT_POLICY": "PASSIVE", "KMP_BLOCKTIME": "0", "OPENBLAS_NUM_THREADS": "1"}
 
 
 class EmbeddedModel:
@@ -50,7 +50,7 @@ class _Worker:
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,
                 pass_fds=[theirs.fileno()],
-                env=_QUIET_THREADS | dict(environ),
+                env=QUIET_THREADS | dict(environ),
                 process_group=0,  # out of the reach of Ctrl-C
             )
         self._connection = Connection(ours.detach())

@@ -1,14 +1,18 @@
 """Model files: find them, fetch them once, and check that they are intact."""
 
 from lyra_voice.adapters.models.chat_models import ensure_chat_model, find_chat_model
-from lyra_voice.adapters.models.embedders import ensure_embedder
-from lyra_voice.adapters.models.recognisers import ensure_recogniser
-from lyra_voice.adapters.models.voices import ensure_voice
+from lyra_voice.adapters.models.embedders import EMBEDDER, ensure_embedder, has_embedder
+from lyra_voice.adapters.models.recognisers import ensure_recogniser, has_recogniser
+from lyra_voice.adapters.models.voices import ensure_voice, has_voice
 
 __all__ = [
+    "EMBEDDER",
     "ensure_chat_model",
     "ensure_embedder",
     "ensure_recogniser",
     "ensure_voice",
     "find_chat_model",
+    "has_embedder",
+    "has_recogniser",
+    "has_voice",
 ]

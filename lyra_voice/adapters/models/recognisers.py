@@ -18,16 +18,31 @@ _OPTIONAL = ("preprocessor_config.json",)
 def ensure_recogniser(name: str, *, repair: bool = False) -> Path:
     """The model's folder, fetched if missing. Damage is an error, unless `repair` is set."""
     pinned = manifest.pinned("whisper")
-    # A folder that happens to be called "base" must not hide the default model.
     with names.reading_path_of("hearing.model"):
-        if name and name not in pinned and (names.is_written_as_path(name) or Path(name).is_dir()):
+        if _is_local(name):
             return _local(names.expand(name))
     if not (_SHORT_NAME.fullmatch(name) or _REPO_ID.fullmatch(name)):
         raise _unknown(name, list(pinned))
-    name = name if "/" in name else name.lower()
-    folder = paths.models_dir() / "whisper" / name.replace("/", "--")
+    name, folder = _in_cache(name)
     store.ensure(folder, f"Whisper {name}", lambda: pinned.get(name) or _on_hub(name), repair)
     return folder
+
+
+def has_recogniser(name: str) -> bool:
+    """Whether `ensure_recogniser` would only check it, and so stay offline."""
+    return _is_local(name) or _in_cache(name)[1].exists()
+
+
+def _is_local(name: str) -> bool:
+    """A folder that happens to be called "base" must not hide the default model."""
+    if not name or name in manifest.pinned("whisper"):
+        return False
+    return names.is_written_as_path(name) or Path(name).is_dir()
+
+
+def _in_cache(name: str) -> tuple[str, Path]:
+    name = name if "/" in name else name.lower()
+    return name, paths.models_dir() / "whisper" / name.replace("/", "--")
 
 
 def _local(folder: Path) -> Path:

@@ -15,21 +15,35 @@ _VOICE_NAME = re.compile(r"(?P<locale>(?P<language>[a-z]+)_\w+)-(?P<speaker>\w+)
 
 def ensure_voice(name: str, *, repair: bool = False) -> Path:
     """The voice's .onnx file, fetched if missing. Damage is an error, unless `repair` is set."""
-    if names.is_written_as_path(name) or "/" in name or name.endswith(".onnx"):
+    if _is_local(name):
         with names.reading_path_of("speaking.voice"):
             return _local(names.expand(name))
     pinned = manifest.pinned("piper")
-    name = _LOCALE.sub(lambda found: f"{found[1].lower()}_{found[2].upper()}-", name, count=1)
-    name = next((known for known in pinned if known.lower() == name.lower()), name)
+    name, folder = _in_cache(name)
     parts = _VOICE_NAME.fullmatch(name)
     if parts is None:
         raise LyraError(
             f"speaking.voice: {name!r} is not a Piper voice or an .onnx file; "
             + names.suggestion(name, pinned)
         )
-    folder = paths.models_dir() / "piper" / name
     store.ensure(folder, f"voice {name}", lambda: pinned.get(name) or _on_hub(parts), repair)
     return folder / f"{name}.onnx"
+
+
+def has_voice(name: str) -> bool:
+    """Whether `ensure_voice` would only check it, and so stay offline."""
+    return _is_local(name) or _in_cache(name)[1].exists()
+
+
+def _is_local(name: str) -> bool:
+    return names.is_written_as_path(name) or "/" in name or name.endswith(".onnx")
+
+
+def _in_cache(name: str) -> tuple[str, Path]:
+    name = _LOCALE.sub(lambda found: f"{found[1].lower()}_{found[2].upper()}-", name, count=1)
+    pinned = manifest.pinned("piper")
+    name = next((known for known in pinned if known.lower() == name.lower()), name)
+    return name, paths.models_dir() / "piper" / name
 
 
 def _local(path: Path) -> Path:

@@ -6,10 +6,8 @@ from pathlib import Path
 
 from lyra_voice.adapters import machine, models
 from lyra_voice.adapters.control import Message
-from lyra_voice.adapters.models import manifest, names
 from lyra_voice.core.config import Config
 from lyra_voice.core.errors import LyraError
-from lyra_voice.core.paths import models_dir
 from lyra_voice.runtime.doctor.finding import Finding, Verdict, apart
 
 _SLOWEST_FIRST = ("pi4", "pi5", "laptop")
@@ -21,14 +19,13 @@ _FOR_SPEED = 'Set hearing.model = "tiny", or hearing.server to a Wyoming server.
 def intact(config: Config) -> Finding:
     """`ensure_...` is asked only about what is there, which it checks without going online."""
     recogniser, voice = config.hearing.model, config.speaking.voice
-    (embedder,) = manifest.pinned("embedder")
     wanted: dict[str, tuple[bool, Callable[[], Path]]] = {
         f"Whisper {recogniser}": (
-            _has_recogniser(recogniser),
+            models.has_recogniser(recogniser),
             lambda: models.ensure_recogniser(recogniser),
         ),
-        f"voice {voice}": (_has_voice(voice), lambda: models.ensure_voice(voice)),
-        embedder: ((models_dir() / "embedder" / embedder).exists(), models.ensure_embedder),
+        f"voice {voice}": (models.has_voice(voice), lambda: models.ensure_voice(voice)),
+        models.EMBEDDER: (models.has_embedder(), models.ensure_embedder),
     }
     if size := config.chat.embedded:
         wanted[f"SmolLM2 {size}"] = (True, lambda: models.find_chat_model(size))
@@ -67,7 +64,6 @@ def judge_speed(config: Config, suited: str, seconds: float) -> Finding:
 
 
 def _measure(config: Config) -> tuple[str, float]:
-
     from lyra_voice.runtime.workers import RecognitionOptions
 
     options = RecognitionOptions.of(config)
@@ -78,17 +74,6 @@ def _measure(config: Config) -> tuple[str, float]:
 
 def _can_recognise(name: str) -> bool:
     try:
-        return _has_recogniser(name) and bool(models.ensure_recogniser(name))
+        return models.has_recogniser(name) and bool(models.ensure_recogniser(name))
     except LyraError:
         return False
-
-
-def _has_recogniser(name: str) -> bool:
-    is_own = names.is_written_as_path(name) or Path(name).is_dir()
-    stored = models_dir() / "whisper" / name.replace("/", "--")
-    return (is_own and name not in manifest.pinned("whisper")) or stored.exists()
-
-
-def _has_voice(name: str) -> bool:
-    is_own = names.is_written_as_path(name) or "/" in name or name.endswith(".onnx")
-    return is_own or (models_dir() / "piper" / name).exists()
