@@ -89,6 +89,7 @@ def examples(data):
         meaning: templates
         for meaning, templates in english()["intents"].items()
         if meaning.split()[0] not in EXAMPLES["only_by_grammar"]
+        and not any(value in meaning for value in EXAMPLES["exact_values"])
     }
     yield from drawn(learnt, 14)
     yield from drawn(EXAMPLES["sentences"], 20)

@@ -70,7 +70,9 @@ class Match(NamedTuple):
     def request(self, sentence: Sentence) -> Request:
         found = fields(self.filled, sentence.words)
         for name, value in (pair.replace("_", " ").split("=") for pair in self.meaning.split()[1:]):
-            if name in Request.__dataclass_fields__:
+            if name == "then":
+                found[name] = Request(value)
+            elif name in Request.__dataclass_fields__:
                 found[name] = float(value) if name == "number" else value
             else:
                 found["slots"][name] = value

@@ -10,7 +10,9 @@ from lyra_voice.core.meaning import Form, Request
 from lyra_voice.language.classifier import TALK, UNSUPPORTED, Opinion, classifier
 from lyra_voice.language.data import english
 from lyra_voice.language.grammar import Match, Sentence, grammar
+from lyra_voice.language.numbers import is_numeric
 from lyra_voice.language.reading import Reader, fragment, joints
+from lyra_voice.language.remarks import beside_remarks, needs_no_remark
 from lyra_voice.language.repairs import repaired
 from lyra_voice.language.words import listed, phrases, written
 
@@ -27,6 +29,9 @@ _NEEDS_NO_CUE = 0.8
 _DOUBTED = 0.03
 _NOT_OPPOSED = 0.1
 _HALF_OF_TWO = 0.8
+_AMONG_REMARKS = 0.9
+_TOO_UNSURE_TO_ACT = 0.45
+_ONE = english()["numbers"]["also_a_pronoun"]
 
 
 class Guesser:
@@ -43,6 +48,7 @@ class Guesser:
             self._declined(sentence)
             or self._cut_off(sentence)
             or self._half_known(sentence)
+            or self._beside_a_remark(sentence)
             or self._one(sentence)
         )
 
@@ -100,6 +106,13 @@ class Guesser:
                 # The part that Lyra cannot do is not passed over in silence.
                 return replace(first, then=replace(second, sentence=written(parts[1].words)))
             break
+        return None
+
+    def _beside_a_remark(self, sentence: Sentence) -> Request | None:
+        for asked in beside_remarks(sentence):
+            request = self._reader.read(asked)
+            if request and needs_no_remark(request) and not self.opposes(request, asked):
+                return replace(request, confidence=_AMONG_REMARKS)
         return None
 
     def _one(self, sentence: Sentence) -> Request:
@@ -168,7 +181,20 @@ def _stands_alone(request: Request) -> bool:
 
 def _completed(match: Match, sentence: Sentence, confidence: float) -> Request:
     request = grammar("details").complete(match.request(sentence), sentence)
+    if request.intent in listed("schedules") and _passes_over_a_detail(match, request, sentence):
+        confidence = min(confidence, _TOO_UNSURE_TO_ACT)
     return replace(grammar("marks").complete(request, sentence), confidence=confidence)
+
+
+def _passes_over_a_detail(match: Match, request: Request, sentence: Sentence) -> bool:
+    """A number or an "except" that no field took may change when it should ring."""
+    if request.seconds is None and request.when is None and request.intent != "alarm.snooze":
+        return False  # Lyra will ask
+    matches = (match, *grammar("details").matches(sentence, match.intent))
+    slots = (slot for each in matches for slot in each.filled if slot.slot != "any")
+    read = {n for slot in slots for n in range(slot.start, slot.end)}
+    unread = (key for n, key in enumerate(sentence.keys) if n not in read)
+    return any(key in listed("exceptions") or (is_numeric(key) and key != _ONE) for key in unread)
 
 
 def _no_intent(sentence: Sentence) -> Request:

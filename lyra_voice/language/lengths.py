@@ -37,6 +37,11 @@ def length(keys: Keys, position: int) -> Read | None:
     return Read(round(total), end) if last_unit != float("inf") else None
 
 
+def spoken_unit(seconds: int) -> int:
+    """Ninety minutes were more likely said in minutes than in hours."""
+    return 3600 if seconds % 3600 == 0 else 60 if abs(seconds) >= 60 else 1
+
+
 def _names_a_unit(keys: Keys, position: int) -> bool:
     return at(keys, skip(keys, skip(keys, position, _WORDS["of"]), *_WORDS["articles"])) in _UNITS
 

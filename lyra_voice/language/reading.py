@@ -3,8 +3,10 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from lyra_voice.core.meaning import Request
+from lyra_voice.core.meaning import Request, When
 from lyra_voice.language.grammar import Grammar, Match, Sentence, grammar
+from lyra_voice.language.lengths import length, spoken_unit
+from lyra_voice.language.numbers import is_numeric
 from lyra_voice.language.repairs import repaired
 from lyra_voice.language.words import Word, fluent, keys_of, listed, phrases, split, written
 
@@ -45,14 +47,21 @@ class Reader:
         for end, start in joints(sentence)[:_MOST_JOINTS]:
             rest = Sentence(sentence.words[start:])
             # "A timer for ten minutes, and another for five."
-            sequels = [] if whole else list(grammar("sequels").matches(rest))
-            if not sequels and not _may_be_joined(self._clause(rest)[0] or self._first_of(rest)):
+            sequels = list(grammar("sequels").matches(rest))
+            if whole and whole.intent != "reminder.set":  # only an errand can swallow a sequel
+                sequels = []
+            follows = _may_be_joined(self._clause(rest)[0] or self._first_of(rest))
+            if not sequels and not follows:
                 continue
             first, first_match = self._clause(Sentence(sentence.words[:end]))
             if first is None or not _may_be_joined(first):
                 continue
             same = [match.request(rest) for match in sequels if match.intent == first.intent]
-            second = same[0] if same else self._joined(rest, room - 1)
+            if not same and not follows:
+                continue
+            second = (same and _sequel(first, same[0])) or self._joined(rest, room - 1)
+            if first.intent == "list.add" and not whole and not _may_be_joined(second):
+                second = _more_items(same)  # any words fit that sequel, so it comes last
             if second is None or not _may_be_joined(second):
                 break
             if {first.intent, second.intent} <= listed("on_one_list"):
@@ -89,7 +98,8 @@ class Reader:
         for slot in match.filled:
             if slot.slot == "fragment":
                 part = fragment(sentence.words[slot.start : slot.end])
-                if not _holds_a_value(part) and not part.label:
+                is_counted = part.items and _counts_a_thing(sentence.keys, slot.start)
+                if not (_holds_a_value(part) or part.label or is_counted):
                     return None
                 return replace(part, intent=request.intent, words=request.words)
         return grammar("marks").complete(request, sentence)
@@ -104,6 +114,31 @@ def fragment(words: Sequence[Word]) -> Request:
     return (
         replace(request, items=()) if request.seconds or request.number or request.when else request
     )
+
+
+def _sequel(first: Request, second: Request) -> Request | None:
+    """It takes from the first request what it leaves unsaid: a unit, a day, an errand."""
+    if first.intent == "timer.set":
+        if first.seconds and second.number is not None:
+            seconds = round(second.number * spoken_unit(first.seconds))
+            return replace(second, seconds=seconds, number=None)
+        return second if second.seconds else None
+    if not (first.when and first.when.time and (when := second.when) and when.time):
+        return None
+    if when == When(when.time, when.either_half):
+        when = replace(first.when, time=when.time, either_half=when.either_half)
+    return replace(second, when=when, text=first.text)
+
+
+def _more_items(sequels: Sequence[Request]) -> Request | None:
+    """As in "add bread to the list. Oh, and jam"."""
+    named = (r for r in sequels if all(fragment(split(item)).label for item in r.items))
+    return next(named, None)
+
+
+def _counts_a_thing(keys: Sequence[str], start: int) -> bool:
+    """As "12 eggs" does, but not "12 minutes for the eggs"."""
+    return is_numeric(keys[start]) and length(keys, start) is None
 
 
 def _holds_a_value(request: Request) -> bool:

@@ -7,7 +7,7 @@ from typing import Any
 from lyra_voice.language.data import english
 from lyra_voice.language.lengths import length
 from lyra_voice.language.numbers import Read, is_numeric, ordinal, quantity
-from lyra_voice.language.sums import sums
+from lyra_voice.language.sums import next_steps, sums
 from lyra_voice.language.templates import Filled
 from lyra_voice.language.times import Said, times
 from lyra_voice.language.words import Keys, Word, at, keys_of, listed, phrases, written
@@ -42,6 +42,11 @@ def _more(keys: Keys, start: int) -> Iterator[_Reading]:
     found = length(keys, start)
     if found and not set(english()["numbers"]["more"]).isdisjoint(keys[start : found.end]):
         yield found.end, -_PREFERRED, found.value
+
+
+def _day(keys: Keys, start: int) -> Iterator[_Reading]:
+    """A day with no time of day."""
+    return ((end, 0, said) for end, said in times(keys, start) if "hour" not in said.parts)
 
 
 def _amount(keys: Keys, start: int) -> Read | None:
@@ -100,7 +105,7 @@ def _text(keys: Keys, start: int) -> Iterator[_Reading]:
 def _items(keys: Keys, start: int) -> Iterator[_Reading]:
     if at(keys, start) not in listed("not_items"):
         for end, cost, _ in _text(keys[: start + _LONGEST_ITEMS], start):
-            if phrases("never_in_items").occur_in(keys[max(start, end - 2) : end]):
+            if phrases("never_in_items").occur_in(keys[max(start, end - 3) : end]):
                 return
             yield end, cost, None
 
@@ -122,7 +127,9 @@ _READERS: dict[str, _Reader] = {
     "ordinal": _value(ordinal),
     "when": _values(times),
     **dict.fromkeys(("clock", "old_clock"), _values(partial(times, bare=True))),
+    "day": _day,
     "sum": _values(sums),
+    "next_step": _values(next_steps),
     **dict.fromkeys(("from", "to"), _unit),
     "compound": _compound,
     **dict.fromkeys(("label", "thing", "stuff"), _name),
@@ -154,10 +161,10 @@ def fields(filled: Iterable[Filled], words: Sequence[Word]) -> dict[str, Any]:
                 found["slots"]["length"] = str(int(value))
             case "number" | "amount" | "ordinal":
                 found["number"] = float(value)
-            case "when" | "clock":
+            case "when" | "clock" | "day":
                 said |= value
                 found["when"] = said.when()
-            case "sum":
+            case "sum" | "next_step":
                 found["slots"]["expression"] = value
             case "from" | "to" | "compound":
                 found["slots"][slot.replace("compound", "from")] = " ".join(keys_of(span))

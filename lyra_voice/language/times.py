@@ -16,6 +16,7 @@ _WORDS = english()["times"]
 _NAMED = Phrases(_WORDS["named"])
 _LINKS = Phrases(_WORDS["links"])
 _ON_THE_HOUR = Phrases(_WORDS["on_the_hour"])
+_EXCEPT = Phrases(_WORDS["except"])
 _FIGURES = re.compile(r"(\d{1,2})[:.]?([0-5]\d)")
 _DAY = 86400
 _MOST_PARTS = 6
@@ -68,6 +69,9 @@ def times(keys: Keys, position: int, *, bare: bool = False) -> Iterator[tuple[in
         if "repeats" in part and len(said.get("repeats", ())) < 7:
             part["repeats"] = [*said.get("repeats", ()), *part["repeats"]]
         said = said | part
+        if "repeats" in said and (left_out := _exception(keys, position)):
+            position = left_out[0]
+            said = said | {"repeats": [day for day in said["repeats"] if day not in left_out[1]]}
         # "Evening" and "am" are common words, and "seven" may be any number.
         vague = said.keys() == {"half"} and keys[start] not in _WORDS["before_half"]
         if bare or not (vague or (said.get("bare") and "half" not in said)):
@@ -89,6 +93,19 @@ def _next_part(keys: Keys, position: int, said: dict[str, Any]) -> _Part | None:
     return None
 
 
+def _exception(keys: Keys, position: int) -> tuple[int, list[int]] | None:
+    """The days that "except on Sundays" leaves out."""
+    start = _EXCEPT.skip(keys, position)
+    if start == position or (found := _next_part(keys, start, {})) is None:
+        return None
+    end, part = found
+    if keys[end - 1] == _WORDS["weekend"]:
+        return end, [5, 6]
+    if part.keys() == {"weekday"}:
+        return end, [part["weekday"]]
+    return (end, part["repeats"]) if part.keys() == {"repeats"} else None
+
+
 def _named(keys: Keys, position: int) -> _Part | None:
     end = _NAMED.skip(keys, position)
     return (end, dict(_WORDS["named"][" ".join(keys[position:end])])) if end > position else None
@@ -96,7 +113,8 @@ def _named(keys: Keys, position: int) -> _Part | None:
 
 def _weekday(key: str) -> int | None:
     names: list[str] = _WORDS["weekdays"]
-    return names.index(key.removesuffix("s")) if key.removesuffix("s") in names else None
+    name = key.removesuffix("s").removesuffix("'")
+    return names.index(name) if name in names else None
 
 
 def _weekdays(keys: Keys, position: int) -> _Part | None:
@@ -116,7 +134,11 @@ def _weekdays(keys: Keys, position: int) -> _Part | None:
         days, end = [*days, day], end + bool(link) + 1
     if not days:
         return None
-    recurs = start > position or len(days) > 1 or keys[start] not in _WORDS["weekdays"]
+    recurs = (
+        start > position
+        or len(days) > 1
+        or keys[start].removesuffix("'s") not in _WORDS["weekdays"]
+    )
     return end, {"repeats": days} if recurs else {"weekday": days[0]}
 
 
@@ -157,6 +179,9 @@ def _days_away(keys: Keys, position: int) -> _Part | None:
     for phrase, (sign, offset) in _WORDS["counted_from"].items():
         if " ".join(keys[span.end : span.end + len(phrase.split())]) == phrase:
             return span.end + len(phrase.split()), {"days_ahead": sign * days + offset}
+    day_at = skip(keys, span.end, *_WORDS["weeks_on"])
+    if days % 7 == 0 and (weekday := _weekday(at(keys, day_at))) is not None:
+        return day_at + 1, {"days_ahead": days, "weekday": weekday}  # "a week on Friday"
     return (span.end, {"days_ahead": days}) if start > position else None
 
 

@@ -59,6 +59,8 @@ class _Wording(Formatter):
                 return _date(value, format_spec)
             case "weekday":
                 return str(_WORDS["weekdays"][value.weekday()])
+            case "month":
+                return str(_WORDS["months"][value.month - 1])
             case "days":
                 return _days(value)
             case "series" | "choice":
@@ -101,5 +103,8 @@ def _date(day: date, form: str) -> str:
 
 def _days(weekdays: Collection[int]) -> str:
     forms, names = _WORDS["repeats"], [_WORDS["weekdays"][day] for day in sorted(weekdays)]
+    if len(weekdays) == 6:
+        (missing,) = set(_WORDS["weekdays"]) - set(names)
+        return str(forms["all_but"].format(day=missing))
     form = forms.get("".join(map(str, sorted(weekdays))), forms["other"])
     return str(form.format(days=_series(names, "and")))

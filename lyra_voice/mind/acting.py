@@ -56,7 +56,8 @@ def fall_short(state: State, plan: Plan, *, invites_follow_up: bool) -> Iterator
     if plan.say and plan.say[0].phrase in _NOT_UNDERSTOOD:
         state.failures += 1
         if state.failures > 1:
-            plan, state.question = saying("still_unable" if state.failures == 2 else "unable"), None
+            again = "unable_again" if plan.say[0].phrase == "unable" else "still_unable"
+            plan, state.question = saying(again if state.failures == 2 else "unable"), None
         if state.failures > 2:
             state.ending = Standing.ENDED_BY_LYRA
     if plan.fault:

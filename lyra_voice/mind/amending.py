@@ -7,6 +7,7 @@ from lyra_voice.core.conversation import Exchange
 from lyra_voice.core.events import Status
 from lyra_voice.core.meaning import Request
 from lyra_voice.core.vocabulary import plain_words, vocabulary
+from lyra_voice.language.lengths import spoken_unit
 from lyra_voice.language.splicing import spliced
 from lyra_voice.mind.answers import as_heard, is_for_a_person
 from lyra_voice.mind.planning import INSTEAD_OF
@@ -19,7 +20,7 @@ CORRECTIONS = ("control.correct", "timer.correct")
 _WORDS = vocabulary("dialogue")
 _SECONDS_TO_CORRECT, _TURNS_TO_CORRECT = 120.0, 3
 _UNITS = (3600, 60, 1)
-_SCHEDULING = ("alarm.set", "alarm.change", "reminder.set")
+_SCHEDULING = ("alarm.set", "alarm.change", "reminder.set", "reminder.change")
 _DICTATED = ("note.add", "memory.remember", "reminder.set")
 _FOR_ONE_TURN = (CHOSEN, ALREADY_RUN, "read")
 _LAST_NUMBER = re.compile(r"\d+(?:\.\d+)?(?=\D*$)")
@@ -123,12 +124,12 @@ def with_fields(old: Request, heard: Request) -> Request | None:
         return replace(request, text=heard.sentence, slots={}, then=None)
     if skill == "maths":
         return _recalculated(request, heard)
-    if skill == "units" and heard.number is None and (unit := heard.place or heard.label):
+    if intent == "units.convert" and heard.number is None and (unit := heard.place or heard.label):
         return replace(request, slots={**request.slots, "to": unit})
     known = _FIELDS.get(intent) or _FIELDS.get(skill)
     names = known or tuple(name for name in _ANY_FIELD if getattr(old, name) not in (None, ()))
     if old.seconds and "seconds" in names and heard.number is not None:
-        return replace(request, seconds=round(heard.number * _largest_unit(old.seconds)))
+        return replace(request, seconds=round(heard.number * spoken_unit(old.seconds)))
     if skill == "list" and heard.label and not set(heard.words).isdisjoint(_WORDS["list"]):
         names = ("label",)
     match next((name for name in names if getattr(heard, name) not in (None, ())), None):
@@ -170,11 +171,6 @@ def _correction_in(words: list[str]) -> str | None:
 def _says_what_was_meant(heard: Request, opening: str) -> bool:
     """After a plain "no", another kind of request may only be a change of subject."""
     return " " in opening and not str(heard.intent).startswith(("control.", "answer.", "feedback."))
-
-
-def _largest_unit(seconds: int) -> int:
-    """Ninety minutes were more likely said in minutes than in hours."""
-    return 3600 if seconds % 3600 == 0 else 60 if abs(seconds) >= 60 else 1
 
 
 def _more_seconds(seconds: int, heard: Request, words: list[str]) -> int | None:

@@ -26,6 +26,7 @@ _A_SENTENCE = 3  # words
 _A_SPEECH = 14
 # People say these to each other all the time.
 _ONLY_IN_AN_EXCHANGE = (*ABOUT_THE_TALK, "timer.correct", "notice.not_now")
+_YOU = english()["judgement"]["hearer"]
 _OPEN_ENDED = (None, "chat.ask", "chat.greet", "chat.identity")
 
 
@@ -163,6 +164,8 @@ def _evidence(
         evidence["company"] = -3.0 if state.wary and in_exchange else -1.0 if state.reply else 0.0
         if proposal.plan.unable and state.config.attention.mode != "open":
             evidence["follow_up"] -= 1.0
+    if intent == "reminder.set" and _YOU in plain_words(request.text or ""):
+        wording -= 3.0  # "remind me to tell you"
     kind = "request" if wording > 0 else "remark"
     evidence[kind] = evidence.get(kind, 0) + wording
     if judgement.ignored and not state.wary and repeats(request, judgement.ignored.request):

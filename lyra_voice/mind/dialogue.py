@@ -9,13 +9,14 @@ from dataclasses import dataclass, replace
 
 from lyra_voice.core.commands import Tone
 from lyra_voice.core.conversation import Topic
-from lyra_voice.core.meaning import Act, Form, Request
+from lyra_voice.core.cues import has_cue
+from lyra_voice.core.meaning import Act, Form, Naming, Request
 from lyra_voice.mind import amending, answers, references
 from lyra_voice.mind.planning import plan_for
 from lyra_voice.mind.state import State
 from lyra_voice.skills import BY_INTENT
 from lyra_voice.skills.conversations import named
-from lyra_voice.skills.plan import Plan, Question, Wanted, World, refusing, saying
+from lyra_voice.skills.plan import Plan, Question, Wanted, World, asking, refusing, saying
 
 _AFTERTHOUGHT_SECONDS = 15.0
 _SET_ASIDE_SECONDS = 120.0
@@ -58,6 +59,8 @@ def propose(state: State, request: Request) -> Proposal:
     if question and request.form is not Form.REQUEST:
         plan = _asking(question)
         return Proposal(unknown, replace(plan, say=(Act("not_an_answer"), *plan.say), unable=True))
+    if intent is None and request.naming is Naming.CALLED and (offer := _offer(request)):
+        return Proposal(unknown, offer)
     builds_on_nothing = intent in ("control.correct", "control.again")
     return Proposal(unknown, refusing("say_it_whole" if builds_on_nothing else "unable"))
 
@@ -82,6 +85,17 @@ def _completed(state: State, heard: Request, world: World) -> Request | None:
     earlier = state.set_aside if now - state.set_aside_at < _SET_ASIDE_SECONDS else None
     if earlier and earlier.wanted in _ANSWERED_LATE and heard.intent in (None, "answer.ordinal"):
         return answers.completed(earlier, heard, world)
+    return None
+
+
+def _offer(heard: Request) -> Plan | None:
+    """A length alone, or where something is, asks for nothing. It is plain what might be wanted."""
+    if heard.seconds and heard.seconds > 0:
+        timer = Request("timer.set", seconds=heard.seconds)
+        return asking(Wanted.CONSENT, timer, "timer.offer", seconds=heard.seconds)
+    if heard.text and has_cue("fact", heard.text):
+        fact = Request("memory.remember", text=heard.text)
+        return asking(Wanted.CONSENT, fact, "memory.offer", fact=heard.text)
     return None
 
 

@@ -102,6 +102,8 @@ def _hedged(request: Request, plan: Plan) -> Plan:
         return plan
     # The reply to a change says what was understood already.
     echoes = request.clarity < CLEAR and not plan.edits
+    if plan.mentions and not plan.edits and not echoes:
+        return plan  # so does one that quotes what is kept
     hedge = Act("hedge.heard", {"sentence": _sentence(request)}) if echoes else Act("hedge.check")
     return replace(plan, say=(*plan.say, hedge))
 

@@ -1,10 +1,12 @@
 """Alarms and reminders, which differ only in that a reminder has something to say."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
 from functools import partial
 
+from lyra_voice.core.cues import has_cue
 from lyra_voice.core.meaning import Act, Request, When
 from lyra_voice.core.timers import Kind, Timer
 from lyra_voice.core.vocabulary import plain_words, vocabulary
@@ -25,7 +27,10 @@ _WAKING = vocabulary("dialogue")["waking"]
 
 
 def set_alarm(request: Request, world: World) -> Plan:
-    return _set(request, Timer(world.next_timer_id, request.label, 0, 0, kind=Kind.ALARM), world)
+    plan = _set(request, Timer(world.next_timer_id, request.label, 0, 0, kind=Kind.ALARM), world)
+    # "Wake me at eight", said to an alarm, puts it off.
+    is_ringing = any(timer.kind is Kind.ALARM for timer in world.ringing)
+    return replace(plan, ends_ring=is_ringing and bool(plan.save))
 
 
 def set_reminder(request: Request, world: World) -> Plan:
@@ -35,15 +40,18 @@ def set_reminder(request: Request, world: World) -> Plan:
     return _set(request, Timer(world.next_timer_id, text, 0, 0, kind=Kind.REMINDER), world)
 
 
-def change(request: Request, world: World) -> Plan:
+def change(kind: Kind, request: Request, world: World) -> Plan:
     """It keeps its days, and its half of the day unless another is said."""
-    if (when := request.when) is None:
-        return asking(Wanted.WHEN, request, "alarm.when")
-    it = [timer for timer in world.in_mind if timer.kind is not Kind.TIMER]
-    names_one = not set(plain_words(request.sentence)).isdisjoint(choosing.NOUNS[Kind.ALARM])
-    kind = it[0].kind if it and not names_one else Kind.ALARM
+    when, seconds = request.when, request.seconds
+    if when is None and seconds is None:
+        return asking(Wanted.WHEN, request, f"{kind}.when")
+    names_one = not set(plain_words(request.sentence)).isdisjoint(choosing.NOUNS[kind])
+    if world.in_mind and not names_one and kind is Kind.ALARM:  # "it"
+        kind = Kind.REMINDER if world.in_mind[0].kind is Kind.REMINDER else kind
 
     def move(timers: list[Timer]) -> Plan:
+        if when is None:
+            return shifting(timers[0], seconds or 0, world)
         old, at = timers[0], rings_on(timers[0], world)
         was = When(at.time().replace(second=0, microsecond=0), repeats=old.repeats)
         if not old.repeats and at.date() > world.now.local.date():
@@ -51,7 +59,7 @@ def change(request: Request, world: World) -> Plan:
         others = replace(world, timers=tuple(timer for timer in world.timers if timer != old))
         return _set(replace(request, when=schedule.amended(was, when)), old, others)
 
-    return with_one(request, kind, world, move, sought=replace(request, when=None))
+    return with_one(request, kind, world, move, sought=replace(request, when=None, seconds=None))
 
 
 def shifting(timer: Timer, seconds: int, world: World) -> Plan:
@@ -68,9 +76,11 @@ def shifting(timer: Timer, seconds: int, world: World) -> Plan:
 def snooze(request: Request, world: World) -> Plan:
     if not world.ringing:
         return saying("alarm.not_ringing")
-    seconds = (
-        60 * world.config.alarms.snooze_minutes if request.seconds is None else request.seconds
-    )
+    seconds, now = request.seconds, world.now.wall
+    if request.when and request.when.time and (end := schedule.next_moment(request.when, now)):
+        seconds = 60 * math.ceil((end.timestamp() - now.timestamp()) / 60)
+    elif seconds is None:
+        seconds = round(60 * (request.number or world.config.alarms.snooze_minutes))
     return putting_off(world.ringing, seconds, world)
 
 
@@ -127,7 +137,11 @@ def report(kind: Kind, request: Request, world: World) -> Plan:
         phrase += "_labelled" if timer.label and kind is Kind.ALARM else ""
         return Act(f"{kind}.{phrase}", {"when": occasion(timer, world), "label": timer.label})
 
-    if len(found) == 1:
+    if request.slots.get("about") == "wait":
+        found = found[:1]
+        minutes = math.ceil((found[0].due - world.now.elapsed) / 60)
+        plan = saying("alarm.wait", seconds=60 * minutes, when=occasion(found[0], world))
+    elif len(found) == 1:
         plan = Plan(say=(entry(found[0], "one"),))
     else:
         count = Act(f"{kind}.count", {"count": len(found)})
@@ -139,6 +153,8 @@ def report(kind: Kind, request: Request, world: World) -> Plan:
 
 def _set(request: Request, timer: Timer, world: World) -> Plan:
     kind = timer.kind
+    if has_cue("odd_repeat", request.sentence):
+        return refusing("alarm.odd_repeat")
     if len(world.pending(kind)) >= MOST[kind]:
         return refusing(f"{kind}.too_many", most=MOST[kind])
     if len(timer.label or "") > LONGEST:
@@ -188,14 +204,14 @@ def _moment(request: Request, kind: Kind, world: World) -> datetime | Plan:
     return at
 
 
+_FOR_BOTH = {"change": change, "cancel": cancel, "cancel_all": cancel_all, "status": report}
 INTENTS = {
     "alarm.set": set_alarm,
-    "alarm.change": change,
     "alarm.snooze": snooze,
     "reminder.set": set_reminder,
     **{
         f"{kind}.{name}": partial(skill, kind)
         for kind in (Kind.ALARM, Kind.REMINDER)
-        for name, skill in (("cancel", cancel), ("cancel_all", cancel_all), ("status", report))
+        for name, skill in _FOR_BOTH.items()
     },
 }

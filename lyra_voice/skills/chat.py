@@ -4,16 +4,36 @@ from dataclasses import replace
 
 from lyra_voice.core.calls import Call, Outcome
 from lyra_voice.core.cues import LONGEST_REQUEST, has_cue
-from lyra_voice.core.meaning import Request
+from lyra_voice.core.meaning import Naming, Request
+from lyra_voice.core.vocabulary import vocabulary
 from lyra_voice.skills.memory import or_else
-from lyra_voice.skills.plan import Plan, World, refusing, saying
+from lyra_voice.skills.plan import Plan, Wanted, World, asking, refusing, saying
 
 _FAILURES = ("unreachable", "slow", "busy", "refused", "no_token", "misdirected", "missing")
+_SMALL_TALK = ("affection", "insult", "low", "glad", "wish", "personal", "fun")
+_PARTS_OF_THE_DAY = vocabulary("dialogue")["parts_of_the_day"]
+_LONGEST_SPELLED = 35  # letters
 _EMBEDDED_SECONDS = 120  # it may have to load first, on a slow machine
 
 
 def greet(request: Request, _world: World) -> Plan:
-    return saying("chat.well" if has_cue("how_are_you", request.sentence) else "chat.hello")
+    if request.slots.get("about") == "presence":
+        return saying("chat.present")
+    if has_cue("how_are_you", request.sentence):
+        return saying("chat.well")
+    part = next((word for word in request.words if word in _PARTS_OF_THE_DAY), None)
+    if part is None:
+        return saying("chat.hello")
+    return replace(saying("chat.good_day", part=part), ends_ring=request.naming is Naming.CALLED)
+
+
+def spell(request: Request, _world: World) -> Plan:
+    letters = [letter.upper() for letter in request.text or "" if letter.isalpha()]
+    if not letters:
+        return asking(Wanted.TEXT, request, "chat.spell_what")
+    if len(letters) > _LONGEST_SPELLED:
+        return refusing("chat.spell_one")
+    return saying("chat.spelling", word=request.text, letters=", ".join(letters))
 
 
 def introduce(_request: Request, world: World) -> Plan:
@@ -22,6 +42,9 @@ def introduce(_request: Request, world: World) -> Plan:
 
 def ask(request: Request, world: World) -> Plan:
     question = request.text or request.sentence
+    if (about := request.slots.get("about")) in _SMALL_TALK and not _has_a_model(world):
+        # Without the name it may be for a person, so it gets no more benefit than a refusal.
+        return replace(saying(f"chat.{about}"), unable=request.naming is not Naming.CALLED)
     unremembered = _answer(question, world)
     plan = or_else(question, world, unremembered)
     if plan is unremembered or (recalled := plan.then) is None:
@@ -39,11 +62,15 @@ def _answer(question: str, world: World) -> Plan:
     if len(question) > LONGEST_REQUEST:
         return refusing("service.too_long")
     settings = world.config.chat
-    if not (settings.url or settings.embedded):
+    if not _has_a_model(world):
         return refusing("chat.no_model")
     arguments = {"question": question, "history": world.history, "today": world.now.wall.date()}
     patience = world.config.timeouts.chat + (_EMBEDDED_SECONDS if settings.embedded else 5)
     return Plan(call=Call("chat", arguments, patience), then=_close)
+
+
+def _has_a_model(world: World) -> bool:
+    return bool(world.config.chat.url or world.config.chat.embedded)
 
 
 def _close(outcome: Outcome, _world: World) -> Plan:
@@ -56,4 +83,4 @@ def _close(outcome: Outcome, _world: World) -> Plan:
     return refusing(f"chat.{outcome.failure if outcome.failure in _FAILURES else 'failed'}")
 
 
-INTENTS = {"chat.ask": ask, "chat.greet": greet, "chat.identity": introduce}
+INTENTS = {"chat.ask": ask, "chat.greet": greet, "chat.identity": introduce, "chat.spell": spell}

@@ -1,13 +1,16 @@
 """The time and the date, here and elsewhere."""
 
+import calendar
 import re
 from collections.abc import Sequence
-from datetime import datetime, timedelta
+from datetime import datetime, time, timedelta
+from itertools import count
 
 from lyra_voice.core.calls import Call, Outcome
 from lyra_voice.core.clock import local_time
 from lyra_voice.core.meaning import Act, Request
 from lyra_voice.core.vocabulary import vocabulary
+from lyra_voice.skills import schedule
 from lyra_voice.skills.plan import Plan, World, refusing, saying
 
 _HERE = re.compile(vocabulary("days")["here"], re.IGNORECASE)
@@ -21,11 +24,30 @@ def tell_time(request: Request, world: World) -> Plan:
 
 
 def tell_date(request: Request, world: World) -> Plan:
+    now = world.now.wall
+    match request.slots.get("about"):
+        case "year":
+            return saying("date.year", year=now.year)
+        case "month":
+            return saying("date.month", now=now)
+        case "leap":
+            year = next(year for year in count(now.year) if calendar.isleap(year))
+            return saying("date.leap" if year == now.year else "date.no_leap", year=year)
+        case "clocks":
+            return _next_change_of_the_clocks(now)
     return _telling(request, world, ("date",))
 
 
 def tell_both(request: Request, world: World) -> Plan:
     return _telling(request, world, ("time", "date"))
+
+
+def _next_change_of_the_clocks(now: datetime) -> Plan:
+    for days in range(1, 368):
+        noon = datetime.combine(now.date() + timedelta(days), time(12)).astimezone()
+        if moved := (noon.utcoffset() or timedelta()) - (now.utcoffset() or timedelta()):
+            return saying("date.forward" if moved > timedelta() else "date.back", day=noon)
+    return saying("date.no_change")
 
 
 def _later(seconds: int, world: World) -> Plan:
@@ -42,12 +64,19 @@ def _telling(request: Request, world: World, parts: Sequence[str]) -> Plan:
     if not request.place or _HERE.fullmatch(request.place):
         phrases = {"time": "time.now", "date": "date.today"}
         return Plan(say=tuple(Act(phrases[part], {"now": now}) for part in parts))
+    then = None
+    if request.slots.get("about") == "then" and request.when and request.when.time:
+        then = schedule.next_moment(request.when, now)
 
     def tell(outcome: Outcome, _world: World) -> Plan:
         if outcome.failure or not outcome.values["times"]:
             phrase = "place.failed" if outcome.failure else "place.unknown"
             return refusing(phrase, place=request.place)
         place, times = outcome.values["place"], outcome.values["times"]
+        if then:
+            pairs = [(place, times[0][1])] if len(times) == 1 else times
+            values = ({"here": then, "place": city, "there": there} for city, there in pairs)
+            return Plan(say=tuple(Act("place.then", each) for each in values))
         if request.slots.get("about") == "zone" and len(times) == 1:
             there = times[0][1]
             return Plan(say=(_difference(place, there, now), _there(parts, place, there, now)))
@@ -58,7 +87,7 @@ def _telling(request: Request, world: World, parts: Sequence[str]) -> Plan:
         each = (_there(parts, city, there, now) for city, there in times)
         return Plan(say=(Act("place.several"), *each))
 
-    return Plan(call=Call("places", {"place": request.place, "now": now}), then=tell)
+    return Plan(call=Call("places", {"place": request.place, "now": then or now}), then=tell)
 
 
 def _difference(place: str, there: datetime, here: datetime) -> Act:

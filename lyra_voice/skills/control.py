@@ -28,7 +28,10 @@ def wait(request: Request, world: World) -> Plan:
     return saying("waiting") if world.question and not world.speaking else stop(request, world)
 
 
-def repeat(_request: Request, world: World) -> Plan:
+def repeat(request: Request, world: World) -> Plan:
+    if request.slots.get("whose") == "mine":
+        heard = world.exchanges[-1].heard.strip(" ,.?!") if world.exchanges else ""
+        return saying("hedge.heard", sentence=heard) if heard else saying("why.nothing")
     if not world.last_reply:
         return saying("nothing_to_repeat")
     return saying("verbatim", text=world.last_reply)

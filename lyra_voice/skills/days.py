@@ -8,7 +8,7 @@ from dataclasses import replace
 from datetime import date, timedelta
 from typing import Any
 
-from lyra_voice.core.meaning import Request, When
+from lyra_voice.core.meaning import Act, Request, When
 from lyra_voice.core.vocabulary import plain_words, vocabulary
 from lyra_voice.skills import schedule
 from lyra_voice.skills.memory import or_else
@@ -33,20 +33,32 @@ def tell_day(request: Request, world: World) -> Plan:
 def count_down(request: Request, world: World) -> Plan:
     now, when = world.now.wall, request.when
     name, day = _day_meant(request, now.date())
+    if request.slots.get("about") == "since" and day and day > now.date():
+        name, day = _day_meant(request, now.date() - _comes_round(when or When()))
     if day is None:
         return _unknown(request, world)
-    if when and name:
-        when = replace(when, day=day.day, month=day.month)
+    if when and (name or day < now.date()):
+        when = replace(when, day=day.day, month=day.month, year=day.year)
     if when and when.time and (moment := schedule.next_moment(when, now)):
         minutes = math.ceil((moment.timestamp() - now.timestamp()) / 60)
         if minutes <= 48 * 60:
             return saying("day.time_until", seconds=minutes * 60, moment=moment)
     ahead = (day - now.date()).days
+    kind = "named" if name else "date"
+    if ahead >= 14 and _WORDS["weeks"] in request.words:
+        weeks, days = divmod(ahead, 7)
+        form = {0: "whole", 1: "and_a_day"}.get(days, "and_days")
+        length = Act(f"weeks.{form}", {"weeks": weeks, "days": days})
+        return saying(f"until.{kind}.weeks", name=name, day=day, weeks=length)
     near = {-1: "yesterday", 0: "today", 1: "tomorrow"}
     distance = near.get(ahead, "ahead" if ahead > 0 else "ago")
-    return saying(
-        f"until.{'named' if name else 'date'}.{distance}", name=name, day=day, days=abs(ahead)
-    )
+    return saying(f"until.{kind}.{distance}", name=name, day=day, days=abs(ahead))
+
+
+def _comes_round(when: When) -> timedelta:
+    if when.weekday is not None:
+        return timedelta(7)
+    return timedelta(30 if when.day and not when.month else 365)
 
 
 def _unknown(request: Request, world: World) -> Plan:

@@ -3,11 +3,14 @@
 from lyra_voice.core.clock import Moment
 from lyra_voice.core.meaning import Act, Request
 from lyra_voice.core.records import Record
+from lyra_voice.core.vocabulary import vocabulary
 from lyra_voice.skills import schedule
 from lyra_voice.skills.choosing import occasion_at
 from lyra_voice.skills.plan import Plan, World, refusing
 
 MUTE = "mute"
+_A_WHILE = 1800  # seconds
+_VAGUE = vocabulary("dialogue")["a_while"]
 
 
 def muting(now: Moment, seconds: float | None) -> tuple[Record, Act]:
@@ -20,7 +23,7 @@ def muting(now: Moment, seconds: float | None) -> tuple[Record, Act]:
 
 def mute(request: Request, world: World) -> Plan:
     if request.seconds or not request.when:
-        record, announcement = muting(world.now, request.seconds)
+        record, announcement = muting(world.now, request.seconds or _a_while(request))
         return Plan(say=(announcement,), keep=(record,))
     now = world.now.wall
     if (end := schedule.end_of_pause(request, now)) is None:
@@ -28,6 +31,11 @@ def mute(request: Request, world: World) -> Plan:
     record, _ = muting(world.now, end.timestamp() - now.timestamp())
     until = occasion_at(end, world)
     return Plan(say=(Act("listening.muted_until", {"until": until}),), keep=(record,))
+
+
+def _a_while(request: Request) -> int | None:
+    """A muted Lyra cannot be told to listen again, so "for a bit" must come to an end."""
+    return None if set(request.words).isdisjoint(_VAGUE) else _A_WHILE
 
 
 INTENTS = {"listening.mute": mute}

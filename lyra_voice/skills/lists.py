@@ -1,41 +1,38 @@
 """Named lists, such as the shopping. Each is one record."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
-from difflib import SequenceMatcher
 
 from lyra_voice.core.meaning import Act, Request
 from lyra_voice.core.records import Record
 from lyra_voice.core.vocabulary import key_words, plain_words, singular, vocabulary
+from lyra_voice.skills.items import amount_of, items_in, matching, thing_of
 from lyra_voice.skills.keeping import read_out
-from lyra_voice.skills.plan import Plan, Question, Wanted, World, asking, saying
+from lyra_voice.skills.plan import Plan, Question, Wanted, World, asking, refusing, saying
 
 MOST_LISTS = 20
 MOST_ITEMS = 200
 LONGEST = 100
 _AT_A_TIME = 10
-_SPELT_ALIKE = 0.87  # "yogurt" and "yoghurt", but not "butter" and "batter"
 
 _WORDS = vocabulary("lists")
 _NAMES = {other: name for name, others in _WORDS["names"].items() for other in others}
-_ARTICLES, _AMOUNT = re.compile(_WORDS["articles"]), re.compile(_WORDS["amount"])
 
 
 def add(request: Request, world: World) -> Plan:
     kept = _meant(request, world)
-    if not (wanted := _wanted(request)):
+    if not (wanted := items_in(request)):
         return asking(Wanted.ITEMS, request, "list.add_what")
     if refusal := _refusal(kept, wanted, world):
         return refusal
-    items = {_thing(item): item for item in _items(kept)}
+    items = {thing_of(item): item for item in _items(kept)}
     added, already, changes = [], [], []
     for item in wanted:
-        old = items.get(_thing(item))
-        if old and _amount(item) in ("", _amount(old)):
+        old = items.get(thing_of(item))
+        if old and amount_of(item) in ("", amount_of(old)):
             already.append(old)
             continue
-        items[_thing(item)] = item
+        items[thing_of(item)] = item
         if old:
             changes.append(Act("list.changed", {"old": old, "new": item, "name": _name(kept)}))
         else:
@@ -51,13 +48,15 @@ def add(request: Request, world: World) -> Plan:
 def remove(request: Request, world: World) -> Plan:
     if name := request.slots.get("chosen_from"):  # the answer to "which one?" comes as the label
         request = replace(request, items=request.items or (request.label or "",), label=name)
-    if not (wanted := _wanted(request)):
+    if not (wanted := items_in(request)):
         return asking(Wanted.ITEMS, request, "list.remove_what")
+    if [item.lower() for item in wanted] == [_WORDS["everything"]]:
+        return clear(replace(request, intent="list.clear", items=()), world)
     kept = _holder(request, world)
     items, removed, missing = _items(kept), [], []
     question = None
     for item in wanted:
-        found = _matching(item, items)
+        found = matching(item, items)
         if len(found) == 1:
             items.remove(found[0])
             removed += found
@@ -76,11 +75,31 @@ def remove(request: Request, world: World) -> Plan:
     return Plan(say=say, keep=keep, asks=question)
 
 
+def swap(request: Request, world: World) -> Plan:
+    """Nothing is added unless the old thing is there."""
+    kept, wanted = _holder(request, world), items_in(request)
+    if not wanted or not request.text:
+        return refusing("unable")
+    found = matching(wanted[0], _items(kept))
+    if len(wanted) > 1 or len(found) != 1:
+        return Plan(say=_about("list.has" if found else "list.not_on", found or wanted, kept))
+    old, new = found[0], request.text
+    if refusal := _refusal(kept, [new], world):
+        return refusal
+    items = [
+        new if item == old else item
+        for item in _items(kept)
+        if item == old or thing_of(item) != thing_of(new)
+    ]
+    plan = saying("list.changed", old=old, new=new, name=_name(kept))
+    return replace(plan, keep=(_holding(kept, items),))
+
+
 def check(request: Request, world: World) -> Plan:
-    if not (wanted := _wanted(request)):
+    if not (wanted := items_in(request)):
         return read(request, world)
     kept = _holder(request, world)
-    found = {item: _matching(item, _items(kept)) for item in wanted}
+    found = {item: matching(item, _items(kept)) for item in wanted}
     there = list(dict.fromkeys(match for matches in found.values() for match in matches))
     missing = [item for item in wanted if not found[item]]
     say = (
@@ -114,7 +133,7 @@ def clear(request: Request, world: World) -> Plan:
     if kept not in world.kept("list"):
         return saying("list.empty", name=name)
     if items and not request.confirmed:
-        phrase = "list.confirm_clear" if len(items) > 1 else "list.confirm_clear_one"
+        phrase = "list.confirm_clear" + {1: "_one", 2: "_both"}.get(len(items), "")
         about = replace(request, label=name)
         return asking(Wanted.CONSENT, about, phrase, name=name, count=len(items), item=items[0])
     return Plan(
@@ -152,14 +171,18 @@ def _meant(request: Request, world: World) -> Record:
     name = _NAMES.get(name, name)
     key = "".join(map(singular, plain_words(name)))
     new = Record("list", key, {"name": name, "items": []}, world.user)
-    return next((kept for kept in lists if kept.key == key), new)
+    found = [kept for kept in lists if kept.key == key]
+    if not found and request.intent != "list.create" and name not in _NAMES.values():
+        words = key_words(name).keys()  # "the camping list" is the camping trip list
+        found = [kept for kept in lists if words and words < key_words(_name(kept)).keys()]
+    return found[0] if len(found) == 1 else new
 
 
 def _holder(request: Request, world: World) -> Record:
     """With no list named, an item is looked for on all of them."""
     meant = _meant(request, world)
     for kept in () if request.label else (meant, *world.kept("list")):
-        if any(_matching(item, _items(kept)) for item in _wanted(request)):
+        if any(matching(item, _items(kept)) for item in items_in(request)):
             return kept
     return meant
 
@@ -170,49 +193,6 @@ def _refusal(kept: Record, items: Sequence[str], world: World) -> Plan | None:
     if len(world.kept("list")) >= MOST_LISTS and kept not in world.kept("list"):
         return saying("list.too_many", most=MOST_LISTS)
     return None
-
-
-def _wanted(request: Request) -> list[str]:
-    """Each once, and with "mac" and "cheese" joined again."""
-    items: list[str] = []
-    for item in (item.strip(" .,!?") for item in request.items if plain_words(item)):
-        if items and (pair := f"{items[-1]} {_WORDS['joiner']} {item}").lower() in _WORDS["pairs"]:
-            items[-1] = pair
-        else:
-            items.append(item)
-    return list({_thing(item): item for item in items}.values())
-
-
-def _matching(wanted: str, items: Sequence[str]) -> list[str]:
-    """The very thing, else those that have its words ("oat milk"), else those spelt alike."""
-    thing, things = _thing(wanted), {item: _thing(item) for item in items}
-    words = key_words(thing).keys()
-    return (
-        [item for item in items if things[item].replace(" ", "") == thing.replace(" ", "")]
-        or [item for item in items if words and words <= key_words(item).keys()]
-        or [item for item in items if _spelt_alike(thing.split(), things[item].split())]
-    )
-
-
-def _spelt_alike(these: Sequence[str], those: Sequence[str]) -> bool:
-    return len(these) == len(those) and all(
-        SequenceMatcher(None, this, that).ratio() >= _SPELT_ALIKE
-        for this, that in zip(these, those, strict=True)
-    )
-
-
-def _thing(item: str) -> str:
-    """The same for "an egg", "eggs" and "six eggs"."""
-    return " ".join(map(singular, _bare(item).removeprefix(_amount(item)).split()))
-
-
-def _amount(item: str) -> str:
-    found = _AMOUNT.match(_bare(item))
-    return str(found[0]) if found else ""
-
-
-def _bare(item: str) -> str:
-    return str(_ARTICLES.sub("", " ".join(plain_words(item))))
 
 
 def _about(phrase: str, items: Sequence[str], kept: Record) -> tuple[Act, ...]:
@@ -234,6 +214,7 @@ def _items(kept: Record) -> list[str]:
 INTENTS = {
     "list.add": add,
     "list.remove": remove,
+    "list.replace": swap,
     "list.check": check,
     "list.read": read,
     "list.clear": clear,

@@ -6,7 +6,7 @@ from dataclasses import replace
 from lyra_voice.core.meaning import Act, Request
 from lyra_voice.core.timers import Kind, Timer
 from lyra_voice.core.vocabulary import plain_words, vocabulary
-from lyra_voice.skills import alarms, choosing
+from lyra_voice.skills import alarms, choosing, schedule
 from lyra_voice.skills.choosing import CHOSEN, cancelling, describe, matching, not_found, with_one
 from lyra_voice.skills.plan import Plan, Wanted, World, asking, refusing, saying
 
@@ -16,10 +16,15 @@ LONGEST_LABEL = 100
 ALREADY_RUN = "already_run"
 """The slot that holds the seconds that have passed while the person finished asking."""
 _NOUNS, _ALL_OF_THEM = choosing.NOUNS[Kind.TIMER], vocabulary("dialogue")["all_timers"]
+_IT = vocabulary("dialogue")["it"]
 
 
 def start(request: Request, world: World) -> Plan:
     seconds, label = request.seconds, request.label
+    if seconds is None and request.when and request.when.time:  # "a timer until eight"
+        if (end := schedule.next_moment(request.when, world.now.wall)) is None:
+            return refusing("time.passed")
+        seconds = math.ceil(end.timestamp() - world.now.wall.timestamp())
     if seconds is None:
         return asking(Wanted.LENGTH, request, "timer.how_long")
     if len(world.pending(Kind.TIMER)) >= MOST:
@@ -35,23 +40,51 @@ def correct(request: Request, world: World) -> Plan:
     if (seconds := request.seconds) is None:
         return asking(Wanted.LENGTH, request, "timer.how_long")
 
-    def restart(timers: list[Timer]) -> Plan:
+    def afresh(timers: list[Timer]) -> Plan:
         due = world.now.elapsed + seconds
         return _setting(replace(timers[0], seconds=seconds, due=due, paused_with=None))
 
-    return with_one(request, Kind.TIMER, world, restart, sought=replace(request, seconds=None))
+    return with_one(request, Kind.TIMER, world, afresh, sought=replace(request, seconds=None))
+
+
+def restart(request: Request, world: World) -> Plan:
+    """From its full length, even if it has just rung. A paused one only goes on."""
+    if rung := [t for t in matching(request, world.ringing, world) if t.kind is Kind.TIMER]:
+        again = Request(label=rung[0].label, seconds=rung[0].seconds)
+        return replace(start(again, world), ends_ring=True)
+
+    def afresh(timers: list[Timer]) -> Plan:
+        if (timer := timers[0]).paused_with is not None:
+            return resume(replace(request, slots={CHOSEN: str(timer.id)}), world)
+        return _setting(replace(timer, due=world.now.elapsed + timer.seconds))
+
+    return with_one(request, Kind.TIMER, world, afresh)
+
+
+def rename(request: Request, world: World) -> Plan:
+    if not (label := request.label):
+        return asking(Wanted.LABEL, request, "timer.what_name")
+    if len(label) > LONGEST_LABEL:
+        return refusing("too_long", most=LONGEST_LABEL)
+
+    def call(timers: list[Timer]) -> Plan:
+        plan = saying("timer.renamed", label=label)
+        return replace(plan, save=(replace(timers[0], label=label),))
+
+    return with_one(request, Kind.TIMER, world, call, sought=replace(request, label=None))
 
 
 def extend(request: Request, world: World) -> Plan:
+    if request.seconds is None and request.number:  # "give it another ten"
+        request = replace(request, seconds=round(60 * request.number), number=None)
     if (change := request.seconds) is None:
         return asking(Wanted.LENGTH, request, "timer.how_much")
     own_length = request.slots.get("length", "")
     sought = replace(request, seconds=int(own_length) if own_length.isdigit() else None)
     if change > 0 and (ringing := matching(sought, world.ringing, world)):
         return alarms.putting_off(ringing, change, world)
-    it, names_a_timer = world.in_mind, not set(plain_words(request.sentence)).isdisjoint(_NOUNS)
-    if len(it) == 1 and it[0].kind is not Kind.TIMER and not (names_a_timer or request.label):
-        return alarms.shifting(it[0], change, world)
+    if it := _alarm_in_mind(request, world):
+        return alarms.shifting(it, change, world)
 
     def change_by(timers: list[Timer]) -> Plan:
         plans = [_changed(timer, change, world) for timer in timers]
@@ -73,6 +106,9 @@ def resume(request: Request, world: World) -> Plan:
 def cancel(request: Request, world: World) -> Plan:
     if matching(request, world.ringing, world):
         return Plan(ends_ring=True)
+    them = [] if _names_a_timer(request) else matching(request, world.in_mind, world)
+    if them and them[0].kind is not Kind.TIMER:  # "cancel the dentist one"
+        return alarms.cancel(them[0].kind, request, world)
     return with_one(request, Kind.TIMER, world, lambda timers: cancelling(timers, world))
 
 
@@ -82,9 +118,29 @@ def cancel_all(request: Request, world: World) -> Plan:
 
 def report(request: Request, world: World) -> Plan:
     timers = matching(request, world.pending(Kind.TIMER), world)
-    if not timers:
-        return not_found(Kind.TIMER, world)
+    if rung := [t for t in matching(request, world.ringing, world) if t.kind is Kind.TIMER]:
+        done = (Act("timer.done", {"timer": timer}) for timer in rung)
+        return Plan(say=(*done, *(_status(timer, world) for timer in timers)), ends_ring=True)
+    says_it = not set(request.words).isdisjoint(_IT)
+    if (says_it or not timers) and (it := _alarm_in_mind(request, world)):
+        return alarms.report(it.kind, replace(request, slots={CHOSEN: str(it.id)}), world)
+    if not timers:  # it may be the one that was given no name
+        plan, others = not_found(Kind.TIMER, world), world.pending(Kind.TIMER)
+        return (
+            replace(plan, say=(*plan.say, _status(others[0], world))) if len(others) == 1 else plan
+        )
     return Plan(say=tuple(_status(timer, world) for timer in timers), mentions_timers=tuple(timers))
+
+
+def _alarm_in_mind(request: Request, world: World) -> Timer | None:
+    """With no word of a timer, "it" may be the alarm or the reminder that was just spoken of."""
+    it = world.in_mind
+    is_meant = len(it) == 1 and it[0].kind is not Kind.TIMER
+    return it[0] if is_meant and not (_names_a_timer(request) or request.label) else None
+
+
+def _names_a_timer(request: Request) -> bool:
+    return not set(plain_words(request.sentence)).isdisjoint(_NOUNS)
 
 
 def _setting(timer: Timer) -> Plan:
@@ -148,6 +204,8 @@ def _about(left: float) -> int:
 INTENTS = {
     "timer.set": start,
     "timer.correct": correct,
+    "timer.restart": restart,
+    "timer.rename": rename,
     "timer.extend": extend,
     "timer.pause": pause,
     "timer.resume": resume,

@@ -32,7 +32,8 @@ class _Conversion:
         return [(amount, unit.for_pint) for amount, unit in self.terms], self.target.for_pint
 
     def worded(self, result: float) -> dict[str, str]:
-        given = " ".join(_amount(amount, unit, exact=3) for amount, unit in self.terms)
+        amounts = (_part(*term) or _amount(*term, exact=3) for term in self.terms)
+        given = " ".join(amounts)
         return {"given": given, "result": self._result(result)}
 
     def _result(self, result: float) -> str:
@@ -61,7 +62,8 @@ def convert(request: Request, _world: World) -> Plan:
     if not all(abs(amount) < LARGEST for amount, _ in terms):
         return refusing("maths.too_big")
     ingredient = _INGREDIENTS.get(frozenset(key_words(request.text or "")))
-    units = [unit for _, unit in wanted] or [terms[0][1].usual_target]
+    weighs = ingredient and not set(request.words).isdisjoint(_WORDS["weighing"])
+    units = [unit for _, unit in wanted] or [Unit("gram") if weighs else terms[0][1].usual_target]
     ways = _ways(terms, units, weighed=ingredient not in (None, *_WORDS["liquids"]))
     arguments = {
         "conversions": [way.for_pint() for way in ways],
@@ -100,7 +102,7 @@ def _telling(
         source, target = ways[-1].terms[0][1], ways[-1].target
         return refusing("units.mismatch", source=source.name(), target=target.name())
     if outcome.values["by_density"]:
-        values = ways[0].worded(results[0])
+        values = ways[0].worded(float(f"{results[0]:.3g}"))
         values["result"] = about(values["result"])
         if ingredient:
             return saying("units.ingredient", ingredient=ingredient, **values)
@@ -109,6 +111,13 @@ def _telling(
         return saying("units.result", **ways[-1].worded(results[-1]))
     both = zip(ways[:2], results, strict=False)
     return Plan(say=tuple(Act("units.result", way.worded(result)) for way, result in both))
+
+
+def _part(amount: float, unit: Unit) -> str | None:
+    """As a recipe says it: "half a cup"."""
+    part, name = _WORDS["parts"].get(f"{amount:.3f}"), unit.name(one=True)
+    article = _WORDS["articles"][name.startswith(tuple(_WORDS["after_an"]))]
+    return f"{part} {article} {name}" if part and not unit.is_temperature else None
 
 
 def _amount(amount: float, unit: Unit, exact: int = 2) -> str:

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from lyra_voice.core.meaning import When
 from lyra_voice.language.data import english
+from lyra_voice.language.sums import LAST_RESULT
 from lyra_voice.language.understanding import Understander
 
 understand = Understander("lyra").understand
@@ -134,5 +135,7 @@ def test_any_run_of_value_words_is_read_or_not(opening, words):
     assert request.number is None or math.isfinite(request.number)
     assert all(request.items)
     if expression := request.slots.get("expression"):
-        assert set(expression.replace("sqrt", "")) <= set("0123456789.+-*/() ")
+        assert set(expression.replace("sqrt", "").replace(LAST_RESULT, "")) <= set(
+            "0123456789.+-*/() "
+        )
         compile(expression, "sum", "eval")

@@ -51,7 +51,7 @@ def test_an_unnamed_list_is_the_one_just_spoken_of_and_removal_searches_them_all
 @pytest.mark.parametrize(("consent", "left"), [("yes", "There's nothing"), ("no", "tea and jam")])
 def test_clearing_asks_first(talk, consent, left):
     said = replies(talk, "add tea and jam to my list", "clear my list", consent, "read my list")
-    assert said[1] == "Clear all 2 things from your shopping list?"
+    assert said[1] == "Clear both things from your shopping list?"
     assert left in said[-1]
 
 

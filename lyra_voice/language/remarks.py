@@ -1,0 +1,38 @@
+"""A request said in one breath with a remark: "I'm off for a nap, wake me at three"."""
+
+from collections.abc import Iterator
+
+from lyra_voice.core.meaning import Request
+from lyra_voice.language.grammar import Sentence
+from lyra_voice.language.words import keys_of, listed
+
+_MOST_PAUSES = 3
+_BESIDE_REMARKS = tuple(listed("beside_remarks"))
+
+
+def beside_remarks(sentence: Sentence) -> Iterator[Sentence]:
+    """What is left without a remark at its start, or at its end."""
+    words = sentence.words
+    pauses = [n for n in range(sentence.starts[-1] + 1, len(words)) if words[n].after_a_pause]
+    for pause in pauses[:_MOST_PAUSES]:
+        before, after = Sentence(words[:pause]), Sentence(words[pause:])
+        if _is_a_remark(before):
+            yield after
+        if _is_a_remark(after):
+            yield before
+
+
+def _is_a_remark(sentence: Sentence) -> bool:
+    keys = keys_of(sentence.core)
+    opens = len(keys) > 1 and keys[0] in listed("remark_starts")
+    return opens and listed("conditions").isdisjoint(keys)
+
+
+def needs_no_remark(request: Request) -> bool:
+    """In "the rice takes ten minutes, set a timer", the remark is a part of the request."""
+    if not str(request.intent).startswith(_BESIDE_REMARKS):
+        return False
+    if request.intent == "reminder.set":
+        return bool(request.text and (request.when or request.seconds))
+    needs_a_time = request.intent in ("timer.set", "alarm.set")
+    return not needs_a_time or bool(request.when or request.seconds)

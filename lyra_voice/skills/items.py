@@ -1,0 +1,57 @@
+"""When two wordings are the same thing on a list."""
+
+import re
+from collections.abc import Sequence
+from difflib import SequenceMatcher
+
+from lyra_voice.core.meaning import Request
+from lyra_voice.core.vocabulary import key_words, plain_words, singular, vocabulary
+
+_SPELT_ALIKE = 0.87  # "yogurt" and "yoghurt", but not "butter" and "batter"
+_WORDS = vocabulary("lists")
+_ARTICLES, _AMOUNT = re.compile(_WORDS["articles"]), re.compile(_WORDS["amount"])
+
+
+def items_in(request: Request) -> list[str]:
+    """Each once, and with "mac" and "cheese" joined again."""
+    items: list[str] = []
+    for item in (item.strip(" .,!?") for item in request.items if plain_words(item)):
+        if items and (pair := f"{items[-1]} {_WORDS['joiner']} {item}").lower() in _WORDS["pairs"]:
+            items[-1] = pair
+        else:
+            items.append(item)
+    return list({thing_of(item): item for item in items}.values())
+
+
+def matching(wanted: str, items: Sequence[str]) -> list[str]:
+    """The very thing, else those that have its words ("oat milk"), else those spelt alike."""
+    thing, things = thing_of(wanted), {item: thing_of(item) for item in items}
+    if thing in _WORDS["last_item"]:
+        return list(items[-1:])
+    words = key_words(thing).keys()
+    return (
+        [item for item in items if things[item].replace(" ", "") == thing.replace(" ", "")]
+        or [item for item in items if words and words <= key_words(item).keys()]
+        or [item for item in items if _spelt_alike(thing.split(), things[item].split())]
+    )
+
+
+def _spelt_alike(these: Sequence[str], those: Sequence[str]) -> bool:
+    return len(these) == len(those) and all(
+        SequenceMatcher(None, this, that).ratio() >= _SPELT_ALIKE
+        for this, that in zip(these, those, strict=True)
+    )
+
+
+def thing_of(item: str) -> str:
+    """The same for "an egg", "eggs" and "six eggs"."""
+    return " ".join(map(singular, _bare(item).removeprefix(amount_of(item)).split()))
+
+
+def amount_of(item: str) -> str:
+    found = _AMOUNT.match(_bare(item))
+    return str(found[0]) if found else ""
+
+
+def _bare(item: str) -> str:
+    return str(_ARTICLES.sub("", " ".join(plain_words(item))))
