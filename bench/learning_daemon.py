@@ -2,9 +2,9 @@
 
     python -m bench.learning_daemon DATA_DIR
 
-Each recorded request is timed twice: with nothing learned, and with thousands of learned words
-and the learning process at work when the speech begins. Then the reflex is timed
-beside a `lyra learn` that runs throughout.
+Two daemons hear each recorded request, and take turns to go first, so that drift cancels. One has
+learned nothing. The other has thousands of learned words, and its learning process is at work when
+the speech begins. Then the reflex is timed beside a `lyra learn` that runs throughout.
 """
 
 import argparse
@@ -44,25 +44,33 @@ def _is_learning(session: Session) -> bool:
 
 def gaps(data: Path, backlog: Path) -> None:
     options = ["--set=attention.mode=open", f"--set=learning.idle_seconds={_IDLE_SECONDS}"]
-    for name in ("with nothing learned", "while learning"):
-        learns, seconds, overlaps = name == "while learning", [], 0
-        with Session(options=[*options, f"--set=learning.from_turns={learns}".lower()]) as session:
-            if learns:
-                shutil.copy(backlog, session.folder)
-            for request in recordings(data):
+    with (
+        Session(options=[*options, "--set=learning.from_turns=false"]) as blank,
+        Session(options=options) as learner,
+    ):
+        order, pairs, overlaps = [blank, learner], [], 0
+        shutil.copy(backlog, learner.folder)
+        for request in recordings(data):
+            turns = {}
+            for session in order:
                 _come_to_rest(session)
                 for _ in range(_IDLE_SECONDS):
                     session.wait(0 if _is_learning(session) else 1)
                 time.sleep(0.5)  # past its imports
                 overlaps += _is_learning(session)
-                if turn := _timed_turn(session, request):
-                    seconds.append(sum(turn.stages.values()))
-        median, p95 = 1000 * np.percentile(seconds, [50, 95])
-        print(
-            f"{name}: median {median:.0f} ms, p95 {p95:.0f} ms, of {len(seconds)} answers; "
-            f"{overlaps} requests found it at work",
-            flush=True,
-        )
+                turns[session] = _timed_turn(session, request)
+            order.reverse()
+            if all(turns.values()):
+                pairs.append([sum(turns[each].stages.values()) for each in (blank, learner)])
+    seconds = np.array(pairs)
+    for name, column in zip(("with nothing learned", "while learning"), seconds.T, strict=True):
+        median, p95 = 1000 * np.percentile(column, [50, 95])
+        print(f"{name}: median {median:.0f} ms, p95 {p95:.0f} ms")
+    print(
+        f"median change, request by request: {np.median(seconds[:, 1] / seconds[:, 0]) - 1:+.1%}; "
+        f"both answered {len(pairs)}; {overlaps} requests found it at work",
+        flush=True,
+    )
 
 
 def reflex(text: Path, folder: Path) -> None:

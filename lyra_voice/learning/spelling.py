@@ -5,12 +5,16 @@ the likeliest few words in its prompt. Its second opinion counts only where the 
 learned word can replace what sounds like it, and can never come out of noise or finish a sentence.
 """
 
+import heapq
+import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from difflib import SequenceMatcher
+from itertools import islice
 from typing import NamedTuple
 
+from lyra_voice.learning.phonemes import said
 from lyra_voice.learning.sounds import likeness, outline, sound_of
 
 _MOST_WORDS = 1000
@@ -20,9 +24,14 @@ _COMPARED = 8
 _SAME, _NEAR_A_RARE_WORD, _NEAR_EVERYDAY_WORDS = 0.9, 0.6, 0.76
 # A recogniser that was unsure of its text may have been further off.
 _SURE, _SLACK_PER_DOUBT, _MOST_SLACK = 0.95, 0.8, 0.25
-_AS_A_WHOLE = 0.4
-_PIECE = re.compile(r"[^\W_]+(?:'[^\W_]+)?")
-_WORD = re.compile(r"[^\W\d_]+(?:'(?!s\b)[^\W\d_]+)?")
+_AS_A_WHOLE, _CAME_CLOSE = 0.4, 0.75
+_SAID_THE_SAME = 0.85
+_SAID = 0.95  # two ways to be alike are two chances to be so by accident
+_RIVALS = 0.15  # how far behind the likeliest word one may be, and still go into the prompt
+_FEW_WORDS, _PER_DOUBLING = 100, 0.03  # among many, some word is always like an everyday phrase
+# A possessive's ending is no part of either.
+_PIECE = re.compile(r"(?!(?<=\w')s\b)[^\W_]+(?:'(?!s\b)[^\W_]+)?")
+_WORD = re.compile(r"(?!(?<=\w')s\b)[^\W\d_]+(?:'(?!s\b)[^\W\d_]+)?")
 
 
 class Miss(NamedTuple):
@@ -34,19 +43,55 @@ class Miss(NamedTuple):
     """What was heard holds a word that is not an everyday one."""
 
 
+class Sounds(NamedTuple):
+    """Spelling suggests one sound and the dictionary may know another, as for Caoimhe."""
+
+    spelled: str
+    said: str
+
+    @classmethod
+    def of(cls, text: str) -> "Sounds":
+        return cls(sound_of(text), "".join(map(said, text.split())))
+
+    def outline(self) -> set[str]:
+        return outline(self.spelled) | outline(self.said)
+
+    def likeness(self, other: "Sounds") -> float:
+        return max(likeness(self.spelled, other.spelled), _SAID * likeness(self.said, other.said))
+
+    def is_same(self, other: "Sounds") -> bool:
+        """Spelling alone would take "mocha" for "matcha"."""
+        spelled, said = likeness(self.spelled, other.spelled), likeness(self.said, other.said)
+        return said == 1 or (spelled >= _SAME and said >= _SAID_THE_SAME)
+
+
 class Speller:
-    def __init__(self, words: Iterable[str], is_everyday: Callable[[str], bool], name: str) -> None:
-        """`words` come best first. The assistant's `name` is never touched."""
-        self._is_everyday = is_everyday
+    def __init__(
+        self,
+        is_everyday: Callable[[str], bool],
+        is_of_requests: Callable[[str], bool],
+        name: str,
+    ) -> None:
+        """Neither the assistant's `name` nor the words that requests are made of are suspected."""
+        self._is_everyday, self._is_of_requests = is_everyday, is_of_requests
         self._name = {sound_of(part) for part in (name, *name.split())}
         self._known: set[str] = set()
-        self._sounds: dict[str, str] = {}
+        self._sounds: dict[str, Sounds] = {}
         self._by_outline: dict[str, list[str]] = defaultdict(list)
-        for word in words:
-            self._known.add(word.lower())
-            if len(self._sounds) < _MOST_WORDS and not is_everyday(word):
-                sound = self._sounds[word] = sound_of(word)
-                for pair in outline(sound) if sound and sound not in self._name else ():
+
+    def listen_for(self, words: Sequence[str]) -> None:
+        """`words` come best first. A turn may be waiting, so sounds are worked out only once."""
+        if (known := {word.lower() for word in words}) == self._known:
+            return
+        unusual = (w for w in words if not self._is_everyday(w) and not self._is_of_requests(w))
+        self._known = known
+        self._sounds = {
+            w: self._sounds.get(w) or Sounds.of(w) for w in islice(unusual, _MOST_WORDS)
+        }
+        self._by_outline.clear()
+        for word, sounds in self._sounds.items():
+            if sounds.spelled and sounds.spelled not in self._name:
+                for pair in sounds.outline():
                     self._by_outline[pair].append(word)
 
     def respelled(
@@ -55,36 +100,62 @@ class Speller:
         """`ask_again` recognises the same sound, with some words in the prompt."""
         slack = min(_SLACK_PER_DOUBT * max(_SURE - confidence, 0), _MOST_SLACK)
         misses = sorted(self._misses(text, slack), reverse=True)
-        sure = _apart(miss for miss in misses if miss.rare and miss.likeness >= _SAME)
+        sure = _apart(miss for miss in misses if self._is_beyond_doubt(miss, text))
         doubtful = [miss for miss in misses if not any(_overlap(miss, other) for other in sure)]
-        if words := list(dict.fromkeys(miss.word for miss in doubtful)):
-            sure = _apart([*sure, *_agreed(text, ask_again(words), doubtful)])
-        for miss in sorted(sure, key=lambda miss: -miss.start):
-            text = text[: miss.start] + miss.word + text[miss.end :]
-        return text
+        rivals = (miss.word for miss in doubtful if miss.likeness > doubtful[0].likeness - _RIVALS)
+        if words := list(dict.fromkeys(rivals)):
+            again = self._tidied(ask_again(words), doubtful)
+            sure = _apart([*sure, *_agreed(text, again, doubtful)])
+        return _put_in(text, sure)
+
+    def _is_beyond_doubt(self, miss: Miss, text: str) -> bool:
+        heard = text[miss.start : miss.end]
+        return (
+            miss.rare
+            and miss.likeness >= _SAME
+            and Sounds.of(heard).is_same(self._sounds[miss.word])
+        )
+
+    def _tidied(self, again: str, misses: Sequence[Miss]) -> str:
+        """A second opinion that came close to a word in its prompt is taken to be that word."""
+        before = {miss.word: miss.likeness for miss in reversed(misses)}
+        closer = (
+            miss
+            for miss in sorted(self._misses(again, 0), reverse=True)
+            if miss.rare
+            and miss.likeness >= _CAME_CLOSE
+            and miss.likeness > before.get(miss.word, 1)
+        )
+        return _put_in(again, _apart(closer))
 
     def _misses(self, text: str, slack: float) -> Iterator[Miss]:
         words = list(_WORD.finditer(text)) if self._sounds else []
-        rare = [self._is_rare(word) for word in words]
+        usual = [self._is_of_requests(word[0]) for word in words]
+        rare = [not known and self._is_rare(word) for word, known in zip(words, usual, strict=True)]
+        crowding = _PER_DOUBLING * math.log2(max(len(self._sounds) / _FEW_WORDS, 1))
         for first in range(len(words)):
             for last in range(first, min(first + _LONGEST_SPAN, len(words))):
                 start, end = words[first].start(), words[last].end()
                 if self._is_settled(words[last][0]) or re.search(r"[\d.?!]", text[start:end]):
                     break
-                sound, is_rare = sound_of(text[start:end]), any(rare[first : last + 1])
-                least = (_NEAR_A_RARE_WORD if is_rare else _NEAR_EVERYDAY_WORDS) - slack
-                for word in self._close_to(sound):
-                    shorter, longer = sorted((len(sound), len(self._sounds[word])))
-                    alike = likeness(sound, self._sounds[word]) if shorter > least * longer else 0
+                if all(usual[first : last + 1]):
+                    continue
+                heard, is_rare = Sounds.of(text[start:end]), any(rare[first : last + 1])
+                least = (_NEAR_A_RARE_WORD if is_rare else _NEAR_EVERYDAY_WORDS + crowding) - slack
+                for word in self._close_to(heard):
+                    alike = heard.likeness(self._sounds[word])
                     if alike >= least and not _is_a_form_of(text[start:end], word):
                         yield Miss(alike, start, end, word, is_rare)
 
-    def _close_to(self, sound: str) -> list[str]:
-        shared = Counter(word for pair in outline(sound) for word in self._by_outline.get(pair, ()))
-        ranked = sorted(
-            shared, key=lambda w: abs(len(self._sounds[w]) - len(sound)) - 3 * shared[w]
+    def _close_to(self, heard: Sounds) -> list[str]:
+        shared = Counter(
+            word for pair in heard.outline() for word in self._by_outline.get(pair, ())
         )
-        return ranked[:_COMPARED]
+
+        def distance(word: str) -> tuple[int, str]:
+            return abs(len(self._sounds[word].said) - len(heard.said)) - 3 * shared[word], word
+
+        return heapq.nsmallest(_COMPARED, shared, key=distance)
 
     def _is_rare(self, word: re.Match[str]) -> bool:
         return not self._is_everyday(word[0].lower().partition("'")[0])
@@ -92,6 +163,12 @@ class Speller:
     def _is_settled(self, word: str) -> bool:
         is_learned = word.lower() in self._known and not self._is_everyday(word.lower())
         return is_learned or sound_of(word) in self._name
+
+
+def _put_in(text: str, misses: Iterable[Miss]) -> str:
+    for miss in sorted(misses, key=lambda miss: -miss.start):
+        text = text[: miss.start] + miss.word + text[miss.end :]
+    return text
 
 
 def _agreed(text: str, again: str, misses: Sequence[Miss]) -> Iterator[Miss]:
@@ -106,7 +183,7 @@ def _agreed(text: str, again: str, misses: Sequence[Miss]) -> Iterator[Miss]:
                 continue
             old, pieces = text[whole.start : whole.end], theirs[their_first:their_last]
             new = " ".join(miss.word if p.lower() == miss.word.lower() else p for p in pieces)
-            is_alike = likeness(sound_of(old), sound_of(new)) >= _AS_A_WHOLE
+            is_alike = Sounds.of(old).likeness(Sounds.of(new)) >= _AS_A_WHOLE
             is_within = whole.start <= miss.start and miss.end <= whole.end
             is_enough = is_within and miss.likeness >= _SAME
             # The first word may be the name, and a number is too costly to get wrong.

@@ -5,11 +5,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from lyra_voice.core import phrasings
-from lyra_voice.core.erasure import text_of
 from lyra_voice.core.errors import LyraError
 from lyra_voice.core.meaning import Form, Naming, Request
-from lyra_voice.core.vocabulary import key_words, plain_words, stem
+from lyra_voice.core.vocabulary import key_words, plain_words
 from lyra_voice.language.data import english
+from lyra_voice.language.familiar import is_familiar
 from lyra_voice.language.understanding import Understander
 from lyra_voice.learning import checkpoint
 from lyra_voice.learning.model import Model
@@ -20,7 +20,6 @@ _OPENING, _JOINT, _ANSWER = (
     re.compile(english()["teaching"][name], re.IGNORECASE)
     for name in ("opening", "joint", "answer")
 )
-_FAMILIAR = frozenset(map(stem, set(plain_words(text_of(english())))))
 _MARKS = " ,.:;?!\"'\u2018\u2019\u201c\u201d-"
 _DRAG = 2  # failures of one phrase or word, after which Lyra asks what it means
 _SURE = 0.7
@@ -144,7 +143,7 @@ def _asking(state: State, heard: Request) -> Request | None:
     if sum(phrasings.key_of(phrase) == key for phrase in failed) == _DRAG:
         return Request("phrase.ask", label=heard.sentence.strip(_MARKS))
     for word in key_words(heard.sentence).values():
-        is_strange = word.isalpha() and stem(word) not in _FAMILIAR
+        is_strange = word.isalpha() and not is_familiar(word)
         if is_strange and sum(word in plain_words(phrase) for phrase in failed) == _DRAG:
             return Request("phrase.ask", label=word, slots={"word": word})
     return None

@@ -4,23 +4,23 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from lyra_voice.core.errors import LyraError
+from lyra_voice.language.familiar import is_familiar
 from lyra_voice.learning import checkpoint
 from lyra_voice.learning.spelling import Speller
 
 
 class Respelling:
     def __init__(self, folder: Path, is_everyday: Callable[[str], bool], name: str) -> None:
-        self._folder, self._is_everyday, self._name = folder, is_everyday, name
+        self._folder = folder
         self._version: object = None
-        self._words: set[str] = set()
-        self._speller: Speller | None = None
+        self._speller = Speller(is_everyday, is_familiar, name)
         self._refresh()
 
     def __call__(
         self, text: str, confidence: float, ask_again: Callable[[Sequence[str]], str]
     ) -> str:
         self._refresh()
-        return self._speller.respelled(text, confidence, ask_again) if self._speller else text
+        return self._speller.respelled(text, confidence, ask_again)
 
     def _refresh(self) -> None:
         if (version := checkpoint.version(self._folder)) == self._version:
@@ -30,5 +30,4 @@ class Respelling:
             words = checkpoint.load_confident(self._folder)
         except LyraError:  # Lyra must still hear. Whatever next writes the file will report it
             words = []
-        if set(words) != self._words:
-            self._words, self._speller = set(words), Speller(words, self._is_everyday, self._name)
+        self._speller.listen_for(words)

@@ -9,7 +9,7 @@ import soxr
 from lyra_voice.adapters.wyoming import RemoteRecogniser, RemoteVoice, WyomingError
 from lyra_voice.core.config.voice import Speaking
 from lyra_voice.core.sound import Samples
-from lyra_voice.hearing.recogniser import NOTHING, Transcript
+from lyra_voice.hearing.recogniser import NOTHING, Recogniser, Transcript
 from lyra_voice.speaking.clip import PEAK, Clip, Order, audible_span
 from lyra_voice.speaking.text import speakable
 
@@ -23,7 +23,7 @@ class Transcribe(Protocol):
     def __call__(self, speech: Samples, *, thorough: bool) -> Transcript: ...
 
 
-def transcribing(uri: str, prompt: str, locally: Transcribe, warn: Warn) -> Transcribe:
+def transcribing(uri: str, prompt: str, locally: Recogniser, warn: Warn) -> Transcribe:
     server = RemoteRecogniser(uri)
 
     def transcribe(speech: Samples, *, thorough: bool) -> Transcript:
@@ -31,8 +31,11 @@ def transcribing(uri: str, prompt: str, locally: Transcribe, warn: Warn) -> Tran
             text = server.transcribe(speech, prompt).strip()
         except WyomingError as error:
             _report(error, warn)
-            return locally(speech, thorough=thorough)
-        return Transcript(text, _CONFIDENCE) if any(map(str.isalnum, text)) else NOTHING
+            return locally.transcribe(speech, thorough=thorough)
+        if not any(map(str.isalnum, text)):
+            return NOTHING
+        # A second opinion would double the wait, so only near misses are repaired.
+        return Transcript(locally.respell(text, _CONFIDENCE, lambda _words: text), _CONFIDENCE)
 
     return transcribe
 

@@ -1,6 +1,7 @@
 """REFLECT's work in the daemon: starts the studying process when there is both work and quiet."""
 
 import math
+import threading
 
 from lyra_voice.core import reports
 from lyra_voice.core.config.learning import Learning
@@ -43,7 +44,8 @@ class Tutor:
     def stop(self) -> None:
         """It will go on later from its last checkpoint."""
         if self._worker:
-            self._worker.__exit__()
+            # At idle priority it may be long in dying, and a turn must not wait for that.
+            threading.Thread(target=self._worker.__exit__, daemon=True).start()
         self._worker = None
         self._due = self._conductor.state.now.elapsed + self._settings.idle_seconds
 

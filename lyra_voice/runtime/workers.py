@@ -105,7 +105,7 @@ def _recognise(daemon: "Connection[Any, Any]", options: RecognitionOptions) -> N
     if settings.server:
         from lyra_voice.runtime.servers import transcribing
 
-        transcribe = transcribing(settings.server, options.prompts[1], transcribe, _warner(daemon))
+        transcribe = transcribing(settings.server, options.prompts[1], recogniser, _warner(daemon))
     _answer(daemon, settings, lambda job: [transcribe(job[0], thorough=job[1])])
 
 

@@ -1,8 +1,13 @@
+from types import SimpleNamespace
+
 import pytest
 
 from bench.session import Session
 from lyra_voice import Config
+from lyra_voice.language.familiar import is_familiar
 from lyra_voice.learning.spelling import Speller
+from lyra_voice.runtime import servers
+from lyra_voice.runtime.respelling import Respelling
 from lyra_voice.runtime.transcribe import Transcriber
 from tests.support import processes
 from tests.support.learning import learned, lyra
@@ -17,8 +22,10 @@ def respelled(text, again=None):
         assert again is not None, "it need not have asked"
         return again
 
-    words = ["Zsofia", "harissa", "radicchio", "Lira", "tempeh", "timers"]
-    return Speller(words, _EVERYDAY.split().__contains__, "lyra").respelled(text, 0.9, ask_again)
+    words = ["Zsofia", "harissa", "radicchio", "Lira", "tempeh", "timers", "Caoimhe", "matcha"]
+    speller = Speller(_EVERYDAY.split().__contains__, is_familiar, "lyra")
+    speller.listen_for([*words, "Senna", "tamari"])
+    return speller.respelled(text, 0.9, ask_again)
 
 
 @pytest.mark.parametrize(
@@ -26,6 +33,11 @@ def respelled(text, again=None):
     [
         ("Lyra, add harrisser.", None, "Lyra, add harissa."),
         ("Lyra, set a timer for 5 minutes.", None, None),
+        ("Lyra, what's the date tomorrow? Cancel all timers.", None, None),
+        ("Lyra, call Keeva.", None, "Lyra, call Caoimhe."),
+        ("We need more mocha.", "We need more mocha.", None),
+        ("When is Sophia's party?", "When is Zsofia's party?", "When is Zsofia's party?"),
+        ("We need more radical.", "We need more radickio.", "We need more radicchio."),
         ("Lyra, call Zsofia.", None, None),
         ("We need more radical.", "We need more radicchio.", "We need more radicchio."),
         ("We need more radical.", "We need more radical.", None),
@@ -54,6 +66,15 @@ def test_names_are_heard_from_when_they_are_learned_until_they_are_removed(tmp_p
     assert "Kwabena and Zsofia" in heard()
     lyra(tmp_path, "words", "--remove", "zsofia")
     assert "Zsofia" not in heard()
+
+
+def test_a_wyoming_servers_transcript_is_repaired(tmp_path, monkeypatch):
+    teach(tmp_path)
+    server = SimpleNamespace(transcribe=lambda *_: "Lyra, call Quabena.")
+    monkeypatch.setattr(servers, "RemoteRecogniser", lambda _uri: server)
+    locally = SimpleNamespace(respell=Respelling(tmp_path, "call".__eq__, "lyra"))
+    transcribe = servers.transcribing("", "", locally, print)
+    assert transcribe(silence(1), thorough=False).text == "Lyra, call Kwabena."
 
 
 @pytest.mark.long
