@@ -278,6 +278,8 @@ class Database:
             self.trouble = f"Cannot {doing} {self._path}: {_cause(error)}. {_DISK_FIX}"
             self._suspect |= not damage.is_of_the_disk(error)
             raise LyraError(self.trouble) from error
+        except UnicodeEncodeError as error:
+            raise LyraError("That is not valid text. Give it in UTF-8.") from error
         except (sqlite3.ProgrammingError, sqlite3.IntegrityError, TypeError, ValueError) as error:
             self._suspect |= doing == "read"
             fix = "A skill may keep only text, numbers, and lists and tables of those."

@@ -75,10 +75,7 @@ def load_config(file: Path | str | None = None, overrides: Iterable[str] = ()) -
 def _shown(key: str, value: object) -> str:
     """Not a secret, nor what may hold one: a command, or an address with a password or a key."""
     is_secret = isinstance(_DEFAULTS.get(key), Secret) or key.startswith("commands.")
-    try:
-        return "that" if is_secret or re.search("[@=]", repr(value)) else _short(repr(value))
-    except ValueError:  # a number of thousands of digits
-        return "that"
+    return "that" if is_secret or re.search("[@=]", repr(value)) else _short(repr(value))
 
 
 def _short(text: str) -> str:
@@ -118,6 +115,7 @@ def _from_file(path: Path) -> Iterator[_Setting]:
     text = read_text(path, max_bytes=_MAX_BYTES, error=ConfigError)
     try:
         document = parsed(text)
+        repr(document)  # fails for a number of thousands of digits, as checking it would
     except (ValueError, RecursionError) as error:
         raise ConfigError(
             f"{path} is not valid TOML: {_short(str(error))}. Write [section], then key = value, "

@@ -27,8 +27,6 @@ class Wish:
     def __post_init__(self) -> None:
         if len(self.words) > LONGEST_TEXT:
             raise LyraError(f"The words are over the limit of {LONGEST_TEXT:,} characters.")
-        if self.user and self.user.encode(errors="ignore").decode() != self.user:
-            raise LyraError("That user's id is not valid text. `lyra export` lists the users.")
         if bool(plain_words(self.words)) + self.last + self.everything != 1:
             raise LyraError("Say what to forget: some words, or --last, or --all.")
 

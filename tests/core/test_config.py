@@ -43,7 +43,7 @@ def test_an_option_overrides_the_file(tmp_path):
         ('[chat]\nurl = ""\n[home_assistant]\nURL = "x"', r"url cannot be 'x' \(.*line 4\)"),
         ('[quiet]\nhours = ["22:00Z", "07:00Z"]', "with no zone"),
         pytest.param("[ring]\nseconds = " + "9" * 5000, "not valid TOML", id="digits"),
-        pytest.param("[ring]\nseconds = 0x" + "f" * 5000, "seconds cannot be that", id="hex"),
+        pytest.param("[mqtt]\nroom = 0x" + "f" * 5000, "not valid TOML", id="hex"),
         ('mode = "open"', r"line 1\). Did you mean attention.mode\?"),
         ("[speaking]\nvolume = 11", "speaking.volume cannot be 11.*less than or equal to 1"),
         ("[speaking]\nvolume = nan", "speaking.volume cannot be nan"),
