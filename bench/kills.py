@@ -162,36 +162,36 @@ def typed_life(witness: Witness, lines: Iterator[str], seconds: float, *, from_b
         witness.faults.add(f"ended by itself, with {lyra.exitcode}")
 
 
-def spoken_life(witness: Witness, names: Iterator[str], food: str, seconds: float) -> None:
-    """It is killed at this second of its own clock, while a turn, a notice or a ring goes on."""
+def spoken_life(
+    witness: Witness, names: Iterator[str], food: str, after: str, seconds: float
+) -> None:
+    """It is asked for a timer and sent notices, and killed so long after an event of one kind."""
     sentence = spoken(f"Lyra, set a {food} timer for 3 seconds.")
     # A ring that an earlier life left must not drown the voice.
-    options = ["--state-dir", str(witness.folder), "--set=ring.seconds=1"]
-    with Session(options=options) as lyra:
+    with Session(options=["--state-dir", str(witness.folder), "--set=ring.seconds=1"]) as lyra:
 
         def notify() -> None:
-            while lyra.seconds < seconds and lyra.process.poll() is None:
+            while lyra.process.poll() is None:
                 notice = {"id": (name := next(names)), "text": f"{name} came.", "priority": "low"}
                 with contextlib.suppress(LyraError):
                     if "id" in control.ask(witness.folder, {"command": "notify", **notice}):
                         witness.kept.add(name)
                         witness.counts["notices accepted"] += 1
-                until = min(lyra.seconds + 1, seconds)
-                while lyra.seconds < until and lyra.process.poll() is None:
-                    time.sleep(0.002)
-            lyra.process.kill()
+                time.sleep(2)
 
         sender = threading.Thread(target=notify)
         sender.start()
         with contextlib.suppress(LyraError):  # which is how its death shows
             lyra.person(sentence)
-            lyra.wait(600)
+            came = lyra.wait_until(after, limit=120, since=lyra.seconds)
+            witness.counts[f"kills of the daemon, after {after if came else 'a wait'}"] += 1
+            threading.Timer(seconds, lyra.process.kill).start()
+            lyra.wait(3600)
         sender.join()
         for event in lyra.events:
             witness.see(event)
         if lyra.process.wait() != -9:
             witness.faults.add(f"ended by itself, with {lyra.process.returncode}")
-    witness.counts["kills of the daemon"] += 1
 
 
 def main(kills: int, of_the_daemon: int) -> int:
@@ -208,7 +208,8 @@ def main(kills: int, of_the_daemon: int) -> int:
             typed_life(witness, lines, moments.uniform(0, 1.5), from_birth=life % 6 == 5)
             witness.inspect()
         for food in FOODS[:of_the_daemon]:
-            spoken_life(witness, names, food, moments.uniform(2, 9))
+            after = moments.choice(("decision", "say", "ring"))
+            spoken_life(witness, names, food, after, moments.uniform(0, 0.3))
             witness.inspect()
     witness.counts["rings"] = witness.rings.total()
     witness.counts["timers only told of afterwards"] = len(witness.told - witness.rings.keys())
