@@ -5,7 +5,7 @@
 
 Recorded requests for the time, the date and timers are fed in real time. `--crowded` pins Lyra
 to one core beside two busy processes. `--page` compares Lyra with and without its page open in
-Chromium on the same machine.
+Chromium on the same machine, and needs the `dev` extra too.
 """
 
 import argparse

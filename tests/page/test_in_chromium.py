@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import socket
 import subprocess
 from urllib.parse import urlsplit
@@ -157,7 +158,10 @@ def test_each_kind_of_thing_can_be_removed(page, session, tmp_path):
     ):
         type_in(page, session, text)
     expect(page.locator(".of-alarm")).to_contain_text("Mon Tue Wed Thu Fri, 06:45")
-    expect(page.locator(".of-timer")).to_contain_text("9:5")
+    (timer,) = session.status()["timers"]
+    rounded = (divmod(round(timer["seconds_left"]) + more, 60) for more in (0, 1))
+    either = "|".join(f"{minutes}:{seconds:02}" for minutes, seconds in rounded)
+    expect(page.locator(".of-timer .figure")).to_have_text(re.compile(either))
     for name in ("rice", "6:45 AM", "lemons", "the bins go out on Tuesday", "tea time", "Siobhan"):
         remove(page, name)
     kept = json.loads(command(session, "export").stdout)["users"]["household"]
