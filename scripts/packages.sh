@@ -14,6 +14,7 @@ systemd-analyze  systemd             systemd                  systemd          -
 mosquitto        mosquitto           mosquitto                mosquitto        mosquitto
 openssl          openssl             openssl                  openssl          openssl
 chromium         chromium            chromium                 chromium         -
+strace           strace              strace                   strace           -
 shellcheck       shellcheck          ShellCheck               shellcheck       shellcheck
 '
 

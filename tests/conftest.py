@@ -13,6 +13,7 @@ def away_from_the_users_own_lyra(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("XDG_CONFIG_HOME", str(tmp_path_factory.mktemp("config")))
         patch.setenv("XDG_STATE_HOME", str(tmp_path_factory.mktemp("state")))
+        patch.setenv("DBUS_SYSTEM_BUS_ADDRESS", "disabled:")
         patch.setenv("TZ", "Europe/London")
         time.tzset()
         yield

@@ -1,5 +1,6 @@
 """The user's systemd and login settings, through `systemctl`, `loginctl` and `journalctl`."""
 
+import contextlib
 import grp
 import os
 import pwd
@@ -15,6 +16,7 @@ _ANSWER_SECONDS = 30
 _START_SECONDS = 300
 _PRIORITY_NEEDED = 11  # the highest that the audio process asks for
 _PROCESSES = Path("/proc")
+_PARENT, _REAL_TIME_PRIORITY = 1, 37  # among the fields after the name, in proc_pid_stat(5)
 _SOUND_CARDS = Path("/dev/snd")
 
 
@@ -65,7 +67,7 @@ def lacks_audio_group() -> bool:
 
 
 def allows_real_time() -> bool:
-    """A unit cannot exceed its manager's limit. With no manager, this login's is the best guess."""
+    """Without rtkit. A unit cannot exceed its manager's limit; with none, go by this login's."""
     if os.getuid() == 0:
         return True
     manager = f"user@{os.getuid()}.service"
@@ -76,6 +78,16 @@ def allows_real_time() -> bool:
         return False
     hard = re.search(r"^Max realtime priority +\S+ +(\S+)", limits, re.MULTILINE)
     return hard is not None and (hard[1] == "unlimited" or int(hard[1]) >= _PRIORITY_NEEDED)
+
+
+def runs_in_real_time(daemon: str) -> bool:
+    """Whether a child of that process has real-time priority now, by whichever route."""
+    for file in _PROCESSES.glob("[0-9]*/stat"):
+        with contextlib.suppress(OSError):  # it has ended
+            fields = file.read_text(errors="replace").rpartition(")")[2].split()
+            if fields[_PARENT] == daemon and fields[_REAL_TIME_PRIORITY] != "0":
+                return True
+    return False
 
 
 def real_time_fix() -> str:

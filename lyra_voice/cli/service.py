@@ -6,6 +6,7 @@ import os
 import shutil
 import sys
 import textwrap
+import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -21,6 +22,10 @@ if TYPE_CHECKING:
 
 _FOLDER_VARIABLES = ("XDG_CONFIG_HOME", "XDG_STATE_HOME", "XDG_CACHE_HOME")
 _NOT_RUNNING = 3  # as `systemctl status` exits
+_GLANCE_SECONDS = 0.5
+_TROUBLE_GLANCES = 10  # a sound server that is only just starting is no trouble
+_START_GLANCES = 600
+_NO_TROUBLE = ("", "Starting.", "Listening.", "Muted.")
 _LASTING_FAILURES = {
     "2": "an option is wrong; run `lyra service install` again",
     "78": "a setting is wrong; `lyra doctor` says which",
@@ -62,11 +67,14 @@ def install(
     _mention_copy(written.copy)
     for file in unit_file.overriding_files():
         print(f"{file} replaces the unit's command. Remove its ExecStart lines to use this one.")
-    if settings.audio.realtime:
-        _explain_real_time()
     if user_manager.is_running():
-        _start(linger=linger, afresh=written.changed)
+        _enable(linger=linger)
+        daemon = _start(afresh=written.changed)
+        if settings.audio.realtime:
+            _explain_real_time(daemon)
     else:
+        if settings.audio.realtime:
+            _explain_real_time(None)
         print(_left_to_do(linger=linger))
 
 
@@ -169,12 +177,18 @@ def _mention_copy(copy: Path | None) -> None:
         print(f"Your edited unit is kept as {copy}.")
 
 
-def _explain_real_time() -> None:
+def _explain_real_time(daemon: str | None) -> None:
     if user_manager.allows_real_time():
         print("Real-time priority is allowed.")
-    else:
+        return
+    if not (daemon and user_manager.runs_in_real_time(daemon)):
         print("Real-time priority is not allowed, so a busy machine may break up the sound. Run:")
-        print(textwrap.indent(user_manager.real_time_fix(), "    "))
+    elif user_manager.lingers():
+        print("rtkit has given real-time priority, but may refuse it at boot. To be sure, run:")
+    else:
+        print("rtkit has given real-time priority.")
+        return
+    print(textwrap.indent(user_manager.real_time_fix(), "    "))
 
 
 def _left_to_do(*, linger: bool) -> str:
@@ -188,7 +202,7 @@ def _left_to_do(*, linger: bool) -> str:
     )
 
 
-def _start(*, linger: bool, afresh: bool) -> None:
+def _enable(*, linger: bool) -> None:
     user = user_manager.user()
     user_manager.systemctl("daemon-reload")
     user_manager.systemctl("enable", unit_file.NAME)
@@ -200,15 +214,35 @@ def _start(*, linger: bool, afresh: bool) -> None:
         )
     if linger and user_manager.lacks_audio_group():
         print(f"For sound with nobody logged in, run `sudo usermod -aG audio {user}`, and reboot.")
+
+
+def _start(*, afresh: bool) -> str | None:
+    """Returns the daemon's process id, unless it is still waiting, as for a microphone."""
     print("Waiting for Lyra to listen...", flush=True)
-    try:
-        user_manager.systemctl("restart" if afresh else "start", unit_file.NAME)
-    except user_manager.ManagerError:
-        raise LyraError(
-            "The service is installed, but Lyra did not start. "
-            "`lyra service logs` has the cause, and `lyra doctor` the fix."
-        ) from None
-    print("Lyra is listening.")
+    user_manager.systemctl("--no-block", "restart" if afresh else "start", unit_file.NAME)
+    troubled = 0
+    for _ in range(_START_GLANCES):
+        unit = user_manager.properties("Job", "ActiveState", "StatusText", "MainPID")
+        if not unit["Job"] and unit["ActiveState"] != "active":
+            raise LyraError(
+                "The service is installed, but Lyra did not start. "
+                "`lyra service logs` has the cause, and `lyra doctor` the fix."
+            )
+        if not unit["Job"]:
+            print(f"Lyra is running. {_trouble(unit)}" if _trouble(unit) else "Lyra is listening.")
+            return unit["MainPID"]
+        troubled = troubled + 1 if _trouble(unit) else 0
+        if troubled == _TROUBLE_GLANCES:
+            break
+        time.sleep(_GLANCE_SECONDS)
+    print(f"Lyra is not listening yet, and goes on trying. {_trouble(unit)}".strip())
+    return None
+
+
+def _trouble(unit: dict[str, str]) -> str:
+    """What the daemon has told systemd is wrong."""
+    is_there = unit["ActiveState"] in ("activating", "active") and unit["MainPID"] != "0"
+    return unit["StatusText"] if is_there and unit["StatusText"] not in _NO_TROUBLE else ""
 
 
 def _standing() -> tuple[bool, dict[str, str]]:
@@ -219,7 +253,7 @@ def _standing() -> tuple[bool, dict[str, str]]:
         return False, rows | {"state": "installed, but no systemd user manager answers here"}
     unit = user_manager.properties(
         *("ActiveState", "SubState", "ActiveEnterTimestamp", "MainPID", "ExecMainStatus"),
-        *("UnitFileState", "NRestarts"),
+        *("UnitFileState", "NRestarts", "StatusText"),
     )
     match unit["ActiveState"], unit["SubState"]:
         case "active", _:
@@ -237,9 +271,15 @@ def _standing() -> tuple[bool, dict[str, str]]:
         starts = "only by hand; run `systemctl --user enable lyra`"
     else:
         starts = "at boot" if user_manager.lingers() else "when you log in"
-    priority = "allowed" if user_manager.allows_real_time() else "not allowed; see `lyra doctor`"
+    if user_manager.allows_real_time():
+        priority = "allowed"
+    elif unit["ActiveState"] == "active" and user_manager.runs_in_real_time(unit["MainPID"]):
+        priority = "given by rtkit"
+    else:
+        priority = "not allowed; see `lyra doctor`"
     return unit["ActiveState"] == "active", rows | {
         "state": state,
+        **({"problem": problem} if (problem := _trouble(unit)) else {}),
         "starts": starts,
         "restarts": unit["NRestarts"] or "0",
         "priority": f"real-time is {priority}",

@@ -27,10 +27,10 @@ daemon-reload) cp "$units/lyra.service" loaded 2>/dev/null || rm -f loaded ;;
     [ -e "$units/lyra.service" ] || fail "Unit file lyra.service does not exist."
     mkdir -p "$units/default.target.wants"
     ln -sf "$units/lyra.service" "$units/default.target.wants/" ;;
-"start lyra.service" | "restart lyra.service")
+"--no-block start lyra.service" | "--no-block restart lyra.service")
     loaded
-    [ -e exit-status ] && fail "Job for lyra.service failed."
-    [ "$1" = start ] && [ -e running ] && exit
+    [ -e exit-status ] || [ -e trouble ] && exit
+    [ "$2" = start ] && [ -e running ] && exit
     cp loaded running; echo >>starts ;;
 "stop lyra.service") loaded; rm -f running ;;
 "reset-failed lyra.service") [ -e exit-status ] || loaded; rm -f exit-status ;;
@@ -38,6 +38,9 @@ daemon-reload) cp "$units/lyra.service" loaded 2>/dev/null || rm -f loaded ;;
     if [ -e running ]; then
         printf 'MainPID=7\nActiveState=active\nSubState=running\n'
         echo "ActiveEnterTimestamp=Fri 2026-12-25 09:00:00 GMT"
+    elif [ -e trouble ]; then
+        printf 'Job=9\nMainPID=7\nActiveState=activating\nSubState=start\n'
+        echo "StatusText=$(cat trouble)"
     elif [ ! -e exit-status ]; then printf 'ActiveState=inactive\nSubState=dead\n'
     elif [ "$(cat exit-status)" = 1 ]; then printf 'ActiveState=activating\nSubState=auto-restart\n'
     else printf 'ActiveState=failed\nSubState=failed\nExecMainStatus=%s\n' "$(cat exit-status)"

@@ -210,6 +210,23 @@ def test_real_time_goes_by_the_managers_limit(tmp_path, hard, allowed):
     assert ("sudo tee /etc/systemd/system/user@54321.service.d/" in said) != allowed
 
 
+@pytest.mark.parametrize(("parent", "priority", "given"), [(7, 11, 1), (7, 0, 0), (1, 11, 0)])
+def test_priority_from_rtkit_is_noticed(tmp_path, parent, priority, given):
+    fields = ["4242", "(a) b)", "S", parent, *[0] * 35, priority, 2]
+    (tmp_path / "proc/4242/stat").write_text(" ".join(map(str, fields)))
+    assert ("sudo tee" not in run("install", "--no-linger")) == given
+    assert ("given by rtkit" in run("status")) == given
+    said = run("install")
+    assert ("may refuse it at boot" in said) == given and "sudo tee" in said
+
+
+def test_a_missing_microphone_is_named_and_not_waited_for(systemd, monkeypatch):
+    monkeypatch.setattr(service, "_GLANCE_SECONDS", 0)
+    (systemd / "trouble").write_text("No microphone was found.")
+    assert "goes on trying. No microphone was found." in run("install")
+    assert json.loads(run("status", "--json", exits=3))["problem"] == "No microphone was found."
+
+
 @pytest.mark.parametrize(("status", "told"), [(1, "try again"), (78, "a setting is wrong")])
 def test_a_failed_start_is_reported(systemd, status, told):
     (systemd / "exit-status").write_text(str(status))
