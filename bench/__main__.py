@@ -1,0 +1,134 @@
+"""Reruns every benchmark that gives a figure in the docs, one after the other.
+
+    python -m bench DATA_DIR [--only NAME...] [--skip NAME...] [--output FOLDER]
+    python -m bench --list
+
+A name may have wildcards, as in 'notices_*'. Each run's output goes to NAME.txt in the folder, and
+the plots in `docs/img/` are redrawn. It takes hours, and the times need an otherwise idle machine.
+"""
+
+import argparse
+import subprocess
+import sys
+import time
+from collections.abc import Sequence
+from fnmatch import fnmatch
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+DATA = "DATA"
+
+# What follows `python -m`. The longest come last.
+RUNS = {
+    "latency": "bench.latency DATA --plot docs/img/latency.png",
+    "latency_crowded": "bench.latency DATA --crowded --first 7",
+    "latency_page": "bench.latency DATA --page",
+    "footprint": "bench.footprint",
+    "reflex": "lyra_voice bench reflex",
+    "reflex_no_priority": "lyra_voice bench reflex --set audio.realtime=false",
+    "echo": "bench.echo DATA",
+    "echo_time": "bench.echo_time",
+    "hearing": "bench.hearing DATA",
+    "hearing_tuning": "bench.hearing DATA --split tune commands levels wake_words",
+    "commands": "bench.commands DATA",
+    "understanding": "bench.understanding DATA",
+    "policy": "bench.policy",
+    "recall": "bench.recall",
+    "judgement": "bench.judgement DATA",
+    "notices_day": "bench.notices_day DATA 3",
+    "notices_audio": "bench.notices_audio DATA 4",
+    "notices_crash": "bench.notices_crash",
+    "notices_burst_socket": "bench.notices_burst socket",
+    "notices_burst_http": "bench.notices_burst http",
+    "notices_burst_mqtt": "bench.notices_burst mqtt",
+    "notices_rooms": "bench.notices_rooms",
+    "learning": "bench.learning DATA",
+    "learning_names": "bench.learning_names DATA",
+    "learning_phrases": "bench.learning_phrases DATA",
+    "learning_daemon": "bench.learning_daemon DATA",
+    "kills": "bench.kills",
+    "month": "bench.month",
+    "detectors": "bench.detectors DATA --only Lyra --no-sweep",
+    "detectors_compared": (
+        "bench.detectors DATA --minutes 5 --word-minutes 3 --plot docs/img/detectors.png"
+    ),
+    "interruptions": "bench.interruptions DATA",
+    "soak": "bench.soak",
+}
+LEFT_OUT = {
+    "bench.judgement_fit": "it replaces weights that Lyra ships",
+    "bench.understanding_fit": "it replaces weights that Lyra ships",
+    "bench.page_picture": "it measures nothing",
+}
+
+
+def chosen(only: Sequence[str], skip: Sequence[str]) -> list[str]:
+    """Raises `LookupError` for a pattern that fits no run."""
+    for pattern in (*only, *skip):
+        if not any(fnmatch(name, pattern) for name in RUNS):
+            raise LookupError(f"no benchmark is called {pattern}; --list names them")
+    return [
+        name
+        for name in RUNS
+        if any(fnmatch(name, pattern) for pattern in only or ["*"])
+        and not any(fnmatch(name, pattern) for pattern in skip)
+    ]
+
+
+def run(name: str, data: Path | None, output: Path) -> bool:
+    """In a process of its own, so that none inherits another's memory, caches or priority."""
+    words = [str(data) if word == DATA else word for word in RUNS[name].split()]
+    print(f"{name:<22}", end="", flush=True)
+    began = time.monotonic()
+    with output.open("w") as file:
+        print("$ python -m", RUNS[name], file=file, flush=True)
+        status = subprocess.call(
+            [sys.executable, "-u", "-m", *words],
+            cwd=ROOT,
+            stdin=subprocess.DEVNULL,
+            stdout=file,
+            stderr=subprocess.STDOUT,
+        )
+    verdict = f"FAILED with status {status}" if status else "ok"
+    print(f"{time.monotonic() - began:6.0f} s  {verdict}", flush=True)
+    return status == 0
+
+
+def main(options: Sequence[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(
+        "python -m bench", description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    names = {"nargs": "+", "action": "extend", "default": [], "metavar": "NAME"}
+    parser.add_argument("data", type=Path, nargs="?", metavar="DATA_DIR")
+    parser.add_argument("--list", action="store_true", help="print the commands, and run none")
+    parser.add_argument("--only", help="run only these", **names)
+    parser.add_argument("--skip", help="leave these out", **names)
+    parser.add_argument(
+        "--output", type=Path, default=ROOT / "dist" / "bench", help="by default, dist/bench"
+    )
+    arguments = parser.parse_args(options)
+    try:
+        wanted = chosen(arguments.only, arguments.skip)
+    except LookupError as error:
+        parser.error(str(error))
+    if arguments.list:
+        for name in wanted:
+            print(f"{name:<22}python -m {RUNS[name]}")
+        return 0
+
+    data = arguments.data and arguments.data.resolve()
+    if any(DATA in RUNS[name].split() for name in wanted) and not (data and data.is_dir()):
+        parser.error("DATA_DIR must be the folder of recordings that docs/benchmarks.md describes")
+    try:
+        arguments.output.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        parser.error(f"cannot make {arguments.output}: {error.strerror}")
+    failed = [name for name in wanted if not run(name, data, arguments.output / f"{name}.txt")]
+    print(f"The results are in {arguments.output}.")
+    if failed:
+        print("Failed:", *failed, file=sys.stderr)
+    return 1 if failed else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
