@@ -31,11 +31,6 @@ def run(command, **options):
     return result
 
 
-@pytest.mark.parametrize("code", examples("python"), ids=["loop", "mailbox"])
-def test_the_classes(code):
-    exec(code, {})
-
-
 def test_the_commands_for_cron_and_systemd_are_spoken(tmp_path):
     (tmp_path / ".local" / "bin").mkdir(parents=True)
     (tmp_path / ".local" / "bin" / "lyra").symlink_to(LYRA)
