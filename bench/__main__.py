@@ -112,8 +112,7 @@ def main(options: Sequence[str] | None = None) -> int:
     except LookupError as error:
         parser.error(str(error))
     if arguments.list:
-        for name in wanted:
-            print(f"{name:<22}python -m {RUNS[name]}")
+        sys.stdout.write("".join(f"{name:<22}python -m {RUNS[name]}\n" for name in wanted))
         return 0
 
     data = arguments.data and arguments.data.resolve()
