@@ -1,6 +1,5 @@
 """Sentences as vectors that lie close together when their meanings do."""
 
-import ctypes
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
@@ -9,6 +8,7 @@ from threading import Lock
 import numpy as np
 from numpy.typing import NDArray
 
+from lyra_voice.adapters.machine import give_back_memory
 from lyra_voice.adapters.models import ensure_embedder
 
 DIMENSIONS = 384
@@ -62,6 +62,5 @@ def embedder() -> Embedder:
 @cache
 def _loaded() -> Embedder:
     model = Embedder(ensure_embedder())
-    # Loading leaves 10 MB behind, which glibc would keep.
-    getattr(ctypes.CDLL(None), "malloc_trim", lambda _: None)(0)
+    give_back_memory()  # loading leaves 10 MB behind
     return model

@@ -1,5 +1,6 @@
 """What kind of computer this is."""
 
+import ctypes
 import os
 import platform
 import re
@@ -13,6 +14,11 @@ def cores() -> int:
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1
+
+
+def give_back_memory() -> None:
+    """glibc keeps what was freed."""
+    getattr(ctypes.CDLL(None), "malloc_trim", lambda _: None)(0)
 
 
 def processor() -> str:

@@ -64,7 +64,7 @@ class Engine:
         self._reference = self._played.take(time.monotonic())
         frame = SILENCE if link.muted else self._from_microphone(mono)
         at_rest = bool(link.at_rest) and not link.has_speech
-        if link.muted or np.count_nonzero(frame):
+        if np.count_nonzero(mono):
             link.last_live_frame = link.frames_written
         self._unjudged = frame if self._doze.skips(frame, at_rest) or link.muted else None
         self._gain = 1.0

@@ -10,7 +10,7 @@ import os
 import sys
 import threading
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from multiprocessing.connection import Connection
 from typing import Any
 
@@ -38,6 +38,8 @@ class Options:
     echo_memory: bytes
     before: Setup | None
     """What the last process ran on."""
+    failure_to_open: str | None
+    """Why the last process never ran. The speaker then gets a turn alone, so that alarms ring."""
 
 
 @dataclass(frozen=True)
@@ -54,6 +56,7 @@ def serve(daemon: "Connection[Any, Any]", options: Options) -> None:
     link, settings = Link(options.link), options.settings
     search = Search(settings, options.before)
     setup = Setup(_PIPE, _PIPE) if options.on_pipes else search.look()
+    setup = replace(setup, trouble=setup.trouble or options.failure_to_open)
     reflex = Reflex(options.echo_memory or None)
     daemon.send(setup)
     daemon.recv()
@@ -75,8 +78,10 @@ def serve(daemon: "Connection[Any, Any]", options: Options) -> None:
         send(Condition(priority.has_real_time(), *echo))
 
     def pump_pipes() -> None:
-        pipes.pump(engine, link)
-        send(None)
+        try:
+            pipes.pump(engine, link)
+        finally:
+            send(None)
 
     with contextlib.ExitStack() as stack:
         streams = devices.Streams()

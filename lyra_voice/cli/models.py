@@ -48,9 +48,7 @@ def chat(
     if size:
         ensure_chat_model(size)
     write_setting(file, "chat", "embedded", size)
-    print(
-        f"SmolLM2 {f'{size} is on' if size else 'is off'} in {file}. Restart Lyra if it is running."
-    )
+    print(f"SmolLM2 {f'{size} is on' if size else 'is off'} in {file}. `lyra reload` applies it.")
 
 
 COMMANDS: list[Callable[..., None]] = [fetch, chat]

@@ -33,9 +33,7 @@ def ui(
     overrides: options.Overrides = None,
 ) -> None:
     """Open a page that shows what the running Lyra hears, decides and keeps."""
-    if config or overrides:
-        options.settings(config, overrides)
-    folder = options.state_folder(state_dir)
+    folder = options.daemon_folder(config, state_dir, overrides)
     if off and (address is not None or port is not None):
         raise LyraError("--off takes no --address or --port. Leave them out.")
     if off:

@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import os
 import signal
 import sys
 from collections.abc import Callable, Iterator
@@ -71,7 +72,7 @@ class _Signals:
 
     def __init__(self) -> None:
         self.stop = self.reload = False
-        self._had_terminal = sys.stderr.isatty()
+        self._terminals = [descriptor for descriptor in range(3) if os.isatty(descriptor)]
         signal.signal(signal.SIGHUP, self._hang_up)
 
     def stop_gently(self) -> None:
@@ -79,7 +80,7 @@ class _Signals:
             signal.signal(number, lambda *_: setattr(self, "stop", True))
 
     def _hang_up(self, *_: object) -> None:
-        self.stop |= self._had_terminal and not sys.stderr.isatty()
+        self.stop |= not all(map(os.isatty, self._terminals))
         self.reload = not self.stop
 
 

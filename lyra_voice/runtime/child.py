@@ -19,6 +19,7 @@ from lyra_voice.adapters.machine import QUIET_THREADS
 from lyra_voice.core.errors import LyraError
 
 _PR_SET_PDEATHSIG = 1
+_DYING_SECONDS = 2.0
 _MID_MESSAGE = struct.pack("ll", 3, 0)  # seconds for which a child may stop in one
 
 
@@ -50,6 +51,12 @@ class Child:
                 pass_fds=(theirs.fileno(), *descriptors),
                 env=QUIET_THREADS | dict(os.environ),
             )
+        except OSError as error:
+            ours.close()
+            raise LyraError(
+                f"Cannot start the {name} process: {error.strerror}. "
+                "Check that memory is not short, and that Lyra is still installed."
+            ) from None
         finally:
             signal.pthread_sigmask(signal.SIG_SETMASK, mask)
             theirs.close()
@@ -62,9 +69,15 @@ class Child:
 
     def __exit__(self, *_: object) -> None:
         # No child holds anything worth saving, and a running model cannot be interrupted.
-        self._process.kill()
-        self._process.wait()
+        self._end()
         self.connection.close()
+
+    def _end(self) -> int | None:
+        """One that is stuck in a driver cannot die yet. `subprocess` reaps it later."""
+        self._process.kill()
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            self._process.wait(_DYING_SECONDS)
+        return self._process.returncode
 
     def send(self, message: object) -> None:
         try:
@@ -82,8 +95,10 @@ class Child:
         except BlockingIOError:
             raise LyraError(f"The {self.name} process hung.") from None
         except (EOFError, OSError):
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                self._process.wait(_DYING_SECONDS)  # for its own status
             raise LyraError(
-                f"The {self.name} process ended unexpectedly (status {self._process.wait()}). "
+                f"The {self.name} process ended unexpectedly (status {self._end()}). "
                 "Check that memory is not short."
             ) from None
         if isinstance(message, LyraError):

@@ -84,6 +84,7 @@ class Daemon:
         """Calls `keep_going` on each pass."""
         parts, sound = self.parts, self.parts.sound
         holders: list[SoundSystem | Worker[Any]] = [sound, parts.recognition, parts.synthesis]
+        parts.health.tick()  # loading the models was no suspend
         sound.start()
         while not sound.input_ended or self._drains():
             connections = [holder.connection for holder in holders]
@@ -95,9 +96,8 @@ class Daemon:
                     holder.take_message()
             self.nurse.make_round()
             self._take_frames()
-            if (
-                self.ready or parts.health.problems
-            ):  # nothing may come before `ready` on a good start
+            # On a good start, no event may come before `ready`.
+            if self.ready or parts.health.problems:
                 self._advance()
         self.conductor.fall_silent()
         self._save_echo_path()

@@ -21,7 +21,6 @@ class Nurse:
         self._ear, self._voice = ear, voice
         self._told = Ailing()
         self._heard_at = self._spoke_at = 0.0
-        self._has_a_gate = False
         sound.on_broken = ear.drop  # half a request may be another request
         for worker in (ear.worker, voice.worker):
             worker.on_trouble = lambda message: conductor.report(Failed(message))
@@ -36,11 +35,11 @@ class Nurse:
         gap = health.tick()
         if gap > _SLEEP_SECONDS and sound.flowing and not sound.on_pipes:
             self._end_reply()
-            sound.reopen(f"The machine slept for {gap:.0f} s. Lyra is opening the sound again.")
-        had_zeros = health.ails(Part.SIGNAL)
+            sound.reopen(
+                f"Lyra stood still for {gap:.0f} s, as in a suspend, and starts again."
+            )
         for part in (sound, self._ear.worker, self._voice.worker):
             part.watch()
-        self._has_a_gate |= had_zeros and not health.ails(Part.SIGNAL)
         if sound.setup.speaker:
             self._voice.suit(sound.setup.speaker.rate)
         health.tell(self._conductor.report)
@@ -48,8 +47,7 @@ class Nurse:
 
     def _tell_the_mind(self) -> None:
         health, sound, now = self._health, self._sound, self._health.now
-        # Zeros that once ended by themselves were a noise gate's, or somebody's switch.
-        zeros = health.ails(Part.SIGNAL) and not self._has_a_gate
+        zeros = health.ails(Part.SIGNAL) and not (sound.has_a_gate or sound.link.muted)
         if sound.flowing and self._ear.worker.warm and not zeros:
             self._heard_at = now
         voiceless = not (sound.can_play and self._voice.worker.warm)

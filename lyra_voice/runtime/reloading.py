@@ -5,14 +5,21 @@ import threading
 from collections.abc import Callable
 from typing import Any
 
+from lyra_voice.audio.devices import NOUNS, Device, Kind
 from lyra_voice.core.config import Config
+from lyra_voice.core.config.voice import Audio
 from lyra_voice.core.errors import LyraError
 from lyra_voice.core.reports import Failed, Reloaded
 from lyra_voice.runtime import ways_in
+from lyra_voice.runtime.apart import apart
+from lyra_voice.runtime.catalogue import catalogue
 from lyra_voice.runtime.daemon import Daemon
 from lyra_voice.runtime.faculties import Faculties
+from lyra_voice.runtime.sound_system import SoundSystem
 from lyra_voice.runtime.worker import Worker
 from lyra_voice.runtime.workers import RecognitionOptions, SynthesisOptions
+
+_SEARCH_SECONDS = 15.0
 
 
 def begin(daemon: Daemon, read_settings: Callable[[], Config]) -> None:
@@ -25,8 +32,9 @@ def _serve(daemon: Daemon, read_settings: Callable[[], Config]) -> None:
         outcome = daemon.reload_requests.get()
         try:
             _reload(daemon, read_settings())
-        except LyraError as error:
-            refusal = LyraError(f"{error} The old settings stay.")
+        except Exception as error:  # this thread must be there for the next request
+            cause = error if isinstance(error, LyraError) else f"Cannot reload: {error!r}."
+            refusal = LyraError(f"{cause} The old settings stay.")
             _report(daemon, Failed(str(refusal)))
             outcome.set_exception(refusal)
         else:
@@ -39,9 +47,27 @@ def _report(daemon: Daemon, report: Failed | Reloaded) -> None:
         daemon.within_loop(lambda: daemon.conductor.report(report))
 
 
+def _check_devices(sound: SoundSystem, new: Audio) -> None:
+    """A misspelt name would leave Lyra deaf, waiting for that device to be plugged in."""
+    old, setup = sound.settings, sound.setup
+    ends: list[tuple[Kind, str, str, Device | None]] = [
+        ("input", old.input_device, new.input_device, setup.microphone),
+        ("output", old.output_device, new.output_device, setup.speaker),
+    ]
+    for kind, before, wanted, held in ends:
+        if wanted and wanted != before and not sound.on_pipes:
+            in_use = held.name if held else None
+            entries = apart("device search", _SEARCH_SECONDS, catalogue, kind, wanted, in_use)
+            if not any(entry.chosen for entry in entries):
+                raise LyraError(
+                    f"No {NOUNS[kind]} matches {wanted!r}. Choose one with `lyra devices`."
+                )
+
+
 def _reload(daemon: Daemon, config: Config) -> None:
     """The old workers go on answering while the new ones load."""
     parts = daemon.parts
+    _check_devices(parts.sound, config.audio)
     wanted: list[tuple[Worker[Any], Any]] = [
         (parts.recognition, RecognitionOptions.of(config, parts.database.folder)),
         (parts.synthesis, SynthesisOptions.of(config, daemon.speaker.rate)),

@@ -47,9 +47,12 @@ class SoundSystem:
         self.condition = Condition(echo_memory=echo_memory or b"")
         self.flowing = False
         self.input_ended = False
+        self.has_a_gate = False
+        """Zeros once ended by themselves, so they were a noise gate's, or somebody's switch."""
         self.on_flowing: Callable[[], None] = lambda: None
         self.on_broken: Callable[[], None] = lambda: None
         self._last_good: Setup | None = None
+        self._failure_to_open: str | None = None
         self._progress = [0, 0]
         self._moved_at = [0.0, 0.0]
         self._heard_at = self._retry_at = 0.0
@@ -97,6 +100,7 @@ class SoundSystem:
     def reopen(self, cause: str | None = None) -> None:
         if cause:
             self._health.fail(Part.SOUND, cause)
+        self._failure_to_open = None if self.flowing or self.on_pipes else cause
         self._retry_at = self._health.now + (0 if self.flowing else _RETRY_SECONDS)
         self._end_child()
         self.setup = replace(self.setup, trouble=None)
@@ -134,8 +138,7 @@ class SoundSystem:
         now = self._health.now
         if self._child is None:
             if now >= self._retry_at:
-                self._child, self._heard_at = self._spawn(), now
-                self.ask("start")
+                self._try_to_spawn()
         elif not self.flowing:
             silent = now - self._heard_at > _UNANSWERED_SECONDS
             if silent and not (self.on_pipes and self._child.is_starved()):
@@ -144,6 +147,13 @@ class SoundSystem:
             self.reopen(f"The {stalled} has stalled. Lyra is opening it again.")
         elif not self.on_pipes:
             self._watch_for_zeros()
+
+    def _try_to_spawn(self) -> None:
+        try:
+            self._child, self._heard_at = self._spawn(), self._health.now
+        except LyraError as error:
+            self.reopen(str(error))
+        self.ask("start")
 
     def _stalled(self, child: Child, now: float) -> str | None:
         for end, count in enumerate((self.link.frames_written, self.link.blocks_played)):
@@ -164,9 +174,12 @@ class SoundSystem:
             if self._health.ails(Part.SIGNAL):
                 self._health.mend(Part.SIGNAL, "The microphone gives sound again.")
                 cured = self._health.now - self._heard_at < _STALLED_SECONDS
+                self.has_a_gate |= not cured
                 self._zeros_allowed = min(
                     self._zeros_allowed, _FIRST_REOPENING if cured else _RAREST_REOPENING
                 )
+            return
+        if link.muted:  # whoever muted Lyra may have switched the microphone off too
             return
         self._health.fail(Part.SIGNAL, _ZEROS)
         if seconds >= self._zeros_allowed and link.at_rest:
@@ -176,6 +189,8 @@ class SoundSystem:
     def _begin_to_flow(self) -> None:
         self.flowing, self._last_good = True, self.setup
         self._moved_at = [self._health.now] * 2
+        if not self.on_pipes:  # what the last process heard is no part of the next request
+            self.link.frames_read = self.link.frames_written
         self._health.mend(Part.SOUND, "The sound is back, and Lyra is listening.")
         self.on_flowing()
         self.ask("listen")
@@ -183,7 +198,12 @@ class SoundSystem:
     def _spawn(self) -> Child:
         shared = (self.link.descriptor, self._bell_push)
         options = process.Options(
-            *shared, self.on_pipes, self.settings, self.condition.echo_memory, self._last_good
+            *shared,
+            self.on_pipes,
+            self.settings,
+            self.condition.echo_memory,
+            self._last_good,
+            self._failure_to_open,
         )
         return Child("audio", process.serve, options, descriptors=shared, takes_stdio=self.on_pipes)
 

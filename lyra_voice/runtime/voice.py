@@ -28,7 +28,7 @@ class Voice:
 
     def suit(self, rate: int) -> None:
         """Another loudspeaker may have been plugged in."""
-        if rate != self._speaker.rate:
+        if rate != self._speaker.rate or rate != self.worker.options.rate:
             self._conductor.follow(self._speaker.end(failed=True))
             self._speaker.rate = rate
             self.worker.restart(replace(self.worker.options, rate=rate))

@@ -25,12 +25,14 @@ class Host(Protocol):
 class WaysIn:
     def __init__(self, host: Host) -> None:
         self._host = host
+        self._open_ways: tuple[object, ...] | None = None
         self._open(host.conductor.state.config)
 
     def reconfigure(self, config: Config) -> None:
         """From a thread beside the loop. If the new ways cannot be opened, the old ones are."""
-        if _ways(config) == _ways(old := self._config):
+        if _ways(config) == self._open_ways:
             return
+        old, self._open_ways = self._config, None
         self.close()
         self._host.within_loop(lambda: self._reopen(config, old))
 
@@ -54,11 +56,18 @@ class WaysIn:
                 from lyra_voice.runtime import rooms
 
                 self.rooms = stack.enter_context(rooms.Rooms(config.mqtt, self.desk))
-            self.close = stack.pop_all().close
+            self._open_ways, self.close = _ways(config), stack.pop_all().close
 
 
 def _ways(config: Config) -> tuple[object, ...]:
-    return config.mqtt, [value for name, value in config.notices if name.startswith("http_")]
+    """With the secrets themselves, since a file that holds one may have changed."""
+    mqtt, notices = config.mqtt, config.notices
+    return (
+        mqtt,
+        mqtt.host and mqtt.username and mqtt.password.reveal("mqtt.password"),
+        [value for name, value in notices if name.startswith("http_")],
+        notices.http_port and notices.http_token.reveal("notices.http_token"),
+    )
 
 
 _OPEN: dict[Host, WaysIn] = {}

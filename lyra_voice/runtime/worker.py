@@ -18,6 +18,7 @@ _STILL_SECONDS = 2.0
 _SERVER_SECONDS = 60.0  # a worker that waits for a server is still for longer
 _LONGEST_REQUEST = 40  # times the processor time that loading took, so it suits model and machine
 _LONGEST_DELAY = 16.0
+_STALE_SECONDS = 30.0  # for so long a request waits for a process that can take it
 _TRIES = 2  # a request that ends two workers is given up
 
 
@@ -32,7 +33,7 @@ class Worker(Generic[Options]):
         self._name, self._health = part.name.lower(), health
         self._request: object = None
         self._tries = 0
-        self._delay = self._retry_at = self._glanced_at = 0.0
+        self._delay = self._retry_at = self._glanced_at = self._able_at = 0.0
         self._moved_at = self._spent = self._loading_cost = self._budget = 0.0
         self.warm = False
         self._child: Child | None = None
@@ -57,6 +58,9 @@ class Worker(Generic[Options]):
     def wait_until_warm(self) -> None:
         """Raises `LyraError` if the model cannot be loaded."""
         assert self._child
+        while not self._child.connection.poll(_GLANCE_SECONDS):
+            if self._hangs(self._child, self._health.now):
+                raise LyraError(f"The {self._name} process hung as it loaded. Try again.")
         self.greeting, self.warm = self._child.receive(), True
         self._loading_cost = self._child.processor_seconds()
 
@@ -67,7 +71,7 @@ class Worker(Generic[Options]):
     def restart(self, options: Options) -> None:
         self.__exit__()
         self.options = options
-        self._spawn()
+        self._try_to_spawn()
 
     def take_over(self, successor: "Worker[Options]") -> None:
         """Goes on with the process of one that is warm, which is left empty."""
@@ -94,9 +98,14 @@ class Worker(Generic[Options]):
 
     def watch(self) -> None:
         now = self._health.now
+        if self.warm or not self.busy:
+            self._able_at = now
+        elif now - self._able_at > _STALE_SECONDS:
+            self._able_at = now
+            self._deliver(None)
         if self._child is None:
             if now >= self._retry_at:
-                self._spawn()
+                self._try_to_spawn()
         elif now >= self._glanced_at + _GLANCE_SECONDS:
             self._glanced_at = now
             if self._hangs(self._child, now):
@@ -109,13 +118,19 @@ class Worker(Generic[Options]):
             self._spent, self._moved_at = spent, now
         if self.warm and self.busy and spent > self._budget:
             return True
-        may_wait = self.warm and self.options.settings.server and not frozen
+        may_wait = self.options.settings.server and not frozen
         still = now - self._moved_at >= (_SERVER_SECONDS if may_wait else _STILL_SECONDS)
         return still and not child.is_starved()
 
     def _spawn(self) -> None:
         self._moved_at = self._health.now
         self._child = Child(self._name, workers.serve, self.options)
+
+    def _try_to_spawn(self) -> None:
+        try:
+            self._spawn()
+        except LyraError as error:
+            self._replace(str(error))
 
     def _greet(self, greeting: object) -> None:
         assert self._child

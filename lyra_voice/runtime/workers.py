@@ -1,6 +1,5 @@
 """The model workers. Each says when it is warm, then answers one request at a time."""
 
-import ctypes
 import os
 import time
 from collections.abc import Callable, Iterable
@@ -126,15 +125,13 @@ def _warner(daemon: "Connection[Any, Any]") -> Callable[[str], None]:
 def _answer(
     daemon: "Connection[Any, Any]", greeting: object, work: Callable[[Any], Iterable[object]]
 ) -> None:
-    # glibc keeps what was freed, and one long pass frees a hundred megabytes.
-    give_back_memory = getattr(ctypes.CDLL(None), "malloc_trim", lambda _: None)
     daemon.send(greeting)
     while True:
         if not daemon.poll(_AT_REST_SECONDS):
-            give_back_memory(0)
+            machine.give_back_memory()  # one long pass frees a hundred megabytes
         request = daemon.recv()
         try:
             for result in work(request):
                 daemon.send(result)
         except Exception as error:
-            daemon.send(Trouble(f"{type(error).__name__}: {error}", request_failed=True))
+            daemon.send(Trouble(repr(error), request_failed=True))

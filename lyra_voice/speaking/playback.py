@@ -87,6 +87,8 @@ class Playback:
     def add_sentence(self, clip: Clip) -> None:
         """Of a sentence that grows, only what is new is taken."""
         samples, words = self._taken
+        if clip.growing and len(clip.samples) < samples:
+            return  # a new worker has begun it again, and has not caught up
         ends = tuple(max(end - samples, 0) for end in clip.word_ends[words:])
         self.add_sound(Clip(clip.samples[samples:], ends))
         self._taken = (len(clip.samples), len(clip.word_ends)) if clip.growing else (0, 0)

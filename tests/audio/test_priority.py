@@ -31,7 +31,12 @@ def ask(folder, busctl, seconds=PATIENCE):
         (folder / "busctl").write_text(f'#!/bin/sh\necho "$*" >>"$PATH/calls"\n{busctl}\n')
         (folder / "busctl").chmod(0o755)
     unprivileged = [shutil.which("setpriv"), "--bounding-set=-sys_nice", "--inh-caps=-sys_nice"]
-    command = [*unprivileged * (os.getuid() == 0), sys.executable, "-c", ASK.format(seconds=seconds)]
+    command = [
+        *unprivileged * (os.getuid() == 0),
+        sys.executable,
+        "-c",
+        ASK.format(seconds=seconds),
+    ]
     environment = os.environ | {"PATH": str(folder), "OPENBLAS_NUM_THREADS": "1"}
     return json.loads(subprocess.check_output(command, env=environment, timeout=PATIENCE))
 

@@ -11,7 +11,9 @@ import urllib.request
 import pytest
 
 from bench.session import Session
+from tests.support.patient import Patient
 from tests.support.processes import LYRA, PATIENCE, children, lyra, read_events, refusal, wait_for
+from tests.support.pulse import sound_server
 from tests.support.voices import spoken
 
 
@@ -83,6 +85,34 @@ def test_a_port_is_opened_and_kept_when_the_next_is_taken(session):
     urllib.request.urlopen(urllib.request.Request(f"http://127.0.0.1:{port}/notify", body, headers))
     session.wait(0.1)
     assert "The post has come" in session.wait_until("closure")["played"]
+
+
+def test_a_token_is_read_again_from_its_file(session, tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    file = tmp_path / "token"
+    for token in ("the-first-long-secret", "the-second-long-secret"):
+        file.write_text(token)
+        settings = f'notices = {{ http_port = {port}, http_token = "file:{file}" }}'
+        assert reload(session, settings).returncode == 0
+    headers = {"Authorization": f"Bearer {token}", "Content-Type": "application/json"}
+    body = json.dumps({"text": "The bins go out.", "priority": "low"}).encode()
+    request = urllib.request.Request(f"http://127.0.0.1:{port}/notify", body, headers)
+    assert urllib.request.urlopen(request).status < 300
+
+
+def test_a_misspelt_device_is_refused_and_the_old_one_stays_open(tmp_path):
+    file = tmp_path / "config.toml"
+    file.write_text("")
+    with sound_server() as server:
+        patient = Patient(server, "--config", file)
+        file.write_text('audio.input_device = "pluse"')
+        message = refusal(lyra("reload", "--state-dir", server.folder))
+        assert "No microphone matches 'pluse'" in message
+        assert patient.status()["problems"] == []
+        file.write_text('audio.input_device = "pulse"')
+        assert lyra("reload", "--state-dir", server.folder).returncode == 0
+        wait_for(lambda: (patient.status()["audio"]["microphone"] or {}).get("name") == "pulse")
 
 
 def test_closing_its_terminal_ends_it(tmp_path):

@@ -58,7 +58,7 @@ def test_after_a_suspend_it_listens_again_and_says_nothing_stale(lyra):
     wait_for(lambda: lyra.events("say")[-1]["text"] == STORY)
     with lyra.suspended():
         time.sleep(5.5)
-    wait_for(lambda: "slept" in lyra.events("error")[-1]["message"])
+    wait_for(lambda: "suspend" in lyra.events("error")[-1]["message"])
     assert lyra.events("closure")[-1]["status"] == "FAILED"
     lyra.must_tell_the_time()
     assert not any("hung" in error["message"] for error in lyra.events("error"))
@@ -89,6 +89,17 @@ def test_with_its_usb_microphone_unplugged_it_still_speaks_and_then_hears_again(
             usb.start()
             lyra.must_tell_the_time()
             usb.stop()
+
+
+def test_it_still_speaks_beside_a_microphone_that_opens_but_gives_nothing():
+    with sound_server() as server:
+        lyra = Patient(server)
+        server.pactl("suspend-source", "microphone", "1")
+        lyra.wait_for_problem("gives nothing")
+        lyra.command("say", text="Your tea is ready.")
+        assert wait_for(lambda: lyra.events("closure"))[0]["status"] == "COMPLETED"
+        server.pactl("suspend-source", "microphone", "0")
+        lyra.must_tell_the_time()
 
 
 def test_it_takes_no_card_from_a_sound_server_that_is_restarting():

@@ -10,6 +10,7 @@ import pytest
 
 from bench.session import Session
 from lyra_voice import Config
+from lyra_voice.cli.display import Display
 from lyra_voice.runtime.health import Health, Part
 from lyra_voice.runtime.worker import Worker
 from lyra_voice.runtime.workers import SynthesisOptions
@@ -92,3 +93,27 @@ def test_a_worker_that_spins_is_replaced_and_a_request_that_ends_two_is_given_up
             worker.watch()
     health.tell((told := []).append)
     assert [report.event for report in told] == ["error", "recovered", "error"]
+
+
+def test_a_worker_that_cannot_start_is_tried_again_and_its_request_is_given_up(monkeypatch):
+    health, results = Health(), []
+    with Worker(Part.SYNTHESIS, SynthesisOptions.of(Config(), 16_000), health) as worker:
+        with monkeypatch.context() as upgrade:
+            upgrade.setattr("sys.executable", "/nowhere/python")
+            worker.restart(worker.options)
+            worker.on_result = results.append
+            worker.start(Order("Hello.", 1.0))
+            for health.now in range(40):
+                worker.watch()
+        assert results == [None]
+        assert "Cannot start the synthesis process" in health.problems[0]
+        health.now += 20
+        worker.watch()
+        worker.take_message()
+        assert worker.warm and not health.problems
+
+
+def test_the_log_names_an_exception_but_not_the_words_in_it(capsys):
+    message = f"The skill for list.add failed: {KeyError('a present (for Sam)')!r}"
+    Display(Config()).show({"event": "error", "message": message})
+    assert capsys.readouterr().err.endswith("The skill for list.add failed: KeyError\n")

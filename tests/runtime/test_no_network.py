@@ -66,7 +66,9 @@ def test_an_attempt_by_a_thread_of_a_child_would_be_seen(tmp_path, attempt):
     trace = tmp_path / "trace"
     with socket.create_server(("127.0.0.1", 0)) as server:
         attempt = attempt.format(port=server.getsockname()[1])
-        program = f"from socket import *; import threading as t; t.Timer(0, lambda: {attempt}).start()"
+        program = (
+            f"from socket import *; import threading as t; t.Timer(0, lambda: {attempt}).start()"
+        )
         parent = ["sh", "-c", '"$@"; true', "sh", sys.executable, "-c", program]
         subprocess.run(traced(trace, *parent), check=True, timeout=PATIENCE)
     assert attempts(trace)

@@ -100,7 +100,8 @@ def _handle(state: State, event: events.Event) -> Iterator[Command]:
             notices.ailing, notices.owned_up = event, deaf and notices.owned_up
             notices.review_at = now
         case Reconfigured():
-            notices.loop, notices.review_at = _loop_for(state), now
+            _tune_loop(state)
+            notices.review_at = now
             notices.rooms = notices.rooms if state.config.mqtt.host else None
         case RoomsChanged():
             notices.rooms = event
@@ -111,19 +112,17 @@ def _handle(state: State, event: events.Event) -> Iterator[Command]:
 def _start(state: State) -> None:
     """Also after something has been forgotten, so nothing that holds words may be kept."""
     notices, settings = state.notices, state.config.notices
-    notices.loop, notices.last_reading = _loop_for(state), None
+    notices.loop, notices.last_reading = CommunicationDecisionLoop(), None
+    _tune_loop(state)
     ledger.restore(state)
     if notices.waiting:  # it has yet to hear whether anyone is talking
         notices.sound_at = state.now.elapsed - settings.pause_seconds + _LISTEN_FIRST_SECONDS
 
 
-def _loop_for(state: State) -> CommunicationDecisionLoop:
-    settings = state.config.notices
-    return CommunicationDecisionLoop(
-        speak_threshold=settings.speak_above,
-        silence_threshold=settings.silence_below,
-        defer_seconds=settings.defer_seconds,
-    )
+def _tune_loop(state: State) -> None:
+    loop, settings = state.notices.loop, state.config.notices
+    loop.speak_threshold, loop.silence_threshold = settings.speak_above, settings.silence_below
+    loop.defer_seconds = settings.defer_seconds
 
 
 def _obey(state: State, request: Request) -> Iterator[Command]:

@@ -4,13 +4,8 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import StrEnum
-from multiprocessing.connection import Connection
-from typing import Any, TypeVar
 
 from lyra_voice.core.errors import LyraError
-from lyra_voice.runtime.child import Child
-
-_Result = TypeVar("_Result")
 
 
 class Verdict(StrEnum):
@@ -45,25 +40,3 @@ def explained(message: str, verdict: Verdict = Verdict.FAULT) -> Finding:
     cause, *rest = re.split(r"\. (?=[A-Z`])|; ", " ".join(message.splitlines()), maxsplit=1)
     fix = "".join(rest)
     return Finding(verdict, cause.rstrip(".") + ".", fix[:1].upper() + fix[1:])
-
-
-def apart(name: str, seconds: float, work: Callable[..., _Result], *arguments: object) -> _Result:
-    """Runs `work` in a process of its own, since native code can crash or hang.
-
-    Raises `TimeoutError`, or what `work` raised.
-    """
-    with Child(name, _serve, (work, arguments)) as child:
-        if not child.connection.poll(seconds):
-            raise TimeoutError
-        result: _Result = child.receive()
-    if isinstance(result, Exception):
-        raise result
-    return result
-
-
-def _serve(parent: "Connection[Any, Any]", job: tuple[Callable[..., object], list[Any]]) -> None:
-    work, arguments = job
-    try:
-        parent.send(work(*arguments))
-    except Exception as error:
-        parent.send(error)

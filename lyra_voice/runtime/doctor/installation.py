@@ -14,7 +14,8 @@ from lyra_voice.adapters import damage
 from lyra_voice.adapters.database import FILE, Database
 from lyra_voice.core.config import Config
 from lyra_voice.core.secrets import secrets_in, source_of
-from lyra_voice.runtime.doctor.finding import Finding, Verdict, apart
+from lyra_voice.runtime.apart import apart
+from lyra_voice.runtime.doctor.finding import Finding, Verdict
 
 # Those with native code, which is what breaks when a system is upgraded.
 _NATIVE = (

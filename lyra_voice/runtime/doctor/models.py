@@ -8,7 +8,8 @@ from lyra_voice.adapters import machine, models
 from lyra_voice.adapters.control import Message
 from lyra_voice.core.config import Config
 from lyra_voice.core.errors import LyraError
-from lyra_voice.runtime.doctor.finding import Finding, Verdict, apart
+from lyra_voice.runtime.apart import apart
+from lyra_voice.runtime.doctor.finding import Finding, Verdict
 
 _SLOWEST_FIRST = ("pi4", "pi5", "laptop")
 _SLOW_SECONDS = 2.0

@@ -13,7 +13,8 @@ from lyra_voice.adapters.control import Message
 from lyra_voice.adapters.database import FILE, Database
 from lyra_voice.core.config import Config
 from lyra_voice.core.errors import LyraError, NoDeviceError
-from lyra_voice.runtime.doctor.finding import Finding, Verdict, apart, explained
+from lyra_voice.runtime.apart import apart
+from lyra_voice.runtime.doctor.finding import Finding, Verdict, explained
 
 _SETTLING_SECONDS, _LISTENING_SECONDS = 0.5, 1.5
 _GLANCES = 10
