@@ -1,4 +1,4 @@
-"""One turn at a time, for programs that have their own ears and voice. See `docs/dialogue.md`."""
+"""One turn at a time, for programs that have their own ears and voice. See `docs/python.md`."""
 
 import contextlib
 import threading

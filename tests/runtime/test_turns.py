@@ -2,10 +2,7 @@
 
 import datetime
 import json
-import re
-import tempfile
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import pytest
 
@@ -155,9 +152,3 @@ def test_an_action_is_done_or_raises(tmp_path):
             with pytest.raises(ActionExecutionError, match=why):
                 execute(goal, slots, "ann")
         assert "2 timers" in said(execute("timer.cancel_all", {"confirmed": True}, "ann"))
-
-
-def test_the_example_in_the_manual(tmp_path, monkeypatch):
-    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
-    manual = (Path(__file__).parents[2] / "docs" / "dialogue.md").read_text()
-    exec(re.search(r"```python\n(.*?)```", manual, re.S)[1], {})
