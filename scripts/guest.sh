@@ -52,7 +52,9 @@ answers() {
     passed "it answers a spoken request: $1"
 }
 
-plug_in_devices() {
+sound_server=(pipewire{,-pulse}.{socket,service} wireplumber.service)
+
+start_sound_server() {
     mkdir -p /etc/pipewire/pipewire.conf.d
     cat >/etc/pipewire/pipewire.conf.d/room.conf <<'CONF'
 context.objects = [ { factory = adapter args = {
@@ -65,11 +67,14 @@ context.modules = [ { name = libpipewire-module-loopback args = {
     playback.props = { node.name = microphone media.class = Audio/Source priority.session = 3000 }
 } } ]
 CONF
-    as_pi systemctl --user restart pipewire wireplumber
+    systemctl --quiet --global unmask "${sound_server[@]}"
+    as_pi systemctl --user daemon-reload
+    as_pi systemctl --user start pipewire wireplumber
 }
 
 installing() {
     local install=(lyra service install --set hearing.model=tiny --set hearing.profile=pi4)
+    systemctl --quiet --global mask "${sound_server[@]}"
     logged_in "${install[@]}" >/root/advice
     shows 'not listening yet.*(microphone|speaker)' cat /root/advice
     grep -q 'starts at boot' /root/advice
@@ -77,7 +82,7 @@ installing() {
     as_pi systemctl --user --quiet is-active default.target
     passed "with no devices, install says so and returns, and other services are not held up"
 
-    plug_in_devices
+    start_sound_server
     eventually is ActiveState active
     is NRestarts 0
     nobody_is_logged_in

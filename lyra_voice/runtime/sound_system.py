@@ -30,8 +30,9 @@ _FIRST_REOPENING, _RAREST_REOPENING = 30.0, 3600.0
 _NO_ANSWER = (
     "The sound system does not answer. Restart the sound server, or plug the device in again."
 )
-_ZEROS = (
-    "The microphone gives only zeros. Unmute it in the sound settings, or look for a switch on it."
+_ZEROS = (  # a sound server that has no microphone offers a silent one
+    "The microphone gives only zeros. "
+    "Check that one is plugged in, unmute it in the sound settings, or look for a switch on it."
 )
 
 
