@@ -19,6 +19,8 @@ RESTORED = "restored"
 """The memory that a restored database has until someone is told: when its backup was taken, as a
 UTC timestamp in JSON, or null if there was none."""
 
+_FAILURES = (OSError, sqlite3.Error, LyraError)
+
 
 class Backup:
     def __init__(self, original: Path) -> None:
@@ -51,9 +53,12 @@ class Backup:
         return found
 
     def renew_or_remove(self, now: Moment) -> None:
-        """Once this returns, it holds nothing that the original has lost."""
+        """Once this returns, it holds nothing that the original has lost.
+
+        If the original cannot be read, this raises, and leaves what may be the only sound copy.
+        """
         self.wait()
-        if not (self.path.exists() and self._attempt(now)):
+        if not (self.path.exists() and self._renew(now)):
             damage.remove(self.path)
 
     def note_ring(self, now: Moment) -> None:
@@ -77,17 +82,27 @@ class Backup:
             copy.execute("INSERT OR REPLACE INTO memories VALUES (?, ?)", news)
         return copy
 
-    def _attempt(self, now: Moment) -> bool:
+    def _attempt(self, now: Moment) -> None:
         try:
-            with contextlib.closing(damage.read_in_use(self._original)) as copy:
-                if not self._equals(copy):
-                    damage.write_whole(copy, self.path, now.wall.timestamp())
-            return True
+            self._renew(now)
         except DamagedError:
             self._damage_found = True
-        except (OSError, sqlite3.Error, LyraError) as error:
-            self.failure = f"Cannot write {self.path}: {error}. Check that its disk has room."
-        return False
+        except _FAILURES as error:
+            self._fail(error)
+
+    def _renew(self, now: Moment) -> bool:
+        """False if it cannot be written."""
+        with contextlib.closing(damage.read_in_use(self._original)) as copy:
+            try:
+                if not self._equals(copy):
+                    damage.write_whole(copy, self.path, now.wall.timestamp())
+            except _FAILURES as error:
+                self._fail(error)
+                return False
+        return True
+
+    def _fail(self, error: Exception) -> None:
+        self.failure = f"Cannot write {self.path}: {error}. Check that its disk has room."
 
     def _equals(self, copy: sqlite3.Connection) -> bool:
         try:

@@ -90,6 +90,8 @@ class Database:
             self._write(changes, now, user)
             if changes.erase:
                 self.history.erase(changes.erase, user)
+        if changes.erase:
+            self._erase_from_backup(now)
 
     def erase(self, erasure: Erasure, now: Moment) -> dict[str, int]:
         """Returns how many of each kind of thing were removed or cut down."""
@@ -98,20 +100,19 @@ class Database:
             for user in [erasure.user] if erasure.user else self.users():
                 for kind in self._erase(erasure, now, user):
                     counts[kind] = counts.get(kind, 0) + 1
-        self.scrub(now)
+        self._erase_from_backup(now)
+        self.scrub()
         if erasure.everything and erasure.user is None:
             with self._explained("write to"):
                 for path in damage.set_aside_in(self.folder):
                     path.unlink()
         return counts
 
-    def scrub(self, now: Moment) -> None:
-        """Deleted rows are zeroed, but old copies of them lie in the backup, in the write-ahead
-        log, and in the unused part of pages that they were moved from."""
-        with self._explained("write to"):
-            self.backup.renew_or_remove(now)
-            with contextlib.suppress(sqlite3.OperationalError):  # rebuilding the file takes room
-                self._sql.execute("VACUUM")
+    def scrub(self) -> None:
+        """Deleted rows are zeroed, but old copies of them lie in the write-ahead log, and in the
+        unused part of pages that they were moved from."""
+        with self._explained("write to"), contextlib.suppress(sqlite3.OperationalError):
+            self._sql.execute("VACUUM")  # it takes room, which there may not be
         self.history.empty_the_journal()
 
     def recall(self, name: str) -> bytes | None:
@@ -128,9 +129,9 @@ class Database:
     def is_sound(self) -> bool:
         return self._standing_in or damage.is_sound(self._path)
 
-    def restore_if_damaged(self, now: Moment) -> bool:
-        """Looks only if something has given cause to."""
-        if not (self.backup.found_damage() or self._suspect):
+    def restore_if_damaged(self, now: Moment, *, look: bool = False) -> bool:
+        """Without `look`, it looks only if something has given cause to."""
+        if not (self.backup.found_damage() or self._suspect or look):
             return False
         self.backup.wait()
         self._suspect = False
@@ -174,6 +175,10 @@ class Database:
                 yield "label" if left else timer.kind
         # A fact may have been told, corrected or read back in words other than those given.
         yield from ["turn"] * self.history.erase(replace(erasure, quoted=tuple(quoted)), user)
+
+    def _erase_from_backup(self, now: Moment) -> None:
+        with self._explained("write to"):
+            self.backup.renew_or_remove(now)
 
     def _write(self, changes: Store, now: Moment, user: str) -> None:
         self._sql.executemany(
@@ -274,6 +279,9 @@ class Database:
             raise LyraError(self.trouble)
         try:
             yield
+        except DamagedError:
+            self._suspect = True
+            raise
         except (OSError, sqlite3.OperationalError) as error:
             self.trouble = f"Cannot {doing} {self._path}: {_cause(error)}. {_DISK_FIX}"
             self._suspect |= not damage.is_of_the_disk(error)

@@ -162,7 +162,7 @@ class Conductor:
         """For `lyra forget`. Returns how many of each kind of thing went."""
         self.think()
         self.write_log()
-        self._keeper.catch_up(self.state)  # or the store's older view would replace the mind's
+        self._keeper.prepare_to_erase(self.state)
         words = self._unlearn(erasure, erasure.user)
         try:
             return self.database.erase(erasure, self._clock()) | words
@@ -237,7 +237,7 @@ class Conductor:
 
         ok = self.attempt(change)
         if store.erase and ok:
-            if not self.attempt(lambda: self.database.scrub(self.state.now)):
+            if not self.attempt(self.database.scrub):
                 self.journal.tidy_soon(self.state)
             for path in damage.set_aside_in(self.database.folder):
                 self.report(reports.Failed(damage.caveat(path)))

@@ -49,7 +49,7 @@ class Keeper:
             self._behind |= database.check_up(state.now)
         was_backed_up = database.revision == self._backed_up
         try:
-            database.change(store, state.now, state.user)
+            self._write(store, state)
             # Or an evening's television would keep the backups coming.
             if was_backed_up and [record.kind for record in store.keep] == [_JUDGEMENT]:
                 self._backed_up = database.revision
@@ -59,7 +59,12 @@ class Keeper:
                 self._behind |= store.turn is None and database.trouble is not None
                 raise
             self._behind = True
-            database.change(store, state.now, state.user)
+            self._write(store, state)
+
+    def prepare_to_erase(self, state: State) -> None:
+        """Erasing replaces the backup, so the store must first be sound and lack nothing."""
+        self._behind |= self._database.restore_if_damaged(state.now, look=True)
+        self._catch_up(state)
 
     def tell_of(self, error: LyraError) -> None:
         self._told_trouble = self._database.trouble
@@ -90,7 +95,12 @@ class Keeper:
             return
         self._back_up(state)
 
-    def catch_up(self, state: State) -> None:
+    def _write(self, store: Store, state: State) -> None:
+        if store.erase:
+            self.prepare_to_erase(state)
+        self._database.change(store, state.now, state.user)
+
+    def _catch_up(self, state: State) -> None:
         """The mind holds all of its user's timers and records, so none need be lost."""
         if not self._behind:
             return
@@ -109,7 +119,7 @@ class Keeper:
             self._behind |= database.check_up(state.now)
             self._notice_restoring(state)
             if not database.trouble:
-                self.catch_up(state)
+                self._catch_up(state)
         except LyraError as error:
             database.trouble = str(error)
         if database.trouble and not self._told_trouble:

@@ -7,6 +7,7 @@ import sqlite3
 
 import pytest
 
+from lyra_voice.adapters import damage
 from lyra_voice.adapters.database import Database
 from lyra_voice.core.erasure import Erasure
 from lyra_voice.runtime import forgetting
@@ -21,8 +22,8 @@ def root_page_of(table, path):
         return sql.execute(query, (table,)).fetchone()[0]
 
 
-def with_a_bad_page(path):
-    whole, start = path.read_bytes(), (root_page_of("records", path) - 1) * 4096
+def with_a_bad_page(path, table="records"):
+    whole, start = path.read_bytes(), (root_page_of(table, path) - 1) * 4096
     return whole[:start] + b"\xff" * 4096 + whole[start + 4096 :]
 
 
@@ -216,3 +217,74 @@ def test_a_file_that_was_set_aside_is_named_and_goes_only_with_everything(lived_
         assert caveat in home.of("error", "message")
     forgetting.forget(forgetting.Wish(everything=True), lived_in)
     assert not holds(lived_in, "milk")
+
+
+@pytest.fixture
+def shared(tmp_path):
+    """The backup has Alice's list and the household's fact, and lacks the household's eggs."""
+    with household(tmp_path, user="alice") as home:
+        home.ask("add milk to the list")
+    with household(tmp_path) as home:
+        home.ask("remember that the spare key is under the flowerpot")
+        rest(home, 11)
+        home.ask("add eggs to the list")
+    return tmp_path
+
+
+def spoil_unnoticed(home):
+    home.database.history.empty_the_journal()
+    path = home.database.folder / "lyra.db"
+    path.write_bytes(with_a_bad_page(path, "memories"))
+
+
+def assert_only_the_key_is_gone(folder):
+    assert holds(folder, "milk", "*.backup") and holds(folder, "eggs", "*.backup")
+    assert not holds(folder, "flowerpot", "*.backup") and not holds(folder, "flowerpot", "*.db")
+    with household(folder, user="alice", start=LATER) as home:
+        assert [turn["heard"] for turn in home.database.history.turns("alice")] == [
+            "add milk to the list"
+        ]
+        assert "milk" in home.ask("what's on the list")
+    with household(folder, start=LATER) as home:
+        assert "eggs" in home.ask("what's on the list")
+        assert "flowerpot" not in home.ask("where is the spare key")
+
+
+@pytest.mark.parametrize("how", ["aloud", "running"])
+def test_forgetting_in_a_file_with_unnoticed_damage_costs_nothing_else(shared, how):
+    with household(shared, start=LATER) as home:
+        home.jump(1)
+        spoil_unnoticed(home)
+        if how == "aloud":
+            home.ask("forget about the spare key")
+        else:
+            home.conductor.forget(Erasure(phrase="spare key"))
+        assert set_aside(shared)
+    assert_only_the_key_is_gone(shared)
+
+
+def test_damage_in_the_middle_of_forgetting_costs_nothing_else(shared, monkeypatch):
+    with household(shared, start=LATER) as home:
+
+        def spoiled_first(now):
+            monkeypatch.undo()
+            spoil_unnoticed(home)
+            home.database.backup.renew_or_remove(now)
+
+        monkeypatch.setattr(home.database.backup, "renew_or_remove", spoiled_first)
+        home.ask("forget about the spare key")
+        assert set_aside(shared)
+    assert_only_the_key_is_gone(shared)
+
+
+def test_forgetting_fails_and_leaves_the_backup_while_the_file_cannot_be_read(shared, monkeypatch):
+    def unreadable(_path):
+        raise sqlite3.OperationalError("disk I/O error")
+
+    with household(shared, start=LATER) as home:
+        monkeypatch.setattr(damage, "read_in_use", unreadable)
+        assert "couldn't" in home.ask("forget about the spare key")
+        assert holds(shared, "milk", "*.backup")
+        monkeypatch.undo()
+        home.ask("forget about the spare key")
+    assert_only_the_key_is_gone(shared)
