@@ -84,6 +84,27 @@ def test_quiet_hours_that_leave_something_unsaid(hours, span):
     assert load_config(None, [f"quiet.hours={hours}"]).quiet.hours == tuple(map(time, span))
 
 
+@pytest.mark.parametrize(
+    ("hours", "start", "end"),
+    [
+        ("8pm-9:00", time(20), time(9)),
+        ("7pm-8", time(19), time(8)),
+        ("6pm-7:30", time(18), time(7, 30)),
+        ("12pm-2", time(12), time(2)),
+        ("1pm-15", time(13), time(15)),
+    ],
+)
+def test_a_bare_hour_after_pm_is_on_the_24_hour_clock(hours, start, end):
+    assert load_config(None, [f"quiet.hours={hours}"]).quiet.hours == (start, end)
+
+
+def test_spaces_around_an_option_do_not_count():
+    options = ["hearing.speculate = false", "attention.mode = open ", "hearing.full_window = no "]
+    config = load_config(None, options)
+    assert (config.hearing.speculate, config.attention.mode) == (False, "open")
+    assert config.hearing.full_window is False
+
+
 @pytest.mark.parametrize("no", ["False", "FALSE  # too slow", "\xa0no", "Off", '"No"'])
 def test_a_switch_in_any_case(tmp_path, no):
     (path := tmp_path / "config.toml").write_text(f"[Audio]\nRealtime = {no}\n[mqtt]\ntls = True")

@@ -43,7 +43,9 @@ def _time_span(value: object) -> object:
     if not (match := _TIME_SPAN.fullmatch(text)):
         raise ValueError("write a span such as 22:00-07:00")
     start, end = match.group(1, 2, 3), match.group(4, 5, 6)
-    spans = itertools.product(_readings(*start, other=end[2]), _readings(*end, other=start[2]))
+    overnight = start[2] == "p" and "noon" not in value.lower()  # "8pm-9" ends in the morning
+    ends = _readings(*end, other=None if overnight else start[2])
+    spans = itertools.product(_readings(*start, other=end[2]), ends)
     return min(spans, key=lambda span: (_minutes(span[1]) - _minutes(span[0]) - 1) % (24 * 60))
 
 
