@@ -9,9 +9,12 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from lyra_voice.adapters import schema
+from lyra_voice.core import whole_file
 from lyra_voice.core.clock import Moment, RealClock
 from lyra_voice.core.conversation import Standing, Topic
 from lyra_voice.core.errors import LyraError
+
+Stamp = tuple[int, ...]
 
 _ASIDE = "damaged"
 _DISK_CODES = (
@@ -56,6 +59,28 @@ def is_sound(path: Path) -> bool:
     return True
 
 
+def stamp(path: Path) -> Stamp | None:
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+
+def seal(path: Path) -> Stamp | None:
+    """The file is dated back a little, so that even a write in the same clock tick shows."""
+    try:
+        status = path.stat()
+        os.utime(path, ns=(status.st_atime_ns, status.st_mtime_ns - 1))
+    except OSError:
+        return None
+    return stamp(path)
+
+
+def is_as_left(path: Path, sealed: Stamp) -> bool:
+    return stamp(path) == sealed and not _size(_log_of(path))
+
+
 def is_of_the_disk(error: Exception) -> bool:
     """Otherwise it may be of what the file holds."""
     return isinstance(error, OSError) or getattr(error, "sqlite_errorcode", 0) & 0xFF in _DISK_CODES
@@ -66,13 +91,10 @@ def write_whole(copy: sqlite3.Connection, path: Path, timestamp: float | None = 
     unfinished = _unfinished(path)
     try:
         _discard(unfinished)  # left by a crash
-        unfinished.touch(mode=0o600)
-        copy.execute("VACUUM INTO ?", (unfinished.absolute().as_uri(),))
-        if timestamp is not None:
-            os.utime(unfinished, (timestamp, timestamp))
-        _flush(unfinished)
-        unfinished.replace(path)
-        _flush(path.parent)
+        with whole_file.replacing(path, unfinished):
+            copy.execute("VACUUM INTO ?", (unfinished.absolute().as_uri(),))
+            if timestamp is not None:
+                os.utime(unfinished, (timestamp, timestamp))
     finally:
         _discard(unfinished)
 
@@ -81,7 +103,7 @@ def remove(path: Path) -> None:
     """With whatever a crash in `write_whole` left."""
     _discard(_unfinished(path))
     path.unlink(missing_ok=True)
-    _flush(path.parent)
+    whole_file.flush(path.parent)
 
 
 def set_aside(path: Path, now: Moment) -> None:
@@ -177,11 +199,3 @@ def _size(path: Path) -> int:
 def _discard(path: Path) -> None:
     for each in (path, path.with_name(f"{path.name}-journal")):
         each.unlink(missing_ok=True)
-
-
-def _flush(path: Path) -> None:
-    descriptor = os.open(path, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)

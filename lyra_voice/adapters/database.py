@@ -24,11 +24,24 @@ from lyra_voice.core.errors import LyraError
 from lyra_voice.core.records import HOUSEHOLD, Record
 from lyra_voice.core.timers import Timer
 
-__all__ = ["FILE", "Database", "FolderInUseError"]
+__all__ = ["FILE", "Database", "FolderInUseError", "exists_in"]
 
 FILE = "lyra.db"
 _LEAST_ROOM = 100_000  # bytes
 _DISK_FIX = "Check that its disk has room and can be written to."
+
+_left_sound: dict[Path, damage.Stamp | None] = {}
+"""The files that this process has checked and closed. A program may open one for every turn."""
+
+
+def exists_in(folder: Path) -> bool:
+    """For those who only read. It raises if the file is gone and its backup is not."""
+    path = folder / FILE
+    if not path.exists() and (backup := Backup(path).path).exists():
+        raise LyraError(
+            f"{path} is gone, but there is a backup, {backup}. Start or restart Lyra to restore it."
+        )
+    return path.exists()
 
 
 class Database:
@@ -43,6 +56,7 @@ class Database:
         self._lock = FolderLock(folder)
         self._sql = damage.new()
         self._standing_in = self._suspect = False
+        self._checked: damage.Stamp | None = None
         self.backup = Backup(self._path)
         self.history = History(lambda: self._sql, self._explained)
         with contextlib.ExitStack() as failing:
@@ -50,12 +64,20 @@ class Database:
             if only_reading:
                 self._open_to_read()
             else:
-                self._open(RealClock()())
+                if not self._reopen():
+                    self._open(RealClock()())
+                self._checked = damage.stamp(self._path)
             failing.pop_all()
 
     def close(self) -> None:
         self.backup.wait()
+        doubt = self.trouble or self._suspect or self.backup.found_damage()
+        # Until it closes, SQLite writes to its log, so a change to the file may be another's.
+        sound = self._checked and not doubt and self._checked == damage.stamp(self._path)
+        self._checked = None
         self._sql.close()
+        if sound:
+            _left_sound[self._path] = damage.seal(self._path)
         self._lock.release()
 
     @property
@@ -196,6 +218,15 @@ class Database:
             "DO UPDATE SET fields = excluded.fields, vector = excluded.vector",
             [(r.kind, r.key, user, json.dumps(dict(r.fields)), r.vector) for r in changes.keep],
         )
+
+    def _reopen(self) -> bool:
+        """Without the check, which reads the whole file, if it is just as this process left it."""
+        left = _left_sound.pop(self._path, None)
+        if left and self._lock.take() and damage.is_as_left(self._path, left) and not self._lack():
+            with contextlib.suppress(OSError, sqlite3.Error):
+                self._use(self._connect())
+                return True
+        return False
 
     def _open(self, now: Moment, *, damaged: bool = False) -> None:
         """The file is not written to until it is known to be sound, and of a known format."""

@@ -14,6 +14,7 @@ from typing import Any
 
 import numpy as np
 
+from lyra_voice.core import whole_file
 from lyra_voice.core.errors import LyraError
 from lyra_voice.learning.counts import Counts
 from lyra_voice.learning.lexicon import Lexicon, Word
@@ -28,6 +29,10 @@ _LOCK = "learned.lock"
 _ERASURES = "learned.erasures"  # it grows by a byte with each
 _FORMAT = 1
 _WEIGHTS = "weights."
+_GARBLED = (
+    *(ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile, zlib.error),
+    RuntimeError,  # a bad bit may say that a part is encrypted, or packed in an unknown way
+)
 
 
 class BusyError(LyraError):
@@ -142,20 +147,8 @@ def _packed(learned: Learned) -> bytes:
 
 def _replace(packed: bytes, folder: Path) -> None:
     unfinished = folder / _UNFINISHED
-    try:
-        unfinished.touch(mode=0o600)
-        with unfinished.open("wb") as file:
-            file.write(packed)
-            file.flush()
-            os.fsync(file.fileno())
-        unfinished.replace(folder / FILE)
-    finally:
-        unfinished.unlink(missing_ok=True)
-    directory = os.open(folder, os.O_RDONLY)
-    try:
-        os.fsync(directory)
-    finally:
-        os.close(directory)
+    with whole_file.replacing(folder / FILE, unfinished):
+        unfinished.write_bytes(packed)
 
 
 def was_begun(folder: Path) -> bool:
@@ -226,7 +219,7 @@ def _opened(folder: Path) -> Iterator[Any]:
             yield file
     except OSError as error:
         raise LyraError(f"Cannot read {path}: {error.strerror}. Check its disk.") from error
-    except (ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile, zlib.error) as error:
+    except _GARBLED as error:
         raise DamagedError(f"{path} is damaged. Delete it, and Lyra will learn anew.") from error
 
 

@@ -288,3 +288,22 @@ def test_forgetting_fails_and_leaves_the_backup_while_the_file_cannot_be_read(sh
         monkeypatch.undo()
         home.ask("forget about the spare key")
     assert_only_the_key_is_gone(shared)
+
+
+def test_a_file_is_not_checked_again_while_it_is_as_this_process_left_it(lived_in, monkeypatch):
+    monkeypatch.setattr(damage, "read_at_rest", lambda *_, **__: pytest.fail("it was read whole"))
+    for _ in range(3):
+        with contextlib.closing(Database(lived_in)) as database:
+            database.remember("anything", b"new")
+            assert database.records()
+
+
+@pytest.mark.parametrize("when", ["open", "closed"])
+def test_a_file_that_another_wrote_to_is_checked_again(lived_in, when):
+    with contextlib.closing(Database(lived_in)):
+        if when == "open":
+            spoil(lived_in, "garbled row")
+    if when == "closed":
+        spoil(lived_in, "garbled row")
+    Database(lived_in).close()
+    assert set_aside(lived_in)
