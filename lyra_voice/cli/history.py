@@ -45,7 +45,8 @@ def export(
     """Print all that Lyra keeps, as JSON."""
     from lyra_voice.runtime.exporting import everything
 
-    kept = everything(options.settings(config, overrides), options.state_folder(state_dir), user)
+    settings, folder = options.settings(config, overrides), options.state_folder(state_dir)
+    kept = everything(settings, folder, user, lambda warning: print(warning, file=sys.stderr))
     print(json.dumps(kept, indent=2, ensure_ascii=sys.stdout.encoding.lower() != "utf-8"))
 
 

@@ -2,13 +2,15 @@
 
 import contextlib
 import math
+from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from lyra_voice.adapters.database import FILE, Database
+from lyra_voice.adapters.database import Database, exists_in
 from lyra_voice.core.clock import Moment, RealClock, local_time
 from lyra_voice.core.config import Config
+from lyra_voice.core.errors import LyraError
 from lyra_voice.core.records import HOUSEHOLD
 from lyra_voice.core.timers import Timer
 from lyra_voice.runtime import learned
@@ -17,20 +19,26 @@ _FORMAT = 1
 
 
 def turns(folder: Path, user: str | None, limit: int) -> list[dict[str, Any]]:
-    if not (folder / FILE).exists():
+    if not exists_in(folder):
         return []
     with contextlib.closing(Database(folder, only_reading=True)) as database:
         return _turns(database, user, limit)
 
 
-def everything(config: Config, folder: Path, user: str | None) -> dict[str, Any]:
+def everything(
+    config: Config, folder: Path, user: str | None, warn: Callable[[str], None]
+) -> dict[str, Any]:
     users = {}
-    if (folder / FILE).exists():
+    if exists_in(folder):
         with contextlib.closing(Database(folder, only_reading=True)) as database:
             now, timeout = RealClock()(), config.conversation.timeout_seconds
             names = [name for name in database.users() if user in (None, name)]
             users = {name: _of_user(database, name, now, timeout) for name in names}
-    words = learned.words(folder) if user in (None, HOUSEHOLD) else []
+    try:
+        words = learned.words(folder) if user in (None, HOUSEHOLD) else []
+    except LyraError as error:
+        warn(f"The learned words are left out. {error}")
+        words = []
     return {"format": _FORMAT, "users": users, "words": words}
 
 

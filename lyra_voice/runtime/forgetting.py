@@ -1,11 +1,10 @@
 """`lyra forget`: through the daemon if one is running, and otherwise in the file."""
 
-import contextlib
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from lyra_voice.adapters import control, damage
-from lyra_voice.adapters.database import FILE, Database, FolderInUseError
+from lyra_voice.adapters.database import FILE, Database
 from lyra_voice.core.clock import RealClock
 from lyra_voice.core.commands import Store
 from lyra_voice.core.erasure import Erasure
@@ -15,6 +14,7 @@ from lyra_voice.core.phrasings import heard_in
 from lyra_voice.core.records import HOUSEHOLD
 from lyra_voice.core.vocabulary import plain_words
 from lyra_voice.learning import unlearning
+from lyra_voice.runtime.either_way import in_file_or_daemon
 
 
 @dataclass(frozen=True)
@@ -41,18 +41,16 @@ def forget(wish: Wish, folder: Path) -> dict[str, int]:
     """Returns how many of each kind of thing went."""
     if not any(folder.glob(f"{FILE}*")):  # a backup may have outlived it
         return unlearning.erase(Erasure(wish.everything, wish.words), wish.user, folder)
-    try:
-        with contextlib.closing(Database(folder)) as database:
-            erasure, now = erasure_for(wish, database), RealClock()()
-            words = unlearning.erase(erasure, erasure.user, folder)
-            user = erasure.user or HOUSEHOLD
-            database.change(Store(None, drop=heard_in(database.records(user), erasure)), now, user)
-            return database.erase(erasure, now) | words
-    except FolderInUseError as in_use:
-        try:
-            return dict(control.ask(folder, {"command": "forget", **asdict(wish)})["forgotten"])
-        except control.NotRunningError:  # it is `lyra chat`, or a program
-            raise LyraError(f"Another Lyra is using {folder}. End it, and try again.") from in_use
+
+    def in_file(database: Database) -> control.Message:
+        erasure, now = erasure_for(wish, database), RealClock()()
+        words = unlearning.erase(erasure, erasure.user, folder)
+        user = erasure.user or HOUSEHOLD
+        database.change(Store(None, drop=heard_in(database.records(user), erasure)), now, user)
+        return {"forgotten": database.erase(erasure, now) | words}
+
+    request = {"command": "forget", **asdict(wish)}
+    return dict(in_file_or_daemon(folder, in_file, request)["forgotten"])
 
 
 def caveats(folder: Path) -> list[str]:

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from lyra_voice.adapters import control
-from lyra_voice.adapters.database import FILE, Database, FolderInUseError
+from lyra_voice.adapters.database import Database, exists_in
 from lyra_voice.core import phrasings
 from lyra_voice.core.clock import RealClock
 from lyra_voice.core.commands import Store
@@ -13,6 +13,7 @@ from lyra_voice.core.errors import LyraError
 from lyra_voice.core.phrasings import Phrasing
 from lyra_voice.learning import checkpoint
 from lyra_voice.learning.unlearning import remove_words
+from lyra_voice.runtime.either_way import in_file_or_daemon
 
 
 def listed(folder: Path) -> dict[str, list[dict[str, Any]]]:
@@ -50,22 +51,20 @@ def words(folder: Path) -> list[dict[str, Any]]:
 def remove(text: str, folder: Path) -> None:
     """A phrase, if there is one like it, and otherwise words."""
     key = phrasings.key_of(text)
-    if records := tuple(each.record for each in _phrasings(folder) if each.record.key == key):
-        try:
-            with contextlib.closing(Database(folder)) as database:
-                database.change(Store(None, drop=records), RealClock()())
-        except FolderInUseError as in_use:
-            try:
-                control.ask(folder, {"command": "unlearn", "key": key})
-            except control.NotRunningError:
-                message = f"Another Lyra is using {folder}. End it, and try again."
-                raise LyraError(message) from in_use
+    records = tuple(each.record for each in _phrasings(folder) if each.record.key == key)
+
+    def in_file(database: Database) -> control.Message:
+        database.change(Store(None, drop=records), RealClock()())
+        return {}
+
+    if records:
+        in_file_or_daemon(folder, in_file, {"command": "unlearn", "key": key})
     elif not (checkpoint.version(folder) and remove_words(text, folder)):
         raise LyraError(f"Lyra has not learned {text[:60]!r}. `lyra words` lists what it has.")
 
 
 def _phrasings(folder: Path) -> list[Phrasing]:
-    if not (folder / FILE).exists():
+    if not exists_in(folder):
         return []
     with contextlib.closing(Database(folder, only_reading=True)) as database:
         return [Phrasing.of(each) for each in database.records() if each.kind == phrasings.KIND]

@@ -235,3 +235,19 @@ def test_text_that_a_reader_held_in_the_journal_goes_once_it_lets_go(tmp_path):
             assert "still in its journal" in home.of("error", "message")[0]
         home.jump(61)
         assert not holds(tmp_path, SECRET)
+
+
+def test_damaged_words_do_not_stop_the_export(tmp_path):
+    with household(tmp_path) as home:
+        home.ask(FACT)
+    (tmp_path / "learned.npz").write_bytes(b"PK\3\4 half a file")
+    result = CliRunner().invoke(app, ["export", "--state-dir", str(tmp_path)])
+    assert result.exit_code == 0 and "learned.npz is damaged" in result.stderr
+    assert SECRET in result.stdout and json.loads(result.stdout)["words"] == []
+
+
+@pytest.mark.parametrize("command", ["history", "export", "words"])
+def test_a_backup_without_its_database_is_named(tmp_path, run, command):
+    (tmp_path / "lyra.db.backup").touch()
+    with pytest.raises(LyraError, match=r"lyra\.db\.backup\. Start or restart Lyra"):
+        run(command)

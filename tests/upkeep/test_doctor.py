@@ -18,9 +18,10 @@ from lyra_voice.audio.reflex import memory
 from lyra_voice.audio.reflex.canceller import TAPS
 from lyra_voice.cli.doctor import doctor
 from lyra_voice.core.paths import models_dir
+from lyra_voice.runtime.apart import apart
 from lyra_voice.runtime.daemon import ECHO_MEMORY
 from lyra_voice.runtime.doctor import installation, models, sound
-from lyra_voice.runtime.doctor.finding import Finding, Verdict, apart, attempt
+from lyra_voice.runtime.doctor.finding import Finding, Verdict, attempt
 from tests.support.servers import Reply, StandIn
 
 APP = typer.Typer()
@@ -152,6 +153,9 @@ def test_the_state_folder(tmp_path):
     with contextlib.closing(sqlite3.connect(tmp_path / FILE)) as sql:
         sql.execute("PRAGMA user_version = 999")
     assert "Upgrade Lyra" in check().fix
+    (tmp_path / FILE).rename(tmp_path / f"{FILE}.backup")
+    assert check().verdict == "fault" and "there is a backup" in check().detail
+    assert check().fix == "Start or restart Lyra to restore it."
 
 
 def test_the_echo_path_from_an_earlier_run(tmp_path):

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from lyra_voice import __version__
 from lyra_voice.adapters import damage
-from lyra_voice.adapters.database import FILE, Database
+from lyra_voice.adapters.database import FILE, Database, exists_in
 from lyra_voice.core.config import Config
 from lyra_voice.core.secrets import secrets_in, source_of
 from lyra_voice.runtime.apart import apart
@@ -76,7 +76,7 @@ def state_folder(folder: Path) -> Finding:
     free_mb = shutil.disk_usage(nearest).free // 1_000_000
     if free_mb < _FULL_MB:
         return Finding(Verdict.FAULT, f"The disk of {folder} is full.", "Free some space.")
-    if (folder / FILE).exists():
+    if exists_in(folder):
         # This says why, if it cannot be opened at all.
         with contextlib.closing(Database(folder, only_reading=True)) as database:
             sound = database.is_sound()
