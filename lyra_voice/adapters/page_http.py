@@ -1,9 +1,11 @@
 """The page's routes, which are private: its files, a stream of news, and what its buttons do."""
 
+import hmac
 import ipaddress
 import json
 import socket
 import threading
+import time
 from collections.abc import Callable, Iterator
 from http import HTTPStatus
 from pathlib import Path
@@ -17,6 +19,7 @@ Message = dict[str, Any]
 MOST_VIEWERS = 8
 _BEAT_SECONDS = 0.1
 _LARGEST_BODY = 20_000
+_ONCE, _ONCE_SECONDS = "/once/", 120
 _UNSENT_BYTES = 65_536  # once a browser is this far behind, the socket's timeout drops it
 _TYPES = {
     ".html": "text/html",
@@ -33,6 +36,16 @@ _ALWAYS = {
     "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
 }
+
+
+def single_use(link: str) -> str:
+    """A link that leads to `link` once, for where others may see it. It gives away no token."""
+    place, _, token = link.partition("/#")
+    return place + _ticket(token, str(time.time_ns()))
+
+
+def _ticket(token: str, issued: str) -> str:
+    return f"{_ONCE}{issued}/{hmac.new(token.encode(), issued.encode(), 'sha256').hexdigest()}"
 
 
 class PageServer(http_server.Server):
@@ -52,6 +65,8 @@ class PageServer(http_server.Server):
         self.news, self.act = news, act
         self.seats = threading.BoundedSemaphore(MOST_VIEWERS)
         self.closed = threading.Event()
+        self._redeemed: set[str] = set()
+        self._redeeming = threading.Lock()
         super().__init__(address, port, token, _Handler)
 
     @property
@@ -60,6 +75,15 @@ class PageServer(http_server.Server):
         address, port = self.socket.getsockname()[:2]
         everywhere = ipaddress.ip_address(address).is_unspecified
         return f"http://{_local_name() if everywhere else _as_host(address)}:{port}/#{self.token}"
+
+    def redeem(self, ticket: str) -> bool:
+        issued = ticket.removeprefix(_ONCE).partition("/")[0]
+        if not hmac.compare_digest(ticket.encode(), _ticket(self.token, issued).encode()):
+            return False
+        with self._redeeming:
+            unused = ticket not in self._redeemed
+            self._redeemed.add(ticket)
+        return unused and abs(time.time() - int(issued) / 1e9) < _ONCE_SECONDS
 
     def server_close(self) -> None:
         self.closed.set()
@@ -76,9 +100,13 @@ class _Handler(http_server.Handler):
 
     def do_GET(self) -> None:
         file = self.server.files.get(self.path.partition("?")[0])
-        if not self._admits(needs_token=file is None):  # the files hold nothing of the household's
+        once = self.path.startswith(_ONCE)
+        # The files hold nothing of the household's.
+        if not self._admits(needs_token=not (file or once)):
             return
-        if file:
+        if once:
+            self._lead_in()
+        elif file:
             kind = {"Content-Type": f"{_TYPES[file.suffix]}; charset=utf-8"}
             self.send(HTTPStatus.OK, file.read_bytes(), kind)
         elif self.path != "/news":
@@ -122,6 +150,16 @@ class _Handler(http_server.Handler):
         else:
             return True
         return False
+
+    def _lead_in(self) -> None:
+        if self.server.redeem(self.path):
+            self.send(HTTPStatus.SEE_OTHER, b"", {"Location": f"/#{self.server.token}"})
+        else:
+            why = (
+                "This link is used up or out of date. If someone else may have used it, run "
+                "`lyra ui --off`. Then run `lyra ui` again."
+            )
+            self.refuse(HTTPStatus.GONE, why)
 
     def _is_ours(self, host: str) -> bool:
         """Another site may point its own name at this address. A tunnel may change the port."""

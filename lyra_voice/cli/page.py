@@ -48,14 +48,15 @@ def ui(
 
 def _open_browser(link: str) -> bool:
     """Not with `webbrowser`, which may wait for the browser to close, or start one for text."""
+    from lyra_voice.adapters.page_http import single_use
+
     on_a_mac = sys.platform == "darwin" and "SSH_CONNECTION" not in os.environ
     if not (on_a_mac or os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")):
         return False
     if opener := shutil.which("open" if on_a_mac else "xdg-open"):
         null = subprocess.DEVNULL
-        subprocess.Popen(
-            [opener, link], stdin=null, stdout=null, stderr=null, start_new_session=True
-        )
+        command = [opener, single_use(link)]  # other users can read a process's arguments
+        subprocess.Popen(command, stdin=null, stdout=null, stderr=null, start_new_session=True)
     return opener is not None
 
 

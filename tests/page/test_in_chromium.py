@@ -238,9 +238,20 @@ def test_the_command_turns_it_off_and_on_and_opens_a_browser(page, session, tmp_
     assert f"ssh -NL {port}:127.0.0.1:{port}" in first.stderr
     assert command(session, "ui", env=headless | {"DISPLAY": ":0"}).stdout == first.stdout
     opened = tmp_path / "opened"
-    assert wait_for(lambda: opened.exists() and opened.read_text()) == first.stdout
-    page.goto(first.stdout.strip())
+    once = wait_for(lambda: opened.exists() and opened.read_text()).strip()
+    assert urlsplit(first.stdout.strip()).fragment not in once
+    page.goto(once)
     expect(page.locator("main")).to_be_visible()
+    expect(page.locator("#warnings")).to_be_empty()
+
+
+def test_it_stays_on_when_it_cannot_be_moved(page, session):
+    link = command(session, "ui", "--no-browser").stdout
+    with socket.create_server(("127.0.0.1", 0)) as busy:
+        assert "another --port" in refusal(command(session, "ui", "--port", busy.getsockname()[1]))
+    page.reload()
+    expect(page.locator("main")).to_be_visible()
+    assert command(session, "ui", "--no-browser").stdout == link
 
 
 @pytest.mark.long

@@ -5,11 +5,13 @@ import http.client
 import itertools
 import socket
 import threading
+import time
+from urllib.parse import urlsplit
 
 import pytest
 
 from lyra_voice.adapters import http_server
-from lyra_voice.adapters.page_http import MOST_VIEWERS, PageServer
+from lyra_voice.adapters.page_http import MOST_VIEWERS, PageServer, single_use
 from tests.support.processes import PATIENCE
 
 TOKEN = {"Authorization": "Bearer sesame"}
@@ -76,6 +78,22 @@ def test_who_is_let_in(server, headers, status):
 def test_what_is_refused(server, path, body, status):
     with request(server, path, TOKEN, body) as response:
         assert (response.status, server.acts) == (status, [])
+
+
+def test_a_link_for_a_command_line_works_once_and_not_for_long(server, monkeypatch):
+    def follow(link):
+        with request(server, urlsplit(link).path, {}) as response:
+            return response.status, response.headers["Location"]
+
+    link, refused = single_use(server.link), (410, None)
+    assert "sesame" not in link
+    assert [follow(link), follow(link)] == [(303, "/#sesame"), refused]
+    assert follow(single_use(server.link.replace("sesame", "barley"))) == refused
+    assert follow("/once/") == refused
+    with monkeypatch.context() as earlier:
+        earlier.setattr(time, "time_ns", lambda: int((time.time() - 121) * 1e9))
+        stale = single_use(server.link)
+    assert follow(stale) == refused
 
 
 def test_only_so_many_may_watch(server):
