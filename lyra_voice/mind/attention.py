@@ -6,6 +6,7 @@ the half of the benchmark's sentences that is not reported on.
 
 import math
 
+from lyra_voice.core.cues import has_cue
 from lyra_voice.core.meaning import Form, Naming, Request
 from lyra_voice.core.vocabulary import plain_words
 from lyra_voice.language.data import english
@@ -13,6 +14,7 @@ from lyra_voice.language.naming import sound_of
 from lyra_voice.mind.dialogue import Proposal
 from lyra_voice.mind.judgement import STOPS, Beliefs, Situation
 from lyra_voice.mind.state import Purpose, State
+from lyra_voice.skills.items import is_a_thing
 from lyra_voice.skills.plan import ABOUT_THE_TALK
 
 REACTION_SECONDS = 30.0
@@ -128,11 +130,23 @@ def _weigh(
 ) -> tuple[float, str]:
     if not in_exchange and state.config.attention.mode != "open":
         return 0.03 * _logistic(_wording(request)), "unnamed"
+    if _would_list_talk(request, proposal):
+        return 0.05, "remark"
     evidence = _evidence(state, request, proposal, in_exchange)
     could_be_for_anyone = goal_of(proposal.request) in ("personal", "statement")
     most = _MOST_IF_PERSONAL if could_be_for_anyone else _MOST_WITHOUT_THE_NAME
     meant = most * _logistic(sum(evidence.values()))
     return meant, (max if meant > 0.5 else min)(evidence, key=evidence.__getitem__)
+
+
+def _would_list_talk(request: Request, proposal: Proposal) -> bool:
+    """Any words fit "oh, and..." or "we need...", so the items must speak for themselves."""
+    asked = request.intent == "list.add" and request.confidence >= request.clarity
+    if proposal.intent != "list.add" or asked or has_cue("listing", request.sentence):
+        return False
+    said = (item for item in proposal.request.items if item.lower() in request.sentence.lower())
+    label, carries_on = proposal.request.label, proposal.answers_question
+    return not all(is_a_thing(item, label, or_any_word=carries_on) for item in said)
 
 
 def _evidence(

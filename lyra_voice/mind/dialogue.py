@@ -2,7 +2,7 @@
 
 It only proposes. A sentence is tried as the answer to the open question, as an afterthought to the
 last request, as a correction or a reference, as the answer to a question that was set aside, and
-then as a request of its own.
+then as a request of its own. A call for help comes before all of these.
 """
 
 from dataclasses import dataclass, replace
@@ -12,6 +12,7 @@ from lyra_voice.core.conversation import Topic
 from lyra_voice.core.cues import has_cue
 from lyra_voice.core.meaning import Act, Form, Naming, Request
 from lyra_voice.mind import amending, answers, references
+from lyra_voice.mind.emergency import calls_for_help
 from lyra_voice.mind.planning import plan_for
 from lyra_voice.mind.state import State
 from lyra_voice.skills import BY_INTENT
@@ -38,6 +39,8 @@ class Proposal:
 
 
 def propose(state: State, request: Request) -> Proposal:
+    if calls_for_help(request):
+        return Proposal(replace(request, intent=None), refusing("limitation.emergency"))
     world = state.world()
     if whole := _completed(state, request, world):
         return Proposal(whole, plan_for(whole, replace(world, question=None)), True)

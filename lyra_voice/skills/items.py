@@ -10,6 +10,19 @@ from lyra_voice.core.vocabulary import key_words, plain_words, singular, vocabul
 _SPELT_ALIKE = 0.87  # "yogurt" and "yoghurt", but not "butter" and "batter"
 _WORDS = vocabulary("lists")
 _ARTICLES, _AMOUNT = re.compile(_WORDS["articles"]), re.compile(_WORDS["amount"])
+_GOODS = frozenset(map(singular, _WORDS["goods"].split()))
+_TALK = frozenset(_WORDS["talk"].split())
+_CHORES = frozenset(_WORDS["chores"].split())
+
+
+def is_a_thing(item: str, list_name: str | None, *, or_any_word: bool) -> bool:
+    """It is plainly something to buy or, on the to-do list, to do: not "Dave got fired"."""
+    words = _bare(item).removeprefix(amount_of(item)).split()
+    if not words or not _TALK.isdisjoint(words):
+        return False
+    if list_name in _WORDS["names"]["to-do"] and words[0] in _CHORES:
+        return True
+    return singular(words[-1]) in _GOODS or (or_any_word and len(words) == 1)
 
 
 def items_in(request: Request) -> list[str]:

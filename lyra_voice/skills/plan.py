@@ -167,6 +167,12 @@ class Plan:
 Skill = Callable[[Request, World], Plan]
 
 
+def own_sentence(request: Request) -> str:
+    """Without the requests that are joined on to it."""
+    later = request.then.sentence if request.then else ""
+    return request.sentence.partition(later)[0] if later else request.sentence
+
+
 def saying(phrase: str, **values: object) -> Plan:
     return Plan(say=(Act(phrase, values),))
 
