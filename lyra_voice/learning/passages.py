@@ -1,6 +1,7 @@
 """What the loop reads, a passage at a time, and the buffer that it rehearses from."""
 
 import html
+import html.entities
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
@@ -19,6 +20,7 @@ _NOT_WORDS = re.compile(
     r"|<[^<>]{0,200}>|^sep=.$|^\s*(?:[-+>]|\d+[.)])\s|\[[ x]\]"
     r'|[#*_`~\[\]"\u201c\u201d\ufeff\ufffd\x00-\x08\x0b-\x1f\x7f-\x9f]|-{3,}|={3,}'
 )
+_ENTITY = re.compile(r"&(\w{2,32};|#[0-9]{1,7};|#[xX][0-9a-fA-F]{1,6};)")
 _CELL_END = re.compile(r" ?(?:[;|\t]|,(?!\d))[,;|\t ]*")
 
 
@@ -37,7 +39,7 @@ class Passage(NamedTuple):
 def lines_of(text: str) -> Iterator[str]:
     """The words of plain text, Markdown or CSV, without markup, addresses and empty cells."""
     for raw in re.finditer(r"[^\n]+", text):
-        line = unicodedata.normalize("NFC", html.unescape(raw[0])).replace("\u2019", "'")
+        line = unicodedata.normalize("NFC", _ENTITY.sub(_character, raw[0])).replace("\u2019", "'")
         line = _CELL_END.sub(", ", _NOT_WORDS.sub(" ", line))
         line = " ".join(line.split()).replace(" ,", ",").strip(", ")
         if any(map(str.isalpha, line)):
@@ -83,6 +85,13 @@ class Replay:
         wants_turn = random.random() < min(len(self.turns) / 20, 0.5)
         among = self.turns if wants_turn or not self.kept else self.kept
         return among[random.integers(len(among))] if among else None
+
+
+def _character(entity: re.Match[str]) -> str:
+    """Only a whole name counts: `html.unescape` finds "&reg" in "Tom&regina"."""
+    if entity[1].startswith("#"):
+        return html.unescape(entity[0])
+    return html.entities.html5.get(entity[1], entity[0])
 
 
 def _wrapped(line: str) -> Iterator[str]:
