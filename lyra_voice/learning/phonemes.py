@@ -1,7 +1,7 @@
 """How words are said, by espeak-ng's rules and dictionary, which come with Piper."""
 
 import re
-from functools import cache, lru_cache
+from functools import cache
 from typing import Any
 
 # From the phonetic alphabet to the coarse one of `sounds.py`.
@@ -31,8 +31,8 @@ _COARSER = [
 ]
 
 
-@lru_cache(maxsize=2000)
 def said(word: str) -> str:
+    """Not cached: a word that was heard must not outlast its turn."""
     sound = "".join(phoneme for part in _espeak().phonemize("en-us", word) for phoneme in part)
     for phonemes, instead in _COARSER:
         sound = phonemes.sub(instead, sound)

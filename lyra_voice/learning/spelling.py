@@ -11,10 +11,11 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from difflib import SequenceMatcher
+from functools import cache
 from itertools import islice
 from typing import NamedTuple
 
-from lyra_voice.learning.phonemes import said
+from lyra_voice.learning import phonemes
 from lyra_voice.learning.sounds import likeness, outline, sound_of
 
 _MOST_WORDS = 1000
@@ -50,8 +51,8 @@ class Sounds(NamedTuple):
     said: str
 
     @classmethod
-    def of(cls, text: str) -> "Sounds":
-        return cls(sound_of(text), "".join(map(said, text.split())))
+    def of(cls, text: str, say: Callable[[str], str] = phonemes.said) -> "Sounds":
+        return cls(sound_of(text), "".join(map(say, text.split())))
 
     def outline(self) -> set[str]:
         return outline(self.spelled) | outline(self.said)
@@ -133,6 +134,7 @@ class Speller:
         usual = [self._is_of_requests(word[0]) for word in words]
         rare = [not known and self._is_rare(word) for word, known in zip(words, usual, strict=True)]
         crowding = _PER_DOUBLING * math.log2(max(len(self._sounds) / _FEW_WORDS, 1))
+        say = cache(phonemes.said)  # for this text alone, whose spans overlap
         for first in range(len(words)):
             for last in range(first, min(first + _LONGEST_SPAN, len(words))):
                 start, end = words[first].start(), words[last].end()
@@ -140,7 +142,7 @@ class Speller:
                     break
                 if all(usual[first : last + 1]):
                     continue
-                heard, is_rare = Sounds.of(text[start:end]), any(rare[first : last + 1])
+                heard, is_rare = Sounds.of(text[start:end], say), any(rare[first : last + 1])
                 least = (_NEAR_A_RARE_WORD if is_rare else _NEAR_EVERYDAY_WORDS + crowding) - slack
                 for word in self._close_to(heard):
                     alike = heard.likeness(self._sounds[word])

@@ -5,6 +5,7 @@ import pytest
 from bench.session import Session
 from lyra_voice import Config
 from lyra_voice.language.familiar import is_familiar
+from lyra_voice.learning import phonemes
 from lyra_voice.learning.spelling import Speller
 from lyra_voice.runtime import servers
 from lyra_voice.runtime.respelling import Respelling
@@ -48,6 +49,15 @@ def respelled(text, again=None):
 )
 def test_only_what_sounds_like_a_learned_word_is_changed(heard, again, meant):
     assert respelled(heard, again) == (meant or heard)
+
+
+def test_no_heard_word_is_kept_past_its_turn(monkeypatch):
+    asked, espeak = [], phonemes._espeak()
+    spy = SimpleNamespace(phonemize=lambda *args: asked.append(args[1]) or espeak.phonemize(*args))
+    monkeypatch.setattr(phonemes, "_espeak", lambda: spy)
+    for turns in (1, 2):
+        respelled("Call Bartholomew at the clinic.", "")
+        assert asked.count("Bartholomew") == turns
 
 
 def teach(folder):
