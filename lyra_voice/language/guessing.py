@@ -14,6 +14,7 @@ from lyra_voice.language.numbers import is_numeric
 from lyra_voice.language.reading import Reader, fragment, joints
 from lyra_voice.language.remarks import beside_remarks, needs_no_remark
 from lyra_voice.language.repairs import repaired
+from lyra_voice.language.times import weekday_of
 from lyra_voice.language.words import listed, phrases, written
 
 Embed = Callable[[Sequence[str]], NDArray[np.float32]]
@@ -187,13 +188,17 @@ def _completed(match: Match, sentence: Sentence, confidence: float) -> Request:
 
 
 def _passes_over_a_detail(match: Match, request: Request, sentence: Sentence) -> bool:
-    """A number or an "except" that no field took may change when it should ring."""
+    """A number, a weekday or an "except" that no field took may change when it should ring."""
     if request.seconds is None and request.when is None and request.intent != "alarm.snooze":
         return False  # Lyra will ask
     matches = (match, *grammar("details").matches(sentence, match.intent))
     slots = (slot for each in matches for slot in each.filled if slot.slot != "any")
     read = {n for slot in slots for n in range(slot.start, slot.end)}
-    unread = (key for n, key in enumerate(sentence.keys) if n not in read)
+    unread = [key for n, key in enumerate(sentence.keys) if n not in read]
+    days = set(map(weekday_of, sentence.keys)) - {None}
+    is_once = request.intent == "alarm.set" and request.when and not request.when.repeats
+    if (is_once and len(days) > 1) or any(weekday_of(key) is not None for key in unread):
+        return True
     return any(key in listed("exceptions") or (is_numeric(key) and key != _ONE) for key in unread)
 
 

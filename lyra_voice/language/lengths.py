@@ -37,9 +37,13 @@ def length(keys: Keys, position: int) -> Read | None:
     return Read(round(total), end) if last_unit != float("inf") else None
 
 
-def spoken_unit(seconds: int) -> int:
-    """Ninety minutes were more likely said in minutes than in hours."""
-    return 3600 if seconds % 3600 == 0 else 60 if abs(seconds) >= 60 else 1
+def length_like(number: float, earlier: int) -> int:
+    """The seconds that a bare number means. After "an hour", "two" is hours and "ten" minutes."""
+    hours, rest = divmod(abs(earlier), 3600)
+    if hours and not rest and number <= max(2 * hours, 3):
+        return round(number * 3600)
+    in_seconds = abs(earlier) < 60 or (60 < abs(earlier) < 120 and number >= 15)
+    return round(number if in_seconds else number * 60)
 
 
 def _names_a_unit(keys: Keys, position: int) -> bool:

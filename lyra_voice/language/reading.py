@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from lyra_voice.core.meaning import Request, When
 from lyra_voice.language.grammar import Grammar, Match, Sentence, grammar
-from lyra_voice.language.lengths import length, spoken_unit
+from lyra_voice.language.lengths import length, length_like
 from lyra_voice.language.numbers import is_numeric
 from lyra_voice.language.repairs import repaired
 from lyra_voice.language.words import Word, fluent, keys_of, listed, phrases, split, written
@@ -44,7 +44,10 @@ class Reader:
         whole, match = self._clause(sentence)
         if (whole and (match is None or match.cost < 1)) or room == 1:
             return whole
+        lengths = [slot for slot in match.filled if slot.slot == "length"] if match else []
         for end, start in joints(sentence)[:_MOST_JOINTS]:
+            if any(slot.start < end < slot.end for slot in lengths):
+                continue  # "an hour and five minutes"
             rest = Sentence(sentence.words[start:])
             # "A timer for ten minutes, and another for five."
             sequels = list(grammar("sequels").matches(rest))
@@ -120,8 +123,7 @@ def _sequel(first: Request, second: Request) -> Request | None:
     """It takes from the first request what it leaves unsaid: a unit, a day, an errand."""
     if first.intent == "timer.set":
         if first.seconds and second.number is not None:
-            seconds = round(second.number * spoken_unit(first.seconds))
-            return replace(second, seconds=seconds, number=None)
+            return replace(second, seconds=length_like(second.number, first.seconds), number=None)
         return second if second.seconds else None
     if not (first.when and first.when.time and (when := second.when) and when.time):
         return None

@@ -25,6 +25,9 @@ def sums(keys: Keys, position: int) -> Iterator[_Term]:
     found = _chain(keys, position, 0)
     if not found or found[1].lstrip("(-").rstrip(")").replace(".", "").isdigit():
         return
+    hour = number(keys, position + 1) if keys[position] == _WORDS["half"] else None
+    if hour and hour.end == found[0] and hour.value in range(1, 13):
+        return  # "half seven" is a time
     # "350 grams times 3" is a sum, but "2 hours plus 30 minutes" is not 32.
     if len({singular(key) for key in keys[position : found[0]] if key in _MEASURES}) < 2:
         yield found

@@ -17,11 +17,13 @@ _NAMED = Phrases(_WORDS["named"])
 _LINKS = Phrases(_WORDS["links"])
 _ON_THE_HOUR = Phrases(_WORDS["on_the_hour"])
 _EXCEPT = Phrases(_WORDS["except"])
+_NOR = Phrases([*_WORDS["nor"], *_WORDS["except"]])
 _FIGURES = re.compile(r"(\d{1,2})[:.]?([0-5]\d)")
 _DAY = 86400
 _MOST_PARTS = 6
 
-# Fields of `When`, and: hour, minute, half ("am", "pm" or "night"), and bare for a mere number.
+# Fields of `When`, and: hour, minute, half ("am", "pm" or "night"), bare for a mere number,
+# and except once days have been left out.
 _Part = tuple[int, dict[str, Any]]
 
 
@@ -32,12 +34,18 @@ class Said:
     parts: dict[str, Any]
 
     def __or__(self, other: "Said") -> "Said":
-        return Said(self.parts | other.parts)
+        parts = self.parts | other.parts
+        if "except" in self.parts and not other.parts.keys().isdisjoint(("weekday", "repeats")):
+            parts["repeats"] = []  # left out, or put back? With no days, the skill refuses
+        elif "repeats" in other.parts and len(self.parts.get("repeats", ())) < 7:
+            parts["repeats"] = [*self.parts.get("repeats", ()), *other.parts["repeats"]]
+        return Said(parts)
 
     def when(self) -> When | None:
         parts = dict(self.parts)
         hour, minute, half = parts.pop("hour", None), parts.pop("minute", 0), parts.pop("half", "")
         parts.pop("bare", None)
+        parts.pop("except", None)
         when = When(repeats=frozenset(parts.pop("repeats", ())), **parts)
         if when.repeats and when.weekday is not None:
             when = replace(when, weekday=None, repeats=frozenset({when.weekday}))
@@ -66,12 +74,11 @@ def times(keys: Keys, position: int, *, bare: bool = False) -> Iterator[tuple[in
         if (found := _next_part(keys, position, said)) is None:
             return
         position, part = found
-        if "repeats" in part and len(said.get("repeats", ())) < 7:
-            part["repeats"] = [*said.get("repeats", ()), *part["repeats"]]
-        said = said | part
+        said = (Said(said) | Said(part)).parts
         if "repeats" in said and (left_out := _exception(keys, position)):
             position = left_out[0]
-            said = said | {"repeats": [day for day in said["repeats"] if day not in left_out[1]]}
+            days = [day for day in said["repeats"] if day not in left_out[1]]
+            said = said | {"repeats": days, "except": True}
         # "Evening" and "am" are common words, and "seven" may be any number.
         vague = said.keys() == {"half"} and keys[start] not in _WORDS["before_half"]
         if bare or not (vague or (said.get("bare") and "half" not in said)):
@@ -94,9 +101,18 @@ def _next_part(keys: Keys, position: int, said: dict[str, Any]) -> _Part | None:
 
 
 def _exception(keys: Keys, position: int) -> tuple[int, list[int]] | None:
-    """The days that "except on Sundays" leaves out."""
+    """The days that "except on Fridays or at the weekend" leaves out."""
     start = _EXCEPT.skip(keys, position)
-    if start == position or (found := _next_part(keys, start, {})) is None:
+    days: list[int] = []
+    if start > position:
+        while found := _days(keys, start):
+            position, days = found[0], days + found[1]
+            start = _NOR.skip_all(keys, position)
+    return (position, days) if days else None
+
+
+def _days(keys: Keys, position: int) -> tuple[int, list[int]] | None:
+    if (found := _next_part(keys, position, {})) is None:
         return None
     end, part = found
     if keys[end - 1] == _WORDS["weekend"]:
@@ -111,7 +127,7 @@ def _named(keys: Keys, position: int) -> _Part | None:
     return (end, dict(_WORDS["named"][" ".join(keys[position:end])])) if end > position else None
 
 
-def _weekday(key: str) -> int | None:
+def weekday_of(key: str) -> int | None:
     names: list[str] = _WORDS["weekdays"]
     name = key.removesuffix("s").removesuffix("'")
     return names.index(name) if name in names else None
@@ -120,14 +136,14 @@ def _weekday(key: str) -> int | None:
 def _weekdays(keys: Keys, position: int) -> _Part | None:
     if (
         at(keys, position) == _WORDS["last"]
-        and (past := _weekday(at(keys, position + 1))) is not None
+        and (past := weekday_of(at(keys, position + 1))) is not None
     ):
         return position + 2, {"weekday": past, "days_ahead": -7}
     start = end = skip(keys, position, *_WORDS["every"])
     days: list[int] = []
     while True:
         link = at(keys, end) if days and at(keys, end) in _WORDS["and"] + _WORDS["through"] else ""
-        if (day := _weekday(at(keys, end + bool(link)))) is None:
+        if (day := weekday_of(at(keys, end + bool(link)))) is None:
             break
         if link in _WORDS["through"]:
             days += [(days[-1] + n) % 7 for n in range(1, (day - days[-1]) % 7)]
@@ -180,7 +196,7 @@ def _days_away(keys: Keys, position: int) -> _Part | None:
         if " ".join(keys[span.end : span.end + len(phrase.split())]) == phrase:
             return span.end + len(phrase.split()), {"days_ahead": sign * days + offset}
     day_at = skip(keys, span.end, *_WORDS["weeks_on"])
-    if days % 7 == 0 and (weekday := _weekday(at(keys, day_at))) is not None:
+    if days % 7 == 0 and (weekday := weekday_of(at(keys, day_at))) is not None:
         return day_at + 1, {"days_ahead": days, "weekday": weekday}  # "a week on Friday"
     return (span.end, {"days_ahead": days}) if start > position else None
 

@@ -7,7 +7,7 @@ from lyra_voice.core.conversation import Exchange
 from lyra_voice.core.events import Status
 from lyra_voice.core.meaning import Request
 from lyra_voice.core.vocabulary import plain_words, vocabulary
-from lyra_voice.language.lengths import spoken_unit
+from lyra_voice.language.lengths import length_like
 from lyra_voice.language.splicing import spliced
 from lyra_voice.mind.answers import as_heard, is_for_a_person
 from lyra_voice.mind.planning import INSTEAD_OF
@@ -129,7 +129,7 @@ def with_fields(old: Request, heard: Request) -> Request | None:
     known = _FIELDS.get(intent) or _FIELDS.get(skill)
     names = known or tuple(name for name in _ANY_FIELD if getattr(old, name) not in (None, ()))
     if old.seconds and "seconds" in names and heard.number is not None:
-        return replace(request, seconds=round(heard.number * spoken_unit(old.seconds)))
+        return replace(request, seconds=length_like(heard.number, old.seconds))
     if skill == "list" and heard.label and not set(heard.words).isdisjoint(_WORDS["list"]):
         names = ("label",)
     match next((name for name in names if getattr(heard, name) not in (None, ())), None):

@@ -13,7 +13,7 @@ from lyra_voice.core.vocabulary import plain_words, vocabulary
 from lyra_voice.skills import choosing, schedule
 from lyra_voice.skills.choosing import cancelling, describe, matching, occasion, rings_on, with_one
 from lyra_voice.skills.keeping import read_out
-from lyra_voice.skills.plan import Plan, Wanted, World, asking, refusing, saying
+from lyra_voice.skills.plan import Plan, Wanted, World, asking, own_sentence, refusing, saying
 
 MOST = {Kind.ALARM: 50, Kind.REMINDER: 200}
 LONGEST = 300
@@ -77,7 +77,12 @@ def snooze(request: Request, world: World) -> Plan:
     if not world.ringing:
         return saying("alarm.not_ringing")
     seconds, now = request.seconds, world.now.wall
-    if request.when and request.when.time and (end := schedule.next_moment(request.when, now)):
+    if (when := request.when) and when.time:
+        end = schedule.next_moment(when, now)
+        # A time that has only just gone by is not meant for when it next comes round.
+        furthest = timedelta(hours=9 if when.either_half else 21)
+        if end is None or (end - now > furthest and not schedule.names_a_day(when)):
+            return refusing("time.passed")
         seconds = 60 * math.ceil((end.timestamp() - now.timestamp()) / 60)
     elif seconds is None:
         seconds = round(60 * (request.number or world.config.alarms.snooze_minutes))
@@ -155,6 +160,8 @@ def _set(request: Request, timer: Timer, world: World) -> Plan:
     kind = timer.kind
     if has_cue("odd_repeat", request.sentence):
         return refusing("alarm.odd_repeat")
+    if _days_are_unclear(request, timer.label or ""):
+        return refusing("alarm.which_days")
     if len(world.pending(kind)) >= MOST[kind]:
         return refusing(f"{kind}.too_many", most=MOST[kind])
     if len(timer.label or "") > LONGEST:
@@ -182,6 +189,13 @@ def _set(request: Request, timer: Timer, world: World) -> Plan:
             return Plan(say=(Act(f"{kind}.already", values),), mentions_timers=(other,))
     labelled = "_labelled" if timer.label and kind is Kind.ALARM else ""
     return Plan(say=(Act(f"{kind}.set{labelled}", values),), save=(timer,))
+
+
+def _days_are_unclear(request: Request, label: str) -> bool:
+    """Days were left out of a repeat, and either none remains or they ended up in the label."""
+    if not all(has_cue(cue, own_sentence(request)) for cue in ("repeating", "days_left_out")):
+        return False
+    return not (request.when and request.when.repeats) or has_cue("days_left_out", label)
 
 
 def _moment(request: Request, kind: Kind, world: World) -> datetime | Plan:

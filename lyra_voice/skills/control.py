@@ -7,7 +7,7 @@ from lyra_voice.core.edits import Edits
 from lyra_voice.core.meaning import Act, Request
 from lyra_voice.core.timers import Kind
 from lyra_voice.core.vocabulary import plain_words, singular, vocabulary
-from lyra_voice.skills import timers
+from lyra_voice.skills import lists, timers
 from lyra_voice.skills.choosing import cancelling, describe, with_one
 from lyra_voice.skills.plan import Plan, World, saying
 
@@ -109,7 +109,9 @@ def _taking_back(turn: Exchange, world: World) -> Plan:
     if not turn.undo:
         return saying("undo.cannot")
     say = _timers_restored(turn.undo, world)
-    if turn.undo.record_keys:
+    if changes := lists.changes(world, world.after(turn.undo)) if say else ():
+        say += changes  # beside a timer, "that" would not say what
+    elif turn.undo.record_keys:
         say += (Act(f"undone.{turn.intent}" if turn.intent in _UNDONE else "undone"),)
     return Plan(say=say or (Act("undone"),)).editing(turn.undo)
 

@@ -6,7 +6,7 @@ from lyra_voice.core.records import Record
 from lyra_voice.core.vocabulary import vocabulary
 from lyra_voice.skills import schedule
 from lyra_voice.skills.choosing import occasion_at
-from lyra_voice.skills.plan import Plan, World, refusing
+from lyra_voice.skills.plan import Plan, World
 
 MUTE = "mute"
 _A_WHILE = 1800  # seconds
@@ -26,8 +26,8 @@ def mute(request: Request, world: World) -> Plan:
         record, announcement = muting(world.now, request.seconds or _a_while(request))
         return Plan(say=(announcement,), keep=(record,))
     now = world.now.wall
-    if (end := schedule.end_of_pause(request, now)) is None:
-        return refusing("time.passed")
+    if isinstance(end := schedule.end_of_pause(request, now), Plan):
+        return end
     record, _ = muting(world.now, end.timestamp() - now.timestamp())
     until = occasion_at(end, world)
     return Plan(say=(Act("listening.muted_until", {"until": until}),), keep=(record,))

@@ -14,6 +14,7 @@ MOST_LISTS = 20
 MOST_ITEMS = 200
 LONGEST = 100
 _AT_A_TIME = 10
+_READING = ("list.read", "list.check")
 
 _WORDS = vocabulary("lists")
 _NAMES = {other: name for name, others in _WORDS["names"].items() for other in others}
@@ -159,6 +160,17 @@ def name_all(_request: Request, world: World) -> Plan:
     return saying(phrase, count=len(lists), names=sorted(map(_name, lists)))
 
 
+def changes(before: World, after: World) -> tuple[Act, ...]:
+    """What an undo takes off each list, and what it puts back."""
+    old, new = ({kept.key: kept for kept in world.kept("list")} for world in (before, after))
+    say: tuple[Act, ...] = ()
+    for key, kept in (old | new).items():
+        was, now = (_items(lists[key]) if key in lists else [] for lists in (old, new))
+        say += _about("list.removed", [item for item in was if item not in now], kept)
+        say += _about("list.put_back", [item for item in now if item not in was], kept)
+    return say
+
+
 def _meant(request: Request, world: World) -> Record:
     """The list that was named, else the one just spoken of, the only one, or the shopping."""
     lists = world.kept("list")
@@ -172,7 +184,7 @@ def _meant(request: Request, world: World) -> Record:
     key = "".join(map(singular, plain_words(name)))
     new = Record("list", key, {"name": name, "items": []}, world.user)
     found = [kept for kept in lists if kept.key == key]
-    if not found and request.intent != "list.create" and name not in _NAMES.values():
+    if not found and request.intent in _READING and name not in _NAMES.values():
         words = key_words(name).keys()  # "the camping list" is the camping trip list
         found = [kept for kept in lists if words and words < key_words(_name(kept)).keys()]
     return found[0] if len(found) == 1 else new

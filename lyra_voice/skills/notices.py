@@ -32,8 +32,8 @@ def tell(request: Request, _world: World) -> Plan:
 def be_quiet(request: Request, world: World) -> Plan:
     now = world.now.wall.timestamp()
     if request.when and not request.seconds:
-        if (end := schedule.end_of_pause(request, world.now.wall)) is None:
-            return refusing("time.passed")
+        if isinstance(end := schedule.end_of_pause(request, world.now.wall), Plan):
+            return end
         days = (end.date() - world.now.wall.date()).days
         phrase = "notice.quiet_until_day" if days > 1 else "notice.quiet_until"
         until, act = end.timestamp(), Act(phrase, {"until": end})

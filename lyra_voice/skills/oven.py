@@ -1,26 +1,37 @@
 """Gas marks, as recipes round them."""
 
 from lyra_voice.core.meaning import Request
+from lyra_voice.core.vocabulary import vocabulary
 from lyra_voice.skills.plan import Plan, World, refusing, saying
 
 # From mark 1.
-_CELSIUS = (140, 150, 160, 180, 190, 200, 220, 230, 240)
-_MARKS = tuple(zip(_CELSIUS, range(275, 500, 25), strict=True))
-_NEAR = 15  # degrees
+_SCALES = {
+    "celsius": (140, 150, 160, 180, 190, 200, 220, 230, 240),
+    "fahrenheit": (275, 300, 325, 350, 375, 400, 425, 450, 475),
+}
+_NAMES = vocabulary("dialogue")["scales"]
+_MARKS = range(1, 10)
+_NEAR = 13  # degrees
 
 
 def gas_mark(request: Request, _world: World) -> Plan:
-    """The three scales do not overlap, so the number says which was meant."""
     number = request.number or 0
-    distances = {
-        mark: 0 if number == mark else min(abs(number - degrees) for degrees in pair)
-        for mark, pair in enumerate(_MARKS, 1)
-    }
-    mark = min(distances, key=distances.__getitem__)
-    if distances[mark] > _NEAR:
+    mark = number if request.slots.get("given") == "mark" else _nearest(number, request.words)
+    if mark not in _MARKS:
         return refusing("units.no_mark")
-    celsius, fahrenheit = _MARKS[mark - 1]
-    return saying("units.gas_mark", mark=mark, celsius=celsius, fahrenheit=fahrenheit)
+    degrees = {name: scale[int(mark) - 1] for name, scale in _SCALES.items()}
+    return saying("units.gas_mark", mark=int(mark), **degrees)
+
+
+def _nearest(number: float, words: tuple[str, ...]) -> int:
+    """0 if none is near. The scales do not overlap, so with no unit the number says which."""
+    said = [_NAMES[word] for word in words if word in _NAMES]
+    distance, mark = min(
+        (abs(number - degrees), mark)
+        for name in said or _SCALES
+        for mark, degrees in enumerate(_SCALES[name], 1)
+    )
+    return mark if distance <= _NEAR else 0
 
 
 INTENTS = {"units.oven": gas_mark}

@@ -5,11 +5,14 @@ from datetime import date, datetime, time, timedelta
 
 from lyra_voice.core.meaning import Request, When
 from lyra_voice.core.vocabulary import vocabulary
+from lyra_voice.skills.plan import Plan, refusing
 
 _NAP = timedelta(hours=3)
 _SMALL_HOURS = 4
 _MORNING, _NOON, _EVENING = time(7), time(12), time(18)
-_UNTIL = vocabulary("dialogue")["until"]
+_ABOUT_NOW = timedelta(hours=1)
+_SATURDAY = 5
+_WORDS = vocabulary("dialogue")
 _LEAP_YEARS_APART = 8
 
 
@@ -89,18 +92,33 @@ def next_moment(when: When, now: datetime) -> datetime | None:
     return next((moment for moment in moments if moment > now), None)
 
 
-def end_of_pause(request: Request, now: datetime) -> datetime | None:
-    """The end of "until ten", "until this evening" or "today". None if it has passed."""
-    when = request.when
+def end_of_pause(request: Request, now: datetime) -> datetime | Plan:
+    """The end of "until ten", "this afternoon" or "today". Or else the refusal."""
+    when, words = request.when, set(request.words)
     assert when
-    if when.time:
-        return next_moment(when, now)
-    if not set(request.words).isdisjoint(_UNTIL):
-        return next_moment(replace(when, time=_EVENING if when.after_noon else _MORNING), now)
-    if when.after_noon is False:
-        return next_moment(replace(when, time=_NOON), now)
-    day = day_of(when, now.date()) or now.date()
-    return datetime.combine(day + timedelta(1), _MORNING).astimezone()
+    if when.repeats or (when.time and words.isdisjoint(_WORDS["until"])):
+        return refusing("time.only_from_now")
+    begins, ends = _part_of_the_day(when, words)
+    if not words.isdisjoint(_WORDS["until"]):
+        end = next_moment(replace(when, time=when.time or begins or _MORNING), now)
+        return end or refusing("time.passed")
+    first = last = day_of(when, now.date()) or now.date()
+    if not words.isdisjoint(_WORDS["weekend"]):
+        first = now.date() + timedelta(_SATURDAY - now.weekday())
+        last = first + timedelta(1)
+    elif begins == _EVENING and first == now.date() and now.hour < _SMALL_HOURS:
+        first = last = first - timedelta(1)  # "tonight" lasts past midnight
+    if datetime.combine(first, begins or time()).astimezone() - now > _ABOUT_NOW:
+        return refusing("time.only_from_now")
+    end = datetime.combine(last if ends else last + timedelta(1), ends or _MORNING).astimezone()
+    return end if end > now else refusing("time.passed")
+
+
+def _part_of_the_day(when: When, words: set[str]) -> tuple[time | None, time | None]:
+    """When it begins and ends, where that is not with the day itself."""
+    if not when.after_noon:
+        return None, None if when.after_noon is None else _NOON
+    return (_EVENING, None) if words.isdisjoint(_WORDS["afternoon"]) else (_NOON, _EVENING)
 
 
 def amended(old: When | None, new: When) -> When:

@@ -32,6 +32,11 @@ def test_a_timed_mute_is_announced_at_both_ends(talk):
         ("2027-03-01T09:00:00", "until this evening", "6:00 PM today", 9),
         ("2027-03-01T09:00:00", "until Wednesday", "7:00 AM on Wednesday", 46),
         ("2027-03-01T09:00:00", "for the rest of the day", "7:00 AM tomorrow", 22),
+        ("2027-03-01T09:00:00", "until this afternoon", "12:00 PM today", 3),
+        ("2027-03-01T13:00:00", "this afternoon", "6:00 PM today", 5),
+        ("2027-03-01T20:00:00", "tonight", "7:00 AM tomorrow", 11),
+        ("2027-03-02T01:00:00", "tonight", "7:00 AM today", 6),
+        ("2027-03-06T09:00:00", "this weekend", "7:00 AM on Monday", 46),
         ("2027-03-27T23:00:00", "until ten", "10:00 AM tomorrow", 10),  # summer time begins
     ],
 )
@@ -44,6 +49,14 @@ def test_a_mute_ends_on_the_day_and_by_the_clock(talk, start, until, said, hours
 def test_a_mute_until_a_time_that_has_passed_is_refused(talk):
     events = talk((0, "Lyra, stop listening until 8 this morning"), (9, TIME))
     assert events.said == ["That time has passed.", "It's 9:00 AM."]
+
+
+@pytest.mark.parametrize("wish", ["stop listening", "do not disturb"])
+@pytest.mark.parametrize("when", ["on Friday", "this afternoon", "at 3 pm", "every night"])
+def test_a_pause_that_would_begin_later_is_refused(talk, wish, when):
+    events = talk((0, f"Lyra, {wish} {when}"), (9, TIME))
+    assert events.said[0].startswith("I can only start that now")
+    assert events.said[1] == "It's 9:00 AM."
 
 
 def test_a_restart_does_not_open_the_microphone(talk):
