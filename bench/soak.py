@@ -23,6 +23,7 @@ from tests.support.pulse import PipeWire, Pulse, sound_server
 from tests.support.voices import STORY, spoken
 
 _TICKS = os.sysconf("SC_CLK_TCK")
+_IDLE_SECONDS = 3
 
 
 def _family(lyra: Patient) -> list[int]:
@@ -120,10 +121,13 @@ class Kitchen:
     def _timed(self, request: str) -> dict[str, float]:
         """The gap is from the recogniser's final words, which is the part that could grow."""
         self._rest()
+        rested = _processor_seconds(self.lyra)
+        time.sleep(_IDLE_SECONDS)
         before = _processor_seconds(self.lyra)
         self._expect("other requests", request, "It's ")
         heard, said = self.lyra.events("heard")[-1], self.lyra.events("say")[-1]
         return {
+            "% of a core at rest": 100 * (before - rested) / _IDLE_SECONDS,
             "processor ms a turn": 1000 * (_processor_seconds(self.lyra) - before),
             "ms from words to sound": 1000 * (said["t"] - heard["t"]),
         }
@@ -194,7 +198,8 @@ def main() -> None:
             if time.monotonic() >= end:
                 break
             kitchen.live_through(number, fault)
-            print(f"{fault}: {kitchen.recoveries[fault][-1]:.1f} s", kitchen.rounds[-1], flush=True)
+            figures = ", ".join(f"{value:.0f} {name}" for name, value in kitchen.rounds[-1].items())
+            print(f"{fault}: {kitchen.recoveries[fault][-1]:.1f} s; {figures}", flush=True)
         _report(kitchen)
 
 

@@ -131,9 +131,8 @@ def playing(link: Link, speaker: Device) -> Iterator[None]:
 
 @contextlib.contextmanager
 def streaming(engine: Engine, link: Link, microphone: Device, speaker: Device) -> Iterator[Streams]:
-    """Yields the running streams: one where both ends are one device, else one for each clock."""
+    """Yields the running streams: one for both ends if they keep in step, else one for each."""
     sd = portaudio()
-
     streams = Streams()
 
     def note(trouble: Any) -> None:
@@ -156,7 +155,7 @@ def streaming(engine: Engine, link: Link, microphone: Device, speaker: Device) -
         engine.note_played()
 
     wanted: list[tuple[Any, Any, dict[str, Any]]]
-    if (microphone.index, microphone.rate) == (speaker.index, speaker.rate):
+    if _in_step(microphone, speaker):
         duplex = _settings(speaker) | {"channels": (microphone.channels, speaker.channels)}
         wanted = [(sd.Stream, both, duplex)]
     else:
@@ -168,6 +167,15 @@ def streaming(engine: Engine, link: Link, microphone: Device, speaker: Device) -
         for kind, callback, options in wanted:
             streams.opened.append(stack.enter_context(kind(callback=callback, **options)))
         yield streams
+
+
+def _in_step(microphone: Device, speaker: Device) -> bool:
+    """PulseAudio's two ends are not, and PortAudio then spins on most of a core to join them.
+
+    Any other name, "default" too, may hide PulseAudio.
+    """
+    is_one = (microphone.index, microphone.rate) == (speaker.index, speaker.rate)
+    return is_one and ("(hw:" in speaker.name or speaker.name == "pipewire")
 
 
 def _settings(device: Device) -> dict[str, Any]:

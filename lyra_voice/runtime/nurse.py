@@ -35,9 +35,7 @@ class Nurse:
         gap = health.tick()
         if gap > _SLEEP_SECONDS and sound.flowing and not sound.on_pipes:
             self._end_reply()
-            sound.reopen(
-                f"Lyra stood still for {gap:.0f} s, as in a suspend, and starts again."
-            )
+            sound.reopen(f"Lyra stood still for {gap:.0f} s, as in a suspend, and starts again.")
         for part in (sound, self._ear.worker, self._voice.worker):
             part.watch()
         if sound.setup.speaker:

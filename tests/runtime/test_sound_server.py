@@ -10,10 +10,10 @@ import pytest
 
 from lyra_voice.core.sound import RATE
 from tests.support.processes import lyra, read_events, wait_for
-from tests.support.pulse import sound_server
+from tests.support.pulse import PipeWire, Pulse, sound_server
 from tests.support.voices import STORY, frames, silence, spoken, transcript
 
-TWO_STREAMS = ("--set", "audio.input_device=pulse", "--set", "audio.output_device=default")
+DUPLEX = ("--set", "audio.input_device=pipewire", "--set", "audio.output_device=pipewire")
 
 
 def closures(pulse, count=1):
@@ -22,9 +22,11 @@ def closures(pulse, count=1):
     return read_events(pulse.events, "closure")
 
 
-@pytest.mark.parametrize("devices", [(), TWO_STREAMS], ids=["duplex", "two streams"])
-def test_a_spoken_request_gets_a_spoken_answer(devices):
-    with sound_server() as pulse:
+@pytest.mark.parametrize(
+    ("server", "devices"), [(PipeWire, DUPLEX), (Pulse, ())], ids=["duplex", "two streams"]
+)
+def test_a_spoken_request_gets_a_spoken_answer(server, devices):
+    with sound_server(server) as pulse:
         pulse.start_lyra(*devices)
         recording = pulse.record()
         pulse.play(np.append(silence(0.5), spoken("Lyra, set a timer for seven minutes.")))

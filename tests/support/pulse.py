@@ -41,6 +41,7 @@ _PIPEWIRE = {
 _PIPEWIRE_ALSA = """
 pcm_type.pipewire {{ lib "{plugin}" }}
 pcm.!default {{ type pipewire }}
+pcm.!pipewire {{ type pipewire }}
 """
 
 
