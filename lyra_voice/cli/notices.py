@@ -119,9 +119,9 @@ def senders(
 def _senders_of(folder: Path) -> list[dict[str, Any]]:
     with contextlib.suppress(control.NotRunningError):
         return list(control.ask(folder, {"command": "senders"})["senders"])
-    from lyra_voice.adapters.database import FILE, Database
+    from lyra_voice.adapters.database import Database, exists_in
 
-    if not (folder / FILE).exists():
+    if not exists_in(folder):
         return []
     with contextlib.closing(Database(folder, only_reading=True)) as database:
         return dyads.listing(database.records(), time.time())

@@ -62,11 +62,11 @@ def reset_judgement(
 
 
 def _stored_account(folder: Path) -> dict[str, Any]:
-    from lyra_voice.adapters.database import FILE, Database
+    from lyra_voice.adapters.database import Database, exists_in
     from lyra_voice.mind.communication.ledger import recent_reasons
     from lyra_voice.mind.reflection import DECISIONS_KEPT, stored_in
 
-    if not (folder / FILE).exists():
+    if not exists_in(folder):
         return {}
     with contextlib.closing(Database(folder, only_reading=True)) as database:
         records = database.records()
@@ -74,11 +74,11 @@ def _stored_account(folder: Path) -> dict[str, Any]:
 
 
 def _drop_stored(folder: Path) -> None:
-    from lyra_voice.adapters.database import FILE, Database
+    from lyra_voice.adapters.database import Database, exists_in
     from lyra_voice.core.commands import Store
     from lyra_voice.mind.reflection import RECORD
 
-    if (folder / FILE).exists():
+    if exists_in(folder):
         with contextlib.closing(Database(folder)) as database:
             database.change(Store(None, drop=(RECORD,)), RealClock()())
 

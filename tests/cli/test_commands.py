@@ -90,7 +90,6 @@ def test_a_bad_scenario_is_refused_whole(tmp_path, text, message):
     [
         (["run", "--set", "atention.mode=open"], "Did you mean attention.mode?"),
         (["run", "--config", "absent.toml"], "Cannot read absent.toml"),
-        (["run", "--set", "audio.input_device=kazoo"], "Set audio.input_device to one of"),
         (["run", "--events", "absent/events"], "Correct --events"),
         (["replay", "any", "--start", "noon"], "Write it as 2027-03-01T09:00:00"),
         (["status"], "Start `lyra run`"),

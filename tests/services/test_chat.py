@@ -47,7 +47,7 @@ def test_with_no_model_lyra_does_not_know(lyra_with):
 
 def test_greetings_and_the_name_need_no_model(lyra_with):
     lyra = lyra_with("attention.name=hal")
-    assert lyra("chat.greet", "good morning").startswith("Hello.")
+    assert lyra("chat.greet", "good morning") == "Good morning."
     assert lyra("chat.greet", "hi, how are you").startswith("I'm fine")
     assert lyra("chat.identity", "who are you").startswith("I'm Hal, a voice assistant")
 
