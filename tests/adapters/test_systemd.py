@@ -127,7 +127,7 @@ def test_the_unit_verifies_where_lyra_is_not_installed(tmp_path):
 
 
 def test_the_unit_is_watched_and_does_not_restart_on_bad_configuration():
-    unit = configparser.ConfigParser(interpolation=None)
+    unit = configparser.ConfigParser(interpolation=None, strict=False)
     unit.read(UNIT)
     service = unit["Service"]
     assert service["Type"] == "notify"

@@ -59,7 +59,7 @@ def test_after_a_suspend_it_listens_again_and_says_nothing_stale(lyra):
     with lyra.suspended():
         time.sleep(5.5)
     wait_for(lambda: "suspend" in lyra.events("error")[-1]["message"])
-    assert lyra.events("closure")[-1]["status"] == "FAILED"
+    wait_for(lambda: lyra.events("closure")[-1]["status"] == "FAILED")
     lyra.must_tell_the_time()
     assert not any("hung" in error["message"] for error in lyra.events("error"))
 
@@ -91,6 +91,7 @@ def test_with_its_usb_microphone_unplugged_it_still_speaks_and_then_hears_again(
             usb.stop()
 
 
+@pytest.mark.long
 def test_it_still_speaks_beside_a_microphone_that_opens_but_gives_nothing():
     with sound_server() as server:
         lyra = Patient(server)

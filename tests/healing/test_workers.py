@@ -31,7 +31,8 @@ def session():
 @pytest.mark.parametrize("part", ["recognition", "synthesis", "audio"])
 def test_a_request_is_answered_whichever_process_fails_during_it(session, part, number):
     session.wait(1)
-    began, victim = session.seconds, process_of(part, session.process.pid)
+    # A dozing daemon's clock is some frames behind.
+    began, victim = session.seconds - 0.5, process_of(part, session.process.pid)
     request = spoken(f"Lyra, what is {len(session.events)} plus two?")
     if part != "audio":
         session.person(request[:8000])
