@@ -10,6 +10,7 @@ import argparse
 import contextlib
 import itertools
 import os
+import re
 import signal
 import statistics
 import time
@@ -87,9 +88,11 @@ class Kitchen:
     def live_through(self, number: int, fault: str) -> None:
         lyra = self.lyra
         self._break(fault)
-        self._expect("the request after a fault", "Lyra, what time is it?", "It's ")
+        self._expect("the request after a fault", "Lyra, what time is it?", "[AP]M|noon|midnight")
         figures = self._timed("Lyra, what is the date today?")
-        self._expect("other requests", f"Lyra, what is {number + 11} times three?", " is ")
+        self._expect(
+            "other requests", f"Lyra, what is {number + 11} times three?", str(3 * (number + 11))
+        )
         self._expect("other requests", "Lyra, add milk to the shopping list.", "milk")
 
         lyra.command("say", text=STORY)
@@ -124,7 +127,7 @@ class Kitchen:
         rested = _processor_seconds(self.lyra)
         time.sleep(_IDLE_SECONDS)
         before = _processor_seconds(self.lyra)
-        self._expect("other requests", request, "It's ")
+        self._expect("other requests", request, str(time.localtime().tm_year))
         heard, said = self.lyra.events("heard")[-1], self.lyra.events("say")[-1]
         return {
             "% of a core at rest": 100 * (before - rested) / _IDLE_SECONDS,
@@ -136,7 +139,7 @@ class Kitchen:
         closure = {"played": "", "status": None}
         with contextlib.suppress(AssertionError):
             closure = self.lyra.answer_to(request)
-        right = words in closure["played"] and closure["status"] == status
+        right = bool(re.search(words, closure["played"])) and closure["status"] == status
         if not right:
             print(f"  {request!r} got {closure}, after {self.lyra.events('heard')[-1:]}")
         self.tallies[what].append(right)

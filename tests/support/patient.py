@@ -36,10 +36,14 @@ class Patient:
         wait_for(lambda: (now := self.status())["doing"] == "listening" and not now["problems"])
 
     def answer_to(self, request):
-        """The closure of its reply."""
+        """The closure of its reply. A long pause after the name gets a chime, which is none."""
         before = len(self.events("closure"))
         self.room.play(spoken(request))
-        return wait_for(lambda: self.events("closure")[before:], seconds=30)[0]
+
+        def replies():
+            return [closure for closure in self.events("closure")[before:] if closure["played"]]
+
+        return wait_for(replies, seconds=30)[0]
 
     def must_tell_the_time(self):
         self.wait_until_well()
