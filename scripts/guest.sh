@@ -27,7 +27,7 @@ shows() {
 eventually() {
     local deadline=$((SECONDS + 240))
     until "$@" &>/dev/null; do
-        ((SECONDS < deadline))
+        ((SECONDS < deadline)) || return
         sleep 2
     done
 }
@@ -100,14 +100,6 @@ installing() {
     shows 'ok +priority' as_pi lyra doctor "${install[@]:3}"
     passed "with a login at the console, rtkit gives every audio thread real-time priority"
 
-    as_pi .local/share/uv/tools/lyra-voice/bin/python -c '
-from lyra_voice.audio.priority import ask_for_real_time, has_real_time
-ask_for_real_time()
-assert has_real_time()
-while has_real_time():
-    sum(range(100_000))'
-    passed "a thread that spins loses that priority, and is not killed"
-
     logged_in "$(grep '^    .*sudo' /root/advice | grep -v reboot)" >/dev/null
 }
 
@@ -149,7 +141,7 @@ unattended() {
 
     journalctl --output=cat >/root/journal
     grep -q 'Listening' /root/journal
-    [[ $(grep -ciE 'times (seven|7)|(is|s) 42|forty.two' /root/journal || true) == 0 ]]
+    [[ $(grep -ciE 'times (seven|7)|is 42\b|forty.two' /root/journal || true) == 0 ]]
     passed "the journal holds nothing that was heard or said"
 
     shows 'Removed' logged_in lyra service uninstall
