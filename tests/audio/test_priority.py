@@ -62,3 +62,18 @@ def test_a_refusal_ends_the_asking(tmp_path):
 )
 def test_lyra_goes_on_without_rtkit(tmp_path, busctl):
     assert not ask(tmp_path, busctl, seconds=0.2)[0]
+
+
+SPIN = """
+from lyra_voice.audio.priority import ask_for_real_time, has_real_time
+ask_for_real_time()
+print(has_real_time())
+while has_real_time():
+    sum(range(100_000))
+"""
+
+
+def test_a_thread_that_spins_loses_its_priority_and_is_not_killed():
+    had_it = subprocess.check_output([sys.executable, "-c", SPIN], text=True, timeout=PATIENCE)
+    if had_it.strip() == "False":
+        pytest.skip("this user may not have real-time priority")
