@@ -4,6 +4,7 @@ Two rings, each with one writer and one reader. A writer stores the data before 
 counter, and counters only grow, so neither side ever takes a lock or waits for the other.
 """
 
+import ctypes
 import mmap
 import os
 import tempfile
@@ -14,6 +15,7 @@ import numpy as np
 
 from lyra_voice.core.sound import FRAME, FRAMES_PER_SECOND, Frame, Samples
 
+_MFD_CLOEXEC = 1
 _HEARD_FRAMES = 30 * FRAMES_PER_SECOND
 _SPEECH_SAMPLES = 1 << 18  # over five seconds at 48 kHz
 
@@ -101,9 +103,9 @@ class Link:
     @classmethod
     def create(cls) -> Self:
         """The memory has no name, so nothing is left behind however the processes end."""
-        if hasattr(os, "memfd_create"):
-            descriptor = os.memfd_create("lyra-audio")
-        else:
+        # Not by `os`, where some builds of Python lack it: a file would put sound on the disk.
+        in_memory = getattr(ctypes.CDLL(None), "memfd_create", lambda *_: -1)
+        if (descriptor := in_memory(b"lyra-audio", _MFD_CLOEXEC)) < 0:
             descriptor, path = tempfile.mkstemp()
             os.unlink(path)  # noqa: PTH108
         os.ftruncate(descriptor, _LAYOUT.itemsize)

@@ -9,7 +9,7 @@ from lyra_voice.runtime.sound_system import SoundSystem
 from lyra_voice.runtime.voice import Voice
 
 _SLEEP_SECONDS = 5.0
-_STALE_SECONDS = 10.0  # for so long a reply waits for a voice that has failed
+_STALE_SECONDS = 10.0  # for so long a reply waits for a speaker that has failed
 _DEAF_SECONDS = 60.0
 
 
@@ -49,7 +49,7 @@ class Nurse:
         if sound.flowing and self._ear.worker.warm and not zeros:
             self._heard_at = now
         voiceless = not (sound.can_play and self._voice.worker.warm)
-        if not (voiceless and self._conductor.speaker.playback):
+        if sound.can_play or not self._conductor.speaker.playback:
             self._spoke_at = now
         elif now - self._spoke_at > _STALE_SECONDS:
             self._end_reply()

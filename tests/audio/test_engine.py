@@ -1,5 +1,7 @@
 import contextlib
 import os
+import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -143,3 +145,10 @@ def test_dozing_loses_no_sample_and_ends_with_the_first_sound():
     assert rings[-17:] == list(range(503, 520))
     assert np.array_equal([frame.samples for frame in taken[1:]], heard[:-1])
     assert any(frame.voice for frame in taken[500:505])
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere it is an unnamed file")
+def test_what_is_heard_stays_off_the_disk_on_a_python_without_memfd(monkeypatch):
+    monkeypatch.delattr(os, "memfd_create", raising=False)
+    link = Link.create()
+    assert str(Path(f"/proc/self/fd/{link.descriptor}").readlink()).startswith("/memfd:")

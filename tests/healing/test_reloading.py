@@ -101,6 +101,7 @@ def test_a_token_is_read_again_from_its_file(session, tmp_path):
     assert urllib.request.urlopen(request).status < 300
 
 
+@pytest.mark.long
 def test_a_misspelt_device_is_refused_and_the_old_one_stays_open(tmp_path):
     file = tmp_path / "config.toml"
     file.write_text("")
@@ -115,6 +116,7 @@ def test_a_misspelt_device_is_refused_and_the_old_one_stays_open(tmp_path):
         wait_for(lambda: (patient.status()["audio"]["microphone"] or {}).get("name") == "pulse")
 
 
+@pytest.mark.long
 def test_closing_its_terminal_ends_it(tmp_path):
     window, terminal = pty.openpty()
     command = [LYRA, "run", "--audio=stdio", "--state-dir", tmp_path, "--events", tmp_path / "log"]

@@ -103,6 +103,7 @@ def test_it_still_speaks_beside_a_microphone_that_opens_but_gives_nothing():
         lyra.must_tell_the_time()
 
 
+@pytest.mark.long
 def test_it_takes_no_card_from_a_sound_server_that_is_restarting():
     with sound_server() as server, sound_server() as card:
         server.add_alsa_devices(USB.format(card.folder))

@@ -43,7 +43,7 @@ def status(tmp_path, monkeypatch, hub):
     """A healthy daemon's, served on the state folder. `test_sound.py` has a real one."""
     device = {"name": "pulse", "rate": 48_000, "index": 0}
     status = {"version": __version__, "pid": 7, "doing": "listening", "muted": False}
-    status |= {"uptime_seconds": 600, "profile": "pi5"}
+    status |= {"uptime_seconds": 600, "profile": "pi5", "problems": []}
     status["audio"] = {"microphone": device, "speaker": device, "level_db": -50.0}
     status["audio"] |= {"dropouts": 2, "realtime_priority": True}
     status["reflex"] = {"cautious": False, "trust": 1, "echo_removed_db": 25, "echo_delay_ms": 80}

@@ -60,6 +60,6 @@ class Examination:
         if status["version"] != __version__:
             detail = f"Lyra {status['version']} is running, but {__version__} is installed."
             return Finding(Verdict.WARNING, detail, "Restart Lyra.")
-        if status["problems"]:
+        if status.get("problems"):  # a daemon from before an upgrade may not list them
             return explained(status["problems"][0])
         return Finding(Verdict.OK, "Lyra is {doing}, as process {pid}.".format(**status))
