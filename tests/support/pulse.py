@@ -14,7 +14,7 @@ import numpy as np
 import pytest
 
 from lyra_voice.core.sound import RATE, from_pcm, to_pcm
-from tests.support.processes import LYRA, read_events, wait_for
+from tests.support.processes import LYRA, PATIENCE, read_events, wait_for
 
 _RAW = ["--raw", "--format=s16le", "--rate=16000", "--channels=1", "--latency-msec=30"]
 _MICROPHONE = "module-remap-source source_name=microphone master=room.monitor"
@@ -143,12 +143,10 @@ class Pulse:
         return process
 
     def play(self, sound):
-        self._run(
-            ["pacat", "--device=room", *_RAW],
-            input=to_pcm(sound),
-            check=True,
-            preexec_fn=_as_on_a_desktop,
-        )
+        # On a closed pipe pacat spins, and at real-time priority two would starve both cores.
+        (file := self.folder / "played.raw").write_bytes(to_pcm(sound))
+        command = ["pacat", "--device=room", *_RAW, file]
+        self._run(command, check=True, timeout=PATIENCE, preexec_fn=_as_on_a_desktop)
 
     def record(self):
         """Returns a function that gives all that the speaker has played since."""
