@@ -147,7 +147,7 @@ unattended() {
     shows 'Removed' logged_in lyra service uninstall
     shows 'not installed' as_pi lyra service status
     is LoadState not-found
-    [[ -z $(pgrep --full 'lyra_voice|lyra run') ]]
+    [[ -z $(pgrep --full 'lyra_voice|lyra run' || true) ]]
     passed "uninstall leaves no unit and no process"
 }
 
