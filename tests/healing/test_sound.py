@@ -69,7 +69,7 @@ def test_a_microphone_that_gives_only_zeros_is_reported_and_opened_again(lyra):
     family = children(lyra.process.pid)
     lyra.server.pactl("set-source-mute", "microphone", "1")
     lyra.wait_for_problem("only zeros")
-    wait_for(lambda: "check my microphone" in lyra.events("say")[-1]["text"])
+    wait_for(lambda: (said := lyra.events("say")) and "check my microphone" in said[-1]["text"])
     assert len(set(family) - set(children(lyra.process.pid))) == 1
     lyra.server.pactl("set-source-mute", "microphone", "0")
     lyra.must_tell_the_time()
