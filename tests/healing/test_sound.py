@@ -66,6 +66,7 @@ def test_after_a_suspend_it_listens_again_and_says_nothing_stale(lyra):
 
 @pytest.mark.long
 def test_a_microphone_that_gives_only_zeros_is_reported_and_opened_again(lyra):
+    lyra.wait_until_well()  # the first sound brings a new voice process, for its rate
     family = children(lyra.process.pid)
     lyra.server.pactl("set-source-mute", "microphone", "1")
     lyra.wait_for_problem("only zeros")
