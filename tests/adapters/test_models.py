@@ -8,17 +8,20 @@ import sys
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
+from huggingface_hub import constants
 
-from lyra_voice.adapters.models import ensure_recogniser, ensure_voice, manifest, web
+from lyra_voice.adapters.models import ensure_recogniser, ensure_voice, manifest
 from lyra_voice.core import paths
 from lyra_voice.core.errors import LyraError
 
 COMMIT = "c0" * 20
 VOICE = "de_DE-anna-x_low"
 ONNX = f"rhasspy/piper-voices/de/de_DE/anna/x_low/{VOICE}.onnx"
-WEIGHTS = random.Random(0).randbytes(100_000)
+CHUNK = 1 << 16
+WEIGHTS = random.Random(0).randbytes(4 * CHUNK)
 SETTINGS = b'{"audio": {"sample_rate": 16000}}'
 WHISPER = {
     "model.bin": WEIGHTS,
@@ -30,13 +33,17 @@ FETCH_VOICE = f"from lyra_voice.adapters.models import ensure_voice; ensure_voic
 
 
 class Hub(ThreadingHTTPServer):
-    """Like the real one: a large file redirects to storage, a small one has a git blob id."""
+    """Like the real one: a large file redirects to storage, and a small one to the Hub's cache.
+
+    That second redirect has a git blob id, and no length but its own.
+    """
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Handler)
         self.files = {ONNX: WEIGHTS, f"{ONNX}.json": SETTINGS}
         self.revisions = {"main", COMMIT}
         self.requests = 0
+        self.headers = []
         self.sent = []  # (file, offset) for each body
         self.cuts = []  # how many bytes each of the next large bodies gets
         self.hold = None  # an event to wait for at a cut, before hanging up
@@ -54,8 +61,11 @@ class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         hub = self.server
         hub.requests += 1
+        hub.headers.append(str(self.headers).lower())
+        if self.path.startswith("/api/resolve-cache/"):
+            return self.send_file(self.path.removeprefix("/api/resolve-cache/"), [])
         if self.path.startswith("/storage/"):
-            return self.send_file(self.path.removeprefix("/storage/"), "opaque", hub.cuts)
+            return self.send_file(self.path.removeprefix("/storage/"), hub.cuts)
         repo, _, rest = self.path[1:].partition("/resolve/")
         revision, _, path = rest.partition("/")
         name = f"{repo}/{path}"
@@ -66,7 +76,12 @@ class Handler(BaseHTTPRequestHandler):
         content = hub.files[name]
         if len(content) < 1000:
             blob_id = hashlib.sha1(b"blob %d\0" % len(content) + content).hexdigest()
-            return self.send_file(name, blob_id, [])
+            cached = {
+                "Location": f"/api/resolve-cache/{name}",
+                "X-Linked-Etag": f'"{blob_id}"',
+                "X-Repo-Commit": COMMIT,
+            }
+            return self.answer(307, cached, b"Temporary Redirect. Redirecting to the cache")
         linked = {
             "Location": f"/storage/{name}",
             "X-Linked-Etag": f'"{hashlib.sha256(content).hexdigest()}"',
@@ -77,18 +92,25 @@ class Handler(BaseHTTPRequestHandler):
 
     do_HEAD = do_GET
 
-    def answer(self, status, headers):
+    def answer(self, status, headers, body=b""):
         self.send_response(status)
-        for key, value in headers.items():
+        for key, value in ({"Content-Length": len(body)} | headers).items():
             self.send_header(key, value)
         self.end_headers()
+        if self.command == "GET":
+            self.wfile.write(body)
 
-    def send_file(self, name, etag, cuts):
+    def send_file(self, name, cuts):
         hub = self.server
         wanted = self.headers.get("Range") if hub.honours_ranges else None
         offset = int(wanted.removeprefix("bytes=").rstrip("-")) if wanted else 0
         body = hub.files[name][offset:]
-        self.answer(206 if wanted else 200, {"Content-Length": len(body), "ETag": f'"{etag}"'})
+        headers = {"Content-Length": len(body), "ETag": '"opaque"'}
+        if wanted:
+            headers["Content-Range"] = (
+                f"bytes {offset}-{offset + len(body) - 1}/{offset + len(body)}"
+            )
+        self.answer(206 if wanted else 200, headers)
         if self.command == "HEAD":
             return
         hub.sent.append((name, offset))
@@ -111,6 +133,8 @@ def hub(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     monkeypatch.delenv("HF_HUB_OFFLINE", raising=False)
+    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
+    monkeypatch.setattr("huggingface_hub.file_download.time", SimpleNamespace(sleep=lambda _: None))
     yield server
     if server.hold:
         server.hold.set()
@@ -169,7 +193,7 @@ def test_models_that_are_there_need_no_network_and_no_heavy_import(hub):
     )
     run = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
     assert (run.returncode, run.stderr, hub.requests) == (0, "", 0)
-    assert not {"numpy", "ctranslate2", "rich", "http.client"} & set(run.stdout.split())
+    assert not {"numpy", "ctranslate2", "rich", "huggingface_hub"} & set(run.stdout.split())
 
 
 @pytest.mark.parametrize("name", ["new/name", "old/name"])
@@ -188,29 +212,29 @@ def test_a_repo_without_a_tokenizer_is_refused_before_any_download(hub):
 
 
 def test_a_dropped_connection_resumes_where_it_stopped(hub):
-    hub.cuts = [10_000, 0, 20_000]
+    hub.cuts = [CHUNK, 0, 2 * CHUNK]
     assert ensure_voice(VOICE).read_bytes() == WEIGHTS
-    assert hub.offsets() == [0, 10_000, 10_000, 30_000]
+    assert hub.offsets() == [0, CHUNK, CHUNK, 3 * CHUNK]
 
 
 def test_a_server_that_ignores_ranges_still_gives_the_right_file(hub):
-    hub.cuts, hub.honours_ranges = [10_000], False
+    hub.cuts, hub.honours_ranges = [CHUNK], False
     assert ensure_voice(VOICE).read_bytes() == WEIGHTS
 
 
 def test_a_download_that_stays_cut_off_fails_and_the_next_one_resumes(hub):
-    hub.cuts = [10_000] + [0] * 20
+    hub.cuts = [CHUNK] + [0] * 20
     assert "check the network" in complaint(ensure_voice, VOICE)
     hub.cuts, hub.sent = [], []
     assert ensure_voice(VOICE).read_bytes() == WEIGHTS
-    assert hub.offsets() == [10_000]
+    assert hub.offsets() == [CHUNK]
 
 
 def test_a_second_fetch_waits_for_the_first_and_takes_over_when_that_is_killed(hub):
-    hub.cuts, hub.hold = [60_000], threading.Event()
+    hub.cuts, hub.hold = [CHUNK], threading.Event()
     with start_fetch() as first:
         try:
-            while not (partial_file().exists() and partial_file().stat().st_size == 60_000):
+            while not (partial_file().exists() and partial_file().stat().st_size == CHUNK):
                 with pytest.raises(subprocess.TimeoutExpired):
                     first.wait(0.01)
             second = start_fetch()
@@ -220,7 +244,7 @@ def test_a_second_fetch_waits_for_the_first_and_takes_over_when_that_is_killed(h
             first.kill()
     second.communicate()
     assert second.returncode == 0
-    assert hub.offsets() == [0, 60_000]
+    assert hub.offsets() == [0, CHUNK]
     assert ensure_voice(VOICE).read_bytes() == WEIGHTS
 
 
@@ -286,13 +310,13 @@ def test_a_pinned_model_must_match_the_manifest_whatever_the_server_claims(hub, 
 
 
 @pytest.mark.parametrize("name", [VOICE, "en_US-ljspeech-medium"])
-@pytest.mark.parametrize(("silent", "cause"), [(False, "refused"), (True, "no answer")])
+@pytest.mark.parametrize(("silent", "cause"), [(False, "refused"), (True, "timed out")])
 def test_a_dead_network_is_named(monkeypatch, name, silent, cause):
     with socket.socket() as port:
         port.bind(("127.0.0.1", 0))
         if silent:
             port.listen()
-            monkeypatch.setattr(web, "_CONNECT_DEADLINE_S", 0.05)
+            monkeypatch.setattr(constants, "HF_HUB_ETAG_TIMEOUT", 0.05)
         monkeypatch.setenv("HF_ENDPOINT", f"https://127.0.0.1:{port.getsockname()[1]}")
         message = complaint(ensure_voice, name)
     assert cause in message
@@ -300,9 +324,17 @@ def test_a_dead_network_is_named(monkeypatch, name, silent, cause):
 
 
 def test_offline_mode_sends_nothing(hub, monkeypatch):
-    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
     assert "HF_HUB_OFFLINE" in complaint(ensure_voice, VOICE)
     assert hub.requests == 0
+
+
+def test_the_hub_gets_no_token_and_no_word_of_what_else_is_installed(hub, monkeypatch):
+    monkeypatch.setenv("HF_TOKEN", "hf_secret")
+    monkeypatch.setattr("huggingface_hub.utils._headers.is_torch_available", lambda: True)
+    ensure_voice(VOICE)
+    assert hub.requests == 8  # for each file: describe, find, ask, follow the redirect
+    assert not [sent for sent in hub.headers if "hf_secret" in sent or "torch" in sent]
 
 
 def test_too_little_room_is_found_before_downloading(hub, pin_voice):

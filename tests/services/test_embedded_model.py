@@ -76,7 +76,7 @@ def test_a_missing_model_is_not_fetched_in_the_middle_of_a_question(
     lyra_with, tmp_path, monkeypatch
 ):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
-    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
     ask = lyra_with("chat.embedded=135M")
     assert "lyra models fetch" in ask("chat.ask", FRANCE)
     assert "has not been downloaded" in ask.of("error")[0]["message"]

@@ -157,7 +157,7 @@ def test_an_addition_that_replaces_the_command_is_pointed_out():
 )
 def test_nothing_is_installed_that_could_not_run(systemd, monkeypatch, setting, cause):
     monkeypatch.setattr(models, "fetch", FETCH)
-    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
     with pytest.raises(LyraError, match=cause) as refusal:
         run("install", "--set", setting)
     assert "hunter2" not in str(refusal.value)

@@ -11,6 +11,7 @@ _GIT_BLOB_ID_LENGTH = 40
 class RemoteFile:
     path: str
     size: int
+    """0 for a small file outside the manifest, whose size the Hub does not give."""
     checksum: str
     """SHA-256, or a git blob id, which is all that the Hub publishes for a small file."""
 
@@ -19,10 +20,8 @@ class RemoteFile:
         return PurePosixPath(self.path).name
 
     def matches(self, local: Path) -> bool:
-        if not local.is_file() or local.stat().st_size != self.size:
-            return False
         if len(self.checksum) == _GIT_BLOB_ID_LENGTH:
-            blob = b"blob %d\0" % self.size + local.read_bytes()
+            blob = b"blob %d\0" % local.stat().st_size + local.read_bytes()
             return hashlib.sha1(blob, usedforsecurity=False).hexdigest() == self.checksum
         return sha256_of(local) == self.checksum
 
