@@ -18,6 +18,7 @@ GAP = 3.0  # between rounds: room to say "stop"
 _PATIENCE = 3.0  # how long a ring waits for a sentence to end, Lyra's or a person's
 _ROUNDS_TO_FULL_VOLUME = 6
 _ROUNDS_OF_A_REMINDER = 3
+_AGAIN_AFTER = (300, 900, 1800, 3600)  # seconds since a reminder that nobody answered fell due
 _DRIFT, _STEP = 0.5, 30.0  # seconds by which the wall clock has moved against the steady one
 _WEEK = timedelta(days=7)
 
@@ -39,6 +40,8 @@ def tick(state: State) -> Iterator[Command]:
     now = state.now.elapsed
     if abs(moved := state.now.origin - state.origin) > _DRIFT:
         yield from _follow_the_clock(state, moved)
+    if not state.ring:
+        _remind_again(state)
     if due := [timer for timer in state.timers if timer.due <= now and not timer.rung]:
         yield from _go_off(state, sorted(due, key=lambda timer: timer.due))
     ring = state.ring
@@ -56,7 +59,8 @@ def tick(state: State) -> Iterator[Command]:
 
 
 def next_deadline(state: State) -> float:
-    return min((timer.due for timer in state.timers if not timer.rung), default=math.inf)
+    again = (moment for moment, _ in _next_tries(state))
+    return min((*(t.due for t in state.timers if not t.rung), *again), default=math.inf)
 
 
 def dismiss(state: State) -> Iterator[Command]:
@@ -128,7 +132,8 @@ def _go_off(state: State, due: Sequence[Timer]) -> Iterator[Command]:
         state.ring = Ring((*(state.ring.timers if state.ring else ()), *fresh), now, next_at=now)
     elif not state.reply and not state.config.quiet.covers(state.now.wall.time()):
         speech = floor.phrase(state, list(news_of(state, late)), Tone.CHIME)
-        ids = tuple(timer.id for timer in late)
+        # The room may be empty, so a reminder stays missed until somebody speaks.
+        ids = tuple(timer.id for timer in late if timer.kind is not Kind.REMINDER)
         yield from floor.speak(state, speech, Purpose.ANNOUNCEMENT, tells_of=ids)
 
 
@@ -149,6 +154,31 @@ def _occurrence(state: State, timer: Timer) -> Timer:
         if t.at and (t.kind, t.label, t.at.time()) == (timer.kind, timer.label, timer.at.time())
     )
     return replace(last, id=next(stale, None) or state.new_id(), rung=True, repeats=frozenset())
+
+
+def _next_tries(state: State) -> Iterator[tuple[float, Timer]]:
+    """Counted from when each fell due, so that a restart changes nothing."""
+    for timer in state.missed_timers if state.medium is not Medium.CALLS else ():
+        if timer.kind is Kind.REMINDER:
+            moments = (timer.due + wait for wait in _AGAIN_AFTER)
+            yield from ((moment, timer) for moment in moments if moment > state.reminded_until)
+
+
+def _remind_again(state: State) -> None:
+    """It follows nobody into the quiet hours, unless it was set for them."""
+    now, wall, quiet = state.now.elapsed, state.now.wall, state.config.quiet
+    again = {
+        timer.id: timer
+        for moment, timer in _next_tries(state)
+        if 0 <= now - moment < state.config.ring.seconds
+        and (
+            not quiet.covers(wall.time())
+            or quiet.covers((wall - timedelta(seconds=now - timer.due)).time())
+        )
+    }
+    state.reminded_until = now
+    if again:
+        state.ring = Ring(tuple(again.values()), now, next_at=now)
 
 
 def _has_reminded(state: State, ring: Ring) -> bool:

@@ -84,6 +84,8 @@ class State:
     now: Moment
     user: str = HOUSEHOLD
     medium: Medium = Medium.VOICE
+    region: str | None = None
+    """The country that Lyra is in, as two capitals."""
     affect: Affect = field(default_factory=Affect)
     judgement: Judgement = field(default_factory=Judgement)
     notices: Notices = field(default_factory=Notices)
@@ -99,6 +101,8 @@ class State:
     """In UTC, for the timers that an earlier run set."""
     just_stopped: tuple[Timer, ...] = ()
     stopped_at: float = NEVER
+    reminded_until: float = 0.0
+    """Missed reminders have had every further try that fell before this."""
 
     conversation: Summary | None = None
     conversation_name: str | None = None
