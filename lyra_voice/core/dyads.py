@@ -30,6 +30,7 @@ class Dyad:
     compatibility: float = _NEUTRAL
     last_contact: float = 0.0
     last_text: str = ""
+    """Never stored: a sender outlives the history."""
     judged: float = 0.0
     """When the compatibility last moved."""
     dissolved: bool = False
@@ -73,7 +74,9 @@ def key_of(sender: str) -> str:
 
 
 def as_record(dyad: Dyad) -> Record:
-    return Record(KIND, key_of(dyad.name), asdict(dyad))
+    fields = asdict(dyad)
+    del fields["last_text"]
+    return Record(KIND, key_of(dyad.name), fields)
 
 
 def dyads_in(records: Iterable[Record]) -> list[Dyad]:

@@ -7,6 +7,7 @@ from enum import StrEnum
 from lyra_voice.core.messages import Message
 from lyra_voice.core.priority import Priority
 
+NOTICE_KIND = "notice"
 QUIET_KIND = "quiet"
 """Of the record whose `until` ends a "be quiet", in seconds since 1970."""
 

@@ -4,12 +4,14 @@ Where a plan is empty, the communication loop does the rest: it knows what waits
 there are, and what it reads out stays out of the conversation's history.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 from lyra_voice.core import dyads
 from lyra_voice.core.dyads import Dyad
 from lyra_voice.core.meaning import Act, Request
-from lyra_voice.core.notices import QUIET_KIND, words_of
+from lyra_voice.core.messages import ANONYMOUS
+from lyra_voice.core.notices import NOTICE_KIND, QUIET_KIND, words_of
 from lyra_voice.core.records import Record
 from lyra_voice.core.vocabulary import singular
 from lyra_voice.skills import alarms, schedule
@@ -63,13 +65,14 @@ def mute(request: Request, world: World) -> Plan:
     known = dyads.dyads_in(world.kept(dyads.KIND))
     wanted = words_of(request.label or "") - _FILLERS
     named = _named(wanted, known)
-    meant = named or (_mentioning(wanted, known) if wanted else _just_heard(world))
+    meant = named or (_mentioning(wanted, known, world) if wanted else _just_heard(known, world))
     if not meant:
         if not wanted:
             return asking(Wanted.LABEL, request, "notice.whose")
         return refusing("notice.no_sender", label=request.label)
     names, critical = [dyad.name for dyad in meant], request.slots.get("critical") == "yes"
-    if wanted and not named and not request.confirmed:
+    # A whole sender is more than was asked for, and the nameless one is every script at once.
+    if (wanted or ANONYMOUS in names) and not named and not request.confirmed:
         return asking(Wanted.CONSENT, request, "notice.mute_whole_sender", names=names)
     silenced = [dyad.dissolve(critical_too=critical) for dyad in meant]
     phrase = "notice.muted_wholly" if silenced[0].critical_too else "notice.muted"
@@ -80,7 +83,7 @@ def mute(request: Request, world: World) -> Plan:
 def unmute(request: Request, world: World) -> Plan:
     known = dyads.dyads_in(world.kept(dyads.KIND))
     if wanted := words_of(request.label or "") - _FILLERS - {"everything", "all"}:
-        meant = _named(wanted, known) or _mentioning(wanted, known)
+        meant = _named(wanted, known) or _mentioning(wanted, known, world)
         if not meant:
             return refusing("notice.no_sender", label=request.label)
     elif not (meant := [dyad for dyad in known if dyad.dissolved]):
@@ -96,21 +99,24 @@ def _named(wanted: frozenset[str], known: Sequence[Dyad]) -> list[Dyad]:
     return exact or [dyad for dyad, name in names if name and (wanted <= name or name <= wanted)]
 
 
-def _mentioning(wanted: frozenset[str], known: Sequence[Dyad]) -> list[Dyad]:
+def _mentioning(wanted: frozenset[str], known: Sequence[Dyad], world: World) -> list[Dyad]:
     """People know what a notice was about, and seldom what its sender is called."""
-    found = [dyad for dyad in known if _stems(wanted) <= _stems(words_of(dyad.last_text))]
-    return sorted(found, key=lambda dyad: dyad.last_contact)[-1:]
+    notices = (kept.fields for kept in world.kept(NOTICE_KIND))
+    about = (n for n in notices if _stems(wanted) <= _stems(words_of(n["text"])))
+    return _last_sender(about, known)
 
 
-def _just_heard(world: World) -> list[Dyad]:
-    now = world.now.wall.timestamp()
-    return [
-        dyad
-        for dyad in dyads.dyads_in(world.kept(dyads.KIND))
-        if dyad.last_text
-        and dyad.last_text in world.last_reply
-        and now - max(dyad.last_contact, dyad.judged) < _JUST_HEARD_SECONDS
-    ][-1:]
+def _just_heard(known: Sequence[Dyad], world: World) -> list[Dyad]:
+    since = world.now.wall.timestamp() - _JUST_HEARD_SECONDS
+    notices = (kept.fields for kept in world.kept(NOTICE_KIND))
+    heard = (n for n in notices if n["text"] in world.last_reply and n["at"] > since)
+    return _last_sender(heard, known)
+
+
+def _last_sender(notices: Iterable[Mapping[str, Any]], known: Sequence[Dyad]) -> list[Dyad]:
+    latest = sorted((n for n in notices if n["sender"]), key=lambda n: n["at"])[-1:]
+    keys = [dyads.key_of(notice["sender"]) for notice in latest]
+    return [dyad for dyad in known if dyads.key_of(dyad.name) in keys]
 
 
 def _stems(words: frozenset[str]) -> frozenset[str]:

@@ -15,15 +15,15 @@ LONG = "It has finished all the pages, and the ink, the paper and the staples wi
 def test_what_did_i_miss_reads_what_quiet_hours_held_back_once(day):
     events = day(
         *(notify(1, f"Job {n} ended", "low") for n in range(12)),
-        notify(2, "Stale", ttl=5),
+        notify(2, "Stale", "low", ttl=5),
         *(hear(at, "Lyra, what did I miss?") for at in (60, 120, 180)),
         start="2027-03-01T03:00",
         settings=["quiet.hours=22:00-07:00"],
     )
-    assert events.said[0].startswith("12 notices. Job 0 ended. Job 1 ended.")
-    assert events.said[0].endswith("Job 9 ended. Ask again for the other 2.")
+    assert events.said[0].startswith("13 notices. Job 0 ended. Job 1 ended.")
+    assert events.said[0].endswith("Job 9 ended. Ask again for the other 3.")
     assert events.said[1:] == [
-        "2 notices. Job 10 ended. Job 11 ended.",
+        "3 notices. Job 10 ended. Job 11 ended. From 2 minutes ago: Stale.",
         "You haven't missed anything.",
     ]
 

@@ -5,6 +5,7 @@ remarks.py      Lyra has something of its own to say
 inhibitions.py  what holds it back now
 review.py       each waiting notice goes to the decision loop (decision.py, pressure.py)
 reading.py      it is spoken, and its reception moves the sender's standing
+missed.py       one that expired unheard is kept, to be told when someone is there
 ledger.py       every outcome is stored and reported
 """
 
@@ -27,7 +28,7 @@ from lyra_voice.core.notices import (
 from lyra_voice.mind.communication import arrival, inhibitions, intercom, ledger, reading, remarks
 from lyra_voice.mind.communication.decision import CommunicationDecisionLoop
 from lyra_voice.mind.communication.review import review
-from lyra_voice.mind.state import State
+from lyra_voice.mind.state import Purpose, State
 
 _LISTEN_FIRST_SECONDS = 2.0
 _BREATH_SECONDS = 5.0
@@ -44,6 +45,8 @@ def observe(state: State, event: events.Event) -> Iterator[Command]:
         return
     notices = state.notices = state.notices.copy()
     remarks.watch(state, event)
+    if state.reply and state.reply.purpose in (Purpose.ANSWER, Purpose.APOLOGY):
+        notices.answer = state.reply.id
     yield from _handle(state, event)
     if state.last_done is not notices.obeyed:
         notices.obeyed = state.last_done
@@ -52,7 +55,8 @@ def observe(state: State, event: events.Event) -> Iterator[Command]:
     if notices.stop_wanted and not notices.readings:
         notices.stop_wanted = False
         yield from reading.stop(state)
-    if notices.waiting or notices.missed_wanted or notices.wake_at < math.inf:
+    has_news = notices.waiting or notices.missed_wanted or notices.just_answered
+    if has_news or notices.wake_at < math.inf:
         yield from review(state)
 
 
@@ -74,7 +78,7 @@ def _handle(state: State, event: events.Event) -> Iterator[Command]:
     notices, now = state.notices, state.now.elapsed
     match event:
         case events.Restored():
-            _start(state)
+            yield from _start(state)
         case NoticeArrived(message):
             yield from arrival.take(state, message)
         case events.Stored():
@@ -95,6 +99,8 @@ def _handle(state: State, event: events.Event) -> Iterator[Command]:
             answered = all(read.reply != event.reply for read in notices.readings)
             follow_up = min(state.attentive_until, now + state.config.notices.pause_seconds)
             notices.breath_until = max(now + _BREATH_SECONDS, follow_up if answered else now)
+            completed = event.status is events.Status.COMPLETED
+            notices.just_answered = completed and event.reply == notices.answer
             yield from reading.close(state, event)
         case Ailing(deaf=deaf):
             notices.ailing, notices.owned_up = event, deaf and notices.owned_up
@@ -109,12 +115,12 @@ def _handle(state: State, event: events.Event) -> Iterator[Command]:
             intercom.confirm(state, event)
 
 
-def _start(state: State) -> None:
+def _start(state: State) -> Iterator[Command]:
     """Also after something has been forgotten, so nothing that holds words may be kept."""
     notices, settings = state.notices, state.config.notices
     notices.loop, notices.last_reading = CommunicationDecisionLoop(), None
     _tune_loop(state)
-    ledger.restore(state)
+    yield from ledger.restore(state)
     if notices.waiting:  # it has yet to hear whether anyone is talking
         notices.sound_at = state.now.elapsed - settings.pause_seconds + _LISTEN_FIRST_SECONDS
 

@@ -1,5 +1,6 @@
 """Takes a notice in: finds out whether it is a repeat, and stores it before it counts."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -11,13 +12,13 @@ from lyra_voice.core.notices import Fate
 from lyra_voice.core.priority import Priority
 from lyra_voice.core.records import Record
 from lyra_voice.mind import reflection
-from lyra_voice.mind.communication import inhibitions, ledger, quiet
+from lyra_voice.mind.communication import ledger, missed, quiet
 from lyra_voice.mind.communication.state import Notice
 from lyra_voice.mind.state import State
 
 RECENT_SECONDS = 600.0
+_INSTANT = 1e-5
 _ROOM, _CRITICAL_ROOM_EACH = 250, 20
-_MUCH_THE_SAME = 0.8
 
 
 def why_full(state: State, message: Message) -> str | None:
@@ -40,8 +41,6 @@ def take(state: State, message: Message) -> Iterator[Command]:
             yield from ledger.hold(state, [replace(twin, expires=notice.expires)])
         yield from ledger.settle(state, [notice], Fate.DUPLICATE, f"It repeats {twin.id}.")
         return
-    if not (personal or notice.critical) and any(_outdoes(old, notice) for old in _spoken(state)):
-        notice = replace(notice, shelved=inhibitions.REPEAT)
     turn = state.new_id()
     state.notices.storing += ((turn, notice),)
     yield Store(turn, keep=_records(state, notice))
@@ -58,18 +57,11 @@ def stored(state: State, result: Stored) -> Iterator[Command]:
         return
     if dropped := ledger.note(state, _records(state, notice)):
         yield Store(None, drop=dropped)
-    if ledger.dyad_with(state, notice.sender).hears(critical=notice.critical):
-        if notice.critical:
-            reflection.alarmed(state)
-        elif not notice.shelved:
-            yield from _supersede(state, notice)
+    replaced = (old for old in notices.missed if old.id == notice.id)
+    yield from missed.clear(state, [*replaced, *_repeated_by(state, notice)])
+    if notice.critical and ledger.dyad_with(state, notice.sender).hears(critical=True):
+        reflection.alarmed(state)
     notices.waiting += (notice,)
-
-
-def _supersede(state: State, notice: Notice) -> Iterator[Command]:
-    """Of two that say much the same, such as a level that keeps falling, the newer is true."""
-    stale = [old for old in state.notices.unread if not old.shelved and _outdoes(notice, old)]
-    yield from ledger.hold(state, [inhibitions.shelve(old, inhibitions.REPEAT) for old in stale])
 
 
 def _as_notice(state: State, message: Message) -> Notice:
@@ -80,7 +72,11 @@ def _as_notice(state: State, message: Message) -> Notice:
         lifetime = DEFAULT_TTL if critical else quiet.default_lifetime(state)
     # Whole seconds, so that the moment that it took to get here does not count.
     arrived = now - max(int(state.now.wall.timestamp() - message.timestamp), 0)
-    return Notice(message.id, message.sender, text, message.priority, arrived, arrived + lifetime)
+    expires = arrived + lifetime
+    if arrived == now:  # the order of two in one instant must not be lost
+        latest = max((other.arrived for other in state.notices.waiting), default=-math.inf)
+        arrived = max(now, latest + _INSTANT)
+    return Notice(message.id, message.sender, text, message.priority, arrived, expires)
 
 
 def _records(state: State, notice: Notice) -> tuple[Record, ...]:
@@ -89,23 +85,31 @@ def _records(state: State, notice: Notice) -> tuple[Record, ...]:
 
 
 def _twin(state: State, notice: Notice) -> Notice | None:
-    """One with the same words. A critical notice is news again as soon as it has been spoken."""
+    """One that makes it needless. A critical notice is news again as soon as it has been spoken."""
     waiting = (n for n in state.notices.waiting if n.sender == notice.sender and not n.shelved)
-    for other in (*waiting, *(() if notice.critical else _spoken(state))):
-        alike = other.priority <= notice.priority and other.words == notice.words
-        if alike and len(other.text.split()) == len(notice.text.split()):
-            return other
-    return None
+    told = {other.id for other in (*waiting, *(() if notice.critical else _spoken(state)))}
+    twins = (other for other in _repeated_by(state, notice) if other.priority <= notice.priority)
+    return next((other for other in twins if other.id in told), None)
+
+
+def _repeated_by(state: State, notice: Notice) -> Iterator[Notice]:
+    """Those with the same words, back to the last that may have reported another state.
+
+    That is any other from the same sender, or with a word in common: one told twice costs less
+    than a door that is thought to be shut.
+    """
+    notices = state.notices
+    known = (*notices.missed, *(old for _, old in notices.lately_spoken), *notices.waiting)
+    for other in sorted(known, key=lambda other: other.arrived)[::-1]:
+        if other.wording == notice.wording:
+            yield other
+        elif not other.is_remark and (
+            other.sender == notice.sender or other.subject & notice.subject
+        ):
+            return
 
 
 def _spoken(state: State) -> Iterator[Notice]:
     now = state.now.elapsed
     yield from (old for at, old in state.notices.lately_spoken if now - at < RECENT_SECONDS)
     yield from (old for reading in state.notices.readings for old in reading.unplayed)
-
-
-def _outdoes(one: Notice, other: Notice) -> bool:
-    """It says much the same, and at least as urgently."""
-    shared = len(one.words & other.words)
-    overlap = shared / (len(one.words) + len(other.words) - shared)
-    return overlap >= _MUCH_THE_SAME and one.priority <= other.priority

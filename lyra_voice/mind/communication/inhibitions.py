@@ -32,7 +32,7 @@ _TOO_OFTEN = tuple(
     (count, Inhibition(Kind.TOO_OFTEN, f"Lyra has spoken up {count} times in 5 minutes.", strength))
     for count, strength in ((15, 0.55), (10, 0.35), (6, 0.15))
 )
-REPEAT = Inhibition(Kind.REDUNDANCY, "Another notice says much the same.", 1.0)
+OFFERED = Inhibition(Kind.REDUNDANCY, "Lyra has said that it can be asked for.", 1.0)
 STOPPED = Inhibition(Kind.RESPECT_SILENCE, "Lyra was told to stop.", 1.0)
 CUT_OFF = Inhibition(Kind.TOO_OFTEN, "It could not be finished in three tries.", 1.0)
 
@@ -43,7 +43,7 @@ def shelve(notice: Notice, why: Inhibition) -> Notice:
 
 def situation(state: State) -> tuple[Inhibition, ...]:
     """Those that hold for any notice."""
-    return tuple(filter(None, (_timing(state), _silence(state), _frequency(state))))
+    return tuple(filter(None, (_timing(state), silence(state), _frequency(state))))
 
 
 def against(state: State, notice: Notice) -> Iterator[Inhibition]:
@@ -53,11 +53,20 @@ def against(state: State, notice: Notice) -> Iterator[Inhibition]:
     yield from state.notices.situation
     if notice.shelved:
         yield notice.shelved
-    if not notice.is_remark:
-        standing = ledger.dyad_with(state, notice.sender).standing(state.now.wall.timestamp())
-        if standing < _GOOD_STANDING:
-            reason = f"Notices from {notice.sender} keep being dismissed."
-            yield Inhibition(Kind.LOW_VALUE, reason, min(3 * (_GOOD_STANDING - standing), 1))
+    if not notice.is_remark and (unwelcome := against_sender(state, notice)):
+        yield unwelcome
+
+
+def against_sender(state: State, notice: Notice) -> Inhibition | None:
+    standing = ledger.dyad_with(state, notice.sender).standing(state.now.wall.timestamp())
+    if standing >= _GOOD_STANDING:
+        return None
+    reason = f"Notices from {notice.sender} keep being dismissed."
+    return Inhibition(Kind.LOW_VALUE, reason, min(3 * (_GOOD_STANDING - standing), 1))
+
+
+def is_mid_turn(state: State) -> bool:
+    return _timing(state) in (_SPEAKING, _VOICE, _WORKING)
 
 
 def ends(state: State) -> Iterator[float]:
@@ -85,7 +94,7 @@ def _timing(state: State) -> Inhibition | None:
     return _JUST_SPOKE if now < notices.breath_until else None
 
 
-def _silence(state: State) -> Inhibition | None:
+def silence(state: State) -> Inhibition | None:
     if state.config.quiet.covers(state.now.wall.time()):
         return _NIGHT
     if quiet.hush_left(state):

@@ -8,7 +8,7 @@ from typing import Any
 from lyra_voice.core import dyads
 from lyra_voice.core.commands import Command, Store
 from lyra_voice.core.dyads import Dyad
-from lyra_voice.core.notices import Fate
+from lyra_voice.core.notices import NOTICE_KIND, Fate
 from lyra_voice.core.priority import Priority
 from lyra_voice.core.records import Record
 from lyra_voice.mind.communication.outputs import Noticed
@@ -16,8 +16,8 @@ from lyra_voice.mind.communication.pressure import Inhibition, InhibitionType
 from lyra_voice.mind.communication.state import Notice
 from lyra_voice.mind.state import State
 
-KIND = "notice"
-_HISTORY = 1000
+KIND = NOTICE_KIND
+HISTORY = 1000
 _SENDERS = 200
 
 
@@ -33,14 +33,18 @@ def as_record(state: State, notice: Notice, *, settled: bool) -> Record:
         "outcome": notice.fate and str(notice.fate),
         "reason": notice.reason,
         "settled": settled,
-        "shelved": notice.shelved and asdict(notice.shelved),
+        **standing_of(notice),
     }
     return Record(KIND, notice.id, fields)
 
 
-def restore(state: State) -> None:
+def standing_of(notice: Notice) -> dict[str, Any]:
+    return {"shelved": notice.shelved and asdict(notice.shelved), "missed": notice.missed}
+
+
+def restore(state: State) -> Iterator[Command]:
     origin, now = state.now.origin, state.now.elapsed
-    waiting, spoken = [], []
+    waiting, missed, spoken = [], [], []
     for record in state.records.get(KIND, ()):
         kept = record.fields
         # A Pi with no clock may wake in the past; no notice has more left than it came with.
@@ -56,13 +60,21 @@ def restore(state: State) -> None:
             fate=Fate.SILENCED if shelved else None,
             reason=kept["reason"],
             shelved=shelved and Inhibition(**shelved | {"kind": InhibitionType(shelved["kind"])}),
+            missed=kept.get("missed", False),
         )
         if not kept["settled"]:
             waiting.append(notice)
+        elif notice.missed:
+            missed.append(notice)
         elif kept["outcome"] == Fate.SPOKEN and kept["at"] - origin <= now:
             spoken.append((kept["at"] - origin, notice))
     state.notices.waiting = tuple(sorted(waiting, key=lambda notice: notice.arrived))
+    state.notices.missed = tuple(sorted(missed, key=lambda notice: notice.arrived))
     state.notices.lately_spoken = tuple(spoken)
+    # Stores of format 2 kept each sender's last notice with it, for ever.
+    with_text = (kept for kept in state.records.get(dyads.KIND, ()) if "last_text" in kept.fields)
+    if senders := dyads.dyads_in(with_text):
+        yield store(state, [dyads.as_record(dyad) for dyad in senders])
 
 
 def hold(state: State, notices: Sequence[Notice]) -> Iterator[Command]:
@@ -135,7 +147,7 @@ def recent_reasons(records: Iterable[Record], count: int = 10) -> list[dict[str,
 def _surplus(kind: str, records: Sequence[Record]) -> list[Record]:
     """Never a notice that waits, nor a sender that someone has silenced."""
     if kind == KIND:
-        spare, most, when = [r for r in records if r.fields["settled"]], _HISTORY, "at"
+        spare, most, when = [r for r in records if r.fields["settled"]], HISTORY, "at"
     else:
         spare, most, when = (
             [r for r in records if not r.fields["dissolved"]],

@@ -10,11 +10,12 @@ from lyra_voice.core.events import ReplyEnded, Status
 from lyra_voice.core.meaning import Act
 from lyra_voice.core.notices import Fate
 from lyra_voice.language.wording import word
-from lyra_voice.mind import floor
-from lyra_voice.mind.communication import arrival, inhibitions, ledger
+from lyra_voice.mind import floor, ringing
+from lyra_voice.mind.communication import arrival, inhibitions, ledger, missed
 from lyra_voice.mind.communication.pressure import DriveType
 from lyra_voice.mind.communication.state import Notice, Reading
-from lyra_voice.mind.state import Purpose, State
+from lyra_voice.mind.emergency import calls_for_help
+from lyra_voice.mind.state import Medium, Purpose, State
 
 _DIGEST, _DIGEST_WORDS = 5, 60
 _CATCH_UP, _CATCH_UP_WORDS = 10, 150
@@ -40,22 +41,49 @@ def announce(state: State, ready: Sequence[Notice], reason: str) -> Iterator[Com
         now = state.now.elapsed
         lately = (at for at in state.notices.spoke_up_at if now - at < inhibitions.OFTEN_SECONDS)
         state.notices.spoke_up_at = (*lately, now)
-    opening = word([Act("notice.digest", {"count": len(chosen)})]) if len(chosen) > 1 else ""
+    opening = [Act("notice.digest", {"count": len(chosen)})] if len(chosen) > 1 else []
     tone = None if first.is_remark else Tone.CHIME
-    yield from _read(state, chosen, reason, opening, "", tone)
+    yield from _read(state, chosen, reason, opening, tone=tone)
 
 
 def catch_up(state: State) -> Iterator[Command]:
     """Answers "what did I miss?", whatever has held them back."""
-    missed = [notice for notice in state.notices.unread if not notice.is_remark]
-    if not missed:
-        yield from floor.speak(state, floor.phrase(state, [Act("notice.none")]), Purpose.ANSWER)
+    held = [notice for notice in state.notices.unread if not notice.is_remark]
+    untold = [*held, *missed.wanted(state)]
+    opening = list(ringing.news_of(state, state.missed_timers))
+    if not untold:
+        yield from _tell_of_rings(state, opening or [Act("notice.none")], Purpose.ANSWER)
         return
-    chosen = _first(state, missed, _CATCH_UP, _CATCH_UP_WORDS)
-    more = len(missed) - len(chosen)
-    opening = word([Act("notice.digest", {"count": len(missed)})]) if len(missed) > 1 else ""
-    closing = word([Act("notice.more", {"count": more})]) if more else ""
-    yield from _read(state, chosen, "It was asked for.", opening, closing, None)
+    chosen = _first(state, untold, _CATCH_UP, _CATCH_UP_WORDS)
+    more = len(untold) - len(chosen)
+    opening += [Act("notice.digest", {"count": len(untold)})] if len(untold) > 1 else []
+    closing = [Act("notice.more", {"count": more})] if more else []
+    yield from _read(state, chosen, "It was asked for.", opening, closing, tells_of_rings=True)
+
+
+def mention_missed(state: State) -> Iterator[Command]:
+    """After an answer. Notices get a reply of their own, to stay out of the history."""
+    acted = state.judgement.acted
+    is_preoccupied = acted and (acted.misheard or calls_for_help(acted.request))
+    if is_preoccupied or state.medium is Medium.CALLS or inhibitions.is_mid_turn(state):
+        return
+    rings = list(ringing.news_of(state, state.missed_timers))
+    untold = [] if inhibitions.silence(state) else missed.worth_mentioning(state)
+    if untold:
+        chosen = _first(state, untold, _DIGEST, _DIGEST_WORDS)
+        rest = [notice for notice in untold if notice not in chosen]
+        yield from missed.shelve(state, rest, inhibitions.OFFERED)
+        phrase = "notice.missed_several" if len(untold) > 1 else "notice.missed_one"
+        opening = [Act("by_the_way"), *rings, Act(phrase, {"count": len(untold)})]
+        closing = [Act("notice.ask_for_more", {"count": len(rest)})] if rest else []
+        yield from _read(state, chosen, "It was missed.", opening, closing, tells_of_rings=True)
+    elif rings:
+        yield from _tell_of_rings(state, [Act("by_the_way"), *rings], Purpose.ANNOUNCEMENT)
+
+
+def _tell_of_rings(state: State, acts: Sequence[Act], purpose: Purpose) -> Iterator[Command]:
+    rings = tuple(timer.id for timer in state.missed_timers)
+    return floor.speak(state, floor.phrase(state, acts), purpose, tells_of=rings)
 
 
 def progress(state: State, reply: int, words: int) -> Iterator[Command]:
@@ -75,6 +103,7 @@ def progress(state: State, reply: int, words: int) -> Iterator[Command]:
     pleased = (dyad.received(Reception.HEARD_OUT, wall) for dyad in senders)
     heard.sort(key=lambda notice: [read.id for read in after.notices].index(notice.id))
     yield from ledger.settle(state, heard, Fate.SPOKEN, after.reason, *pleased)
+    yield from missed.clear(state, [notice for notice in notices.missed if notice.id in ids])
 
 
 def close(state: State, ended: ReplyEnded) -> Iterator[Command]:
@@ -106,6 +135,7 @@ def stop(state: State) -> Iterator[Command]:
     began_again = reading.notices[0].attempts > 0
     stopped = [notice for notice in unread if began_again or not notice.critical]
     yield from ledger.hold(state, [inhibitions.shelve(n, inhibitions.STOPPED) for n in stopped])
+    yield from missed.shelve(state, reading.unplayed, inhibitions.STOPPED)
     yield from react(state, Reception.DISMISSED)
 
 
@@ -138,39 +168,66 @@ def _first(state: State, notices: Sequence[Notice], most: int, most_words: int) 
         if words > most_words:
             break
         chosen.append(notice)
-    return chosen
+    return _latest_last(chosen)
+
+
+def _latest_last(notices: Sequence[Notice]) -> list[Notice]:
+    """Whatever their priorities, "open" and "closed" are told in the order that they came."""
+    left, ordered = list(notices), []
+    while left:
+        first = left[0]
+        while earlier := next(filter(first.overtakes, left), None):
+            first = earlier
+        left.remove(first)
+        ordered.append(first)
+    return ordered
 
 
 def _read(
     state: State,
     chosen: Sequence[Notice],
     reason: str,
-    opening: str,
-    closing: str,
-    tone: Tone | None,
+    opening: Sequence[Act],
+    closing: Sequence[Act] = (),
+    *,
+    tone: Tone | None = None,
+    tells_of_rings: bool = False,
 ) -> Iterator[Command]:
-    words, ends, first = opening.split(), [], chosen[0]
-    if not opening and (age := state.now.elapsed - first.arrived) >= _OLD_SECONDS:
-        step = 3600 if age >= 2 * 3600 else 300
-        words += word([Act("notice.old", {"ago": round(age / step) * step})]).split()
+    words, ends, first = word(opening).split(), [], chosen[0]
+    dated: list[Act] = []
     for notice in chosen:
+        before, dated = dated, _dating(state, notice, alone=len(chosen) == 1, after=dated)
+        words += word(dated).split() if dated != before else []
         needs_stop = opening and not notice.text.endswith((".", "?", "!"))
         words += (notice.text + "." if needs_stop else notice.text).split()
         ends.append(len(words))
-    text = " ".join([*words, *closing.split()])
+    text = " ".join([*words, *word(closing).split()])
     # The words are counted, so they must be spoken just as they are.
     speech = replace(floor.phrase(state, (), tone), text=text)
     if first.critical:
         volume = max(speech.volume, _CRITICAL_VOLUME, state.config.ring.min_volume)
         speech = replace(speech, volume=volume)
     expected = first.drive in (DriveType.GOAL, DriveType.ACKNOWLEDGEMENT)
-    yield from floor.speak(state, speech, Purpose.NOTICE, invites_follow_up=expected)
+    rings = tuple(timer.id for timer in state.missed_timers if tells_of_rings)
+    yield from floor.speak(
+        state, speech, Purpose.NOTICE, invites_follow_up=expected, tells_of=rings
+    )
     assert state.reply
     reading = Reading(state.reply.id, tuple(chosen), tuple(ends), reason)
     state.notices.readings += (reading,)
     state.notices.last_reading = reading
     for notice in chosen:
         state.notices.loop.withdraw(notice.urge)
+
+
+def _dating(state: State, notice: Notice, *, alone: bool, after: Sequence[Act]) -> list[Act]:
+    """Old news must not pass for the state of things now, nor what follows it for old."""
+    age = state.now.elapsed - notice.arrived
+    if notice.missed or after or (alone and age >= _OLD_SECONDS):
+        step = 3600 if age >= 2 * 3600 else 300 if age >= _OLD_SECONDS else 60
+        return [Act("notice.old", {"ago": max(round(age / step), 1) * step})]
+    is_overtaken = any(told.overtakes(notice) for _, told in state.notices.lately_spoken)
+    return [Act("notice.overtaken")] if is_overtaken and not notice.is_remark else []
 
 
 def _still_waiting(state: State, notices: Sequence[Notice]) -> list[Notice]:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from lyra_voice.core.commands import Command
 from lyra_voice.core.notices import Fate
 from lyra_voice.core.priority import Priority
-from lyra_voice.mind.communication import inhibitions, ledger, reading
+from lyra_voice.mind.communication import inhibitions, ledger, missed, reading
 from lyra_voice.mind.communication.decision import CommunicationDecision, DecisionResult
 from lyra_voice.mind.communication.pressure import (
     CommunicationDriveSystem,
@@ -32,14 +32,16 @@ def review(state: State) -> Iterator[Command]:
     if everyone or notices.review_at == math.inf:
         notices.review_at = now + _REVIEW_SECONDS
 
-    expired = [notice for notice in notices.unread if now >= notice.expires]
-    yield from ledger.settle(state, expired, Fate.EXPIRED, "Its time to live ran out.")
+    yield from missed.expire(state)
     yield from _drop_unwanted(state, _due(state, everyone))
     if notices.missed_wanted and not notices.readings and not state.reply:
         notices.missed_wanted = False
         yield from reading.catch_up(state)
     else:
         yield from _decide(state, _due(state, everyone))
+    if notices.just_answered:
+        notices.just_answered = False
+        yield from reading.mention_missed(state)
     yield from _note_lapsed_deferrals(state)
     _set_alarm(state)
 

@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from lyra_voice.core.meaning import Request
-from lyra_voice.core.notices import Ailing, Fate, RoomsChanged, words_of
+from lyra_voice.core.notices import Ailing, Fate, RoomsChanged
 from lyra_voice.core.priority import Priority
+from lyra_voice.core.vocabulary import key_words
 from lyra_voice.mind.communication.decision import CommunicationDecisionLoop
 from lyra_voice.mind.communication.pressure import DriveType, Inhibition, Urge
 
@@ -30,6 +31,8 @@ class Notice:
     """Why it now waits only to be asked for."""
     attempts: int = 0
     """How often it was cut off."""
+    missed: bool = False
+    """It expired unheard, and nobody has been told of it since."""
 
     @property
     def critical(self) -> bool:
@@ -44,8 +47,19 @@ class Notice:
         return Urge.of(self.text, self.priority, self.drive, self.id)
 
     @cached_property
-    def words(self) -> frozenset[str]:
-        return words_of(self.text)
+    def wording(self) -> tuple[str, ...]:
+        """Only case and the stops after words do not count: a sign, a symbol and the order do."""
+        return tuple(word.rstrip(".,;:!") for word in self.text.casefold().split())
+
+    @cached_property
+    def subject(self) -> frozenset[str]:
+        return frozenset(key_words(self.text))
+
+    def overtakes(self, other: "Notice") -> bool:
+        """It came later and seems to be about the same thing, so the other may be untrue by now."""
+        shared = len(self.subject & other.subject)
+        alike = shared > 0 and 2 * shared >= min(len(self.subject), len(other.subject))
+        return alike and self.arrived > other.arrived and self.wording != other.wording
 
 
 @dataclass(frozen=True)
@@ -73,6 +87,7 @@ class Notices:
     storing: tuple[tuple[int, Notice], ...] = ()
     """With the turn of the `Store` that each waits for."""
     waiting: tuple[Notice, ...] = ()
+    missed: tuple[Notice, ...] = ()
     readings: tuple[Reading, ...] = ()
     """Those whose closure is still to come."""
     last_reading: Reading | None = None
@@ -82,6 +97,10 @@ class Notices:
     stop_wanted: bool = False
     missed_wanted: bool = False
     """Both wait for the closure that tells how much was heard."""
+    answer: int = 0
+    """The latest reply that a person asked for."""
+    just_answered: bool = False
+    """So someone is there to be told what they missed."""
 
     situation: tuple[Inhibition, ...] = ()
     review_at: float = math.inf
