@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from lyra_voice.adapters.embedder import embedder
 from lyra_voice.core.calls import Service
 from lyra_voice.core.config import Config
+from lyra_voice.core.facts import claim_of, pattern, replaces
 from lyra_voice.core.records import Record
 from lyra_voice.core.vocabulary import key_words, plain_words, stem, vocabulary
 
@@ -28,16 +29,8 @@ _WITH_MOST_WORDS = 0.55
 _NEAR = 0.45
 _AS_GOOD = 0.15
 
-_WORDS = vocabulary("memory")
-_QUESTIONS = _WORDS["questions"]
-
-
-def _pattern(text: str) -> re.Pattern[str]:
-    return re.compile(text.format_map(_WORDS["parts"]))
-
-
-_STATEMENTS = [(_pattern(rule["pattern"]), rule) for rule in _WORDS["statements"]]
-_KINDS = [(_pattern(asks), _pattern(answer)) for asks, answer in _QUESTIONS["kinds"]]
+_QUESTIONS = vocabulary("memory")["questions"]
+_KINDS = [(pattern(asks), pattern(answer)) for asks, answer in _QUESTIONS["kinds"]]
 _GENERAL = frozenset(map(stem, _QUESTIONS["general"].split()))
 _PEOPLE = frozenset(map(stem, _QUESTIONS["people"].split()))
 _DISTINCT = [frozenset(map(stem, line.split())) for line in _QUESTIONS["distinct"]]
@@ -63,8 +56,7 @@ def _search(arguments: Mapping[str, Any], _cancelled: Event) -> Mapping[str, Any
     vector = embedder().embed([text])[0]
     nearest = _nearest(vector, facts)
     if role == "statement":
-        topic = _topic(text)
-        outdated = [old.fact for old in nearest if _topic(old.text) == topic]
+        outdated = [old.fact for old in nearest if replaces(text, old.text)]
         return {"vector": vector.tobytes(), "outdated": outdated}
     answers = _answers(text, nearest, is_open=role == "open_question")
     near = next(iter(answers), None) or _near(text, nearest)
@@ -81,17 +73,6 @@ def _nearest(vector: NDArray[np.float32], facts: Sequence[Record]) -> list[_Cand
         likeness[start : start + _BLOCK] = vectors @ vector
     best = np.argsort(-likeness)[:_SHORT_LIST]
     return [_Candidate(facts[index], float(likeness[index])) for index in best]
-
-
-def _topic(statement: str) -> tuple[str, frozenset[str]]:
-    """What it settles: an aspect, such as the place, of a subject. Failing that, its very words."""
-    plain = " ".join(re.sub(_WORDS["asides"], "", _plain(statement)).split())
-    for pattern, rule in _STATEMENTS:
-        if found := pattern.match(plain):
-            subject = rule.get("subject") or found["subject"]
-            if words := key_words(subject):
-                return rule["aspect"], frozenset([*words, *re.findall(_WORDS["owners"], subject)])
-    return _plain(statement), frozenset()
 
 
 def _answers(question: str, nearest: Sequence[_Candidate], *, is_open: bool) -> list[Record]:
@@ -122,7 +103,9 @@ def _is_about_the_household(question: str, fact: str) -> bool:
         return True
     if re.search(_QUESTIONS["generic"], plain):
         return False
-    subject = _topic(fact)[1] or set(list(key_words(fact))[:1])
+    if len(_names(question) & _names(fact)) > 1 and claim_of(fact).aspect not in ("place", "home"):
+        return True  # "when did Ella have Calpol?"
+    subject = claim_of(fact).subject or set(list(key_words(fact))[:1])
     is_personal = re.search(_QUESTIONS["personal"], plain)
     is_pointed = _names(question) or any(asks.search(plain) for asks, _ in _KINDS)
     return bool(is_personal or (is_pointed and subject <= key_words(question).keys()))
@@ -157,7 +140,7 @@ def _near(question: str, nearest: Sequence[_Candidate]) -> Record | None:
 
 def _words_of(fact: str) -> set[str]:
     """With its subject, which may be unspoken: "I parked" is about the car."""
-    return key_words(fact).keys() | _topic(fact)[1]
+    return key_words(fact).keys() | claim_of(fact).subject
 
 
 def _pairs(text: str) -> Iterator[tuple[str, str]]:
