@@ -67,6 +67,10 @@ class Backup:
             self._last_ring.touch(mode=0o600)
             os.utime(self._last_ring, (now.wall.timestamp(),) * 2)
 
+    def is_ahead_of(self, now: Moment) -> bool:
+        """The last ring was dated by a wrong clock, and would pass what is to come for rung."""
+        return _modified(self._last_ring) > now.wall.timestamp()
+
     def restored(self, now: Moment) -> sqlite3.Connection:
         """What it holds, in memory, or an empty database if it is of no use."""
         taken_at: float | None = self.taken_at

@@ -39,9 +39,7 @@ def read_at_rest(path: Path, *, may_be_new: bool = False) -> sqlite3.Connection:
     """A checked copy of a file that nobody is writing to. It needs no room, and changes no byte."""
     if may_be_new and not _size(path) and not _size(_log_of(path)):
         return new()
-    # With no locks and the file to itself, SQLite keeps the log's index in memory.
-    how = "mode=ro&vfs=unix-none" if _size(_log_of(path)) else "immutable=1"
-    return _read(path, how, alone=True)
+    return _read(path, _at_rest(path), alone=True)
 
 
 def read_in_use(path: Path) -> sqlite3.Connection:
@@ -121,21 +119,44 @@ def set_aside_in(folder: Path) -> list[Path]:
     return sorted(folder.glob(f"*.{_ASIDE}-*"))
 
 
-def caveat(path: Path) -> str:
-    """For someone who has had something forgotten."""
-    return f"{path} was set aside as damaged, and may hold a copy. Delete it too."
+def salvage_log(path: Path, copy: sqlite3.Connection) -> None:
+    """Adds to a restored copy as much of the later log as the damaged file still gives up."""
+    query = "SELECT ifnull(max(id), 0), ifnull(max(at_utc), 0) FROM turns"
+    last_id, last_at = copy.execute(query).fetchone()
+    with (
+        copy,
+        contextlib.suppress(DamagedError, OSError, sqlite3.Error, ValueError, TypeError),
+        contextlib.closing(_connect(path, _at_rest(path), alone=True)) as source,
+    ):
+        for _, *turn in source.execute("SELECT * FROM turns WHERE id > ?", (last_id,)):
+            for topic in json.loads(turn[-1]):
+                Topic(*topic)
+            copy.execute(schema.ADD_TURN_ONCE, (*turn[:3], float(turn[3]), *turn[4:]))
+        query = "SELECT * FROM conversations WHERE ended_utc > ?"
+        for user, key, began, ended, standing, _ in source.execute(query, (last_at,)):
+            row = user, key, float(began), float(ended), Standing(standing)
+            copy.execute("INSERT OR REPLACE INTO conversations VALUES (?, ?, ?, ?, ?, NULL)", row)
+
+
+def _at_rest(path: Path) -> str:
+    # With no locks and the file to itself, SQLite keeps the log's index in memory.
+    return "mode=ro&vfs=unix-none" if _size(_log_of(path)) else "immutable=1"
+
+
+def _connect(path: Path, how: str, *, alone: bool) -> sqlite3.Connection:
+    if not _size(path):  # SQLite would take it for a new one, and delete its log
+        raise DamagedError(path, "it is empty" if path.exists() else "it is gone")
+    source = sqlite3.connect(f"{path.absolute().as_uri()}?{how}", uri=True)
+    if alone:
+        source.execute("PRAGMA locking_mode = EXCLUSIVE")
+    return source
 
 
 def _read(path: Path, how: str, *, alone: bool) -> sqlite3.Connection:
-    if not _size(path):  # SQLite would take it for a new one, and delete its log
-        raise DamagedError(path, "it is empty" if path.exists() else "it is gone")
     with contextlib.ExitStack() as failing, _recognised(path):
         copy = _in_memory()
         failing.callback(copy.close)
-        address = f"{path.absolute().as_uri()}?{how}"
-        with contextlib.closing(sqlite3.connect(address, uri=True)) as source:
-            if alone:
-                source.execute("PRAGMA locking_mode = EXCLUSIVE")
+        with contextlib.closing(_connect(path, how, alone=alone)) as source:
             version = schema.version_of(source, path)
             source.backup(copy)
         _check(copy, version)

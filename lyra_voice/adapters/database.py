@@ -8,8 +8,8 @@ import json
 import os
 import shutil
 import sqlite3
-from collections.abc import Iterator
-from dataclasses import replace
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from lyra_voice.adapters import damage, schema
@@ -19,8 +19,10 @@ from lyra_voice.adapters.folder_lock import FolderInUseError, FolderLock
 from lyra_voice.adapters.history import History
 from lyra_voice.core.clock import Moment, RealClock
 from lyra_voice.core.commands import Store
-from lyra_voice.core.erasure import Erasure, text_of
+from lyra_voice.core.edits import Edits
+from lyra_voice.core.erasure import Erasure
 from lyra_voice.core.errors import LyraError
+from lyra_voice.core.losses import Loss, losses
 from lyra_voice.core.records import HOUSEHOLD, Record
 from lyra_voice.core.timers import Timer
 
@@ -52,6 +54,8 @@ class Database:
         self.folder = folder
         self.trouble: str | None = None
         """Why it cannot store things now, as of the last write or `check_up`."""
+        self.holds_deleted_text = False
+        """Until it is next purged."""
         self._path = folder / FILE
         self._lock = FolderLock(folder)
         self._sql = damage.new()
@@ -96,46 +100,71 @@ class Database:
             rows = self._sql.execute("SELECT * FROM timers WHERE user = ? ORDER BY id", (user,))
             return tuple(schema.timer_from(row, now) for row in rows)
 
-    def records(self, user: str = HOUSEHOLD) -> tuple[Record, ...]:
+    def records(self, user: str = HOUSEHOLD, kinds: Sequence[str] = ()) -> tuple[Record, ...]:
+        """Of every kind, unless some are named."""
+        among = f"AND kind IN ({', '.join('?' * len(kinds))})" if kinds else ""
+        query = f"SELECT * FROM records WHERE user = ? {among} ORDER BY rowid"
         with self._explained("read"):
-            rows = self._sql.execute("SELECT * FROM records WHERE user = ? ORDER BY rowid", (user,))
-            return tuple(map(schema.record_from, rows))
+            return tuple(map(schema.record_from, self._sql.execute(query, (user, *kinds))))
+
+    def last_used(self) -> float | None:
+        """The latest UTC timestamp in the log, or on a record."""
+        query = (
+            "SELECT max(at) FROM (SELECT max(at_utc) AS at FROM turns UNION SELECT "
+            "json_extract(fields, '$.at') FROM records WHERE kind IN ('judgement', 'notice'))"
+        )
+        with self._explained("read"):
+            last: float | None = self._sql.execute(query).fetchone()[0]
+        return last
 
     def change(self, changes: Store, now: Moment, user: str = HOUSEHOLD) -> None:
         """All of it or none. Whoever a record names, it is kept for `user`.
 
         If it erases anything, `scrub` must follow.
         """
-        if any(timer.rung for timer in changes.save):
+        if any(timer.rung or self.backup.is_ahead_of(now) for timer in changes.save):
             self.backup.note_ring(now)
         with self._explained("write to"), self._sql:
             self._write(changes, now, user)
             if changes.erase:
-                self.history.erase(changes.erase, user)
+                self._erase(changes.erase, now, user)
         if changes.erase:
-            self._erase_from_backup(now)
+            self._erase_from_copies(now)
+
+    def would_erase(self, erasure: Erasure, now: Moment) -> list[Loss]:
+        users = [erasure.user] if erasure.user else self.users()
+        with self._explained("read"):
+            return [loss for user in users for loss in self._covered(erasure, now, user)[2]]
 
     def erase(self, erasure: Erasure, now: Moment) -> dict[str, int]:
         """Returns how many of each kind of thing were removed or cut down."""
-        counts: dict[str, int] = {}
+        users = [erasure.user] if erasure.user else self.users()
         with self._explained("write to"), self._sql:
-            for user in [erasure.user] if erasure.user else self.users():
-                for kind in self._erase(erasure, now, user):
-                    counts[kind] = counts.get(kind, 0) + 1
-        self._erase_from_backup(now)
+            lost = [loss for user in users for loss in self._erase(erasure, now, user)]
+        self._erase_from_copies(now)
         self.scrub()
-        if erasure.everything and erasure.user is None:
-            with self._explained("write to"):
-                for path in damage.set_aside_in(self.folder):
-                    path.unlink()
-        return counts
+        return dict(Counter(loss.kind for loss in lost))
+
+    def purge(self, now: Moment) -> None:
+        """Leaves no byte of what has been deleted, in the file or in its backup."""
+        with self._explained("write to"):
+            self.backup.renew_or_remove(now)
+        self.scrub()
 
     def scrub(self) -> None:
         """Deleted rows are zeroed, but old copies of them lie in the write-ahead log, and in the
         unused part of pages that they were moved from."""
+        self.holds_deleted_text = True
         with self._explained("write to"), contextlib.suppress(sqlite3.OperationalError):
             self._sql.execute("VACUUM")  # it takes room, which there may not be
         self.history.empty_the_journal()
+        self.holds_deleted_text = False
+
+    def remove_set_aside(self, paths: Iterable[Path]) -> None:
+        """A damaged file cannot be edited, so it goes whole."""
+        with self._explained("write to"):
+            for path in paths:
+                path.unlink(missing_ok=True)
 
     def recall(self, name: str) -> bytes | None:
         """Lyra can do without any of these, so a failure shows only as `trouble`."""
@@ -179,30 +208,27 @@ class Database:
                 self.trouble = None
         return False
 
-    def _erase(self, erasure: Erasure, now: Moment, user: str) -> Iterator[str]:
-        quoted = list(erasure.quoted)
-        for record in self.records(user) if erasure.reaches_records else ():
-            if (rest := erasure.rest_of_record(record)) is not record:
-                self._write(
-                    Store(None, keep=(rest,)) if rest else Store(None, drop=(record,)), now, user
-                )
-                quoted += [text_of(dict(record.fields))] if record.kind == "fact" else []
-                cut = _entries(record) - _entries(rest) if rest else 0
-                yield from [f"{record.kind} item"] * cut or [record.kind]
-        for timer in self.timers(now, user):
-            if (left := erasure.rest_of_timer(timer)) is not timer:
-                self._write(
-                    Store(None, (left,)) if left else Store(None, delete=(timer.id,)), now, user
-                )
-                yield "label" if left else timer.kind
-        # A fact may have been told, corrected or read back in words other than those given.
-        yield from ["turn"] * self.history.erase(replace(erasure, quoted=tuple(quoted)), user)
+    def _covered(
+        self, erasure: Erasure, now: Moment, user: str
+    ) -> tuple[Edits, Iterable[int], list[Loss]]:
+        records = self.records(user)
+        edits, lost, erasure = losses(erasure, records, self.timers(now, user))
+        facts = {str(record.fields["text"]) for record in records if record.kind == "fact"}
+        turns = self.history.covered(erasure, user, facts.difference(erasure.quoted))
+        return edits, turns, [*lost, *(Loss("turn", words) for words in turns.values())]
 
-    def _erase_from_backup(self, now: Moment) -> None:
+    def _erase(self, erasure: Erasure, now: Moment, user: str) -> list[Loss]:
+        edits, turns, lost = self._covered(erasure, now, user)
+        self._write(edits, now, user)
+        self.history.erase(turns, user)
+        return lost
+
+    def _erase_from_copies(self, now: Moment) -> None:
         with self._explained("write to"):
             self.backup.renew_or_remove(now)
+        self.remove_set_aside(damage.set_aside_in(self.folder))
 
-    def _write(self, changes: Store, now: Moment, user: str) -> None:
+    def _write(self, changes: Store | Edits, now: Moment, user: str) -> None:
         self._sql.executemany(
             "DELETE FROM timers WHERE user = ? AND id = ?", [(user, key) for key in changes.delete]
         )
@@ -237,6 +263,8 @@ class Database:
             except DamagedError:
                 copy = None
             restoring, copy = copy is None, copy or self.backup.restored(now)
+            if restoring and not damaged:  # a running Lyra has the log's last lines in reserve
+                damage.salvage_log(self._path, copy)
             self.trouble, self._standing_in = None, False
             try:
                 if not locked:
@@ -331,7 +359,3 @@ class Database:
 
 def _cause(error: Exception) -> str:
     return getattr(error, "strerror", None) or str(error)
-
-
-def _entries(record: Record) -> int:
-    return sum(len(value) for value in record.fields.values() if isinstance(value, list))

@@ -5,11 +5,13 @@ A summary is put together from the topics of its turns, so it loses whatever the
 
 import contextlib
 import json
+import math
 import sqlite3
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import astuple
 from typing import Any
 
+from lyra_voice.adapters import schema
 from lyra_voice.core.commands import Log
 from lyra_voice.core.conversation import Standing, Summary, Topic
 from lyra_voice.core.erasure import Erasure, text_of
@@ -26,29 +28,34 @@ class History:
     ) -> None:
         self._connection = connection
         self._explained = explained
-        self._journal_holds_deleted_text = False
 
     @property
     def _sql(self) -> sqlite3.Connection:
         return self._connection()
 
     def write(
-        self, entries: Sequence[Log], user: str, context: str | None, turn_id: str | None
+        self,
+        entries: Iterable[tuple[Log, str | None]],
+        user: str,
+        context: str | None,
+        *,
+        again: bool = False,
     ) -> None:
-        """`context` is that of the conversation that is still open."""
+        """Each has the id that a calling program gave its turn. `context` is that of the
+        conversation that is still open. With `again`, some may be there already."""
         with self._unhurried():
-            for talk, turn in ((entry.conversation, entry.turn) for entry in entries):
-                if talk:
+            for entry, turn_id in entries:
+                if talk := entry.conversation:
                     kept = context if talk.standing is Standing.ACTIVE else None
                     self._sql.execute(
                         "INSERT OR REPLACE INTO conversations VALUES (?, ?, ?, ?, ?, ?)",
                         (user, talk.id, talk.began, talk.ended, talk.standing, kept),
                     )
-                if turn:
+                if turn := entry.turn:
                     topics = json.dumps([astuple(topic) for topic in turn.topics])
                     names = (user, turn.conversation, turn_id if turn.conversation else None)
                     self._sql.execute(
-                        "INSERT INTO turns VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                        schema.ADD_TURN_ONCE if again else schema.ADD_TURN,
                         (*names, turn.at, turn.heard, turn.said, turn.status, turn.intent, topics),
                     )
 
@@ -104,18 +111,32 @@ class History:
             names = [column[0] for column in rows.description]
             return [dict(zip(names, row, strict=True)) for row in reversed(rows.fetchall())]
 
-    def erase(self, erasure: Erasure, user: str) -> int:
-        """Within the caller's transaction. Returns how many turns went."""
+    def covered(self, erasure: Erasure, user: str, facts: Iterable[str]) -> dict[int, str]:
+        """The words of the turns that it erases, by their ids. `facts` are those that stay."""
         rows = self._sql.execute(
-            "SELECT id, conversation, at_utc, heard, said, topics FROM turns WHERE user = ?",
+            "SELECT id, conversation, at_utc, heard, said, intent, topics FROM turns "
+            "WHERE user = ? ORDER BY id",
             (user,),
         )
-        gone = [
-            (key,)
-            for key, talk, at, heard, said, topics in rows.fetchall()
-            if (talk and talk == erasure.conversation and at >= erasure.since)
-            or erasure.covers_turn(f"{heard} {said} {text_of([t[1] for t in json.loads(topics)])}")
-        ]
+        staying, found = Erasure(quoted=tuple(facts)), {}
+        for key, talk, at, heard, said, intent, topics in rows.fetchall():
+            text = f"{heard} {text_of([topic[1] for topic in json.loads(topics)])} {said}"
+            to_the_memory = str(intent).startswith("memory.")
+            if (
+                (talk and talk == erasure.conversation and at >= erasure.since)
+                or erasure.covers(text)
+                or erasure.tells(text)
+                or (
+                    erasure.touches_on(text, to_the_memory=to_the_memory)
+                    and not staying.tells(text)
+                )
+            ):
+                found[key] = heard or said
+        return found
+
+    def erase(self, turns: Iterable[int], user: str) -> None:
+        """Within the caller's transaction."""
+        gone = [(key,) for key in turns]
         self._sql.executemany("DELETE FROM turns WHERE id = ?", gone)
         self._sql.execute("UPDATE conversations SET context = NULL WHERE user = ?", (user,))
         self._sql.execute(
@@ -123,29 +144,65 @@ class History:
             "(SELECT conversation FROM turns WHERE user = ?1 AND conversation IS NOT NULL)",
             (user,),
         )
-        return len(gone)
 
-    def expire(self, before: float, idle_since: float) -> float | None:
-        """Deletes what is older than a UTC timestamp. Returns that of the oldest turn left."""
+    def expire(self, before: float, idle_since: float, *, purged: bool) -> bool:
+        """Deletes what is older than a UTC timestamp, and returns whether any words went.
+
+        A context repeats its turns, so it counts only if those are `purged` already.
+        """
         with self._unhurried():
-            deletions = [
-                self._sql.execute("DELETE FROM turns WHERE at_utc < ?", (before,)),
-                self._sql.execute(
-                    "DELETE FROM conversations WHERE ended_utc < ?", (min(before, idle_since),)
-                ),
-                self._sql.execute(
-                    "UPDATE conversations SET context = NULL "
-                    "WHERE context IS NOT NULL AND ended_utc < ?",
-                    (idle_since,),
-                ),
-            ]
-            oldest: float | None = self._sql.execute("SELECT min(at_utc) FROM turns").fetchone()[0]
-        if self._journal_holds_deleted_text or any(deletion.rowcount for deletion in deletions):
-            self.empty_the_journal()
-        return oldest
+            turns = self._sql.execute("DELETE FROM turns WHERE at_utc < ?", (before,))
+            talks = self._sql.execute(
+                "DELETE FROM conversations WHERE ended_utc < ?", (min(before, idle_since),)
+            )
+            contexts = self._sql.execute(
+                "UPDATE conversations SET context = NULL "
+                "WHERE context IS NOT NULL AND ended_utc < ?",
+                (idle_since,),
+            )
+        return bool(turns.rowcount or talks.rowcount or (purged and contexts.rowcount))
+
+    def next_expiry(self, kept: float, timeout: float) -> float:
+        with self._explained("read"):
+            ends = self._sql.execute(
+                "SELECT min(at_utc) + ? FROM turns "
+                "UNION SELECT min(ended_utc) + ? FROM conversations",
+                (kept, max(kept, timeout)),
+            )
+            return min((float(end) for (end,) in ends if end is not None), default=math.inf)
+
+    def next_id(self) -> int:
+        with self._explained("read"):
+            return int(self._sql.execute("SELECT ifnull(max(id), 0) + 1 FROM turns").fetchone()[0])
+
+    def redate(self, first: int, seconds: float, now: float) -> None:
+        """Moves the turns from an id on, which a wrong clock dated, to `now` at the latest."""
+        with self._unhurried():
+            query = "SELECT ? - max(at_utc) FROM turns WHERE id >= ?"
+            if (most := self._sql.execute(query, (now, first)).fetchone()[0]) is None:
+                return
+            self._sql.execute(
+                "UPDATE turns SET at_utc = at_utc + ? WHERE id >= ?", (min(seconds, most), first)
+            )
+            self._sql.execute(
+                "UPDATE conversations SET (began_utc, ended_utc) = "
+                "(SELECT min(at_utc), max(at_utc) FROM turns "
+                "WHERE user = conversations.user AND conversation = conversations.id) "
+                "WHERE (user, id) IN (SELECT user, conversation FROM turns WHERE id >= ?)",
+                (first,),
+            )
+
+    def bring_back(self, after: float, now: float) -> None:
+        """What is dated far ahead would otherwise never expire."""
+        with self._unhurried():
+            self._sql.execute("UPDATE turns SET at_utc = ? WHERE at_utc > ?", (now, after))
+            self._sql.execute(
+                "UPDATE conversations SET began_utc = min(began_utc, ?1), ended_utc = ?1 "
+                "WHERE ended_utc > ?2",
+                (now, after),
+            )
 
     def empty_the_journal(self) -> None:
-        self._journal_holds_deleted_text = True
         with self._explained("write to"):
             busy, *_ = self._sql.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
         if busy:
@@ -153,7 +210,6 @@ class History:
                 "Another program is reading Lyra's database, so deleted text is still in its "
                 "journal. Close that program, and forget it again."
             )
-        self._journal_holds_deleted_text = False
 
     @contextlib.contextmanager
     def _unhurried(self) -> Iterator[None]:

@@ -85,6 +85,11 @@ _MIGRATIONS = [
 ]
 VERSION = len(_MIGRATIONS)
 SAVE_TIMER = "INSERT OR REPLACE INTO timers VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
+ADD_TURN = "INSERT INTO turns SELECT NULL, ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9"
+ADD_TURN_ONCE = (
+    f"{ADD_TURN} WHERE NOT EXISTS "
+    "(SELECT 1 FROM turns WHERE (at_utc, user, heard, said) = (?4, ?1, ?5, ?6))"
+)
 
 
 def version_of(sql: sqlite3.Connection, path: Path) -> int:

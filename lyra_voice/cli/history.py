@@ -3,13 +3,18 @@
 import json
 import sys
 from collections.abc import Callable, Iterator
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from lyra_voice.cli import options
 from lyra_voice.core.errors import LyraError
 from lyra_voice.core.limits import printable
+
+if TYPE_CHECKING:
+    from lyra_voice.core.losses import Loss
+
+_SHOWN = 10  # of each kind
 
 User = Annotated[
     str | None,
@@ -64,20 +69,37 @@ def forget(
     state_dir: options.StateDir = None,
     overrides: options.Overrides = None,
 ) -> None:
-    """Erase something for good."""
+    """Erase something for good. At a terminal, it shows what will go and asks first."""
     from lyra_voice.runtime import forgetting
 
     options.settings(config, overrides)
     folder = options.state_folder(state_dir)
     wish = forgetting.Wish(" ".join(words or ()), last, everything, user)
-    question = "Erase the history and all facts, notes, lists, reminders, notices and words?"
-    if everything and not yes and sys.stdin.isatty() and not typer.confirm(question):
-        raise LyraError("Nothing was erased.")
+    # A script that takes the output of one that names its words is not stopped by a question.
+    if not yes and sys.stdin.isatty() and (everything or sys.stdout.isatty()):
+        try:
+            lost = forgetting.preview(wish, folder)
+        except LyraError as error:  # forgetting restores a damaged store, which reading cannot
+            print(f"Cannot show what would go. {error}")
+            lost = None
+        if lost:
+            print("This will erase:", *_listed(lost), sep="\n")
+        if lost != [] and not typer.confirm("Erase it for good?"):
+            raise LyraError("Nothing was erased.")
     counts = forgetting.forget(wish, folder)
     gone = ", ".join(_counted(kind, count) for kind, count in counts.items())
     print(f"Forgotten: {gone}." if gone else "There was nothing like that to forget.")
     for caveat in forgetting.caveats(folder):
         print(caveat, file=sys.stderr)
+
+
+def _listed(lost: "list[Loss]") -> Iterator[str]:
+    for kind in dict.fromkeys(loss.kind for loss in lost):
+        texts = [loss.text for loss in lost if loss.kind == kind]
+        yield f"  {_counted(kind, len(texts))}"
+        yield from (f"    {printable(text)}" for text in texts[:_SHOWN] if text)
+        if len(texts) > _SHOWN:
+            yield f"    and {len(texts) - _SHOWN} more"
 
 
 def _counted(kind: str, count: int) -> str:

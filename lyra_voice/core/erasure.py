@@ -1,16 +1,18 @@
 """What is to be forgotten."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
+from lyra_voice.core.facts import claim_of
 from lyra_voice.core.records import Record
 from lyra_voice.core.timers import Kind, Timer
-from lyra_voice.core.vocabulary import key_words, plain_words, singular
+from lyra_voice.core.vocabulary import key_words, plain_words, said_back, singular, stem
 
 # These hold numbers, and nobody's words.
 _WORDLESS = ("setting", "judgement", "mute", "quiet")
+_TELLING_WORDS = 4  # of a fact, before a reply that was cut off counts as having told it
 
 
 @dataclass(frozen=True)
@@ -19,7 +21,7 @@ class Erasure:
     phrase: str = ""
     """Whatever holds all of these words."""
     quoted: tuple[str, ...] = ()
-    """Turns of the log that share a key word with one of these texts."""
+    """Facts: the turns that told them go."""
     conversation: str | None = None
     since: float = 0.0
     """The conversation's turns from this UTC timestamp on."""
@@ -34,8 +36,19 @@ class Erasure:
     def covers(self, text: str) -> bool:
         return self.everything or bool(self._words and self._words <= _singulars(text))
 
-    def covers_turn(self, text: str) -> bool:
-        return self.covers(text) or bool(self._traces and self._traces & key_words(text).keys())
+    def tells(self, text: str) -> bool:
+        """Whether it has one of the facts word for word."""
+        words = _in_a_row(text) if self.quoted else ""
+        return any(fact in words for fact in self._wordings)
+
+    def touches_on(self, text: str, *, to_the_memory: bool) -> bool:
+        """Whether it was cut off in one of the facts, asked for it, or told an earlier version."""
+        if not self.quoted:
+            return False
+        if to_the_memory:
+            words = key_words(text).keys()
+            return any(subject and subject <= words for subject in self._subjects)
+        return _in_a_row(text).endswith(self._openings)
 
     def rest_of_record(self, record: Record) -> Record | None:
         """A list loses only the entries that are covered."""
@@ -62,8 +75,19 @@ class Erasure:
         return _singulars(self.phrase)
 
     @cached_property
-    def _traces(self) -> set[str]:
-        return {stem for text in self.quoted for stem in key_words(text)}
+    def _wordings(self) -> set[str]:
+        return set(_wordings(self.quoted))
+
+    @cached_property
+    def _openings(self) -> tuple[str, ...]:
+        facts = [wording.split() for wording in self._wordings]
+        cuts = ((fact, end) for fact in facts for end in range(_TELLING_WORDS, len(fact)))
+        return tuple(f" {' '.join(fact[:end])} " for fact, end in cuts)
+
+    @cached_property
+    def _subjects(self) -> set[frozenset[str]]:
+        claims = ((claim_of(fact).subject, key_words(fact).keys()) for fact in self.quoted)
+        return {frozenset(subject & words or words) for subject, words in claims}
 
 
 def text_of(value: Any) -> str:
@@ -81,3 +105,12 @@ def _strings(value: Any) -> Iterator[str]:
 
 def _singulars(text: str) -> set[str]:
     return set(map(singular, plain_words(text)))
+
+
+def _wordings(facts: Iterable[str]) -> Iterator[str]:
+    """As a person says each, and as Lyra does."""
+    return (_in_a_row(text) for fact in facts for text in (fact, said_back(fact)))
+
+
+def _in_a_row(text: str) -> str:
+    return f" {' '.join(map(stem, plain_words(text)))} "

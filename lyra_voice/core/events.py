@@ -6,12 +6,14 @@ from enum import StrEnum
 from lyra_voice.core.calls import Outcome
 from lyra_voice.core.clock import Moment
 from lyra_voice.core.conversation import Summary
+from lyra_voice.core.edits import Edits
 from lyra_voice.core.erasure import Erasure
 from lyra_voice.core.faults import DialogueError
 from lyra_voice.core.meaning import Request
 from lyra_voice.core.notices import NoticeEvent
 from lyra_voice.core.records import Record
 from lyra_voice.core.timers import Timer
+from lyra_voice.core.trust import Trust
 
 
 @dataclass(frozen=True)
@@ -20,8 +22,28 @@ class Tick:
 
 
 @dataclass(frozen=True)
+class Resumed:
+    """The first event: where an earlier run left off."""
+
+    conversations: tuple[Summary, ...]
+    conversation: Summary | None
+    """The one that is to go on."""
+    context: str | None
+    trust: Trust | None
+
+
+@dataclass(frozen=True)
+class Expired:
+    """The store has deleted what was too old, or has dated it anew."""
+
+    edits: Edits
+    conversations: tuple[Summary, ...]
+    """What is left of them."""
+
+
+@dataclass(frozen=True)
 class Restored:
-    """The first event: what the store held."""
+    """The timers and records that the store holds."""
 
     timers: tuple[Timer, ...]
     records: tuple[Record, ...] = ()
@@ -145,6 +167,8 @@ class ReplyEnded:
 
 Event = (
     Tick
+    | Resumed
+    | Expired
     | Restored
     | Forgotten
     | JudgementReset

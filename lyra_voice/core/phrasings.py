@@ -60,14 +60,13 @@ def find(records: Iterable[Record], request: Request) -> Phrasing | None:
 
 
 def heard_in(records: Iterable[Record], erasure: Erasure) -> tuple[Record, ...]:
-    """The phrases that rest on turns that are being erased."""
-    return tuple(
-        record
-        for record in records
-        if record.kind == KIND
-        and erasure.conversation in record.fields["conversations"]
-        and record.fields["at"] >= erasure.since
-    )
+    """The phrases that rest on turns that are being erased, or that tell a fact that is."""
+
+    def goes(known: Phrasing) -> bool:
+        from_those_turns = erasure.conversation in known.conversations and known.at >= erasure.since
+        return from_those_turns or erasure.tells(known.phrase) or erasure.tells(known.meaning)
+
+    return tuple(record for record in records if record.kind == KIND and goes(Phrasing.of(record)))
 
 
 @dataclass(frozen=True)

@@ -4,9 +4,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
-import numpy as np
-from numpy.typing import NDArray
-
 from lyra_voice.core.config import Config
 from lyra_voice.core.meaning import Naming, Request
 from lyra_voice.language import addressee
@@ -43,11 +40,17 @@ class Understander:
         sentences: Templates | None = None,
     ) -> None:
         self._name = name
-        self._embed = embed and _remembering(embed)
+        # One sentence is embedded once, for its intent and its addressee.
+        self._vector = vector = embed and lru_cache(maxsize=2)(lambda text: embed([text]))
+        self._embed = vector and (lambda texts: vector(" ".join(addressee.plain_words(texts[0]))))
         self._reader = Reader(own_phrases or {}, commands, Grammar(sentences or {}))
         self._guesser = Guesser(self._reader, self._embed)
         for table in english()["grammars"]:
             grammar(table)  # now, and not during the first turn
+
+    def forget(self) -> None:
+        if self._vector:
+            self._vector.cache_clear()
 
     def understand(self, text: str, confidence: float = 1.0) -> Request:
         """`confidence` is the recogniser's."""
@@ -125,16 +128,6 @@ class Understander:
 
     def _read(self, words: Sequence[Word]) -> Request | None:
         return self._reader.read(Sentence(fluent(words))) if len(words) < _LONGEST_REQUEST else None
-
-
-def _remembering(embed: Embed) -> Embed:
-    """One sentence is embedded once, for its intent and its addressee."""
-
-    @lru_cache(maxsize=2)
-    def vector(text: str) -> NDArray[np.float32]:
-        return embed([text])
-
-    return lambda texts: vector(" ".join(addressee.plain_words(texts[0])))
 
 
 def _as_written(words: Sequence[Word], text: str) -> str:

@@ -1,6 +1,7 @@
 """Forgetting. Nothing can be taken out of weights, so the model starts again from what is left."""
 
 import contextlib
+from collections.abc import Iterable
 from pathlib import Path
 
 from lyra_voice.core.erasure import Erasure
@@ -8,6 +9,7 @@ from lyra_voice.core.records import HOUSEHOLD
 from lyra_voice.core.vocabulary import plain_words, singular
 from lyra_voice.learning import checkpoint
 from lyra_voice.learning.checkpoint import Learned, Progress
+from lyra_voice.learning.lexicon import CONFIDENT, Lexicon
 from lyra_voice.learning.loop import Loop
 from lyra_voice.learning.passages import Passage, Replay
 
@@ -16,6 +18,39 @@ def erase(erasure: Erasure, user: str | None, folder: Path) -> dict[str, int]:
     """Counts the words that went. The turns that stay in the history are read again later."""
     count = _erase(erasure, folder) if user in (None, HOUSEHOLD) else 0
     return {"word": count} if count else {}
+
+
+def covered(erasure: Erasure, user: str | None, folder: Path) -> list[str]:
+    """The words that `erase` would count."""
+    if user not in (None, HOUSEHOLD):
+        return []
+    try:
+        words = checkpoint.load(folder).lexicon.words
+    except checkpoint.DamagedError:
+        return []
+    return [word for word in words if erasure.everything or _is_named(word, erasure)]
+
+
+def expire(heard: Iterable[str], folder: Path) -> None:
+    """A word that has not come into use lasts no longer than the turns that it was `heard` in."""
+    if not checkpoint.version(folder):
+        return
+    # Whoever is learning just now keeps them until more turns expire.
+    with (
+        contextlib.suppress(checkpoint.BusyError, checkpoint.DamagedError),
+        checkpoint.locked(folder),
+    ):
+        learned, left = checkpoint.load(folder), Lexicon()
+        for sentence in heard:
+            left.hear(sentence, 0.0)
+        words = learned.lexicon.words
+        if learned.lexicon.drop(lambda w: words[w].confidence < CONFIDENT and w not in left.words):
+            checkpoint.save(learned, folder)
+
+
+def _is_named(word: str, erasure: Erasure) -> bool:
+    named = set(map(singular, plain_words(erasure.phrase)))
+    return not named.isdisjoint(map(singular, plain_words(word)))
 
 
 def _erase(erasure: Erasure, folder: Path) -> int:
@@ -58,15 +93,14 @@ def remove_words(text: str, folder: Path) -> bool:
 
 
 def _drop(learned: Learned, erasure: Erasure) -> int:
-    gone = set(map(singular, plain_words(erasure.phrase)))
     kept = learned.loop.replay.kept
-    if gone:
+    if erasure.phrase:
         kept = [rest for passage in kept if (rest := _without(passage, erasure)).text]
         for word in learned.lexicon.words.values():
             word.source = "a file" if erasure.covers(word.source) else word.source
     learned.loop = Loop()
     learned.loop.replay, learned.progress.unstudied = Replay(kept, len(kept)), len(kept)
-    return learned.lexicon.drop(lambda word: not gone.isdisjoint(map(singular, plain_words(word))))
+    return learned.lexicon.drop(lambda word: _is_named(word, erasure))
 
 
 def _without(passage: Passage, erasure: Erasure) -> Passage:

@@ -52,7 +52,7 @@ def _guarded(request: Request, skill: Callable[[], object], *, called: bool = Fa
 
         return replace(plan, then=guarded_then)
     if plan.drop and str(request.intent).startswith("memory.forget"):
-        quoted = (request.text or "", *(text_of(dict(record.fields)) for record in plan.drop))
+        quoted = tuple(text_of(dict(record.fields)) for record in plan.drop)
         return replace(plan, erases=replace(plan.erases or Erasure(), quoted=quoted))
     return plan
 

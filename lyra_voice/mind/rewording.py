@@ -27,7 +27,7 @@ _NEVER_A_MEANING = (*phrasings.RESERVED, *ABOUT_THE_TALK, "chat.greet", "memory.
 def observe(state: State, event: events.Event) -> Iterator[Command]:
     if isinstance(event, events.Forgotten):
         state.struggle = Struggle()
-        yield from _change(state, drop=phrasings.heard_in(_kept(state), event.erasure))
+        state.apply(Edits(drop=phrasings.heard_in(_kept(state), event.erasure)))
     if isinstance(event, events.Tick) or not state.exchanges:
         return
     struggle, turn = state.struggle, state.exchanges[-1]
@@ -89,7 +89,8 @@ def _reworded(state: State, failure: Failure, done: Request) -> Iterator[Command
     if is_a_repeat or str(done.intent).startswith(_NEVER_A_MEANING) or (known and known.verified):
         return
     guesses = [record for record in _kept(state) if not Phrasing.of(record).verified]
-    if len(_kept(state)) - len(guesses) >= phrasings.MOST:
+    # A guess is two sentences of the history, so it is kept no longer than they are.
+    if len(_kept(state)) - len(guesses) >= phrasings.MOST or not state.config.history.days:
         return
     linked = failure.asked or bool(key_words(failure.phrase).keys() & key_words(meaning).keys())
     talks = (state.conversation.id,) if state.conversation else ()

@@ -13,6 +13,7 @@ from lyra_voice.core.meaning import Request
 from lyra_voice.core.phrasings import Struggle
 from lyra_voice.core.records import HOUSEHOLD, Record
 from lyra_voice.core.timers import Kind, Timer
+from lyra_voice.core.trust import Trust
 from lyra_voice.mind.affect import Affect
 from lyra_voice.mind.communication.state import Notices
 from lyra_voice.mind.judgement import Judgement
@@ -99,6 +100,9 @@ class State:
     """`now.origin`, as it was when the timers were last set against the wall clock."""
     deadlines: Mapping[int, float] = field(default_factory=dict)
     """In UTC, for the timers that an earlier run set."""
+    trust: Trust | None = None
+    doubted_from: int = 0
+    """Timers with later ids were set by a clock that was doubted."""
     just_stopped: tuple[Timer, ...] = ()
     stopped_at: float = NEVER
     reminded_until: float = 0.0

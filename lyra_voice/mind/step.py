@@ -28,8 +28,10 @@ from lyra_voice.core.stages import Entering, Stage
 from lyra_voice.mind import (
     acting,
     closure,
+    context,
     conversation,
     floor,
+    leaps,
     listening,
     reflection,
     rewording,
@@ -69,6 +71,12 @@ def _handle(state: State, event: events.Event) -> Iterator[Command]:
     match event:
         case events.Tick(now):
             yield from _pass_time(state, now)
+        case events.Resumed():
+            state.trust = event.trust
+            context.resume(state, event)
+        case events.Expired(edits, conversations):
+            state.apply(edits)
+            conversation.recall(state, conversations)
         case events.Restored(timers, records):
             state.records = Edits(keep=records).on_records({})
             ringing.restore(state, timers)
@@ -168,5 +176,6 @@ def _pass_time(state: State, now: Moment) -> Iterator[Command]:
         # What counts is when the person began, not how long recognition takes on this machine.
         state.attentive_until += passed
         state.summoned_until += passed
+    yield from leaps.watch(state)
     yield from conversation.pass_time(state)
     yield from ringing.tick(state)

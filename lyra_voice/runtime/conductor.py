@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import Any
 
-from lyra_voice.adapters import damage
 from lyra_voice.adapters.database import Database
 from lyra_voice.core import commands, events, reports
 from lyra_voice.core.clock import Moment
@@ -25,13 +24,13 @@ from lyra_voice.core.records import HOUSEHOLD
 from lyra_voice.core.vocabulary import plain_words
 from lyra_voice.language.naming import sound_of
 from lyra_voice.learning import unlearning
-from lyra_voice.mind import conversation
 from lyra_voice.mind.state import Medium, State
 from lyra_voice.mind.step import step
 from lyra_voice.runtime.faculties import Faculties
 from lyra_voice.runtime.journal import Journal
 from lyra_voice.runtime.keeper import Keeper
 from lyra_voice.runtime.phrasebook import Phrasebook
+from lyra_voice.runtime.retention import Retention
 from lyra_voice.speaking.speaker import Progress, Speaker
 
 Publish = Callable[[dict[str, Any]], None]
@@ -67,18 +66,23 @@ class Conductor:
         self.step: Step = step
         """The page puts one here that also times it."""
         self.errands: dict[type[commands.Errand], Callable[[Any], None]] = {}
-        self.on_forget: list[Callable[[], None]] = [sound_of.cache_clear]
+        self.on_forget: list[Callable[[], None]] = [
+            sound_of.cache_clear,
+            lambda: self.understander.forget(),
+        ]
         """These empty whatever else holds what was said."""
         self.before_erasing: list[Callable[[], None]] = []
         self.fault: DialogueError | None = None
         """The latest."""
         self.database = database
-        self._keeper = Keeper(database, self.report, self.mailbox.post)
+        self._keeper = Keeper(database, self.journal, self.report, self.mailbox.post)
+        self._retention = Retention(database)
         self._clock = clock
         self._caller = faculties.caller
         self._waits_for_calls = waits_for_calls
         self._problems = list(faculties.problems)
-        self.journal.resume(self.state)
+        resumed = self.journal.resumed(self.state, self._retention.trust)
+        self.mailbox.post(resumed, Priority.CRITICAL)
         self._restore()
 
     def report(self, report: reports.Report) -> None:
@@ -123,17 +127,7 @@ class Conductor:
             playback = self.speaker.playback
             if isinstance(event, events.Heard) and playback:
                 event = replace(event, played=playback.played)
-            try:
-                self.state, asked = self.step(self.state, event)
-            except Exception as error:
-                if not isinstance(event, _PARTS_OF_A_TURN):
-                    raise
-                self._survive(event, error)
-                continue
-            for command in asked:
-                self._carry_out(command)
-            if asked:
-                self.follow(self.speaker.advance())
+            self._take(event)
         self._keeper.advance(self.state)
         self._keep_history()
 
@@ -143,6 +137,8 @@ class Conductor:
         self.mailbox.post(events.Closing(), Priority.LOW)
         self.think()
         self.write_log()
+        if self.state.medium is not Medium.CALLS and not self.database.trouble:
+            self._expire()
         self._keeper.finish(self.state)
 
     def attempt(self, write: Callable[[], None]) -> bool:
@@ -156,7 +152,7 @@ class Conductor:
         return True
 
     def write_log(self) -> None:
-        self.attempt(lambda: self.journal.write(self.state))
+        self.attempt(lambda: self._keeper.write_log(self.state))
 
     def forget(self, erasure: Erasure) -> dict[str, int]:
         """For `lyra forget`. Returns how many of each kind of thing went."""
@@ -176,8 +172,21 @@ class Conductor:
         self.state.config, self.understander = config, faculties.understander
         self.phrasebook = Phrasebook(self.understander, self.database.folder)
         self._caller.reconfigure(config)
-        self.journal.tidy_soon(self.state)
+        self._retention.soon()
         self.mailbox.post(Reconfigured())
+
+    def _take(self, event: events.Event) -> None:
+        try:
+            self.state, asked = self.step(self.state, event)
+        except Exception as error:
+            if not isinstance(event, _PARTS_OF_A_TURN):
+                raise
+            self._survive(event, error)
+            return
+        for command in asked:
+            self._carry_out(command)
+        if asked:
+            self.follow(self.speaker.advance())
 
     def _unlearn(self, erasure: Erasure, user: str | None) -> dict[str, int]:
         for prepare in self.before_erasing:
@@ -190,6 +199,7 @@ class Conductor:
         self.mailbox.post(restored, Priority.CRITICAL)
 
     def _forgotten(self, erasure: Erasure) -> None:
+        self.journal.reserve.clear()
         summaries: list[Summary] = []
         self.attempt(lambda: summaries.extend(self.journal.summaries(self.state)))
         self.mailbox.post(events.Forgotten(erasure, tuple(summaries)), Priority.CRITICAL)
@@ -205,18 +215,24 @@ class Conductor:
             self.mailbox.post(events.Faulted(undecided, event.request))
 
     def _keep_history(self) -> None:
-        state, journal = self.state, self.journal
-        expired = state.now.wall.timestamp() >= journal.expires_at
-        playback = self.speaker.playback
-        if not (journal.waiting or expired) or (playback and not playback.audible):
-            return
-        self.write_log()
-        if expired and not playback and not self.database.trouble:
-            self.attempt(self._expire)
+        state, playback = self.state, self.speaker.playback
+        if self.journal.waiting and not (playback and not playback.audible):
+            self.write_log()
+        busy = playback or state.utterances or self.database.trouble
+        if self._retention.is_due(state) and not busy:
+            self._expire()
 
     def _expire(self) -> None:
-        self.journal.expire(self.state)
-        conversation.recall(self.state, self.journal.summaries(self.state))
+        def expire() -> None:
+            if (edits := self._retention.apply(self.state)) is not None:
+                expired = events.Expired(edits, self.journal.summaries(self.state))
+                self._take(expired)
+            if self.database.holds_deleted_text:
+                self.journal.reserve.clear()
+                self.database.purge(self.state.now)
+
+        if not self.attempt(expire):
+            self._retention.soon()
 
     def _collect_calls(self, *, wait: bool) -> None:
         for news in self._caller.news(wait=wait):
@@ -238,9 +254,7 @@ class Conductor:
         ok = self.attempt(change)
         if store.erase and ok:
             if not self.attempt(self.database.scrub):
-                self.journal.tidy_soon(self.state)
-            for path in damage.set_aside_in(self.database.folder):
-                self.report(reports.Failed(damage.caveat(path)))
+                self._retention.soon()
             self._forgotten(store.erase)
         if store.turn is not None:
             self.mailbox.post(events.Stored(store.turn, ok), Priority.HIGH)

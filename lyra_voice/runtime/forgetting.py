@@ -1,17 +1,16 @@
 """`lyra forget`: through the daemon if one is running, and otherwise in the file."""
 
+import contextlib
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from lyra_voice.adapters import control, damage
-from lyra_voice.adapters.database import FILE, Database
+from lyra_voice.adapters.database import FILE, Database, exists_in
 from lyra_voice.core.clock import RealClock
-from lyra_voice.core.commands import Store
 from lyra_voice.core.erasure import Erasure
 from lyra_voice.core.errors import LyraError
 from lyra_voice.core.limits import LONGEST_TEXT
-from lyra_voice.core.phrasings import heard_in
-from lyra_voice.core.records import HOUSEHOLD
+from lyra_voice.core.losses import Loss
 from lyra_voice.core.vocabulary import plain_words
 from lyra_voice.learning import unlearning
 from lyra_voice.runtime.either_way import in_file_or_daemon
@@ -37,6 +36,17 @@ class Wish:
         return cls(str(message.get("words") or ""), *flags, None if user is None else str(user))
 
 
+def preview(wish: Wish, folder: Path) -> list[Loss]:
+    """What `forget` would take. It changes nothing, and a daemon may be running."""
+    lost = []
+    if exists_in(folder):
+        with contextlib.closing(Database(folder, only_reading=True)) as database:
+            lost = database.would_erase(erasure_for(wish, database), RealClock()())
+    words = unlearning.covered(Erasure(wish.everything, wish.words), wish.user, folder)
+    aside = (Loss("damaged file", str(path)) for path in damage.set_aside_in(folder))
+    return [*lost, *(Loss("word", word) for word in words), *aside]
+
+
 def forget(wish: Wish, folder: Path) -> dict[str, int]:
     """Returns how many of each kind of thing went."""
     if not any(folder.glob(f"{FILE}*")):  # a backup may have outlived it
@@ -45,8 +55,6 @@ def forget(wish: Wish, folder: Path) -> dict[str, int]:
     def in_file(database: Database) -> control.Message:
         erasure, now = erasure_for(wish, database), RealClock()()
         words = unlearning.erase(erasure, erasure.user, folder)
-        user = erasure.user or HOUSEHOLD
-        database.change(Store(None, drop=heard_in(database.records(user), erasure)), now, user)
         return {"forgotten": database.erase(erasure, now) | words}
 
     request = {"command": "forget", **asdict(wish)}
@@ -54,12 +62,10 @@ def forget(wish: Wish, folder: Path) -> dict[str, int]:
 
 
 def caveats(folder: Path) -> list[str]:
-    """About the files that forgetting does not reach."""
-    aside = damage.set_aside_in(folder)
+    """About copies that somebody has left in the folder."""
     own = {folder / f"{FILE}{end}" for end in ("-wal", "-shm", ".backup", ".backup.new")}
-    foreign = sorted({*folder.glob(f"{FILE}?*")} - {*own, *aside})
-    others = (f"{path} is not Lyra's own, and may hold a copy. Delete it too." for path in foreign)
-    return [*map(damage.caveat, aside), *others]
+    foreign = sorted({*folder.glob(f"{FILE}?*")} - own)
+    return [f"{path} is not Lyra's own, and may hold a copy. Delete it too." for path in foreign]
 
 
 def erasure_for(wish: Wish, database: Database) -> Erasure:

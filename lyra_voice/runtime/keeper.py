@@ -15,6 +15,7 @@ from lyra_voice.core.meaning import Act
 from lyra_voice.language.wording import word
 from lyra_voice.mind import reflection
 from lyra_voice.mind.state import Medium, State
+from lyra_voice.runtime.journal import Journal
 
 _JUDGEMENT = reflection.RECORD.kind
 _CHECK_SECONDS = 2.0
@@ -26,10 +27,12 @@ class Keeper:
     def __init__(
         self,
         database: Database,
+        journal: Journal,
         report: Callable[[reports.Report], None],
         post: Callable[[events.Event], None],
     ) -> None:
         self._database, self._report, self._post = database, report, post
+        self._journal = journal
         self._check_at = -math.inf
         self._told_trouble: str | None = None
         self._behind = False
@@ -66,6 +69,13 @@ class Keeper:
         self._behind |= self._database.restore_if_damaged(state.now, look=True)
         self._catch_up(state)
 
+    def write_log(self, state: State) -> None:
+        try:
+            self._journal.write(state)
+        except LyraError:
+            self._behind |= self._database.trouble is not None
+            raise
+
     def tell_of(self, error: LyraError) -> None:
         self._told_trouble = self._database.trouble
         self._report(reports.Failed(str(error)))
@@ -101,7 +111,7 @@ class Keeper:
         self._database.change(store, state.now, state.user)
 
     def _catch_up(self, state: State) -> None:
-        """The mind holds all of its user's timers and records, so none need be lost."""
+        """The mind holds all of its user's timers and records, and the journal the log's end."""
         if not self._behind:
             return
         database, user = self._database, state.user
@@ -111,6 +121,7 @@ class Keeper:
         drop = tuple(old for old in database.records(user) if old.kind != _JUDGEMENT)
         delete = tuple(timer.id for timer in database.timers(state.now, user))
         database.change(Store(None, state.timers, delete, keep, drop), state.now, user)
+        self._journal.catch_up(state)
         self._behind = False
 
     def _check(self, state: State) -> None:

@@ -37,7 +37,8 @@ class Tutor:
             self.stop()
         elif self._worker and self._worker.connection.poll():
             self._finish(self._worker)
-        elif state.now.elapsed >= self._due and not busy:
+        # Turns that a wrong clock dated ahead would hide all later ones from it.
+        elif state.now.elapsed >= self._due and not (busy or (state.trust and state.trust.ahead)):
             self._due = math.inf
             self._conductor.attempt(self._start)
 

@@ -206,17 +206,53 @@ def test_forgetting_reaches_the_backup(tmp_path, how):
     assert forgetting.caveats(tmp_path) == []
 
 
-def test_a_file_that_was_set_aside_is_named_and_goes_only_with_everything(lived_in):
-    damaged = spoil(lived_in)
-    forgetting.forget(forgetting.Wish("milk"), lived_in)
-    (caveat,) = forgetting.caveats(lived_in)
-    assert "may hold a copy" in caveat and set_aside(lived_in) == [damaged]
-    with household(lived_in) as home:
-        home.ask("remember that Ann likes tulips")
-        home.ask("forget that")
-        assert caveat in home.of("error", "message")
-    forgetting.forget(forgetting.Wish(everything=True), lived_in)
-    assert not holds(lived_in, "milk")
+@pytest.mark.parametrize("how", ["aloud", "stopped", "expiry"])
+def test_a_file_that_was_set_aside_is_no_hiding_place(lived_in, how):
+    spoil(lived_in)
+    with household(lived_in, start=LATER) as home:
+        rest(home, 86_400)
+        assert set_aside(lived_in) and holds(lived_in, "add eggs")
+        if how == "aloud":
+            home.ask("remember that Ann likes tulips")
+            home.ask("forget that")
+        elif how == "expiry":
+            rest(home, 31 * 86_400)
+    if how == "stopped":
+        forgetting.forget(forgetting.Wish("eggs"), lived_in)
+    assert not set_aside(lived_in) and not holds(lived_in, "add eggs")
+
+
+def heard(home):
+    return [turn["heard"] for turn in home.database.history.turns() if turn["heard"]]
+
+
+def test_damage_while_running_costs_the_log_nothing(tmp_path):
+    sentences = ["add milk to the list", "what time is it", "add eggs to the list"]
+    with household(tmp_path) as home:
+        home.ask(sentences[0])
+        rest(home, 11)
+        for sentence in sentences[1:]:
+            home.ask(sentence)
+        home.database.history.empty_the_journal()
+        spoil(tmp_path)
+        rest(home)
+        assert set_aside(tmp_path) and heard(home) == sentences
+
+
+def test_the_log_since_the_backup_is_taken_from_a_file_that_is_damaged_elsewhere(lived_in):
+    spoil(lived_in, "inner page")
+    with household(lived_in, start=LATER) as home:
+        assert heard(home) == ["add milk to the list", "add eggs to the list"]
+
+
+def test_turns_that_the_disk_refused_are_logged_once_it_takes_them(tmp_path):
+    with household(tmp_path) as home:
+        home.database._sql.execute("PRAGMA query_only = ON")
+        home.ask("what time is it")
+        assert heard(home) == []
+        home.database._sql.execute("PRAGMA query_only = OFF")
+        home.jump(3)
+        assert heard(home) == ["what time is it"]
 
 
 @pytest.fixture
@@ -259,7 +295,7 @@ def test_forgetting_in_a_file_with_unnoticed_damage_costs_nothing_else(shared, h
             home.ask("forget about the spare key")
         else:
             home.conductor.forget(Erasure(phrase="spare key"))
-        assert set_aside(shared)
+        assert not holds(shared, "flowerpot")
     assert_only_the_key_is_gone(shared)
 
 
@@ -273,7 +309,7 @@ def test_damage_in_the_middle_of_forgetting_costs_nothing_else(shared, monkeypat
 
         monkeypatch.setattr(home.database.backup, "renew_or_remove", spoiled_first)
         home.ask("forget about the spare key")
-        assert set_aside(shared)
+        assert not holds(shared, "flowerpot")
     assert_only_the_key_is_gone(shared)
 
 
