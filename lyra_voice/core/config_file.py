@@ -17,7 +17,13 @@ from lyra_voice.core.textfile import read_text
 
 _MAX_BYTES = 1_000_000
 _LONGEST_QUOTE = 120
-_SWITCH = re.compile(r"(?im)^([\w. \t]+=[ \t]*)(true|false|yes|no|on|off)(?=[ \t]*(?:#|$))")
+_STRING_OR_COMMENT = re.compile(
+    r"""("{3}(?:\\.|(?!"{3}).)*+"{0,5}|'{3}(?:(?!'{3}).)*+'{0,5}"""
+    r"""|"(?:\\.|[^"\n])*+"?|'[^'\n]*'?|#[^\n]*)""",
+    re.DOTALL,
+)
+_SWITCH = re.compile(r"(=[ \t]*+)(?:(true|yes|on)|false|no|off)(?![\w.-])", re.IGNORECASE)
+_DEEP_KEY = re.compile(r"(?:\.[^.=,\n]*+){4}")  # tomllib's cost grows with the square of the dots
 _DEFAULTS = {
     f"{section}.{key}": value
     for section, values in Config()
@@ -100,35 +106,42 @@ def _from_option(option: str) -> _Setting:
     return _Setting(key.strip().lower(), value, "given with --set")
 
 
-def parsed(text: str) -> dict[str, Any]:
-    """As TOML, but with switches such as True, NO or off, and the spaces of a web page."""
-    try:
-        return tomllib.loads(text)
-    except tomllib.TOMLDecodeError:
-        return tomllib.loads(_SWITCH.sub(_as_toml, text.replace("\N{NO-BREAK SPACE}", " ")))
+def toml_of(path: Path) -> str:
+    """The file as strict TOML, which has no `yes` or `Off`, nor the spaces of a web page."""
+    parts = _STRING_OR_COMMENT.split(read_text(path, max_bytes=_MAX_BYTES, error=ConfigError))
+    parts[::2] = [
+        _SWITCH.sub(_as_toml, syntax.replace("\N{NO-BREAK SPACE}", " ")) for syntax in parts[::2]
+    ]
+    if _DEEP_KEY.search("".join(parts[::2])):
+        raise _not_toml(path, "a name has too many dots")
+    return "".join(parts)
 
 
 def _as_toml(switch: re.Match[str]) -> str:
-    return switch[1] + ("true" if switch[2].lower() in ("true", "yes", "on") else "false")
+    return switch[1] + ("true" if switch[2] else "false")
+
+
+def _not_toml(path: Path, cause: str) -> ConfigError:
+    return ConfigError(
+        f"{path} is not valid TOML: {_short(cause)}. Write [section], then key = value, "
+        'with text in "straight quotes".'
+    )
 
 
 def _from_file(path: Path) -> Iterator[_Setting]:
-    text = read_text(path, max_bytes=_MAX_BYTES, error=ConfigError)
+    text = toml_of(path)
     try:
-        document = parsed(text)
+        document = tomllib.loads(text)
         repr(document)  # fails for a number of thousands of digits, as checking it would
     except (ValueError, RecursionError) as error:
-        raise ConfigError(
-            f"{path} is not valid TOML: {_short(str(error))}. Write [section], then key = value, "
-            'with text in "straight quotes".'
-        ) from None
+        raise _not_toml(path, str(error)) from None
     lines = _lines_of_keys(text)
     for section, table in document.items():
         if not isinstance(table, dict):
             yield _Setting(section.lower(), table, _place(path, lines, section))
             continue
         for name, value in table.items():
-            key = f"{section}.{name.strip()}".lower()
+            key = f"{_short(section)}.{name.strip()}".lower()
             yield _Setting(key, value, _place(path, lines, key))
 
 
@@ -139,7 +152,7 @@ def _lines_of_keys(text: str) -> dict[str, int]:
     for number, line in enumerate(text.split("\n"), 1):
         name = re.sub(r"""["'\[\]]""", "", re.split("[=#]", line)[0]).strip().lower()
         if line.lstrip().startswith("["):
-            section = f"{name}."
+            section = f"{_short(name)}."
             lines.setdefault(name, number)
         elif "=" in line:
             lines.setdefault(section + name, number)

@@ -10,11 +10,14 @@ from lyra_voice.adapters.database import Database
 from lyra_voice.core.clock import RealClock
 from lyra_voice.core.config import Config
 from lyra_voice.core.limits import LONGEST_TEXT
+from lyra_voice.core.reports import Failed
 from lyra_voice.mind.state import Medium
 from lyra_voice.runtime.conductor import Publish
 from lyra_voice.runtime.silent import SilentLyra
 
 _TICK_SECONDS = 0.1
+_MOST_BYTES = 5 * LONGEST_TEXT  # so that a line that is cut is still too long, in any script
+_TERMINAL_BYTES = 4095  # where Linux cuts a typed line
 
 
 def chat(config: Config, state_dir: Path, publish: Publish, prompt: Callable[[], None]) -> None:
@@ -23,12 +26,22 @@ def chat(config: Config, state_dir: Path, publish: Publish, prompt: Callable[[],
         lyra = SilentLyra(config, database, RealClock(), publish, medium=Medium.TYPED)
         prompt()
         for line in _typed_lines():
-            if line:
-                lyra.hear(line[:LONGEST_TEXT], called=True)
+            if line and (trouble := _too_long(line)):
+                lyra.conductor.report(Failed(f"{trouble} Nothing was done. Split it up."))
+            elif line and line.strip():
+                lyra.hear(line.strip(), called=True)
             lyra.finish()
             if line is not None:
                 prompt()
         lyra.conductor.fall_silent()
+
+
+def _too_long(line: str) -> str | None:
+    if len(line) > LONGEST_TEXT:
+        return f"That line is over the limit of {LONGEST_TEXT:,} characters."
+    if os.isatty(0) and len(line.encode()) >= _TERMINAL_BYTES:
+        return f"The terminal cut that line at {_TERMINAL_BYTES:,} bytes."
+    return None
 
 
 def _typed_lines() -> Iterator[str | None]:
@@ -39,7 +52,7 @@ def _typed_lines() -> Iterator[str | None]:
             yield None
             continue
         data = os.read(0, 65536)
-        *lines, pending = (pending[:LONGEST_TEXT] + (data or b"\n")).split(b"\n")
-        yield from (line.decode("utf-8-sig", "replace").strip() for line in lines)
+        *lines, pending = (pending[:_MOST_BYTES] + (data or b"\n")).split(b"\n")
+        yield from (line.decode("utf-8-sig", "replace").removesuffix("\r") for line in lines)
         if not data:
             return

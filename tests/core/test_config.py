@@ -115,3 +115,12 @@ def test_a_switch_in_any_case(tmp_path, no):
 def test_the_names_of_models_in_any_case():
     assert ensure_recogniser("Base") == ensure_recogniser("base")
     assert ensure_voice("EN_us-LJSpeech-Medium") == ensure_voice("en_US-ljspeech-medium")
+
+
+@pytest.mark.parametrize("quote", ['"', "'", '"' * 3, "'" * 3])
+def test_what_is_in_quotes_is_never_taken_for_a_switch_or_a_name(tmp_path, quote):
+    secret = "a.b.c.d.e\xa0= yes # x" + "\nb = Off\nc" * (len(quote) > 1)
+    text = f"[mqtt]  # Ann's, 1.2.3.4.5\npassword = {quote}{secret}{quote}\ntls = yes"
+    (path := tmp_path / "config.toml").write_text(text)
+    mqtt = load_config(path).mqtt
+    assert (mqtt.password.reveal(""), mqtt.tls) == (secret, True)

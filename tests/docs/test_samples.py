@@ -58,7 +58,7 @@ def test_settings_load(block: str, tmp_path: Path) -> None:
 @each_block("json")
 def test_scenarios_are_read(block: str, tmp_path: Path) -> None:
     (file := tmp_path / "scenario.jsonl").write_text(block)
-    assert len(read_scenario(file)) == len(block.splitlines())
+    assert len(list(read_scenario(file))) == len(block.splitlines())
 
 
 @each_block("python")

@@ -88,11 +88,14 @@ def test_a_secret_that_is_not_there_names_only_its_setting(written):
 @pytest.mark.parametrize(
     ("before", "after"),
     [
-        ("# mine\n[quiet]", '# mine\n[quiet]\n\n[chat]\nembedded = "360M"\n'),
-        ("[chat] # x\nmodel = 'a'\n", "[chat] # x\nembedded = \"360M\"\nmodel = 'a'\n"),
+        ("# mine\n[quiet]\n", '# mine\n[quiet]\n\n[chat]\nembedded = "360M"\n'),
+        ("[chat] # x\nmodel = 'a'\n", "[chat] # x\nmodel = 'a'\nembedded = \"360M\"\n"),
+        ("[chat]\nmodel = 'a'", "[chat]\nmodel = 'a'\nembedded = \"360M\"\n"),
+        ("chat = { embedded = '' } # x", 'chat = { embedded = "360M" } # x'),
+        ("chat.embedded = ''\nmqtt.tls = Yes", 'chat.embedded = "360M"\nmqtt.tls = true'),
         (
             "[Chat]\n  embedded='' # x\n[commands]\nembedded = 'ls'",
-            "[Chat]\n  embedded = \"360M\" # x\n[commands]\nembedded = 'ls'",
+            "[Chat]\n  embedded=\"360M\" # x\n[commands]\nembedded = 'ls'",
         ),
     ],
 )
@@ -108,8 +111,9 @@ def test_writing_a_setting_keeps_the_rest_of_the_file_its_mode_and_links(file, b
     )
 
 
-def test_a_layout_that_cannot_be_edited_safely_is_left_alone(file):
-    file.write_text(text := 'chat = { model = "a" }')
+@pytest.mark.parametrize("text", ["chat = 1", "chat = 'a'", "[[chat]]", "[chat"])
+def test_a_file_that_holds_no_such_section_is_left_alone(file, text):
+    file.write_text(text)
     with pytest.raises(ConfigError, match="yourself"):
         write_setting(file, "chat", "embedded", "360M")
     assert file.read_text() == text
