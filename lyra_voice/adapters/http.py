@@ -20,7 +20,17 @@ from lyra_voice.core.errors import ConfigError
 _CONNECT_SECONDS = 4.0
 _GLANCE_SECONDS = 0.05
 _MOST_BYTES = 4_000_000
-_KIND_OF_STATUS = {401: "refused", 403: "refused", 429: "busy", 503: "busy"}
+_REJECTED = (400, 422)
+_KIND_OF_STATUS = {401: "refused", 403: "forbidden", 429: "busy", 503: "busy"}
+
+
+class RejectedError(ServiceError):
+    """The server found the request itself wrong, and so did nothing."""
+
+    def __init__(self, url: str, status: int, reason: str) -> None:
+        super().__init__("rejected", f"{url} answers HTTP {status}")
+        self.reason = reason
+        """In the server's words, which may quote what was sent, so it is never shown."""
 
 
 class Deadline:
@@ -42,7 +52,7 @@ class Deadline:
 
 @dataclass(frozen=True)
 class Query:
-    """A POST if it has a body. Only the failure "unreachable" means that it was never sent."""
+    """A POST if it has a body. After "slow" or "nonsense", it may have been carried out."""
 
     url: str
     parameters: Mapping[str, str | float] = field(default_factory=dict)
@@ -120,15 +130,21 @@ async def _body(query: Query) -> AsyncGenerator[bytes, None]:
                 headers={"Content-Type": "application/json"} if content else None,
             ) as response,
         ):
-            if not response.is_success:
+            if response.status_code not in _REJECTED and not response.is_success:
                 raise _refusal(query.url, response.status_code)
+            reason = b""
             async for chunk in response.aiter_raw():
                 if response.num_bytes_downloaded > _MOST_BYTES:
                     raise ServiceError("nonsense", f"{query.url} sent too much")
-                yield chunk
+                if response.is_success:
+                    yield chunk
+                else:
+                    reason += chunk
+            if not response.is_success:
+                raise RejectedError(query.url, response.status_code, reason.decode(errors="ignore"))
     except (httpx.ConnectError, httpx.ConnectTimeout, httpx.InvalidURL, UnicodeError) as error:
-        reason = str(error) or "no answer"
-        raise ServiceError("unreachable", f"cannot reach {query.url} ({reason})") from None
+        cause = str(error) or "no answer"
+        raise ServiceError("unreachable", f"cannot reach {query.url} ({cause})") from None
     except httpx.HTTPError as error:
         # Not its text, which can quote what was sent or received.
         raise ServiceError("nonsense", f"{query.url} broke off ({type(error).__name__})") from None

@@ -2,22 +2,26 @@
 
 import contextlib
 import queue
-import ssl
 import sys
 import threading
 from collections.abc import Callable, Mapping
-from pathlib import Path
 from typing import Any
 
-from paho.mqtt.client import Client, MQTTMessage, MQTTv5
-from paho.mqtt.enums import CallbackAPIVersion
+from paho.mqtt.client import Client, MQTTMessage
 from paho.mqtt.packettypes import PacketTypes
 from paho.mqtt.properties import Properties
 from paho.mqtt.reasoncodes import ReasonCode
 from paho.mqtt.subscribeoptions import SubscribeOptions
 
+from lyra_voice.adapters.mqtt_client import (
+    client_for,
+    not_allowed,
+    not_connected,
+    not_subscribed,
+    port,
+)
 from lyra_voice.core.config.notices import Mqtt
-from lyra_voice.core.errors import ConfigError, LyraError
+from lyra_voice.core.errors import LyraError
 
 ONLINE, OFFLINE = "online", "offline"
 _KEEPALIVE_SECONDS = 30
@@ -25,6 +29,8 @@ _LONGEST_RETRY_SECONDS = 5
 _SESSION_SECONDS = 3600  # how long the broker keeps messages for a Lyra that is away
 _LARGEST_PACKET = 256 * 1024
 _MOST_UNSENT = 1000
+_MOST_TOPICS = 1000
+_FLEETING_SECONDS = 5
 # Far above a broker's usual 20, or an emergency would wait there behind a burst, or be dropped.
 _MOST_UNFINISHED = 20_000
 
@@ -42,8 +48,7 @@ class Broker:
     def __init__(
         self, settings: Mqtt, availability_topic: str, subscriptions: Mapping[str, Receive]
     ) -> None:
-        tls = settings.tls or bool(settings.ca_file)
-        self._host, self._port = settings.host, settings.port or (8883 if tls else 1883)
+        self._settings = settings
         self._availability_topic = availability_topic
         self._topics = list(subscriptions)
         self._unfinished: queue.Queue[tuple[Finish | None, int, int]] = queue.Queue(
@@ -52,23 +57,19 @@ class Broker:
         self._closed = threading.Event()
         self.connections = 0
         """How often it has connected."""
-        self.trouble: str | None = None
-        self._client = client = Client(
-            CallbackAPIVersion.VERSION2,
-            availability_topic.rpartition("/")[0].replace("/", "."),
-            protocol=MQTTv5,
-            manual_ack=True,
-        )
-        if settings.username or settings.password:
-            client.username_pw_set(settings.username, settings.password.reveal("mqtt.password"))
-        if tls:
-            client.tls_set_context(_trusting(settings.ca_file))
+        self._outage: str | None = None
+        self._unsubscribed: str | None = None
+        self._verdicts = _Verdicts()
+        name = availability_topic.rpartition("/")[0].replace("/", ".")
+        self._client = client = client_for(settings, name)
         client.will_set(availability_topic, OFFLINE, qos=1, retain=True)
         client.reconnect_delay_set(1, _LONGEST_RETRY_SECONDS)
         client.max_queued_messages_set(_MOST_UNSENT)
         client.on_connect = self._on_connect
         client.on_connect_fail = self._on_connect_fail
         client.on_disconnect = self._on_disconnect
+        client.on_subscribe = self._on_subscribe
+        client.on_publish = self._on_publish
         client.on_message = self._queueing(lambda _topic, _payload: None)  # an old session's
         for topic, receive in subscriptions.items():
             client.message_callback_add(topic, self._queueing(receive))
@@ -77,13 +78,27 @@ class Broker:
     def connected(self) -> bool:
         return self._client.is_connected()
 
+    @property
+    def trouble(self) -> str | None:
+        if self._outage:
+            return f"{self._outage} Lyra keeps trying."
+        unpublished = (
+            not_allowed(self._settings, f"publish to {topic}", why)
+            for topic, why in self._verdicts.refusals()
+        )
+        return self._unsubscribed or next(unpublished, None)
+
     def start(self) -> None:
         wishes = Properties(PacketTypes.CONNECT)  # type: ignore[no-untyped-call]
         wishes.SessionExpiryInterval = _SESSION_SECONDS
         wishes.ReceiveMaximum = _MOST_UNFINISHED
         wishes.MaximumPacketSize = _LARGEST_PACKET
         self._client.connect_async(
-            self._host, self._port, _KEEPALIVE_SECONDS, clean_start=False, properties=wishes
+            self._settings.host,
+            port(self._settings),
+            _KEEPALIVE_SECONDS,
+            clean_start=False,
+            properties=wishes,
         )
         self._client.loop_start()
         threading.Thread(target=self._finish_all, daemon=True).start()
@@ -99,8 +114,15 @@ class Broker:
 
     def publish(self, topic: str, payload: str, *, qos: int = 1, retain: bool = False) -> None:
         """Dropped while there is no connection."""
-        if self.connected:
-            self._client.publish(topic, payload, qos, retain)
+        if not self.connected:
+            return
+        wishes = Properties(PacketTypes.PUBLISH)  # type: ignore[no-untyped-call]
+        if not qos and not self._verdicts.accepts(topic):
+            # A broker refuses QoS 0 in silence. This must still not be kept for one who is away.
+            qos, wishes.MessageExpiryInterval = 1, _FLEETING_SECONDS
+        sent = self._client.publish(topic, payload, qos, retain, wishes)
+        if not sent.rc:
+            self._verdicts.sent(sent.mid, topic if qos else None)
 
     def _queueing(self, receive: Receive) -> Callable[[Client, Any, MQTTMessage], None]:
         def on_message(_client: Client, _data: Any, message: MQTTMessage) -> None:
@@ -120,38 +142,58 @@ class Broker:
 
     def _on_connect(self, client: Client, _data: Any, _flags: Any, why: ReasonCode, _: Any) -> None:
         if why.is_failure:
-            self._note(f"it says {str(why).lower()}", "mqtt.username and mqtt.password")
+            self._outage = not_connected(self._settings, why)
             return
+        self._outage, self._unsubscribed, self._verdicts = None, None, _Verdicts()
         # A notice that was published as retained would otherwise be spoken at every connection.
         options = SubscribeOptions(1, retainHandling=SubscribeOptions.RETAIN_DO_NOT_SEND)
         client.subscribe([(topic, options) for topic in self._topics])
         self.publish(self._availability_topic, ONLINE, retain=True)
-        self.trouble = None
         self.connections += 1
 
     def _on_connect_fail(self, _client: Client, _data: Any) -> None:
-        error = sys.exception()
-        if isinstance(error, ssl.SSLCertVerificationError):
-            self._note("its certificate is not trusted for that name", "mqtt.ca_file")
-        else:
-            cause = getattr(error, "strerror", None) or "it does not answer"
-            self._note(cause.lower(), "that it runs, and mqtt.host, mqtt.port and mqtt.tls")
+        self._outage = not_connected(self._settings, sys.exception() or TimeoutError())
 
-    def _on_disconnect(self, _client: Client, _data: Any, _flags: Any, *_: Any) -> None:
-        if self.trouble is None:
-            self._note("it hung up", "mqtt.tls, and that no other Lyra has this mqtt.room")
+    def _on_disconnect(self, _client: Client, _data: Any, flags: Any, why: Any, _: Any) -> None:
+        told = flags.is_disconnect_packet_from_server and why.is_failure
+        self._outage = self._outage or not_connected(self._settings, why if told else None)
 
-    def _note(self, cause: str, check: str) -> None:
-        self.trouble = (
-            f"No connection to the MQTT broker at {self._host}:{self._port}: {cause}. "
-            f"Lyra keeps trying. If this lasts, check {check}."
-        )
+    def _on_subscribe(self, _client: Client, _data: Any, _number: int, why: Any, _: Any) -> None:
+        self._unsubscribed = not_subscribed(self._settings, self._topics, why)
+
+    def _on_publish(self, _client: Client, _data: Any, number: int, why: Any, _: Any) -> None:
+        self._verdicts.answered(number, why)
 
 
-def _trusting(ca_file: str) -> ssl.SSLContext:
-    try:
-        return ssl.create_default_context(cafile=Path(ca_file).expanduser() if ca_file else None)
-    except (OSError, ValueError, RuntimeError):
-        raise ConfigError(
-            f"mqtt.ca_file {ca_file} is missing or holds no certificate. Give a PEM file."
-        ) from None
+class _Verdicts:
+    """What the broker last said to each topic. It may answer before `publish` gives the number."""
+
+    def __init__(self) -> None:
+        self._by_topic: dict[str, ReasonCode] = {}
+        self._topics: dict[int, str | None] = {}
+        self._answers: dict[int, ReasonCode] = {}
+        self._lock = threading.Lock()
+
+    def accepts(self, topic: str) -> bool:
+        return topic in self._by_topic and not self._by_topic[topic].is_failure
+
+    def refusals(self) -> list[tuple[str, ReasonCode]]:
+        with self._lock:
+            return [(topic, why) for topic, why in self._by_topic.items() if why.is_failure]
+
+    def sent(self, number: int, topic: str | None) -> None:
+        """No topic for QoS 0, where the answer is only paho's own."""
+        with self._lock:
+            self._topics[number] = topic
+            self._pair(number)
+
+    def answered(self, number: int, why: ReasonCode) -> None:
+        with self._lock:
+            self._answers[number] = why
+            self._pair(number)
+
+    def _pair(self, number: int) -> None:
+        if number in self._topics and number in self._answers:
+            topic, why = self._topics.pop(number), self._answers.pop(number)
+            if topic and (len(self._by_topic) < _MOST_TOPICS or topic in self._by_topic):
+                self._by_topic[topic] = why

@@ -32,6 +32,10 @@ class Topics:
     def everyones(self, leaf: str) -> str:
         return f"{self.prefix}/+/{leaf}"
 
+    def subscribed(self) -> list[str]:
+        own = map(self.own, ("notify", "inbox", "mute"))
+        return [*own, *map(self.everyones, ("heartbeat", "availability"))]
+
 
 def discovery(topics: Topics, discovery_prefix: str, version: str) -> Iterator[tuple[str, str]]:
     """The topic and the payload that announce each entity."""

@@ -1,16 +1,16 @@
 """A weather forecast, in the place's own time and the configured units."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from datetime import date, datetime, timedelta
+from datetime import date, datetime, tzinfo
 
 
 @dataclass(frozen=True)
 class Conditions:
     """Of a moment, an hour or a day."""
 
-    code: int
-    """The WMO's weather code."""
+    codes: tuple[int, ...]
+    """The WMO's weather code, for each hour."""
     high: int
     low: int
     wind: int
@@ -21,7 +21,8 @@ class Conditions:
 @dataclass(frozen=True)
 class Forecast:
     place: str
-    utc_offset: timedelta
+    zone: tzinfo
     current: Conditions
-    hours: Mapping[datetime, Conditions]
+    hours: Sequence[tuple[datetime, Conditions]]
+    """By the wall clock at which each starts, which repeats one when the clocks go back."""
     days: Mapping[date, Conditions]

@@ -9,7 +9,17 @@ from lyra_voice.core.vocabulary import vocabulary
 from lyra_voice.skills.memory import or_else
 from lyra_voice.skills.plan import Plan, Wanted, World, asking, refusing, saying
 
-_FAILURES = ("unreachable", "slow", "busy", "refused", "no_token", "misdirected", "missing")
+_FAILURES = (
+    "unreachable",
+    "slow",
+    "busy",
+    "refused",
+    "no_token",
+    "misdirected",
+    "missing",
+    "unchosen",
+    "forbidden",
+)
 _SMALL_TALK = ("affection", "insult", "low", "glad", "wish", "personal", "fun")
 _PARTS_OF_THE_DAY = vocabulary("dialogue")["parts_of_the_day"]
 _LONGEST_SPELLED = 35  # letters

@@ -8,7 +8,15 @@ from lyra_voice.core.cues import LONGEST_REQUEST, has_cue
 from lyra_voice.core.meaning import Act, Request
 from lyra_voice.skills.plan import Plan, Question, Wanted, World, asking, refusing
 
-_NEVER_CARRIED_OUT = ("unreachable", "refused", "no_token", "misdirected")
+_NEVER_CARRIED_OUT = (
+    "unreachable",
+    "refused",
+    "no_token",
+    "misdirected",
+    "rejected",
+    "no_agent",
+    "banned",
+)
 _ERRORS = ("no_intent_match", "no_valid_targets")
 _MOST_NAMED = 4
 

@@ -1,7 +1,8 @@
 """The weather, here or elsewhere."""
 
-from datetime import UTC
+from collections.abc import Sequence
 from functools import partial
+from statistics import median_high
 
 from lyra_voice.core.calls import Call, Outcome
 from lyra_voice.core.forecast import Conditions, Forecast
@@ -13,7 +14,10 @@ from lyra_voice.skills.plan import Plan, World, refusing
 _WORDS = vocabulary("weather")
 _SKY_OF_CODE = {code: sky for sky, codes in _WORDS["skies"].items() for code in codes}
 _SNOW = (71, 73, 75, 77, 85, 86)
-_FIRST_WET_CODE = 51
+_CLOUD = (0, 1, 2, 3)
+_FOG = (45, 48)
+# The mildest first. The WMO's own order has a slight shower above heavy snow.
+_WET = (51, 53, 55, 61, 80, 81, 63, 77, 71, 85, 65, 82, 56, 57, 73, 86, 66, 75, 67, 95, 96, 99)
 _WORTH_MENTIONING = 30  # percent
 _STEADY = 1  # degrees
 
@@ -35,7 +39,7 @@ def _tell(request: Request, outcome: Outcome, world: World) -> Plan:
         phrase = "weather.no_such_place" if request.place else "weather.no_such_home"
         return refusing(phrase, place=request.place or world.config.weather.place)
 
-    now = (world.now.wall.astimezone(UTC) + found.utc_offset).replace(tzinfo=None)
+    now = world.now.wall.astimezone(found.zone).replace(tzinfo=None)
     asked = periods(request, now)
     if not asked or any(period.start.date() not in found.days for period in asked):
         return refusing("weather.out_of_range", days=len(found.days))
@@ -50,11 +54,11 @@ def _tell(request: Request, outcome: Outcome, world: World) -> Plan:
 def _conditions(found: Forecast, period: Period) -> Conditions:
     """From the hours, so that a shower that has passed is no part of today's forecast."""
     day = found.days[period.start.date()]
-    hours = [hour for at, hour in found.hours.items() if period.start <= at < period.end]
+    hours = [hour for at, hour in found.hours if period.start <= at < period.end]
     if not hours:
         return day
     return Conditions(
-        code=max(hour.code for hour in hours),  # the codes rise with severity
+        codes=tuple(code for hour in hours for code in hour.codes),
         high=day.high if period.whole_day else max(hour.high for hour in hours),
         low=day.low if period.whole_day else min(hour.low for hour in hours),
         wind=max(hour.wind for hour in hours),
@@ -65,17 +69,20 @@ def _conditions(found: Forecast, period: Period) -> Conditions:
 def _describe(
     about: str | None, then: Conditions, present: Conditions | None, when: str, world: World
 ) -> tuple[Act, ...]:
+    of_the_kind = [code for code in then.codes if about and _kind(code) == about]
+    code = _telling(of_the_kind or then.codes)
+
     def act(phrase: str, of: Conditions = then) -> Act:
         unit = _WORDS["speed"][world.config.weather.units]
-        sky = _SKY_OF_CODE.get(of.code, _WORDS["unknown_sky"])
+        sky = _SKY_OF_CODE.get(code if of is then else of.codes[0], _WORDS["unknown_sky"])
         degrees = {"high": _degrees(of.high), "low": _number(of.low), "top": _number(of.high)}
         values = {"when": when, "sky": sky, "wind": of.wind, "unit": unit, "chance": of.chance}
         return Act(f"weather.{phrase}", values | degrees)
 
-    snowy, wet = then.code in _SNOW, then.code >= _FIRST_WET_CODE
-    likely = (then.chance or 0) >= _WORTH_MENTIONING
     freezing = then.high <= (32 if world.config.weather.units == "imperial" else 0)
-    chance = (act("chance.snow" if snowy or (freezing and not wet) else "chance.rain"),) * likely
+    falling = _kind(code) or ("snow" if freezing else "rain")
+    likely = (then.chance or 0) >= _WORTH_MENTIONING
+    chance = (act(f"chance.{falling}"),) * likely
     span = "steady" if then.high - then.low <= _STEADY else "range"
     match about:
         case "wind":
@@ -83,14 +90,24 @@ def _describe(
         case "temperature":
             now = (act("temperature.now", present),) if present else ()
             return (*now, act(f"temperature.{span}"))
-        case "rain" | "snow" if wet:
-            asked_for = snowy == (about == "snow")
-            return (act("expect" if asked_for else f"instead_of_{about}"), *chance)
-        case "rain" if likely:
+        case "rain" | "snow" if _kind(code):
+            return (act("expect" if of_the_kind else f"instead_of_{about}"), *chance)
+        case "rain" | "snow" if likely and about in ("rain", falling):
             return (act("maybe_dry"), *chance)
         case "rain" | "snow":
             return (act(f"no_{about}"),)
     return (*((act("now", present),) if present else ()), act(span), *chance)
+
+
+def _kind(code: int) -> str | None:
+    return "snow" if code in _SNOW else "rain" if code in _WET else None
+
+
+def _telling(codes: Sequence[int]) -> int:
+    """The worst that falls, else fog, else the usual cloud: one grey hour makes no grey day."""
+    if notable := [code for code in (*_FOG, *_WET) if code in codes]:
+        return notable[-1]
+    return median_high([code for code in codes if code in _CLOUD] or codes)
 
 
 def _number(degrees: int) -> str:

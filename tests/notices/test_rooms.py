@@ -3,13 +3,15 @@
 import json
 import signal
 import time
+from pathlib import Path
 
 import pytest
 
-from bench.notices_lab import PASSWORD, Mosquitto, Onlooker, TextRoom, until
+from bench.notices_lab import PASSWORD, USER, Mosquitto, Onlooker, TextRoom, until
 from lyra_voice import ConfigError, load_config
 from lyra_voice.core.messages import Message, MessageType
 from lyra_voice.runtime import rooms
+from lyra_voice.runtime.doctor import services
 from lyra_voice.runtime.remote.notices import summary
 from tests.support.processes import PATIENCE
 
@@ -192,6 +194,54 @@ def test_a_wrong_password_is_reported_and_never_shown(room):
         message = until(lambda: kitchen.of("error"))[0]["message"]
         assert "mqtt.username and mqtt.password" in message
         assert PASSWORD not in message + json.dumps(summary(kitchen))
+
+
+def restart(broker, tmp_path, *lines):
+    broker.kill()
+    with (tmp_path / "broker/mosquitto.conf").open("a") as settings:
+        print(*lines, sep="\n", file=settings)
+    broker.start()
+
+
+@pytest.mark.parametrize("leaf", ["state", "heartbeat"])
+def test_a_refused_publication_is_reported_even_at_qos_0(room, broker, tmp_path, monkeypatch, leaf):
+    monkeypatch.setattr(rooms, "_HEARTBEAT_SECONDS", 0.1)
+    allowed = f"user {USER}\ntopic readwrite #\n"
+    (rules := tmp_path / "acl").write_text(f"{allowed}topic deny lyra/kitchen/{leaf}\n")
+    restart(broker, tmp_path, f"acl_file {rules}")
+    with room("kitchen") as kitchen:
+        message = until(lambda: kitchen.of("error"))[0]["message"]
+        assert f"publish to lyra/kitchen/{leaf}: it says not authorized" in message
+        assert summary(kitchen)["rooms"]["trouble"] == message
+        rules.write_text(allowed)
+        broker.process.send_signal(signal.SIGHUP)
+        until(lambda: kitchen.hear("Lyra, stop listening") or not kitchen.ways.rooms.broker.trouble)
+
+
+def test_so_is_a_refused_subscription_by_lyra_and_the_doctor(room, broker, tmp_path):
+    # An acl_file grants every subscription. Mosquitto's own plug-in refuses them.
+    plugin = next(Path("/usr/lib").glob("**/mosquitto_dynamic_security.so"))
+    deny = {"acltype": "subscribeLiteral", "topic": "lyra/kitchen/notify", "allow": False}
+    rules = {
+        "defaultACLAccess": {"publishClientSend": True, "subscribe": True},
+        "clients": [{"username": USER, "roles": [{"rolename": "deaf"}]}],
+        "roles": [{"rolename": "deaf", "acls": [deny]}],
+    }
+    (file := tmp_path / "rules.json").write_text(json.dumps(rules))
+    restart(broker, tmp_path, f"plugin {plugin}", f"plugin_opt_config_file {file}")
+    with room("kitchen") as kitchen:
+        message = until(lambda: kitchen.of("error"))[0]["message"]
+    assert "subscribe to lyra/kitchen/notify: it says not authorized" in message
+    ((_, check),) = services.checks(load_config(None, broker.settings("kitchen")), None)
+    assert check().verdict == "fault" and check().detail in message
+
+
+@pytest.mark.parametrize("rule", ["retain_available false", "max_qos 0"])
+def test_another_refusal_is_not_blamed_on_the_password(room, broker, tmp_path, rule):
+    restart(broker, tmp_path, rule)
+    with room("kitchen") as kitchen:
+        message = until(lambda: kitchen.of("error"))[0]["message"]
+    assert "allow retained messages and QoS 1" in message and "password" not in message
 
 
 def test_tls_needs_a_certificate_that_is_trusted(tmp_path):

@@ -67,6 +67,43 @@ def test_the_request_carries_the_key_the_model_and_the_question(
     assert question == {"role": "user", "content": "What is the capital of France?"}
 
 
+def ollama(*models, knows_none=True):
+    def rejection(message):
+        error = {"message": message, "type": "invalid_request_error", "param": None, "code": None}
+        return Reply([json.dumps({"error": error}).encode()], 400)
+
+    def respond(request):
+        if request.path == "/v1/models":
+            return {"object": "list", "data": [{"id": name} for name in models] or None}
+        effort = request.json.get("reasoning_effort")
+        if effort and not knows_none:
+            return rejection("invalid reasoning value: 'none'")
+        if not request.json.get("model"):
+            return rejection("model is required")
+        if knows_none and effort != "none":
+            return Reply([event(content="", reasoning="Let me think. ")])
+        return answer(f"I am {request.json['model']}.")
+
+    return respond
+
+
+@pytest.mark.parametrize("knows_none", [True, False])
+@pytest.mark.parametrize(("model", "answering"), [("", "qwen3"), ("other", "other")])
+def test_ollama_is_told_not_to_think_and_given_its_only_model(
+    server, lyra_with, knows_none, model, answering
+):
+    server.answer = ollama("qwen3:latest", knows_none=knows_none)
+    lyra = lyra_with(f"chat.url={server.url}", f"chat.model={model}")
+    assert lyra("chat.ask", "Who is that?") == f"I am {answering}."
+
+
+@pytest.mark.parametrize("models", [(), ("a", "b")])
+def test_among_several_models_the_settings_must_choose(lyra, server, models):
+    server.answer = ollama(*models)
+    assert "which language model" in lyra("chat.ask", "Where?")
+    assert "chat.model" in lyra.of("error")[0]["message"]
+
+
 def test_pings_reasoning_and_empty_chunks_are_not_spoken(lyra, server):
     stream = [b": ping\n\n", event(role="assistant", content=None), event(reasoning="Hm. ")]
     stream += [event(reasoning_content="Lyon? "), *words("<think>No. </think>**Café** noir.")]
@@ -166,6 +203,8 @@ def test_an_answer_that_breaks_off_is_said_to_have(lyra, server, ending):
     [
         (Reply([b'{"error": {"message": "Loading model"}}'], 503), "is busy"),
         (Reply([], 401), "refused my key"),
+        (Reply([], 403), "doesn't let me in"),
+        (Reply([], 400), "couldn't get an answer"),
         (Reply([], 404), "Check my settings"),
         (Reply([], 500), "couldn't get an answer"),
         (Reply([b"<html>"]), "couldn't get an answer"),

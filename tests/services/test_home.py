@@ -1,5 +1,7 @@
 """Against a stand-in for Home Assistant's conversation API."""
 
+import json
+
 import pytest
 
 from tests.support.servers import HANG, Reply
@@ -16,18 +18,28 @@ def response(kind="action_done", speech="Turned on the light", data=None, **more
     return {"response": body, "conversation_id": "01HQ"} | more
 
 
+def home_assistant(request, reply=None):
+    """With its own order of checks."""
+    if request.headers["Authorization"] != f"Bearer {TOKEN}":
+        return Reply([b"401: Unauthorized"], 401)
+    if (request.method, request.path) == ("GET", "/api/"):
+        return {"message": "API running."}
+    if (request.method, request.path) != ("POST", "/api/conversation/process"):
+        return Reply([b"404: Not Found"], 404)
+    if request.json.get("agent_id") not in (None, "conversation.ollama"):
+        wrong = "invalid agent ID for dictionary value @ data['agent_id']"
+    elif not all(isinstance(value, str) for value in request.json.values()):
+        wrong = "expected str for dictionary value"
+    elif "text" not in request.json:
+        wrong = "required key not provided @ data['text']"
+    else:
+        return reply
+    return Reply([json.dumps({"message": f"Message format incorrect: {wrong}"}).encode()], 400)
+
+
 @pytest.fixture
 def server(serve):
-    def home_assistant(request):
-        if (request.method, request.path) != ("POST", "/api/conversation/process"):
-            return Reply([b"404: Not Found"], 404)
-        if request.headers["Authorization"] != f"Bearer {TOKEN}":
-            return Reply([b"401: Unauthorized"], 401)
-        if not all(isinstance(value, str) for value in request.json.values()):
-            return Reply([b'{"message": "Message format incorrect"}'], 400)
-        return server.reply
-
-    server = serve(home_assistant)
+    server = serve(lambda request: home_assistant(request, server.reply))
     server.reply = response()
     return server
 
@@ -175,6 +187,22 @@ def test_a_refused_token_is_never_tried_again_but_a_new_one_is(home, server, tmp
     assert "expired-token" not in str(lyra.events)
     file.write_text(TOKEN)
     assert lyra("home.command", "lights on") == "Turned on the light."
+
+
+def test_a_ban_is_not_blamed_on_the_token_and_ends_when_it_is_lifted(home, server):
+    lyra, server.reply = home(), Reply([b"403: Forbidden"], 403)
+    assert "has banned this machine" in lyra("home.command", "lights on")
+    assert "ip_bans.yaml" in lyra.of("error")[0]["message"]
+    server.reply = response()
+    assert lyra("home.command", "lights on") == "Turned on the light."
+
+
+def test_a_rejected_request_is_known_not_to_have_been_done(home, server):
+    said = home("home_assistant.agent=conversation.gone")("home.command", "lights on")
+    assert "doesn't have the agent" in said and said.endswith("nothing was done.")
+    server.reply = Reply([b"400: Bad Request"], 400)  # as through a proxy that it does not trust
+    assert home()("home.command", "lights on").endswith("my request, so nothing was done.")
+    assert len(server.requests) == 2
 
 
 @pytest.mark.parametrize("token", ["env:LYRA_NO_SUCH_VARIABLE", "two\nlines", "tökén"])

@@ -2,6 +2,7 @@
 
 import json
 from datetime import datetime, time, timedelta
+from time import tzset
 
 import pytest
 
@@ -31,6 +32,11 @@ def hour(index):
     )
 
 
+def stamped(index):
+    """The chance is that of the hour before."""
+    return (*hour(index)[:3], hour(max(index - 1, 0))[3])
+
+
 def open_meteo(request):
     query = request.query
     if request.path == "/v1/search":
@@ -40,7 +46,7 @@ def open_meteo(request):
         return Reply([b'{"error": true, "reason": "Timezone is required"}'], 400)
     hours = range(24 * int(query["forecast_days"]))
     names = ["weather_code", "temperature_2m", "wind_speed_10m", "precipitation_probability"]
-    hourly = dict(zip(names, map(list, zip(*map(hour, hours), strict=True)), strict=True))
+    hourly = dict(zip(names, map(list, zip(*map(stamped, hours), strict=True)), strict=True))
     hourly["temperature_2m"][-1] = None
     names = ["weather_code", "temperature_2m_max", "temperature_2m_min"]
     daily = dict(
@@ -55,6 +61,7 @@ def open_meteo(request):
 
     return {
         "utc_offset_seconds": 9 * 3600 if float(query["longitude"]) > 100 else 0,
+        "timezone": "Asia/Tokyo" if float(query["longitude"]) > 100 else "Europe/London",
         "current": {"time": "2027-03-01T09:15", "interval": 900} | asked("current", current),
         "hourly": {"time": stamps} | asked("hourly", hourly),
         "daily": {"time": [stamp[:10] for stamp in stamps[::24]]} | asked("daily", daily),
@@ -139,6 +146,74 @@ def test_the_answer_fits_the_question(weather, about, when, answer):
 )
 def test_a_part_of_a_day_or_a_week_is_forecast_as_such(weather, text, when, answer):
     assert answer in weather()(text, when=when)
+
+
+def amended(server, hours, **fields):
+    """`hours` has the code and the chance at some of the times, and the rest are clear."""
+
+    def answer(request):
+        forecast = open_meteo(request) | fields
+        if hourly := forecast.get("hourly"):
+            codes, chances = zip(
+                *(hours.get(at[5:13], (0, 0)) for at in hourly["time"]), strict=True
+            )
+            hourly |= {"weather_code": codes, "precipitation_probability": chances}
+        return forecast
+
+    server.answer = answer
+
+
+@pytest.mark.parametrize(
+    ("codes", "about", "answer"),
+    [
+        ([75, 75, 80], "snow", "Expect heavy snow tomorrow."),
+        ([75, 75, 80], None, "Tomorrow, expect heavy snow"),
+        ([63, 71], "rain", "Expect rain tomorrow."),
+        ([73, 95], "snow", "Expect snow tomorrow."),
+        ([65, 80], None, "expect heavy rain"),
+        ([67, 71, 81], None, "expect freezing rain"),
+        ([75, 77], "rain", "Expect heavy snow tomorrow, rather than rain."),
+        ([3], None, "expect clear skies"),
+        ([3, 45], None, "expect fog"),
+    ],
+)
+def test_a_higher_code_is_not_worse_weather(weather, server, codes, about, answer):
+    amended(server, {f"03-02T{10 + index}": (code, 0) for index, code in enumerate(codes)})
+    assert answer in weather()(when=When(days_ahead=1), slots={"about": about} if about else {})
+
+
+def test_a_chance_is_that_of_the_hour_before(weather, server):
+    amended(server, {"03-01T09": (0, 90), "03-03T00": (0, 60), "03-03T12": (0, 40)})
+    ask, rain = weather(), {"about": "rain"}
+    assert ask(slots=rain) == "No rain is expected today."
+    assert ask(slots=rain, when=When(days_ahead=1)).endswith("rain is 60 percent.")
+    assert ask(slots={"about": "snow"}, when=When(days_ahead=2)).endswith("snow is 40 percent.")
+
+
+def test_the_hours_follow_a_change_of_the_clocks(weather, server):
+    # New York's go forward on the 14th, and the answer keeps the offset of the 1st.
+    amended(server, {"03-15T07": (63, 0)}, timezone="America/New_York", utc_offset_seconds=-18_000)
+    ask, rain = weather(), {"about": "rain"}
+    assert ask(slots=rain, when=When(time(8), day=15)).startswith("Expect rain")
+    assert ask(slots=rain, when=When(time(6), day=15)).startswith("No rain")
+
+
+def test_home_is_the_namesake_that_keeps_this_machines_time(weather, server):
+    perths = [
+        {"name": "Perth", "latitude": -31.95, "longitude": 115.86, "timezone": "Australia/Perth"},
+        {"name": "Perthy", "latitude": 52.89, "longitude": -2.94, "timezone": "Europe/London"},
+        {"name": "Perth", "latitude": 56.4, "longitude": -3.43, "timezone": "Europe/London"},
+    ]
+    server.answer = lambda asked: (
+        {"results": perths} if "name" in asked.query else open_meteo(asked)
+    )
+    for zone, latitude in (("Europe/London", "56.4"), ("UTC", "-31.95")):
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setenv("TZ", zone)
+            tzset()
+            weather("weather.place=Perth")()
+        tzset()
+        assert server.requests[-1].query["latitude"] == latitude
 
 
 def test_a_length_of_time_counts_from_now(weather):

@@ -15,6 +15,7 @@ from lyra_voice import load_config
 from lyra_voice.adapters import wyoming
 from lyra_voice.runtime.doctor import services
 from lyra_voice.runtime.doctor.finding import attempt
+from tests.services import test_home
 from tests.services.test_weather import open_meteo
 from tests.support.processes import wait_for
 from tests.support.servers import HANG, Reply, StandIn, dead_address, free_port
@@ -63,12 +64,22 @@ def test_home_assistant_is_asked_once_and_never_without_a_token(monkeypatch):
     assert len(server.requests) == 2
 
 
+def test_home_assistants_agent_is_checked_with_no_request_and_a_ban_is_named():
+    with StandIn(test_home.home_assistant) as server:
+        usual = f"home_assistant.url={server.url}", f"home_assistant.token={test_home.TOKEN}"
+        assert check(*usual, "home_assistant.agent=conversation.ollama").startswith("ok")
+        assert re.match("fault: .*home_assistant.agent", check(*usual, "home_assistant.agent=x"))
+        assert not any("text" in (request.json or ()) for request in server.requests)
+        server.answer = lambda _: Reply([b"403: Forbidden"], 403)
+        assert re.match("fault: .*ip_bans.yaml", check(*usual))
+
+
 @pytest.mark.parametrize(
     ("setting", "told"),
     [
         ("chat.model=llama3.2", "ok"),
         ("chat.model=llama3", "warning: .* 'llama3.2', 'qwen3:8b'"),
-        ("chat.model=", "warning: chat.model is not set"),
+        ("chat.model=", "fault: chat.model is not set"),
         ("chat.api_key=wrong", "fault: .* Correct chat.api_key"),
     ],
 )
@@ -152,7 +163,8 @@ def test_a_broker_with_a_certificate_of_its_own(tmp_path):
 def test_a_running_lyra_answers_for_its_own_broker():
     rooms = {"connected": False, "trouble": "It hung up. Check mqtt.tls.", "here": "hall"}
     assert check(status={"rooms": rooms}) == "fault: It hung up. Check mqtt.tls."
-    assert check(status={"rooms": rooms | {"connected": True}}).startswith("ok")
+    assert check(status={"rooms": rooms | {"connected": True}}).startswith("fault")
+    assert check(status={"rooms": rooms | {"connected": True, "trouble": None}}).startswith("ok")
 
 
 def test_the_port_for_notices():

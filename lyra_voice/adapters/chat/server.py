@@ -8,7 +8,7 @@ from collections.abc import Generator, Iterable, Iterator
 from urllib.parse import urlsplit
 
 from lyra_voice.adapters.chat import Message, OutOfTokens
-from lyra_voice.adapters.http import Deadline, Query, chunks, token_of
+from lyra_voice.adapters.http import Deadline, Query, RejectedError, chunks, fetch_json, token_of
 from lyra_voice.core.calls import ServiceError
 from lyra_voice.core.config.services import Chat
 
@@ -21,7 +21,8 @@ class ServerModel:
     def __init__(self, settings: Chat) -> None:
         self._settings = settings
         base = settings.url.removesuffix(_PATH)
-        self._url = base + ("" if urlsplit(base).path else "/v1") + _PATH
+        self.address = base + ("" if urlsplit(base).path else "/v1")
+        self._url = self.address + _PATH
         self._name = settings.model
 
     @property
@@ -32,11 +33,8 @@ class ServerModel:
 
     def answer(self, messages: list[Message], deadline: Deadline) -> Generator[str, None, None]:
         """Closing it hangs up, which stops the server. So no token limit has to cut reasoning."""
-        model = {"model": self._settings.model} if self._settings.model else {}
-        token = token_of(self._settings.api_key, "chat.api_key")
-        query = Query(self._url, body={"messages": messages, "stream": True, **model}, token=token)
         finish = None
-        with contextlib.closing(chunks(query, deadline)) as body:
+        with contextlib.closing(self._ask(messages, deadline)) as body:
             for data in _events(body):
                 if data == b"[DONE]":
                     finish = finish or "stop"
@@ -48,6 +46,36 @@ class ServerModel:
             raise OutOfTokens
         if not finish:
             raise ServiceError("nonsense", f"{self._url} broke off, or does not stream")
+
+    def offered(self, deadline: Deadline) -> list[str]:
+        answer = fetch_json(Query(f"{self.address}/models", token=self._token()), deadline)
+        try:
+            return [entry["id"].removesuffix(":latest") for entry in answer["data"] or ()]
+        except (LookupError, TypeError, AttributeError):
+            raise ServiceError("nonsense", f"{self.address} is no OpenAI-style server") from None
+
+    def _token(self) -> str:
+        return token_of(self._settings.api_key, "chat.api_key")
+
+    def _ask(self, messages: list[Message], deadline: Deadline) -> Generator[bytes, None, None]:
+        """Without `reasoning_effort` Ollama thinks in silence; with it, some servers refuse."""
+        body = {"messages": messages, "stream": True, "reasoning_effort": "none"}
+        if self._settings.model:
+            body["model"] = self._settings.model
+        while True:
+            try:
+                yield from chunks(Query(self._url, body=body, token=self._token()), deadline)
+                return
+            except RejectedError as error:
+                if "model" not in body and "model" in error.reason:
+                    body["model"] = self._only_model(deadline)
+                elif not body.pop("reasoning_effort", None):
+                    raise
+
+    def _only_model(self, deadline: Deadline) -> str:
+        if len(offered := self.offered(deadline)) != 1:
+            raise ServiceError("unchosen", f"{self.address} needs chat.model; see `lyra doctor`")
+        return offered[0]
 
     def _read(self, data: bytes) -> tuple[str, str | None]:
         """A chunk's text, and why it is the last. The fields for reasoning stay unread."""

@@ -1,12 +1,13 @@
 """Home Assistant's conversation API, which acts on what it is sent, so nothing is sent twice."""
 
+import contextlib
 import html
 import re
 from collections.abc import Mapping
 from threading import Event
 from typing import Any
 
-from lyra_voice.adapters.http import Deadline, Query, fetch_json, token_of
+from lyra_voice.adapters.http import Deadline, Query, RejectedError, fetch_json, token_of
 from lyra_voice.core.calls import Service, ServiceError
 from lyra_voice.core.clock import RealClock
 from lyra_voice.core.config import Config
@@ -20,10 +21,41 @@ def open(config: Config) -> Service:
     return _HomeAssistant(config)
 
 
+def check(config: Config) -> str:
+    """Raises `ServiceError` as a request would, but asks for nothing. Returns the address."""
+    settings, deadline = config.home_assistant, Deadline(config.timeouts.home_assistant)
+    url, token = _base(settings.url), token_of(settings.token, "home_assistant.token")
+    answer = _fetch(Query(f"{url}/api/", token=token), deadline)
+    if not (isinstance(answer, dict) and "message" in answer):
+        raise ServiceError("misdirected", f"{url} is not Home Assistant")
+    if settings.agent:
+        # With no text it is always rejected, and an unknown agent is the first complaint.
+        with contextlib.suppress(RejectedError):
+            _fetch(Query(url + _PATH, body={"agent_id": settings.agent}, token=token), deadline)
+    return url
+
+
+def _base(url: str) -> str:
+    return url.removesuffix(_PATH).removesuffix("/api")
+
+
+def _fetch(query: Query, deadline: Deadline) -> Any:
+    try:
+        return fetch_json(query, deadline)
+    except ServiceError as error:
+        if isinstance(error, RejectedError) and "agent" in error.reason:
+            advice = "Home Assistant has no such agent. Correct home_assistant.agent, or empty it."
+            raise ServiceError("no_agent", advice) from None
+        if error.kind == "forbidden":
+            advice = "Home Assistant has banned this machine. Take it out of ip_bans.yaml there."
+            raise ServiceError("banned", advice) from None
+        raise
+
+
 class _HomeAssistant:
     def __init__(self, config: Config) -> None:
         self._settings, self._seconds = config.home_assistant, config.timeouts.home_assistant
-        self._url = self._settings.url.removesuffix(_PATH).removesuffix("/api") + _PATH
+        self._url = _base(self._settings.url) + _PATH
         self._clock = RealClock()
         self._refused_token: str | None = None
         self._conversation: object = None
@@ -43,7 +75,7 @@ class _HomeAssistant:
         }
         query = Query(self._url, body={k: v for k, v in body.items() if v}, token=token)
         try:
-            answer = fetch_json(query, Deadline(self._seconds))
+            answer = _fetch(query, Deadline(self._seconds))
         except ServiceError as error:
             if error.kind == "refused":
                 self._refused_token = token

@@ -1,9 +1,10 @@
 """Forecasts from Open-Meteo, cached."""
 
 from collections.abc import Callable, Iterator, Mapping
-from datetime import datetime, timedelta
+from datetime import datetime, timedelta, timezone
 from threading import Event, Lock
 from typing import Any
+from zoneinfo import ZoneInfo
 
 from lyra_voice.adapters.http import Deadline, Query, fetch_json
 from lyra_voice.core.calls import Service, ServiceError
@@ -15,6 +16,7 @@ from lyra_voice.core.forecast import Conditions, Forecast
 _FRESH_SECONDS = 900  # how often Open-Meteo's current conditions change
 _PLACES_KEPT = 16
 _DAYS = 16
+_NAMESAKES = 10
 _HOURLY = ("weather_code", "temperature_2m", "wind_speed_10m", "precipitation_probability")
 _DAILY = (
     "weather_code",
@@ -59,12 +61,23 @@ class _OpenMeteo:
             return name, *point
         url = _endpoint(self._settings.geocoding_url, "/v1/search")
         for spelling in _spellings(name):
-            answer = fetch_json(Query(url, {"name": spelling, "count": 1}), deadline)
-            for found in answer.get("results", ()):
+            answer = fetch_json(Query(url, {"name": spelling, "count": _NAMESAKES}), deadline)
+            results = answer.get("results", [])
+            if name == self._settings.place:  # home is where this machine's clock is right
+                namesakes = [found for found in results if found["name"] == results[0]["name"]]
+                results = [*filter(self._keeps_our_time, namesakes), *results]
+            for found in results:
                 region = found.get("admin1" if found.get("country_code") == "US" else "country")
                 label = ", ".join(dict.fromkeys(filter(None, (found["name"], region))))
                 return label[:100], float(found["latitude"]), float(found["longitude"])
         return None
+
+    def _keeps_our_time(self, found: Mapping[str, Any]) -> bool:
+        zone, now = _zone(found), self._clock().wall
+        return zone is not None and all(
+            moment.astimezone(zone).utcoffset() == moment.astimezone().utcoffset()
+            for moment in (now + timedelta(days) for days in (0, 120, 240))
+        )
 
     def _fetch(self, place: _Place, deadline: Deadline) -> Forecast:
         name, latitude, longitude = place
@@ -81,13 +94,29 @@ class _OpenMeteo:
         }
         url = _endpoint(self._settings.forecast_url, "/v1/forecast")
         answer = fetch_json(Query(url, parameters), deadline)
+        # Every time in the answer has today's offset, even after the clocks change.
+        offset = timezone(timedelta(seconds=answer["utc_offset_seconds"]))
+        zone = _zone(answer) or offset
+        # A chance is that of the hour before its time.
+        chances = answer["hourly"][_HOURLY[-1]]
+        hourly = answer["hourly"] | {_HOURLY[-1]: [*chances[1:], None]}
         return Forecast(
             name,
-            timedelta(seconds=answer["utc_offset_seconds"]),
+            zone,
             _moment(*(answer["current"][variable] for variable in _HOURLY[:3])),
-            dict(_rows(answer["hourly"], _HOURLY, _moment)),
+            [
+                (time.replace(tzinfo=offset).astimezone(zone).replace(tzinfo=None), hour)
+                for time, hour in _rows(hourly, _HOURLY, _moment)
+            ],
             {time.date(): day for time, day in _rows(answer["daily"], _DAILY, _span)},
         )
+
+
+def _zone(place: Mapping[str, Any]) -> ZoneInfo | None:
+    try:
+        return ZoneInfo(place["timezone"])
+    except (KeyError, ValueError, OSError):  # it may be newer than this machine's list
+        return None
 
 
 def _endpoint(base: str, path: str) -> str:
@@ -117,4 +146,4 @@ def _moment(code: int, temperature: float, wind: float, chance: float | None = N
 
 def _span(code: int, high: float, low: float, wind: float, chance: float | None) -> Conditions:
     percent = None if chance is None else round(chance)
-    return Conditions(int(code), round(high), round(low), round(wind), percent)
+    return Conditions((int(code),), round(high), round(low), round(wind), percent)

@@ -2,25 +2,20 @@
 
 import re
 import shutil
-import ssl
 import time
-import uuid
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from pathlib import Path
 from threading import Event
 from typing import NoReturn
-from urllib.parse import urlsplit
 
 from lyra_voice.adapters.control import Message
 from lyra_voice.core.calls import ServiceError
 from lyra_voice.core.config import Config
-from lyra_voice.core.config.notices import Mqtt
 from lyra_voice.core.errors import ConfigError, LyraError
 from lyra_voice.core.secrets import secrets_in, source_of
 from lyra_voice.runtime.doctor.finding import Finding, Verdict, explained
 
-_BROKER_SECONDS = 10.0
 _LOGIN = re.compile(r"[^\s/'\"]*@")
 
 
@@ -104,117 +99,64 @@ def _weather(config: Config) -> Finding:
 
 
 def _home_assistant(config: Config) -> Finding:
-    from lyra_voice.adapters.http import Deadline, Query, fetch_json, token_of
+    from lyra_voice.adapters.services import home
 
-    settings = config.home_assistant
-    url = settings.url.removesuffix("/api/conversation/process").removesuffix("/api")
     new_token = "Make a long-lived access token in your profile there, for home_assistant.token."
-    if not settings.token:  # each refusal counts toward a ban of this machine
+    if not config.home_assistant.token:  # each refusal counts toward a ban of this machine
         return Finding(Verdict.FAULT, "Home Assistant needs a token.", new_token)
     try:
-        query = Query(f"{url}/api/", token=token_of(settings.token, "home_assistant.token"))
-        answer = fetch_json(query, Deadline(config.timeouts.home_assistant))
+        return Finding(Verdict.OK, f"{home.check(config)} accepts the token.")
     except ServiceError as error:
         return _failure(error, "home_assistant.url", if_refused=new_token)
-    if not (isinstance(answer, dict) and "message" in answer):
-        return Finding(
-            Verdict.FAULT, f"{url} is not Home Assistant.", "Correct home_assistant.url."
-        )
-    return Finding(Verdict.OK, f"{url} accepts the token.")
 
 
 def _chat(config: Config) -> Finding:
-    from lyra_voice.adapters.http import Deadline, Query, fetch_json, token_of
+    from lyra_voice.adapters.chat.server import ServerModel
+    from lyra_voice.adapters.http import Deadline
 
-    base, model = config.chat.url.removesuffix("/chat/completions"), config.chat.model
-    url = base + ("" if urlsplit(base).path else "/v1")
+    server, model = ServerModel(config.chat), config.chat.model
     try:
-        query = Query(f"{url}/models", token=token_of(config.chat.api_key, "chat.api_key"))
-        answer = fetch_json(query, Deadline(config.timeouts.chat))
-        offered = [entry["id"].removesuffix(":latest") for entry in answer["data"] or ()]
+        offered = server.offered(Deadline(config.timeouts.chat))
     except ServiceError as error:
         return _failure(error, "chat.url", if_refused="Correct chat.api_key.")
-    except (LookupError, TypeError, AttributeError):
-        return Finding(Verdict.FAULT, f"{url} is not an OpenAI-style server.", "Correct chat.url.")
-    # Only a warning: a server with one model answers to any name.
-    if model.removesuffix(":latest") not in offered and (model or len(offered) != 1):
-        detail = f"{url} does not list {model!r}." if model else "chat.model is not set."
-        fix = f"Set chat.model to one of these: {', '.join(map(repr, offered[:8]))}."
-        return Finding(Verdict.WARNING, detail, fix if offered else "Load a model on the server.")
-    return Finding(Verdict.OK, f"{url} offers {model or offered[0]!r}.")
+    if model.removesuffix(":latest") in offered or (not model and len(offered) == 1):
+        return Finding(Verdict.OK, f"{server.address} offers {model or offered[0]!r}.")
+    fix = f"Set chat.model to one of these: {', '.join(map(repr, offered[:8]))}."
+    fix = fix if offered else "Load a model on the server."
+    if not model:
+        return Finding(Verdict.FAULT, "chat.model is not set.", fix)
+    # Only a warning: some servers answer to any name.
+    return Finding(Verdict.WARNING, f"{server.address} does not list {model!r}.", fix)
 
 
 def _failure(error: ServiceError, settings: str, if_refused: str = "") -> Finding:
-    if error.kind == "no_token":
+    if error.kind in ("no_token", "no_agent", "banned"):
         return explained(str(error))
     cause = str(error).partition("; ")[0]
     detail = f"{cause if cause.startswith('http') else cause[:1].upper() + cause[1:]}."
     if error.kind == "busy":
         return Finding(Verdict.WARNING, detail, "It is busy or still loading. Check again soon.")
-    if error.kind == "refused" and if_refused:
+    if error.kind in ("refused", "forbidden") and if_refused:
         return Finding(Verdict.FAULT, detail, if_refused)
     return Finding(Verdict.FAULT, detail, f"Check that it runs and can be reached, and {settings}.")
 
 
 def _connected(rooms: Message, _config: Config) -> Finding:
-    if rooms["connected"]:
-        return Finding(Verdict.OK, f"Lyra is connected, as {rooms['here']}.")
     if rooms["trouble"]:
         return explained(rooms["trouble"])
+    if rooms["connected"]:
+        return Finding(Verdict.OK, f"Lyra is connected, as {rooms['here']}.")
     return Finding(Verdict.WARNING, "Lyra is still connecting.", "Check again soon.")
 
 
 def _mqtt(config: Config) -> Finding:
+    from lyra_voice.adapters.mqtt_client import place, try_out
+    from lyra_voice.adapters.mqtt_topics import Topics, room_name
+
     settings = config.mqtt
-    tls = settings.tls or bool(settings.ca_file)
-    port = settings.port or (8883 if tls else 1883)
-    fix = "Check that it runs and speaks MQTT 5, and mqtt.host, mqtt.port and mqtt.tls."
-    try:
-        refusal = _broker_refusal(settings, port, tls=tls)
-    except ssl.SSLCertVerificationError:
-        refusal, fix = "its certificate is not trusted for that name", "Correct mqtt.ca_file."
-    except (OSError, UnicodeError) as error:
-        refusal = getattr(error, "strerror", None) or "it does not answer"
-    else:
-        if not refusal:
-            return Finding(Verdict.OK, f"{settings.host}:{port} accepts the connection.")
-        fix = fix if "protocol" in refusal else "Correct mqtt.username and mqtt.password."
-    detail = f"No connection to the broker at {settings.host}:{port}: {refusal.lower()}."
-    return Finding(Verdict.FAULT, detail, fix)
-
-
-def _broker_refusal(settings: Mqtt, port: int, *, tls: bool) -> str:
-    """Under a name of its own and with no last will, so that no room's Lyra is disturbed."""
-    from paho.mqtt.client import Client, MQTTv5
-    from paho.mqtt.enums import CallbackAPIVersion
-
-    client = Client(
-        CallbackAPIVersion.VERSION2, f"lyra-doctor-{uuid.uuid4().hex[:8]}", protocol=MQTTv5
-    )
-    if settings.username or settings.password:
-        client.username_pw_set(settings.username, settings.password.reveal("mqtt.password"))
-    if tls:
-        client.tls_set_context(_trusting(settings.ca_file))
-    answers: list[str] = []
-    client.on_connect = lambda _client, _data, _flags, why, _more: answers.append(
-        str(why) if why.is_failure else ""
-    )
-    deadline = time.monotonic() + _BROKER_SECONDS
-    client.connect(settings.host, port, keepalive=int(_BROKER_SECONDS), clean_start=True)
-    try:
-        while not answers:
-            if (client.loop(0.1) or time.monotonic() > deadline) and not answers:
-                raise TimeoutError
-    finally:
-        client.disconnect()
-    return answers[0]
-
-
-def _trusting(ca_file: str) -> ssl.SSLContext:
-    try:
-        return ssl.create_default_context(cafile=Path(ca_file).expanduser() if ca_file else None)
-    except (OSError, ValueError, RuntimeError):
-        raise ConfigError("mqtt.ca_file is missing or no certificate. Give a PEM file.") from None
+    if trouble := try_out(settings, Topics(settings.prefix, room_name(settings)).subscribed()):
+        return explained(trouble)
+    return Finding(Verdict.OK, f"{place(settings)} accepts the connection and its subscriptions.")
 
 
 def _notices(config: Config) -> Finding:
