@@ -175,14 +175,16 @@ class History:
         with self._explained("read"):
             return int(self._sql.execute("SELECT ifnull(max(id), 0) + 1 FROM turns").fetchone()[0])
 
-    def redate(self, first: int, seconds: float, now: float) -> None:
-        """Moves the turns from an id on, which a wrong clock dated, to `now` at the latest."""
+    def redate(self, first: int, wrong: float, leap: float, now: float) -> None:
+        """Of the turns from an id on, moves those that a clock dated which showed about `wrong`."""
+        misdated = "id >= :first AND abs(at_utc - :wrong) < abs(at_utc - :now)"
+        values = {"first": first, "wrong": wrong, "leap": leap, "now": now}
         with self._unhurried():
-            query = "SELECT ? - max(at_utc) FROM turns WHERE id >= ?"
-            if (most := self._sql.execute(query, (now, first)).fetchone()[0]) is None:
-                return
+            query = f"SELECT min(:leap, :now - max(at_utc)) FROM turns WHERE {misdated}"
+            (shift,) = self._sql.execute(query, values).fetchone()
             self._sql.execute(
-                "UPDATE turns SET at_utc = at_utc + ? WHERE id >= ?", (min(seconds, most), first)
+                f"UPDATE turns SET at_utc = at_utc + :shift WHERE {misdated}",
+                {**values, "shift": shift},
             )
             self._sql.execute(
                 "UPDATE conversations SET (began_utc, ended_utc) = "

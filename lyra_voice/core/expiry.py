@@ -4,29 +4,31 @@ import math
 from collections.abc import Iterable
 from dataclasses import replace
 
-from lyra_voice.core import phrasings
+from lyra_voice.core import dyads, phrasings
 from lyra_voice.core.edits import Edits
+from lyra_voice.core.notices import NOTICE_KIND
 from lyra_voice.core.records import Record
 from lyra_voice.core.trust import DAY, LONGEST_ABSENCE, Trust
 
-NOTICE = "notice"
 OVERTAKEN = "missed ring"
 """A timer as it was before the clock leapt past it."""
-KINDS = (NOTICE, OVERTAKEN, phrasings.KIND, "sender")
+KINDS = (NOTICE_KIND, OVERTAKEN, phrasings.KIND, dyads.KIND)
 
 
 def of_records(records: Iterable[Record], trust: Trust, kept: float) -> tuple[Edits, float]:
     """What is too old after `kept` seconds, and the UTC timestamp at which more will be."""
-    now, keep, drop, next_at = trust.earliest, [], [], math.inf
+    now, keep, drop, next_at = trust.earliest, list[Record](), [], math.inf
     for record in records:
         fields = record.fields
-        if fields.get("last_text"):  # earlier releases kept a sender's last notice
-            keep.append(replace(record, fields={**fields, "last_text": ""}))
+        if (
+            record.kind == dyads.KIND and "last_text" in fields
+        ):  # earlier releases kept a sender's last notice
+            keep += map(dyads.as_record, dyads.dyads_in([record]))
         if not _ages(record):
             continue
         # A notice's id outlives its words, so that one that is sent again is still known.
         end = fields["at"] + (kept if record.kind == phrasings.KIND else max(kept, DAY))
-        words_end = fields["at"] + kept if record.kind == NOTICE and fields["text"] else end
+        words_end = fields["at"] + kept if record.kind == NOTICE_KIND and fields["text"] else end
         if end <= now or (fields["at"] > now + LONGEST_ABSENCE and not trust.doubted):
             drop.append(record)
         elif words_end <= now:
@@ -40,4 +42,4 @@ def of_records(records: Iterable[Record], trust: Trust, kept: float) -> tuple[Ed
 def _ages(record: Record) -> bool:
     if record.kind == phrasings.KIND:
         return not phrasings.Phrasing.of(record).verified
-    return record.kind == OVERTAKEN or (record.kind == NOTICE and record.fields["settled"])
+    return record.kind == OVERTAKEN or (record.kind == NOTICE_KIND and record.fields["settled"])

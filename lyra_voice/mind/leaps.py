@@ -11,8 +11,8 @@ from datetime import datetime, timedelta
 from lyra_voice.core.commands import Command, Store
 from lyra_voice.core.conversation import Standing
 from lyra_voice.core.edits import Edits
-from lyra_voice.core.expiry import NOTICE, OVERTAKEN
-from lyra_voice.core.notices import Fate
+from lyra_voice.core.expiry import OVERTAKEN
+from lyra_voice.core.notices import NOTICE_KIND, Fate
 from lyra_voice.core.records import Record
 from lyra_voice.core.timers import Kind, Timer
 from lyra_voice.core.trust import DAY, Trust
@@ -29,6 +29,8 @@ def watch(state: State) -> Iterator[Command]:
     if trust.doubted and (before.elapsed is None or not before.doubted):
         state.doubted_from = state.last_id
     if not trust.leap and before.elapsed is not None:
+        if before.doubted and not trust.doubted:  # deadlines were left as they had been stored
+            yield Store(None, save=tuple(timer for timer in state.timers if timer.at is None))
         return
     if before.doubted and before.elapsed is not None and abs(trust.leap) > DAY:
         yield from _change(state, Edits(save=tuple(_set_by_the_wrong_clock(state, trust.leap))))
@@ -89,8 +91,8 @@ def _set_by_the_wrong_clock(state: State, leap: float) -> Iterator[Timer]:
 def _wait_again(state: State) -> Iterator[Command]:
     wall = state.now.wall.timestamp()
     too_soon = tuple(
-        replace(record, fields={**kept, "settled": False, "outcome": None, "at": wall})
-        for record in state.records.get(NOTICE, ())
+        replace(record, fields={**kept, "settled": False, "outcome": None, "missed": False})
+        for record in state.records.get(NOTICE_KIND, ())
         if (kept := record.fields)["outcome"] == Fate.EXPIRED
         and kept["text"]
         and kept["arrived"] - DAY < wall < kept["expires"] < kept["at"] - state.config.ring.seconds
@@ -98,7 +100,7 @@ def _wait_again(state: State) -> Iterator[Command]:
     if too_soon:
         yield from _change(state, Edits(keep=too_soon))
         state.notices = replace(state.notices.copy(), wake_at=state.now.elapsed)
-        ledger.restore(state)
+        yield from ledger.restore(state)
 
 
 def _change(state: State, edits: Edits) -> Iterator[Command]:

@@ -92,7 +92,8 @@ def _follow_the_clock(state: State, moved: float) -> Iterator[Command]:
     """Alarms keep their time of day and timers their length, so their stored deadlines move."""
     state.origin, stepped = state.now.origin, abs(moved) > _STEP
     state.timers = tuple(_by_the_clock(state, t) if t.at or stepped else t for t in state.timers)
-    if stepped and (lengths := tuple(timer for timer in state.timers if timer.at is None)):
+    believed = not (state.trust and state.trust.doubted)
+    if stepped and believed and (lengths := tuple(t for t in state.timers if t.at is None)):
         yield Store(None, save=lengths)
 
 

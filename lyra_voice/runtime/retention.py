@@ -25,8 +25,8 @@ class Retention:
         self._seen = database.revision
         self._due = -math.inf
         """The UTC timestamp at which something is next too old."""
-        self._misdated: tuple[int, float] | None = None
-        """The first turn that a wrong clock dated, and by how much it was wrong."""
+        self._misdated: tuple[int, float, float] | None = None
+        """The first turn that a wrong clock dated, what it showed, and how far it then leapt."""
         self._first_doubted = 0
         """The id of the first turn that was logged while the clock was doubted."""
         self.trust: Trust | None = None
@@ -50,7 +50,7 @@ class Retention:
             if not before.doubted:
                 self._first_doubted = self._database.history.next_id()
             elif trust.leap:
-                self._misdated = self._first_doubted, trust.leap
+                self._misdated = self._first_doubted, before.shown, trust.leap
         if self._database.revision != self._seen:
             self._seen = self._database.revision
             kept = state.config.history.days * DAY

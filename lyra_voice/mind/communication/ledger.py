@@ -23,6 +23,8 @@ _SENDERS = 200
 
 def as_record(state: State, notice: Notice, *, settled: bool) -> Record:
     origin = state.now.origin
+    if state.trust and not settled:  # dated by a clock that is behind, it would expire unheard
+        origin = max(origin, state.trust.believed - state.now.elapsed)
     fields = {
         "sender": notice.sender,
         "text": notice.text,
@@ -64,7 +66,7 @@ def restore(state: State) -> Iterator[Command]:
         )
         if not kept["settled"]:
             waiting.append(notice)
-        elif notice.missed:
+        elif notice.missed and notice.text:
             missed.append(notice)
         elif kept["outcome"] == Fate.SPOKEN and kept["at"] - origin <= now:
             spoken.append((kept["at"] - origin, notice))

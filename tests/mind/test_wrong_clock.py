@@ -1,0 +1,157 @@
+"""A wall clock that is wrong, at a start or after a jump, destroys nothing."""
+
+import contextlib
+import json
+from datetime import datetime
+
+import pytest
+
+from lyra_voice import load_config, replay
+from lyra_voice.adapters.database import Database
+from tests.support.household import holds, household
+
+HOUR, DAY = 3600, 86_400
+YEARS = 3653 * DAY
+RIGHT = "2027-03-01T09:30:00"
+WRONG = ["2037-03-01T09:00:00", "2027-07-01T09:00:00", "1970-01-02T09:00:00", "2026-03-01T09:00:00"]
+SENTENCES = [
+    "what time is it in Reykjavik",
+    "set an alarm for 11 am",
+    "wake me at seven every day",
+    "remind me at noon to call Ben",
+    "set a ham timer for an hour",
+]
+RINGS = [("ham", "03-01 10:00"), ("11:00 AM", "03-01 11:00"), ("call Ben", "03-01 12:00")]
+RINGS += [("7:00 AM", "03-02 07:00")]
+
+
+def live_in(home):
+    for sentence in SENTENCES:
+        home.ask(sentence)
+
+
+def heard(home):
+    return [turn["heard"] for turn in home.database.history.turns() if turn["heard"]]
+
+
+def rings_until_tomorrow(home):
+    rings = []
+    home.jump(1800 - (home.origin + home.elapsed) % 1800 + 10)
+    for _ in range(46):
+        rings += [(label, f"{home.conductor.state.now.wall:%m-%d %H:%M}") for label in rang(home)]
+        home.events.clear()
+        home.jump(1800)
+    return rings
+
+
+def rang(home):
+    return home.of("ring", "label")
+
+
+@pytest.mark.parametrize("wrong", WRONG)
+def test_a_start_with_the_wrong_date(tmp_path, wrong):
+    with household(tmp_path) as home:
+        live_in(home)
+    for _ in range(2):
+        with household(tmp_path, start=wrong) as home:
+            home.ask("what is two plus two")
+            home.jump(HOUR / 2)
+            home.conductor.fall_silent()
+    with household(tmp_path, start=RIGHT) as home:
+        assert "By the way" not in home.ask("what is the date")
+        assert heard(home) == [*SENTENCES, *["what is two plus two"] * 2, "what is the date"]
+        assert "Reykjavik" in home.ask("what did we talk about today")
+        assert rings_until_tomorrow(home) == RINGS
+        home.jump(31 * DAY)
+        assert not holds(tmp_path, "two plus two")
+
+
+@pytest.mark.parametrize("jump", [YEARS, 45 * DAY, 3 * DAY, -YEARS, -45 * DAY])
+def test_a_jump_and_a_jump_back(tmp_path, jump):
+    with household(tmp_path) as home:
+        live_in(home)
+        home.step_the_clock(jump)
+        home.ask("what is two plus two")
+        home.ask("remind me at 5 pm to feed the cat")
+        home.jump(600)
+        home.step_the_clock(-jump)
+        home.events.clear()
+        assert heard(home)[:6] == [*SENTENCES, "what is two plus two"]
+        assert rings_until_tomorrow(home) == [*RINGS[:3], ("feed the cat", "03-01 17:00"), RINGS[3]]
+
+
+@pytest.mark.parametrize("jump", [YEARS, -YEARS])
+def test_a_jump_and_then_a_restart(tmp_path, jump):
+    with household(tmp_path) as home:
+        live_in(home)
+        home.step_the_clock(jump)
+        home.jump(60)
+    with household(tmp_path, start=RIGHT) as home:
+        assert heard(home) == SENTENCES
+        assert rings_until_tomorrow(home) == RINGS
+
+
+def test_a_start_a_few_days_ahead_uses_up_no_alarm(tmp_path):
+    with household(tmp_path) as home:
+        live_in(home)
+    with household(tmp_path, start="2027-03-04T09:00:00") as home:
+        assert "call Ben" in rang(home)
+        home.ask("what is the date")
+    with household(tmp_path, start=RIGHT) as home:
+        assert rings_until_tomorrow(home) == RINGS
+
+
+def test_what_was_really_missed_is_not_told_again_by_a_machine_that_wakes_in_the_past(tmp_path):
+    with household(tmp_path) as home:
+        home.ask("set an alarm for 11 am")
+    with household(tmp_path, start="2027-03-02T09:00:00") as home:
+        assert rang(home) == ["11:00 AM"]
+        home.ask("what is the date")
+    with household(tmp_path, start="1970-01-02T09:00:00") as home:
+        home.step_the_clock(datetime.fromisoformat("2027-03-03T09:00").timestamp() - home.origin)
+        assert not rang(home)
+
+
+@pytest.mark.parametrize("restarts", [False, True])
+def test_a_machine_that_was_off_for_months_expires_its_history_a_day_later(tmp_path, restarts):
+    with household(tmp_path) as home:
+        live_in(home)
+    with household(tmp_path, start="2027-09-01T09:00:00") as home:
+        assert "call Ben" in rang(home)
+        home.ask("what is two plus two")
+        home.jump(HOUR)
+        assert holds(tmp_path, "Reykjavik")
+        if not restarts:
+            home.jump(DAY)
+            assert not holds(tmp_path, "Reykjavik")
+    with household(tmp_path, start="2027-09-02T12:00:00") as home:
+        home.jump(1)
+        assert not holds(tmp_path, "Reykjavik") and heard(home) == ["what is two plus two"]
+
+
+@pytest.mark.parametrize("wrong", WRONG)
+def test_a_notice_that_waits_is_told_once_the_clock_is_right(tmp_path, wrong):
+    def run(start, hours, *lines):
+        scenario = tmp_path / "scenario.jsonl"
+        scenario.write_text("\n".join(map(json.dumps, [*lines, {"at": 120}])))
+        config, moment = load_config(None, hours), datetime.fromisoformat(start)
+        events = replay(scenario, config=config, state_dir=tmp_path, start=moment)
+        return " ".join(event["text"] for event in events if event["event"] == "say")
+
+    quiet, notice = ["quiet.hours=08:00-09:20"], {"text": "The washing is done", "ttl": 7200}
+    assert not run("2027-03-01T09:00:00", quiet, {"at": 0, "notify": notice})
+    assert not run(wrong, quiet)
+    assert "The washing is done" in run(RIGHT, quiet)
+
+
+def test_a_backup_that_is_restored_afterwards_has_its_alarms(tmp_path):
+    with household(tmp_path) as home:
+        live_in(home)
+    for start in (WRONG[0], RIGHT):
+        with household(tmp_path, start=start) as home:
+            home.conductor.fall_silent()
+    (tmp_path / "lyra.db").write_bytes(b"worn out")
+    with contextlib.closing(Database(tmp_path)):
+        pass
+    with household(tmp_path, start=RIGHT) as home:
+        assert rings_until_tomorrow(home) == RINGS and heard(home) == SENTENCES
