@@ -3,11 +3,13 @@
 import hmac
 import ipaddress
 import json
+import os
 import socket
 import threading
 import time
 from collections.abc import Callable, Iterator
 from http import HTTPStatus
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +22,7 @@ MOST_VIEWERS = 8
 _BEAT_SECONDS = 0.1
 _LARGEST_BODY = 20_000
 _ONCE, _ONCE_SECONDS = "/once/", 120
+_TIME_WAIT = "06"  # a closed socket, which no longer has an owner
 _UNSENT_BYTES = 65_536  # once a browser is this far behind, the socket's timeout drops it
 _TYPES = {
     ".html": "text/html",
@@ -39,7 +42,7 @@ _ALWAYS = {
 
 
 def single_use(link: str) -> str:
-    """A link that leads to `link` once, for where others may see it. It gives away no token."""
+    """A link that leads to `link` once, and only for this user, since others may see it."""
     place, _, token = link.partition("/#")
     return place + _ticket(token, str(time.time_ns()))
 
@@ -152,14 +155,13 @@ class _Handler(http_server.Handler):
         return False
 
     def _lead_in(self) -> None:
-        if self.server.redeem(self.path):
+        if not _is_own_user(self.connection):
+            why = "This link is only for Lyra's own user. Open the one that `lyra ui` printed."
+            self.refuse(HTTPStatus.FORBIDDEN, why)
+        elif self.server.redeem(self.path):
             self.send(HTTPStatus.SEE_OTHER, b"", {"Location": f"/#{self.server.token}"})
         else:
-            why = (
-                "This link is used up or out of date. If someone else may have used it, run "
-                "`lyra ui --off`. Then run `lyra ui` again."
-            )
-            self.refuse(HTTPStatus.GONE, why)
+            self.refuse(HTTPStatus.GONE, "This link is used up or too old. Run `lyra ui` again.")
 
     def _is_ours(self, host: str) -> bool:
         """Another site may point its own name at this address. A tunnel may change the port."""
@@ -179,6 +181,19 @@ class _Handler(http_server.Handler):
             self.wfile.write(json.dumps(news, separators=(",", ":")).encode() + b"\n")
             if self.server.closed.wait(_BEAT_SECONDS):
                 return
+
+
+def _is_own_user(connection: socket.socket) -> bool:
+    """TCP carries no credentials, but the kernel lists whose each socket of this machine is."""
+    theirs, ours = connection.getpeername(), connection.getsockname()
+    address = ipaddress.ip_address(theirs[0].removeprefix("::ffff:"))
+    tables = (path.read_text().splitlines()[1:] for path in Path("/proc/net").glob("tcp*"))
+    owners = {
+        int(user)
+        for _, near, far, state, _, _, _, user, *_ in map(str.split, chain(*tables))
+        if (int(near[-4:], 16), int(far[-4:], 16)) == (theirs[1], ours[1]) and state != _TIME_WAIT
+    }
+    return (address.is_loopback or theirs[0] == ours[0]) and owners == {os.getuid()}
 
 
 def _message(body: bytes) -> Message:

@@ -77,16 +77,29 @@ def matching(setting: str, entries: Sequence[Entry]) -> list[Entry]:
     """The best first."""
     if setting.isdecimal():
         return [entry for entry in entries if entry.index == int(setting)]
-    if not setting:
-        return [entry for entry in entries if entry.default] or list(entries)
     found = [entry for entry in entries if setting.lower() in entry.name.lower()]
-    return sorted(found, key=lambda entry: len(entry.name))  # "default" before "sysdefault"
+    if setting:
+        return sorted(found, key=lambda entry: len(entry.name))  # "default" before "sysdefault"
+    # A screen's socket may open with nothing in it to hear.
+    return sorted(found, key=lambda entry: (not entry.default, "hdmi" in entry.name.lower()))
 
 
 def find_device(kind: Kind, wanted: str) -> Device:
-    """The device, at its own rate where that is a whole number of samples in 10 ms."""
+    """The best match that opens. A Pi lists its HDMI outputs first, and they do not."""
+    found = _look_up(kind, wanted)
+    for entry in found:
+        if device := usable(kind, entry):
+            return device
+    raise NoDeviceError(
+        f"The {NOUNS[kind]} {' or '.join(repr(entry.name) for entry in found)} is busy or takes no "
+        f"usual sound format. Close what is using it, or choose another with audio.{kind}_device."
+    )
+
+
+def usable(kind: Kind, entry: Entry) -> Device | None:
+    """At its own rate, where that is a whole number of samples in 10 ms."""
     sd = portaudio()
-    info = sd.query_devices(_look_up(kind, wanted).index)
+    info = sd.query_devices(entry.index)
     check = sd.check_input_settings if kind == "input" else sd.check_output_settings
     rates = (int(info["default_samplerate"]), *_COMMON_RATES)
     for rate in (rate for rate in rates if rate % FRAMES_PER_SECOND == 0):
@@ -94,16 +107,13 @@ def find_device(kind: Kind, wanted: str) -> Device:
             with contextlib.suppress(sd.PortAudioError):
                 check(info["index"], channels=channels, dtype="float32", samplerate=rate)
                 return Device(info["index"], info["name"], rate, channels)
-    raise NoDeviceError(
-        f"The {NOUNS[kind]} {info['name']!r} is busy or takes no usual sample rate. "
-        f"Close what is using it, or choose another with audio.{kind}_device."
-    )
+    return None
 
 
-def _look_up(kind: Kind, wanted: str) -> Entry:
+def _look_up(kind: Kind, wanted: str) -> list[Entry]:
     entries = listed(kind)
     if found := matching(wanted, entries):
-        return found[0]
+        return found
     if not wanted:
         raise NoDeviceError(
             f"No {NOUNS[kind]} was found. Plug one in, or try `lyra demo`, which needs none."

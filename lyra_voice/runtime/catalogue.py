@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from lyra_voice.audio.devices import NOUNS, Entry, Kind, listed, matching
+from lyra_voice.audio.devices import NOUNS, Entry, Kind, listed, matching, usable
 from lyra_voice.core.errors import LyraError
 
 _CARD_NUMBER = re.compile(r" \(hw:\d+,\d+\)$")
@@ -14,8 +14,8 @@ def catalogue(kind: Kind, setting: str, in_use: str | None) -> list[Entry]:
     entries = [replace(entry, in_use=entry.name == in_use) for entry in listed(kind)]
     if in_use and not any(entry.in_use for entry in entries):
         entries.append(Entry(None, in_use, default=False, in_use=True))
-    chosen = matching(setting, entries)[:1]
-    return [replace(entry, chosen=entry in chosen) for entry in entries]
+    chosen = next((e for e in matching(setting, entries) if e.in_use or usable(kind, e)), None)
+    return [replace(entry, chosen=entry == chosen) for entry in entries]
 
 
 def setting_for(kind: Kind, wanted: str, entries: Sequence[Entry]) -> str:

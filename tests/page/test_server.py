@@ -3,6 +3,7 @@
 import contextlib
 import http.client
 import itertools
+import os
 import socket
 import threading
 import time
@@ -94,6 +95,16 @@ def test_a_link_for_a_command_line_works_once_and_not_for_long(server, monkeypat
         earlier.setattr(time, "time_ns", lambda: int((time.time() - 121) * 1e9))
         stale = single_use(server.link)
     assert follow(stale) == refused
+
+
+def test_another_user_can_neither_follow_that_link_nor_use_it_up(server, monkeypatch):
+    path, browsers_user = urlsplit(single_use(server.link)).path, os.getuid()
+    with monkeypatch.context() as as_another:
+        as_another.setattr(os, "getuid", lambda: browsers_user + 1)
+        with request(server, path, {}) as response:
+            assert (response.status, response.headers["Location"]) == (403, None)
+    with request(server, path, {}) as response:
+        assert response.status == 303
 
 
 def test_only_so_many_may_watch(server):
