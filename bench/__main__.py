@@ -35,6 +35,7 @@ RUNS = {
     "policy": "bench.policy",
     "recall": "bench.recall",
     "judgement": "bench.judgement DATA",
+    "emergency": "bench.emergency DATA",
     "notices_day": "bench.notices_day DATA 3",
     "notices_audio": "bench.notices_audio DATA 4",
     "notices_crash": "bench.notices_crash",
@@ -56,6 +57,7 @@ RUNS = {
     "soak": "bench.soak",
 }
 LEFT_OUT = {
+    "bench.emergency_fit": "it replaces weights that Lyra ships",
     "bench.judgement_fit": "it replaces weights that Lyra ships",
     "bench.understanding_fit": "it replaces weights that Lyra ships",
     "bench.page_picture": "it measures nothing",

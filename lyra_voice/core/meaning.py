@@ -80,6 +80,8 @@ class Request:
     unfinished: bool = False
     confirmed: bool = False
     """The person was asked whether they meant it, and said yes."""
+    danger: float = 0.0
+    """The probability, from the wording alone, that someone needs emergency help."""
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from lyra_voice.core.config import Config
 from lyra_voice.core.meaning import Naming, Request
-from lyra_voice.language import addressee
+from lyra_voice.language import addressee, emergency
 from lyra_voice.language.data import english
 from lyra_voice.language.grammar import Grammar, Sentence, grammar
 from lyra_voice.language.guessing import Embed, Guesser
@@ -40,7 +40,7 @@ class Understander:
         sentences: Templates | None = None,
     ) -> None:
         self._name = name
-        # One sentence is embedded once, for its intent and its addressee.
+        # One sentence is embedded once, for all that is judged of it.
         self._vector = vector = embed and lru_cache(maxsize=2)(lambda text: embed([text]))
         self._embed = vector and (lambda texts: vector(" ".join(addressee.plain_words(texts[0]))))
         self._reader = Reader(own_phrases or {}, commands, Grammar(sentences or {}))
@@ -77,6 +77,7 @@ class Understander:
             request,
             sentence=_as_written(named.rest, text),
             directed=self._directed(sentence),
+            danger=self._danger(sentence),
             clarity=confidence,
             then=_scaled(request.then, confidence, naming),
             sentiment=sentiment(spoken),
@@ -91,6 +92,11 @@ class Understander:
         if self._embed is None or not sentence.words:
             return None
         return addressee.directed(written(sentence.words), self._embed)
+
+    def _danger(self, sentence: Sentence) -> float:
+        if self._embed is None or not sentence.words:
+            return 0
+        return emergency.danger(written(sentence.words), self._embed)
 
     def _called_after_all(self, named: Named, *, asks: bool) -> Named | None:
         """With no comma, "Lyra never mind" and "where are you from Lyra" look like mentions."""

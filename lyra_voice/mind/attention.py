@@ -11,6 +11,7 @@ from lyra_voice.core.meaning import Form, Naming, Request
 from lyra_voice.core.vocabulary import plain_words
 from lyra_voice.language.data import english
 from lyra_voice.language.naming import sound_of
+from lyra_voice.mind import emergency
 from lyra_voice.mind.dialogue import Proposal
 from lyra_voice.mind.judgement import STOPS, Beliefs, Situation
 from lyra_voice.mind.state import Purpose, State
@@ -38,6 +39,13 @@ def believe(state: State, request: Request, proposal: Proposal) -> Beliefs:
     situation = Situation.FOLLOW_UP if in_exchange else Situation.UNNAMED
     if called or now < state.summoned_until:
         situation = Situation.NAMED
+    # Someone in a panic is unclear, rambles, and has been shouting already.
+    listening = (in_exchange or state.config.attention.mode == "open") and not state.wary
+    if request.naming is not Naming.ABSENT or situation is Situation.NAMED:
+        if emergency.calls_for_help(request):
+            return Beliefs(situation, _CALLED, "emergency")
+    elif listening and emergency.is_beyond_doubt(request):
+        return Beliefs(situation, _EXPECTED, "emergency")
     meant, reason = (
         _by_name(state, request)
         if request.naming is not Naming.ABSENT

@@ -11,8 +11,7 @@ from lyra_voice.core.commands import Tone
 from lyra_voice.core.conversation import Topic
 from lyra_voice.core.cues import has_cue
 from lyra_voice.core.meaning import Act, Form, Naming, Request
-from lyra_voice.mind import amending, answers, references
-from lyra_voice.mind.emergency import calls_for_help
+from lyra_voice.mind import amending, answers, emergency, references
 from lyra_voice.mind.planning import plan_for
 from lyra_voice.mind.state import State
 from lyra_voice.skills import BY_INTENT
@@ -39,8 +38,8 @@ class Proposal:
 
 
 def propose(state: State, request: Request) -> Proposal:
-    if calls_for_help(request):
-        return Proposal(replace(request, intent=None), refusing("limitation.emergency"))
+    if emergency.calls_for_help(request):
+        return Proposal(replace(request, intent=None), emergency.advice(state, request))
     world = state.world()
     if whole := _completed(state, request, world):
         return Proposal(whole, plan_for(whole, replace(world, question=None)), True)
@@ -96,7 +95,7 @@ def _offer(heard: Request) -> Plan | None:
     if heard.seconds and heard.seconds > 0:
         timer = Request("timer.set", seconds=heard.seconds)
         return asking(Wanted.CONSENT, timer, "timer.offer", seconds=heard.seconds)
-    if heard.text and has_cue("fact", heard.text):
+    if heard.text and has_cue("fact", heard.text) and not emergency.may_call_for_help(heard):
         fact = Request("memory.remember", text=heard.text)
         return asking(Wanted.CONSENT, fact, "memory.offer", fact=heard.text)
     return None

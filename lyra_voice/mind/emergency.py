@@ -2,13 +2,13 @@
 
 import re
 
-from lyra_voice.core.cues import has_cue
-from lyra_voice.core.meaning import Request
-from lyra_voice.core.vocabulary import plain_words
-from lyra_voice.language.data import english
-from lyra_voice.skills.plan import own_sentence
+from lyra_voice.core.meaning import Act, Request
+from lyra_voice.core.vocabulary import plain_words, vocabulary
+from lyra_voice.mind.state import State
+from lyra_voice.skills.plan import Plan, own_sentence
 
-_EMERGENCY = re.compile(english()["limitations"]["emergency"])
+# How likely danger must be: to set aside a sure reading, a guess, and an apology.
+_BEYOND_DOUBT, _LIKELY, _POSSIBLE = 0.8, 0.45, 0.15
 # Any words at all fit these.
 _FRAGMENTS = (None, "control.again", "control.correct")
 
@@ -17,10 +17,32 @@ def calls_for_help(heard: Request) -> bool:
     """Unless it is plainly an errand or a message: "remind me to call the police"."""
     if heard.then and calls_for_help(heard.then):
         return True
-    sentence = own_sentence(heard)
-    if heard.intent == "room.tell" and heard.place:
-        sentence = f"tell {heard.place}"
-    elif heard.intent not in _FRAGMENTS and heard.confidence >= heard.clarity:
-        return False
-    text = " ".join(plain_words(sentence))
-    return bool(_EMERGENCY.search(text)) and not has_cue("errand", text)
+    if heard.intent == "room.tell":
+        return _says("summons", f"tell {heard.place}")
+    is_errand = _says("errand", own_sentence(heard))
+    if heard.intent not in _FRAGMENTS and heard.confidence >= heard.clarity:
+        return heard.danger >= _BEYOND_DOUBT and not is_errand
+    if is_errand and heard.intent not in _FRAGMENTS:
+        return heard.danger >= _BEYOND_DOUBT
+    return heard.danger >= _LIKELY or (_says("summons", own_sentence(heard)) and not is_errand)
+
+
+def is_beyond_doubt(heard: Request) -> bool:
+    return heard.danger >= _BEYOND_DOUBT and calls_for_help(heard)
+
+
+def may_call_for_help(heard: Request) -> bool:
+    """Where Lyra has nothing else to offer, a needless word of advice costs little."""
+    return heard.danger >= _POSSIBLE or calls_for_help(heard)
+
+
+def advice(state: State, heard: Request) -> Plan:
+    region = state.config.locale.region or state.region
+    numbers = vocabulary("emergency")["numbers"].items()
+    say = [Act("emergency.cannot_call" if calls_for_help(heard) else "emergency.in_case")]
+    say += [Act("emergency.number", {"number": n}) for n, at in numbers if region in at.split()]
+    return Plan(say=tuple(say), unable=True)
+
+
+def _says(pattern: str, sentence: str) -> bool:
+    return bool(re.search(vocabulary("emergency")[pattern], " ".join(plain_words(sentence))))

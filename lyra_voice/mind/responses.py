@@ -9,6 +9,7 @@ from lyra_voice.core.meaning import Act, Request
 from lyra_voice.core.reports import Action, Directive
 from lyra_voice.core.vocabulary import plain_words, singular
 from lyra_voice.language.data import english
+from lyra_voice.mind import emergency
 from lyra_voice.mind.judgement import STOPS
 from lyra_voice.mind.state import State
 from lyra_voice.skills.plan import ABOUT_THE_TALK, Plan, Wanted, World, asking, saying
@@ -109,6 +110,9 @@ def _hedged(request: Request, plan: Plan) -> Plan:
 
 
 def _limitation(state: State, request: Request, plan: Plan) -> Plan | None:
+    is_lost = plan.unable and request.intent in (None, "chat.ask")
+    if is_lost and emergency.may_call_for_help(request):
+        return emergency.advice(state, request)
     own = state.config.judgement.limitations
     # What the household has asked Lyra to remember may hold the answer, so that is tried first.
     unanswered = plan.unable or (request.intent == "chat.ask" and plan.call and not plan.looks_up)

@@ -86,7 +86,7 @@ class State:
     user: str = HOUSEHOLD
     medium: Medium = Medium.VOICE
     region: str | None = None
-    """The country that Lyra is in, as two capitals."""
+    """The time zone's country, as two capitals."""
     affect: Affect = field(default_factory=Affect)
     judgement: Judgement = field(default_factory=Judgement)
     notices: Notices = field(default_factory=Notices)

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from lyra_voice.adapters.database import Database
+from lyra_voice.adapters.region import local_region
 from lyra_voice.core import commands, events, reports
 from lyra_voice.core.clock import Moment
 from lyra_voice.core.config import Config
@@ -57,6 +58,7 @@ class Conductor:
         """`waits_for_calls` is for a clock that stands still meanwhile."""
         faculties = faculties or Faculties(config)
         self.state = State(config, clock(), user, medium, conversation_name=conversation_name)
+        self.state.region = local_region()
         self.speaker = speaker
         self.understander = faculties.understander
         self.phrasebook = Phrasebook(self.understander, database.folder)

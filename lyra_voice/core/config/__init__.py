@@ -3,6 +3,7 @@
 from lyra_voice.core.config.dialogue import DialogueSettings
 from lyra_voice.core.config.judgement import JudgementSettings
 from lyra_voice.core.config.learning import LearningSettings
+from lyra_voice.core.config.locale import LocaleSettings
 from lyra_voice.core.config.notices import NoticeSettings
 from lyra_voice.core.config.phrases import PhraseSettings
 from lyra_voice.core.config.services import ServiceSettings
@@ -10,6 +11,7 @@ from lyra_voice.core.config.voice import VoiceSettings
 
 
 class Config(
+    LocaleSettings,
     LearningSettings,
     NoticeSettings,
     JudgementSettings,

@@ -14,7 +14,7 @@ from lyra_voice.mind import floor, ringing
 from lyra_voice.mind.communication import arrival, inhibitions, ledger, missed
 from lyra_voice.mind.communication.pressure import DriveType
 from lyra_voice.mind.communication.state import Notice, Reading
-from lyra_voice.mind.emergency import calls_for_help
+from lyra_voice.mind.emergency import may_call_for_help
 from lyra_voice.mind.state import Medium, Purpose, State
 
 _DIGEST, _DIGEST_WORDS = 5, 60
@@ -64,7 +64,7 @@ def catch_up(state: State) -> Iterator[Command]:
 def mention_missed(state: State) -> Iterator[Command]:
     """After an answer. Notices get a reply of their own, to stay out of the history."""
     acted = state.judgement.acted
-    is_preoccupied = acted and (acted.misheard or calls_for_help(acted.request))
+    is_preoccupied = acted and (acted.misheard or may_call_for_help(acted.request))
     if is_preoccupied or state.medium is Medium.CALLS or inhibitions.is_mid_turn(state):
         return
     rings = list(ringing.news_of(state, state.missed_timers))
