@@ -14,6 +14,7 @@ from lyra_voice.language.understanding import Understander
 from lyra_voice.learning import checkpoint
 from lyra_voice.learning.model import Model
 from lyra_voice.mind.state import State
+from lyra_voice.skills import memory
 from lyra_voice.skills.plan import Wanted
 
 _OPENING, _JOINT, _ANSWER = (
@@ -59,6 +60,8 @@ class Phrasebook:
         if known and known.worth_asking and (meant := self._meaning(known.meaning)):
             return Request("phrase.confirm", label=known.phrase, then=meant)
         meant = self._with_own_words(state, heard)
+        if not meant and (not heard.intent or heard.confidence < _SURE * heard.clarity):
+            meant = memory.as_recall(heard, state.records)
         return meant or (None if heard.intent else _asking(state, heard))
 
     def _with_own_words(self, state: State, heard: Request) -> Request | None:

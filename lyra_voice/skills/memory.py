@@ -1,5 +1,6 @@
 """Facts that Lyra is asked to remember. The `memory` service finds them by meaning."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -7,7 +8,7 @@ from typing import Any
 from lyra_voice.core.calls import Call, Outcome
 from lyra_voice.core.meaning import Act, Request
 from lyra_voice.core.records import Record
-from lyra_voice.core.vocabulary import key_words, plain_words, said_back
+from lyra_voice.core.vocabulary import key_words, plain_words, said_back, vocabulary
 from lyra_voice.skills.keeping import just_mentioned, newest_first, next_key, read_out
 from lyra_voice.skills.plan import Plan, Wanted, World, asking, refusing, saying
 
@@ -15,6 +16,7 @@ MOST = 10_000
 LONGEST = 300
 _AT_A_TIME = 4
 _MOST_ANSWERS = 3
+_QUESTIONS = vocabulary("memory")["questions"]
 
 _Found = Mapping[str, Any]
 
@@ -35,7 +37,7 @@ def remember(request: Request, world: World) -> Plan:
         say = (_quoting("memory.kept", fact), *(_quoting("memory.replaces", f) for f in changed))
         return Plan(say=say, keep=(fact,), drop=outdated)
 
-    return _searching("statement", text, world, store)
+    return _searching("statement", text, request, world, store)
 
 
 def recall(request: Request, world: World) -> Plan:
@@ -52,7 +54,7 @@ def recall(request: Request, world: World) -> Plan:
             return Plan(say=(_quoting("memory.near", near),), mentions=(near,))
         return saying("memory.unknown")
 
-    return replace(_searching("question", question, world, answer), looks_up=True)
+    return replace(_searching("question", question, request, world, answer), looks_up=True)
 
 
 def or_else(question: str, world: World, otherwise: Plan) -> Plan:
@@ -66,6 +68,20 @@ def or_else(question: str, world: World, otherwise: Plan) -> Plan:
 
     call = Call("memory", {"open_question": question, "facts": world.kept("fact")})
     return Plan(call=call, then=answer, looks_up=True)
+
+
+def as_recall(heard: Request, records: Mapping[str, Sequence[Record]]) -> Request | None:
+    """A question that made no sense as a request is for the memory, if a fact has its words."""
+    if not re.search(_QUESTIONS["opening"], " ".join(plain_words(heard.sentence))):
+        return None
+    sought = key_words(heard.sentence).keys() - key_words(_QUESTIONS["general"]).keys()
+    texts = (fact.fields["text"] for fact in records.get("fact", ()))
+    # Stems are slow to find, and most facts can be passed over without them.
+    starts = [word[:3] for stem, word in key_words(heard.sentence).items() if stem in sought]
+    likely = (text for text in texts if any(start in text.lower() for start in starts))
+    if any(sought <= key_words(text).keys() for text in likely):
+        return Request("memory.recall", text=heard.sentence)
+    return None
 
 
 def forget(request: Request, world: World) -> Plan:
@@ -85,7 +101,7 @@ def forget(request: Request, world: World) -> Plan:
             return _forgetting(request, [near])
         return asking(Wanted.CONSENT, request, "memory.forget_this", fact=_text(near))
 
-    return _searching("subject", request.text or "", world, drop)
+    return _searching("subject", request.text or "", request, world, drop)
 
 
 def forget_all(request: Request, world: World) -> Plan:
@@ -109,13 +125,16 @@ def read_all(request: Request, world: World) -> Plan:
     )
 
 
-def _searching(role: str, text: str, world: World, then: Callable[[_Found, World], Plan]) -> Plan:
+def _searching(
+    role: str, text: str, request: Request, world: World, then: Callable[[_Found, World], Plan]
+) -> Plan:
     def go_on(outcome: Outcome, world: World) -> Plan:
         if outcome.failure:
             return refusing("memory.failed")
         return then(outcome.values, world)
 
-    return Plan(call=Call("memory", {role: text, "facts": world.kept("fact")}), then=go_on)
+    arguments = {role: text, "sentence": request.sentence, "facts": world.kept("fact")}
+    return Plan(call=Call("memory", arguments), then=go_on)
 
 
 def _telling(facts: Sequence[Record]) -> Plan:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from lyra_voice.core.facts import replaces
+from lyra_voice.core.facts import outdated
 from tests.support.household import holds, household
 
 
@@ -41,12 +41,13 @@ from tests.support.household import holds, household
     ],
 )
 def test_an_answer_to_another_question_is_added(old, new):
-    assert not replaces(new, old)
+    assert outdated(new, [old]) == []
 
 
 @pytest.mark.parametrize(
     ("old", "new"),
     [
+        ("the bins go out at seven", "the bins go out at half past eight"),
         ("the bins go out at 6 pm", "the bins go out at 7 pm"),
         ("the bins go out on Tuesday", "the bins go out on Friday at 7 am"),
         ("the dentist is on Friday at 3", "the dentist has moved to Monday"),
@@ -64,7 +65,7 @@ def test_an_answer_to_another_question_is_added(old, new):
     ],
 )
 def test_a_new_answer_to_the_same_question_replaces(old, new):
-    assert replaces(new, old)
+    assert outdated(new, [old]) == [old]
 
 
 def heard(home):
@@ -111,7 +112,31 @@ def test_a_guessed_phrase_that_tells_the_fact_goes_with_it(tmp_path):
         assert not holds(tmp_path, "swordfish") and not home.conductor.state.records["phrase"]
 
 
-def test_a_question_that_names_who_and_what_is_answered(tmp_path):
+@pytest.mark.parametrize("word", ["too", "as well"])
+def test_one_more_day_is_added_and_a_third_replaces_neither(tmp_path, word):
     with household(tmp_path) as home:
-        home.ask("remember that I gave Ella Calpol at ten past four")
-        assert "gave Ella Calpol" in home.ask("when did Ella last have Calpol")
+        for day in ("Tuesday", f"Thursday {word}", "Friday"):
+            assert "replaces" not in home.ask(f"remember that swimming is on {day}")
+        told = home.ask("when is swimming")
+        assert all(day in told for day in ("Tuesday", "Thursday", "Friday"))
+
+
+def test_forgetting_where_something_is_leaves_the_rest(tmp_path):
+    with household(tmp_path) as home:
+        home.ask("remember that the passport is in the desk")
+        home.ask("remember that the passport is in date until 2030")
+        assert home.ask("forget where the passport is").endswith("is in the desk.")
+        assert heard(home) == ["remember that the passport is in date until 2030"]
+
+
+def test_questions_that_are_no_other_request_are_answered_from_facts(tmp_path):
+    with household(tmp_path) as home:
+        for fact, question in {
+            "gave Ella Calpol at ten past four": "when did Ella last have Calpol",
+            "Ella is allergic to penicillin": "can Ella have penicillin",
+            "Ella's shoe size is 12": "what size shoes does Ella take",
+            "the bins go out at 7 pm": "what time do the bins go out",
+        }.items():
+            home.ask(f"remember that {fact}")
+            assert fact in home.ask(question)
+        assert "You told me" not in home.ask("can Ella have ibuprofen")

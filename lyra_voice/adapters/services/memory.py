@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from lyra_voice.adapters.embedder import embedder
 from lyra_voice.core.calls import Service
 from lyra_voice.core.config import Config
-from lyra_voice.core.facts import claim_of, pattern, replaces
+from lyra_voice.core.facts import asked_of, claim_of, outdated, pattern
 from lyra_voice.core.records import Record
 from lyra_voice.core.vocabulary import key_words, plain_words, stem, vocabulary
 
@@ -51,17 +51,18 @@ def open(_config: Config) -> Service:
 
 
 def _search(arguments: Mapping[str, Any], _cancelled: Event) -> Mapping[str, Any]:
-    role = next(name for name in arguments if name != "facts")
+    role = next(name for name in arguments if name not in ("facts", "sentence"))
     text, facts = arguments[role], arguments["facts"]
+    sentence = arguments.get("sentence", "")
     vector = embedder().embed([text])[0]
     nearest = _nearest(vector, facts)
     if role == "statement":
-        outdated = [old.fact for old in nearest if replaces(text, old.text)]
-        return {"vector": vector.tobytes(), "outdated": outdated}
+        gone = outdated(text, [old.text for old in nearest], sentence)
+        return {"vector": vector.tobytes(), "outdated": [o.fact for o in nearest if o.text in gone]}
     answers = _answers(text, nearest, is_open=role == "open_question")
     near = next(iter(answers), None) or _near(text, nearest)
     if role == "subject":
-        return {"about": _mentioning(text, facts), "near": near}
+        return {"about": _mentioning(text, facts, sentence), "near": near}
     return {"answers": answers, "near": near}
 
 
@@ -147,10 +148,12 @@ def _pairs(text: str) -> Iterator[tuple[str, str]]:
     return itertools.pairwise(map(stem, plain_words(text)))
 
 
-def _mentioning(subject: str, facts: Sequence[Record]) -> list[Record]:
+def _mentioning(subject: str, facts: Sequence[Record], sentence: str) -> list[Record]:
     """Among all the facts, not the short list: none may be left behind when forgetting."""
     sought = key_words(subject).keys()
-    return [fact for fact in facts if sought <= key_words(fact.fields["text"]).keys()]
+    about = [fact for fact in facts if sought <= key_words(fact.fields["text"]).keys()]
+    asked = set(asked_of(sentence, [fact.fields["text"] for fact in about]))
+    return [fact for fact in about if fact.fields["text"] in asked]
 
 
 def _names(text: str) -> set[str]:
