@@ -45,7 +45,7 @@ _EVERYDAY = (
     "what's on my shopping list",
     "what is six times seven",
 )
-_GAP, _LATER = 10, 600
+_GAP, _LATER = 7, 600
 
 
 def _outcomes(episodes: Sequence[Sequence[str]], state: str) -> list[tuple[str | None, str]]:
@@ -67,17 +67,25 @@ def _outcomes(episodes: Sequence[Sequence[str]], state: str) -> list[tuple[str |
 
 
 def phrasings() -> None:
-    working = 0
+    working = asked = 0
     for phrase, rewording in PHRASINGS.items():
         with tempfile.TemporaryDirectory() as state:
-            episodes = [[phrase], [phrase, rewording], [phrase, rewording], [phrase]]
-            first, reworded, _, last = _outcomes(episodes, state)
-            learned = [p["meaning"] for p in listed(Path(state))["phrases"] if p["in_use"]]
+            episodes = [
+                [phrase],
+                [phrase, rewording],
+                [phrase, rewording],
+                [phrase, "yes"],
+                [phrase],
+            ]
+            first, reworded, *_, last = _outcomes(episodes, state)
+            phrases = listed(Path(state))["phrases"]
+        learned = [p["meaning"] for p in phrases if p["in_use"]]
+        asked += any(p["evidence"] == "confirmed" for p in phrases)
         if learned == [rewording] and last[0] == reworded[0]:
             working += 1
         else:
             print(f"    {phrase}: at first {first}, at last {last}")
-    print(f"{working} of {len(PHRASINGS)} phrasings work after two rewordings")
+    print(f"{working} of {len(PHRASINGS)} phrasings work after two rewordings, {asked} with a yes")
 
 
 def unrelated(data: Path, count: int = 40) -> None:

@@ -78,6 +78,8 @@ class Failure:
     """Lyra has asked what it means."""
     word: str = ""
     """The word in it that Lyra asked about, if not the whole."""
+    is_a_request: bool = False
+    """It may mean just what it says, and be something that Lyra cannot do."""
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,8 @@
 """A phrase that fails, and then a request that works: perhaps the one meant the other.
 
 Once is only a guess, since people also give up and ask for something else. It is verified when
-the same phrase is followed by the same request again, or when Lyra asks and is told yes.
+the same phrase is followed by the same request again, unless that could well be chance, or when
+Lyra asks and is told yes.
 """
 
 import hashlib
@@ -11,7 +12,7 @@ from dataclasses import replace
 from lyra_voice.core import events, phrasings
 from lyra_voice.core.commands import Command, Store
 from lyra_voice.core.edits import Edits
-from lyra_voice.core.meaning import Request
+from lyra_voice.core.meaning import Form, Request
 from lyra_voice.core.phrasings import KIND, Failure, Phrasing, Struggle
 from lyra_voice.core.records import Record
 from lyra_voice.core.vocabulary import key_words, plain_words
@@ -65,8 +66,8 @@ def _judge(state: State, heard: Request, done: Request | None) -> Iterator[Comma
 def _failed(state: State, heard: Request) -> None:
     struggle, phrase = replace(state.struggle, failure=None), _bare(heard.sentence)
     if heard.clarity >= _CLEARLY_HEARD and 0 < len(plain_words(phrase)) <= phrasings.LONGEST:
-        asked = heard.intent == "phrase.ask"
-        failure = Failure(phrase, state.now.elapsed, asked, heard.slots.get("word", ""))
+        asked, word = heard.intent == "phrase.ask", heard.slots.get("word", "")
+        failure = Failure(phrase, state.now.elapsed, asked, word, heard.form is Form.REQUEST)
         drag = (*struggle.drag, phrase)[-_FAILURES_IN_MIND:]
         struggle = replace(struggle, failure=failure, drag=drag)
     state.struggle = struggle
@@ -97,9 +98,18 @@ def _reworded(state: State, failure: Failure, done: Request) -> Iterator[Command
     now = state.now.wall.timestamp()
     new = Phrasing(failure.phrase, meaning, "guessed", _gist(done), linked, talks, now)
     if known and known.gist == new.gist:
-        new = replace(new, evidence="seen again", conversations=(*known.conversations, *talks))
+        new = replace(new, conversations=(*known.conversations, *talks))
+        if linked or not (failure.is_a_request or _is_everyday(done)):
+            new = replace(new, evidence="seen again")
+        else:  # asked about once, at the second sighting
+            new = replace(new, worth_asking=len(new.conversations) == 2)
     oldest = () if known else tuple(guesses[: 1 - _MOST_GUESSES])
     yield from _change(state, keep=(new.record,), drop=oldest)
+
+
+def _is_everyday(request: Request) -> bool:
+    """It has no particulars, as asking the time has none, so it may follow anything twice."""
+    return not any((request.seconds, request.number, request.when, request.items, request.place))
 
 
 def _gist(request: Request) -> str:

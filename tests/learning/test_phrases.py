@@ -82,7 +82,16 @@ def test_repeated_failure_makes_it_ask_what_a_word_means(talk, say, answer):
 
 
 def test_a_saying_that_has_the_form_of_a_device_command_can_be_learned(say):
-    assert intent(say(*["put the kettle on", TIMER] * 2, "put the kettle on")) == "timer.set"
+    say(*["put the kettle on", TIMER] * 2, "put the kettle on", "yes", gap=6)
+    assert intent(say("put the kettle on")) == "timer.set"
+
+
+@pytest.mark.parametrize(("failed", "then"), [("order a pizza", TIMER), (TEA, "what time is it")])
+def test_what_may_have_followed_twice_by_chance_is_only_asked_about(say, tmp_path, failed, then):
+    say(failed, then, failed, then)
+    assert say(failed, "no", gap=6).said[0] == f"Do you mean: {then}?"
+    say(failed, then)
+    assert not in_use(tmp_path) and "Do you mean" not in say(failed).said[0]
 
 
 @pytest.mark.parametrize(
