@@ -18,6 +18,8 @@ from lyra_voice.core.errors import LyraError
 RESTORED = "restored"
 """The memory that a restored database has until someone is told: when its backup was taken, as a
 UTC timestamp in JSON, or null if there was none."""
+WHOLE = "restored whole"
+"""Not empty if the damaged file still gave up all its timers and records."""
 
 _FAILURES = (OSError, sqlite3.Error, LyraError)
 
@@ -72,7 +74,7 @@ class Backup:
         return _modified(self._last_ring) > now.wall.timestamp()
 
     def restored(self, now: Moment) -> sqlite3.Connection:
-        """What it holds, in memory, or an empty database if it is of no use."""
+        """What it holds, if it is of use, and what is sound in the original, in memory."""
         taken_at: float | None = self.taken_at
         try:
             copy = damage.read_at_rest(self.path)
@@ -80,8 +82,11 @@ class Backup:
             with contextlib.suppress(OSError):
                 damage.set_aside(self.path, now)
             copy, taken_at = damage.new(), None
+        whole = damage.salvage(self._original, copy)
         with copy:
-            _mark_as_rung(copy, _modified(self._last_ring), now)
+            if not whole:
+                _mark_as_rung(copy, _modified(self._last_ring), now)
+            copy.execute("INSERT OR REPLACE INTO memories VALUES (?, ?)", (WHOLE, b"1" * whole))
             news = (RESTORED, json.dumps(taken_at).encode())
             copy.execute("INSERT OR REPLACE INTO memories VALUES (?, ?)", news)
         return copy

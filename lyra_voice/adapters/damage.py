@@ -29,6 +29,9 @@ class DamagedError(LyraError):
         super().__init__(f"{path} is damaged: {cause}. {fix}")
 
 
+_UNREADABLE = (DamagedError, OSError, sqlite3.Error, ValueError, TypeError)
+
+
 def new() -> sqlite3.Connection:
     empty = _in_memory()
     schema.migrate(empty, 0)
@@ -119,23 +122,45 @@ def set_aside_in(folder: Path) -> list[Path]:
     return sorted(folder.glob(f"*.{_ASIDE}-*"))
 
 
-def salvage_log(path: Path, copy: sqlite3.Connection) -> None:
-    """Adds to a restored copy as much of the later log as the damaged file still gives up."""
-    query = "SELECT ifnull(max(id), 0), ifnull(max(at_utc), 0) FROM turns"
-    last_id, last_at = copy.execute(query).fetchone()
+def salvage(path: Path, copy: sqlite3.Connection) -> bool:
+    """Brings a restored copy up to date with whatever is still sound in the damaged file.
+
+    Returns whether it now has all the timers and records.
+    """
+    whole = False
     with (
-        copy,
-        contextlib.suppress(DamagedError, OSError, sqlite3.Error, ValueError, TypeError),
+        contextlib.suppress(*_UNREADABLE),
         contextlib.closing(_connect(path, _at_rest(path), alone=True)) as source,
     ):
-        for _, *turn in source.execute("SELECT * FROM turns WHERE id > ?", (last_id,)):
-            for topic in json.loads(turn[-1]):
-                Topic(*topic)
-            copy.execute(schema.ADD_TURN_ONCE, (*turn[:3], float(turn[3]), *turn[4:]))
-        query = "SELECT * FROM conversations WHERE ended_utc > ?"
-        for user, key, began, ended, standing, _ in source.execute(query, (last_at,)):
-            row = user, key, float(began), float(ended), Standing(standing)
-            copy.execute("INSERT OR REPLACE INTO conversations VALUES (?, ?, ?, ?, ?, NULL)", row)
+        with contextlib.suppress(*_UNREADABLE), copy:
+            _salvage_kept(source, copy)
+            whole = True
+        with copy, contextlib.suppress(*_UNREADABLE):
+            _salvage_log(source, copy)
+    return whole
+
+
+def _salvage_kept(source: sqlite3.Connection, copy: sqlite3.Connection) -> None:
+    for table in ("timers", "records"):
+        if source.execute(f"PRAGMA integrity_check({table})").fetchall() != [("ok",)]:
+            raise ValueError("its pages do not fit together")
+        copy.execute(f"DELETE FROM {table}")
+        for row in source.execute(f"SELECT * FROM {table} ORDER BY rowid"):
+            copy.execute(f"INSERT INTO {table} VALUES ({', '.join('?' * len(row))})", row)
+    _check(copy, schema.VERSION)
+
+
+def _salvage_log(source: sqlite3.Connection, copy: sqlite3.Connection) -> None:
+    query = "SELECT ifnull(max(id), 0), ifnull(max(at_utc), 0) FROM turns"
+    last_id, last_at = copy.execute(query).fetchone()
+    for _, *turn in source.execute("SELECT * FROM turns WHERE id > ?", (last_id,)):
+        for topic in json.loads(turn[-1]):
+            Topic(*topic)
+        copy.execute(schema.ADD_TURN_ONCE, (*turn[:3], float(turn[3]), *turn[4:]))
+    query = "SELECT * FROM conversations WHERE ended_utc > ?"
+    for user, key, began, ended, standing, _ in source.execute(query, (last_at,)):
+        row = user, key, float(began), float(ended), Standing(standing)
+        copy.execute("INSERT OR REPLACE INTO conversations VALUES (?, ?, ?, ?, ?, NULL)", row)
 
 
 def _at_rest(path: Path) -> str:

@@ -263,8 +263,6 @@ class Database:
             except DamagedError:
                 copy = None
             restoring, copy = copy is None, copy or self.backup.restored(now)
-            if restoring and not damaged:  # a running Lyra has the log's last lines in reserve
-                damage.salvage_log(self._path, copy)
             self.trouble, self._standing_in = None, False
             try:
                 if not locked:

@@ -43,7 +43,7 @@ class History:
     ) -> None:
         """Each has the id that a calling program gave its turn. `context` is that of the
         conversation that is still open. With `again`, some may be there already."""
-        with self._unhurried():
+        with self._writing():
             for entry, turn_id in entries:
                 if talk := entry.conversation:
                     kept = context if talk.standing is Standing.ACTIVE else None
@@ -150,7 +150,7 @@ class History:
 
         A context repeats its turns, so it counts only if those are `purged` already.
         """
-        with self._unhurried():
+        with self._writing():
             turns = self._sql.execute("DELETE FROM turns WHERE at_utc < ?", (before,))
             talks = self._sql.execute(
                 "DELETE FROM conversations WHERE ended_utc < ?", (min(before, idle_since),)
@@ -179,7 +179,7 @@ class History:
         """Of the turns from an id on, moves those that a clock dated which showed about `wrong`."""
         misdated = "id >= :first AND abs(at_utc - :wrong) < abs(at_utc - :now)"
         values = {"first": first, "wrong": wrong, "leap": leap, "now": now}
-        with self._unhurried():
+        with self._writing():
             query = f"SELECT min(:leap, :now - max(at_utc)) FROM turns WHERE {misdated}"
             (shift,) = self._sql.execute(query, values).fetchone()
             self._sql.execute(
@@ -196,7 +196,7 @@ class History:
 
     def bring_back(self, after: float, now: float) -> None:
         """What is dated far ahead would otherwise never expire."""
-        with self._unhurried():
+        with self._writing():
             self._sql.execute("UPDATE turns SET at_utc = ? WHERE at_utc > ?", (now, after))
             self._sql.execute(
                 "UPDATE conversations SET began_utc = min(began_utc, ?1), ended_utc = ?1 "
@@ -214,15 +214,9 @@ class History:
             )
 
     @contextlib.contextmanager
-    def _unhurried(self) -> Iterator[None]:
-        """Does not wait for the disk, so a power cut may cost the log its last lines."""
-        with self._explained("write to"):
-            self._sql.execute("PRAGMA synchronous = NORMAL")
-            try:
-                with self._sql:
-                    yield
-            finally:
-                self._sql.execute("PRAGMA synchronous = FULL")
+    def _writing(self) -> Iterator[None]:
+        with self._explained("write to"), self._sql:
+            yield
 
 
 def _standing(stored: str, idle: float, timeout: float) -> Standing:

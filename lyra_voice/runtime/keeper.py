@@ -5,7 +5,7 @@ import json
 import math
 from collections.abc import Callable
 
-from lyra_voice.adapters.backup import RESTORED
+from lyra_voice.adapters.backup import RESTORED, WHOLE
 from lyra_voice.adapters.database import Database
 from lyra_voice.core import events, reports
 from lyra_voice.core.clock import local_time
@@ -38,7 +38,7 @@ class Keeper:
         self._behind = False
         """The mind knows of changes that the store lacks."""
         self._restored: bytes | None = None
-        self._gap = bool(database.recall(RESTORED))
+        self._gap = bool(database.recall(RESTORED)) and not database.recall(WHOLE)
         """It was restored before the mind had read it."""
         self._untold = ""
         self._seen = database.revision

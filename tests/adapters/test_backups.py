@@ -245,6 +245,14 @@ def test_the_log_since_the_backup_is_taken_from_a_file_that_is_damaged_elsewhere
         assert heard(home) == ["add milk to the list", "add eggs to the list"]
 
 
+def test_damage_to_the_log_costs_no_change_since_the_backup(lived_in):
+    path = lived_in / "lyra.db"
+    path.write_bytes(with_a_bad_page(path, "turns"))
+    with household(lived_in, start=LATER) as home:
+        rest(home)
+        assert "all still here" in said(home) and "milk and eggs" in home.ask("what's on the list")
+
+
 def test_turns_that_the_disk_refused_are_logged_once_it_takes_them(tmp_path):
     with household(tmp_path) as home:
         home.database._sql.execute("PRAGMA query_only = ON")
