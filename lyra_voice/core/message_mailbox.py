@@ -5,7 +5,7 @@ import time
 from collections import Counter, deque
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from lyra_voice.core.messages import EVERYONE, Message, MessageRefusedError, MessageType, Refusal
@@ -20,6 +20,7 @@ _HISTORY = 1000
 _IDS = 5000
 _ROUTES = 200
 _REPLY_SECONDS = 600.0
+_SKEW_SECONDS = 30.0  # less may be a heartbeat's time on the way
 
 Handler = Callable[[Message], Mapping[str, Any] | None]
 
@@ -50,6 +51,7 @@ class MessageMailbox:
         self._handlers: dict[MessageType, Handler] = {}
         self._seen: dict[str, float] = {}
         self._routes: dict[str, tuple[str, float]] = {}
+        self._skews: dict[str, float] = {}
         self._throttle = Throttle(BURST, PER_SECOND)
         self._counts: Counter[str] = Counter()
 
@@ -62,6 +64,7 @@ class MessageMailbox:
         receipt: Future[Receipt] = Future()
         with self._lock:
             self._counts["received"] += 1
+            message = self._by_our_clock(message)
             if refused := self._objection(message):
                 receipt.set_result(self._close(refused))
             else:
@@ -145,6 +148,19 @@ class MessageMailbox:
                 "outbox": len(self._outbox),
                 "history": len(self._history),
             }
+
+    def _by_our_clock(self, message: Message) -> Message:
+        """A heartbeat shows its sender's clock, so that one that is wrong makes nothing expire."""
+        if message.type is MessageType.HEARTBEAT:
+            self._skews.pop(message.sender, None)
+            if abs(skew := self._clock() - message.timestamp) > _SKEW_SECONDS:
+                self._skews[message.sender] = skew
+            if len(self._skews) > _ROUTES:
+                del self._skews[next(iter(self._skews))]
+        if message.sender not in self._skews:
+            return message
+        sent = message.timestamp + self._skews[message.sender]
+        return replace(message, timestamp=min(max(sent, 0), self._clock()))
 
     def _objection(self, message: Message) -> Receipt | None:
         now, priority = self._clock(), message.priority

@@ -100,7 +100,7 @@ def _wait_again(state: State) -> Iterator[Command]:
     if too_soon:
         yield from _change(state, Edits(keep=too_soon))
         state.notices = replace(state.notices.copy(), wake_at=state.now.elapsed)
-        yield from ledger.restore(state)
+        ledger.restore(state)
 
 
 def _change(state: State, edits: Edits) -> Iterator[Command]:

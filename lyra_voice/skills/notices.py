@@ -11,7 +11,7 @@ from lyra_voice.core import dyads
 from lyra_voice.core.dyads import Dyad
 from lyra_voice.core.meaning import Act, Request
 from lyra_voice.core.messages import ANONYMOUS
-from lyra_voice.core.notices import NOTICE_KIND, QUIET_KIND, words_of
+from lyra_voice.core.notices import NOTICE_KIND, QUIET_KIND, Fate, words_of
 from lyra_voice.core.records import Record
 from lyra_voice.core.vocabulary import singular
 from lyra_voice.skills import alarms, schedule
@@ -109,7 +109,9 @@ def _mentioning(wanted: frozenset[str], known: Sequence[Dyad], world: World) -> 
 def _just_heard(known: Sequence[Dyad], world: World) -> list[Dyad]:
     since = world.now.wall.timestamp() - _JUST_HEARD_SECONDS
     notices = (kept.fields for kept in world.kept(NOTICE_KIND))
-    heard = (n for n in notices if n["text"] in world.last_reply and n["at"] > since)
+    # Where no history is kept, one that was spoken has no text left to go by.
+    recent = (n for n in notices if n["at"] > since and (n["text"] or n["outcome"] == Fate.SPOKEN))
+    heard = (notice for notice in recent if notice["text"] in world.last_reply)
     return _last_sender(heard, known)
 
 

@@ -147,3 +147,21 @@ def test_a_dyad_keeps_its_history_through_being_dissolved():
     silenced = dyad.received(Reception.DISMISSED, 0).dissolve()
     assert (silenced.hears(critical=True), silenced.hears(critical=False)) == (True, False)
     assert silenced.reactivate() == dyad
+
+
+@pytest.mark.parametrize("skew", [-86_400, 86_400])
+def test_a_room_with_a_wrong_clock_is_heard_but_its_old_messages_still_expire(skew):
+    now = 1_800_000_000
+    mailbox = MessageMailbox("hall", lambda: now)
+    for kind in (MessageType.HEARTBEAT, MessageType.NOTICE):
+        mailbox.register(kind, lambda _message: None)
+
+    def refusal(kind, age):
+        sent = now + skew - age
+        receipt = mailbox.receive(Message("shed", "hall", kind, {"text": "Hi"}, sent, ttl=600))
+        mailbox.process_next()
+        return receipt.result().refusal
+
+    assert refusal(MessageType.HEARTBEAT, 0) is None
+    assert refusal(MessageType.NOTICE, 5) is None
+    assert refusal(MessageType.NOTICE, 700) == "expired"

@@ -109,3 +109,8 @@ def test_a_new_notice_that_takes_the_id_of_a_missed_one_survives_a_restart(day):
 def test_one_that_was_sent_again_and_heard_is_not_missed(day):
     events = day(*unheard(TAXI), notify(60, TAXI, id="again", sender="door"), hear(100, MISSED))
     assert events.said == [TAXI, NOTHING]
+
+
+def test_it_is_told_where_no_history_is_kept(day):
+    events = day(*unheard(TAXI), hear(7200, MISSED), settings=["history.days=0"])
+    assert events.said == [f"From 2 hours ago: {TAXI}"]

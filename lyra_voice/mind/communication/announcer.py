@@ -78,7 +78,7 @@ def _handle(state: State, event: events.Event) -> Iterator[Command]:
     notices, now = state.notices, state.now.elapsed
     match event:
         case events.Restored():
-            yield from _start(state)
+            _start(state)
         case NoticeArrived(message):
             yield from arrival.take(state, message)
         case events.Stored():
@@ -115,12 +115,12 @@ def _handle(state: State, event: events.Event) -> Iterator[Command]:
             intercom.confirm(state, event)
 
 
-def _start(state: State) -> Iterator[Command]:
+def _start(state: State) -> None:
     """Also after something has been forgotten, so nothing that holds words may be kept."""
     notices, settings = state.notices, state.config.notices
     notices.loop, notices.last_reading = CommunicationDecisionLoop(), None
     _tune_loop(state)
-    yield from ledger.restore(state)
+    ledger.restore(state)
     if notices.waiting:  # it has yet to hear whether anyone is talking
         notices.sound_at = state.now.elapsed - settings.pause_seconds + _LISTEN_FIRST_SECONDS
 

@@ -44,7 +44,7 @@ def standing_of(notice: Notice) -> dict[str, Any]:
     return {"shelved": notice.shelved and asdict(notice.shelved), "missed": notice.missed}
 
 
-def restore(state: State) -> Iterator[Command]:
+def restore(state: State) -> None:
     origin, now = state.now.origin, state.now.elapsed
     waiting, missed, spoken = [], [], []
     for record in state.records.get(KIND, ()):
@@ -73,10 +73,6 @@ def restore(state: State) -> Iterator[Command]:
     state.notices.waiting = tuple(sorted(waiting, key=lambda notice: notice.arrived))
     state.notices.missed = tuple(sorted(missed, key=lambda notice: notice.arrived))
     state.notices.lately_spoken = tuple(spoken)
-    # Stores of format 2 kept each sender's last notice with it, for ever.
-    with_text = (kept for kept in state.records.get(dyads.KIND, ()) if "last_text" in kept.fields)
-    if senders := dyads.dyads_in(with_text):
-        yield store(state, [dyads.as_record(dyad) for dyad in senders])
 
 
 def hold(state: State, notices: Sequence[Notice]) -> Iterator[Command]:
