@@ -47,6 +47,7 @@ RUNS = {
     "learning_names": "bench.learning_names DATA",
     "learning_phrases": "bench.learning_phrases DATA",
     "learning_daemon": "bench.learning_daemon DATA",
+    "limits": "bench.limits",
     "kills": "bench.kills",
     "month": "bench.month",
     "detectors": "bench.detectors DATA --only Lyra --no-sweep",

@@ -3,6 +3,8 @@
 from lyra_voice.core.errors import LyraError
 
 LONGEST_TEXT = 10_000
+MOST_WORDS = 60
+"""In a request."""
 
 
 def sayable(text: str) -> str:

@@ -12,7 +12,6 @@ from lyra_voice.language.words import Word, fluent, keys_of, listed, phrases, sp
 
 _LONGEST_FRAGMENT = 20  # words
 _MOST_JOINTS = 4
-_MOST_REQUESTS = 4
 _DOUBTFUL = 0.9
 
 
@@ -39,10 +38,10 @@ class Reader:
                 return request
         return self._joined(sentence)
 
-    def _joined(self, sentence: Sentence, room: int = _MOST_REQUESTS) -> Request | None:
+    def _joined(self, sentence: Sentence) -> Request | None:
         """Only the first joint with a request before it counts, which bounds the work."""
         whole, match = self._clause(sentence)
-        if (whole and (match is None or match.cost < 1)) or room == 1:
+        if whole and (match is None or match.cost < 1):
             return whole
         lengths = [slot for slot in match.filled if slot.slot == "length"] if match else []
         for end, start in joints(sentence)[:_MOST_JOINTS]:
@@ -62,7 +61,7 @@ class Reader:
             same = [match.request(rest) for match in sequels if match.intent == first.intent]
             if not same and not follows:
                 continue
-            second = (same and _sequel(first, same[0])) or self._joined(rest, room - 1)
+            second = (same and _sequel(first, same[0])) or self._joined(rest)
             if first.intent == "list.add" and not whole and not _may_be_joined(second):
                 second = _more_items(same)  # any words fit that sequel, so it comes last
             if second is None or not _may_be_joined(second):

@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import lru_cache
 
 from lyra_voice.core.config import Config
+from lyra_voice.core.limits import MOST_WORDS
 from lyra_voice.core.meaning import Naming, Request
 from lyra_voice.language import addressee, emergency
 from lyra_voice.language.data import english
@@ -18,7 +19,6 @@ from lyra_voice.language.words import Word, fluent, keys_of, split, written
 
 Templates = Mapping[str, Sequence[str]]
 
-_LONGEST_REQUEST = 60  # words
 _LONGEST_READ = 1000  # characters; of more than that, the middle is passed over
 _SURELY_DIRECTED = 0.8
 
@@ -60,7 +60,7 @@ class Understander:
         named = self._called_after_all(named, asks=text.rstrip().endswith("?")) or named
         naming, spoken = named.naming, keys_of(named.rest)
         sentence = Sentence(fluent(named.rest))
-        too_long = too_long or len(sentence.keys) > _LONGEST_REQUEST
+        too_long = too_long or len(sentence.keys) > MOST_WORDS
         request = None
         if not too_long:
             sentence = self._reader.reworded(sentence)
@@ -72,7 +72,7 @@ class Understander:
             naming = Naming.CALLED
         if request is None:
             request = Request() if too_long else self._guesser.guess(sentence)
-        ending = Sentence(sentence.words[-_LONGEST_REQUEST:])
+        ending = Sentence(sentence.words[-MOST_WORDS:])
         return replace(
             request,
             sentence=_as_written(named.rest, text),
@@ -104,7 +104,7 @@ class Understander:
         if named.naming is not Naming.MENTIONED or (start > 0 and end < len(words)):
             return None
         rest = Sentence(fluent([*words[:start], *words[end:]]))
-        if len(rest.keys) > _LONGEST_REQUEST or words[end - 1].key.endswith("'s"):
+        if len(rest.keys) > MOST_WORDS or words[end - 1].key.endswith("'s"):
             return None
         request = self._reader.read(rest)
         if start and is_unfinished("", rest.keys, rest, whole=request is not None):
@@ -133,7 +133,7 @@ class Understander:
         return request if name_at and request and request.intent == "control.stop" else None
 
     def _read(self, words: Sequence[Word]) -> Request | None:
-        return self._reader.read(Sentence(fluent(words))) if len(words) < _LONGEST_REQUEST else None
+        return self._reader.read(Sentence(fluent(words))) if len(words) < MOST_WORDS else None
 
 
 def _as_written(words: Sequence[Word], text: str) -> str:

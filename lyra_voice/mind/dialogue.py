@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 from lyra_voice.core.commands import Tone
 from lyra_voice.core.conversation import Topic
 from lyra_voice.core.cues import has_cue
+from lyra_voice.core.limits import MOST_WORDS
 from lyra_voice.core.meaning import Act, Form, Naming, Request
 from lyra_voice.mind import amending, answers, emergency, references
 from lyra_voice.mind.planning import plan_for
@@ -63,6 +64,8 @@ def propose(state: State, request: Request) -> Proposal:
         return Proposal(unknown, replace(plan, say=(Act("not_an_answer"), *plan.say), unable=True))
     if intent is None and request.naming is Naming.CALLED and (offer := _offer(request)):
         return Proposal(unknown, offer)
+    if len(request.sentence.split()) > MOST_WORDS:
+        return Proposal(unknown, refusing("too_many_words", most=MOST_WORDS))
     builds_on_nothing = intent in ("control.correct", "control.again")
     return Proposal(unknown, refusing("say_it_whole" if builds_on_nothing else "unable"))
 

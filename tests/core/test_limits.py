@@ -70,12 +70,14 @@ def test_a_scenario_is_checked_whole_but_not_held_whole(tmp_path):
 
 
 def test_a_typed_line_that_is_too_long_is_refused_whole(tmp_path):
-    lines = ["set a timer for ten minutes".ljust(10_000) + "?", "é" * 200_000, "what time is it"]
+    lines = ["set a timer for ten minutes".ljust(10_000) + "?", "é" * 200_000]
+    lines += ["make a note that" + " the boiler man came" * 15, "what time is it"]
     printed = subprocess.check_output([*CHAT, tmp_path], input="\n".join(lines), text=True)
     events = list(map(json.loads, printed.splitlines()))
     errors = [event["message"] for event in events if event["event"] == "error"]
     assert len(errors) == 2 and all("10,000 characters" in error for error in errors)
     assert [event["text"] for event in events if event["event"] == "heard"] == lines[2:]
+    assert "up to 60 words" in next(event["text"] for event in events if event["event"] == "say")
 
 
 def test_so_is_one_that_the_terminal_has_cut(tmp_path):

@@ -96,6 +96,7 @@ def test_fields(text, intent, fields):
         ("set a timer for an hour and 5 minutes for the brown rice", "timer.set"),
         ("What time is it? Will it rain?", "time.now weather.forecast"),
         ("add eggs and then lock the door and snooze", "list.add home.command alarm.snooze"),
+        (" and ".join(["add eggs", "snooze"] * 3), " ".join(["list.add alarm.snooze"] * 3)),
         ("remind me to feed the cat and lock the door", "reminder.set"),
         ("remind me to feed the cat at six and lock the door", "reminder.set home.command"),
         ("remind me to feed the cat and set a timer for a minute", "reminder.set timer.set"),
