@@ -4,7 +4,7 @@ import json
 import math
 import sqlite3
 from collections.abc import Sequence
-from datetime import datetime
+from datetime import date, datetime
 from pathlib import Path
 from typing import Any
 
@@ -111,7 +111,8 @@ def record_from(row: Sequence[Any]) -> Record:
 
 
 def timer_from(row: Sequence[Any], now: Moment) -> Timer:
-    _, key, label, seconds, due, rung, kind, at, weekdays, paused_with = row
+    _, key, label, seconds, due, rung, kind, at, days, paused_with = row
+    weekdays, *skips = days.split(" ")
     return Timer(
         key,
         label,
@@ -122,11 +123,13 @@ def timer_from(row: Sequence[Any], now: Moment) -> Timer:
         datetime.fromisoformat(at) if at else None,
         frozenset(map(int, weekdays)),
         paused_with,
+        frozenset(map(date.fromisoformat, skips)),
     )
 
 
 def timer_row(user: str, timer: Timer, now: Moment) -> tuple[object, ...]:
     due = now.origin + timer.due if timer.paused_with is None else None
     at, weekdays = timer.at and timer.at.isoformat(), "".join(map(str, sorted(timer.repeats)))
+    days = " ".join([weekdays, *map(date.isoformat, sorted(timer.skips))])  # "01234 2027-03-05"
     what = (user, timer.id, timer.label, timer.seconds)
-    return (*what, due, timer.rung, timer.kind, at, weekdays, timer.paused_with)
+    return (*what, due, timer.rung, timer.kind, at, days, timer.paused_with)

@@ -82,6 +82,10 @@ class Request:
     """The person was asked whether they meant it, and said yes."""
     danger: float = 0.0
     """The probability, from the wording alone, that someone needs emergency help."""
+    old_when: When | None = None
+    """The time that a thing has now: the "tomorrow's" of "move tomorrow's alarm to seven"."""
+    sparing: tuple["Request", ...] = ()
+    """What is to be left alone: the jam of "clear the list except the jam"."""
 
 
 @dataclass(frozen=True)

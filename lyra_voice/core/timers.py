@@ -1,8 +1,11 @@
 """Whatever rings at a set moment: a timer, an alarm or a reminder."""
 
+import math
+from collections.abc import Set
 from dataclasses import dataclass, replace
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 from enum import StrEnum
+from itertools import count
 
 from lyra_voice.core.clock import Moment
 
@@ -29,16 +32,29 @@ class Timer:
     repeats: frozenset[int] = frozenset()
     """On these weekdays; 0 is Monday."""
     paused_with: float | None = None
-    """The seconds that it has left, while it is paused."""
+    """The seconds that it has left, while it is paused; 0 if it follows the wall clock."""
+    skips: frozenset[date] = frozenset()
+    """Days on which one that repeats stays silent."""
 
     def set_for(self, at: datetime, now: Moment) -> "Timer":
         """A time that summer time skips rings an hour later, and one that it repeats rings once."""
-        return replace(self, at=at, seconds=0, due=at.timestamp() - now.origin)
+        due = at.timestamp() - now.origin if self.paused_with is None else math.inf
+        return replace(self, at=at, seconds=0, due=due)
+
+    def skipping(self, days: Set[date], now: Moment) -> "Timer":
+        assert self.at
+        timer = replace(self, skips=self.skips | frozenset(days))
+        if self.at.date() in days:
+            return replace(timer.next_after(self.at, now), skips=timer.skips)
+        return timer
 
     def next_after(self, after: datetime, now: Moment) -> "Timer":
         """The next occurrence of one that repeats."""
         assert self.at
-        days = (after.date() + timedelta(days=ahead) for ahead in range(9))
-        times = (datetime.combine(day, self.at.time()) for day in days)
+        assert self.repeats
+        skips = frozenset(day for day in self.skips if day >= after.date())
+        days = (after.date() + timedelta(days=ahead) for ahead in count())
+        times = (datetime.combine(day, self.at.time()) for day in days if day not in skips)
         later = (at for at in times if at.timestamp() > after.timestamp())
-        return self.set_for(next(at for at in later if at.weekday() in self.repeats), now)
+        at = next(at for at in later if at.weekday() in self.repeats)
+        return replace(self, skips=skips).set_for(at, now)

@@ -127,7 +127,16 @@ class Grammar:
             found = match.request(sentence)
             news = {
                 name: getattr(found, name)
-                for name in ("seconds", "label", "number", "when", "text", "items", "place")
+                for name in (
+                    "seconds",
+                    "label",
+                    "number",
+                    "when",
+                    "text",
+                    "items",
+                    "place",
+                    "old_when",
+                )
                 if getattr(request, name) in (None, ())
             }
             request = replace(request, slots={**found.slots, **request.slots}, **news)

@@ -32,6 +32,7 @@ _NOT_OPPOSED = 0.1
 _HALF_OF_TWO = 0.8
 _AMONG_REMARKS = 0.9
 _TOO_UNSURE_TO_ACT = 0.45
+_TOO_UNSURE_TO_DESTROY = 0.7
 _ONE = english()["numbers"]["also_a_pronoun"]
 
 
@@ -184,6 +185,12 @@ def _completed(match: Match, sentence: Sentence, confidence: float) -> Request:
     request = grammar("details").complete(match.request(sentence), sentence)
     if request.intent in listed("schedules") and _passes_over_a_detail(match, request, sentence):
         confidence = min(confidence, _TOO_UNSURE_TO_ACT)
+    if request.intent in listed("take_exceptions") | listed("take_none"):
+        unread = _unread(match, sentence)[sentence.starts[-1] :]
+        if not listed("negations").isdisjoint(unread) and request.intent != "answer.yes":
+            confidence = min(confidence, _TOO_UNSURE_TO_DESTROY)
+        if not listed("reserving").isdisjoint(unread):
+            confidence = min(confidence, _TOO_UNSURE_TO_ACT)
     return replace(grammar("marks").complete(request, sentence), confidence=confidence)
 
 
@@ -191,15 +198,19 @@ def _passes_over_a_detail(match: Match, request: Request, sentence: Sentence) ->
     """A number, a weekday or an "except" that no field took may change when it should ring."""
     if request.seconds is None and request.when is None and request.intent != "alarm.snooze":
         return False  # Lyra will ask
-    matches = (match, *grammar("details").matches(sentence, match.intent))
-    slots = (slot for each in matches for slot in each.filled if slot.slot != "any")
-    read = {n for slot in slots for n in range(slot.start, slot.end)}
-    unread = [key for n, key in enumerate(sentence.keys) if n not in read]
+    unread = _unread(match, sentence)
     days = set(map(weekday_of, sentence.keys)) - {None}
     is_once = request.intent == "alarm.set" and request.when and not request.when.repeats
     if (is_once and len(days) > 1) or any(weekday_of(key) is not None for key in unread):
         return True
     return any(key in listed("exceptions") or (is_numeric(key) and key != _ONE) for key in unread)
+
+
+def _unread(match: Match, sentence: Sentence) -> list[str]:
+    matches = (match, *grammar("details").matches(sentence, match.intent))
+    slots = (slot for each in matches for slot in each.filled if slot.slot != "any")
+    read = {n for slot in slots for n in range(slot.start, slot.end)}
+    return [key for n, key in enumerate(sentence.keys) if n not in read]
 
 
 def _no_intent(sentence: Sentence) -> Request:

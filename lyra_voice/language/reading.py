@@ -103,7 +103,9 @@ class Reader:
                 is_counted = part.items and _counts_a_thing(sentence.keys, slot.start)
                 if not (_holds_a_value(part) or part.label or is_counted):
                     return None
-                return replace(part, intent=request.intent, words=request.words)
+                return replace(
+                    part, intent=request.intent, words=request.words, slots=request.slots
+                )
         return grammar("marks").complete(request, sentence)
 
 

@@ -85,6 +85,15 @@ def _name(keys: Keys, start: int) -> Iterator[_Reading]:
         yield end, (end - start) * _NAME_COST, None
 
 
+def _title(keys: Keys, start: int) -> Iterator[_Reading]:
+    """A name that may hold figures and "and": "B and Q", "year 6"."""
+    for end in range(start + 1, min(start + _LONGEST_NAME, len(keys)) + 1):
+        if keys[end - 1] not in listed("not_names"):
+            yield end, end - start, None
+        elif end == start + 1 or keys[end - 1] not in listed("between_items"):
+            return
+
+
 def _place(keys: Keys, start: int) -> Iterator[_Reading]:
     for end, cost, _ in _name(keys, start):
         if keys[end - 1] in listed("not_places") or any(times(keys, end - 1)):
@@ -127,12 +136,13 @@ _READERS: dict[str, _Reader] = {
     "ordinal": _value(ordinal),
     "when": _values(times),
     **dict.fromkeys(("clock", "old_clock"), _values(partial(times, bare=True))),
-    "day": _day,
+    **dict.fromkeys(("day", "old_day"), _day),
     "sum": _values(sums),
     "next_step": _values(next_steps),
     **dict.fromkeys(("from", "to"), _unit),
     "compound": _compound,
-    **dict.fromkeys(("label", "thing", "stuff"), _name),
+    **dict.fromkeys(("label", "thing", "stuff", "old"), _name),
+    "title": _title,
     "place": _place,
     "room": _one_of("rooms"),
     "holiday": _one_of("holidays"),
@@ -151,7 +161,7 @@ def reader(slot: str) -> _Reader:
 def fields(filled: Iterable[Filled], words: Sequence[Word]) -> dict[str, Any]:
     """Slots such as {any} and {thing} only have to match."""
     found: dict[str, Any] = {"slots": {}}
-    said = Said({})
+    said = old = Said({})
     for slot, start, end, value in filled:
         span = words[start:end]
         match slot:
@@ -164,6 +174,13 @@ def fields(filled: Iterable[Filled], words: Sequence[Word]) -> dict[str, Any]:
             case "when" | "clock" | "day":
                 said |= value
                 found["when"] = said.when()
+            case "old_clock" | "old_day":
+                old |= value
+                found["old_when"] = old.when()
+            case "old":
+                found["slots"][slot] = written(span)
+            case "title":
+                found["label"] = written(span)
             case "sum" | "next_step":
                 found["slots"]["expression"] = value
             case "from" | "to" | "compound":
@@ -176,13 +193,13 @@ def fields(filled: Iterable[Filled], words: Sequence[Word]) -> dict[str, Any]:
             case "place" | "room":
                 found["place"] = written(span)
             case "items":
-                found["items"] = tuple(_split_items(span))
+                found["items"] = tuple(split_items(span))
             case _ if slot not in _READERS:
                 found["slots"][slot] = written(span)
     return found
 
 
-def _split_items(words: Sequence[Word]) -> Iterator[str]:
+def split_items(words: Sequence[Word]) -> Iterator[str]:
     """At commas and "and", but not within "fish and chips" or "ring Jo and Sam"."""
     keys, start = keys_of(words), 0
     for n in range(1, len(words) + 1):

@@ -9,6 +9,7 @@ from lyra_voice.core.limits import MOST_WORDS
 from lyra_voice.core.meaning import Naming, Request
 from lyra_voice.language import addressee, emergency
 from lyra_voice.language.data import english
+from lyra_voice.language.exceptions import with_exception
 from lyra_voice.language.grammar import Grammar, Sentence, grammar
 from lyra_voice.language.guessing import Embed, Guesser
 from lyra_voice.language.naming import Named, find_name
@@ -65,7 +66,11 @@ class Understander:
         if not too_long:
             sentence = self._reader.reworded(sentence)
             request = self._reader.read(sentence)
-        if request and self._guesser.opposes(request, sentence):
+            # Only free words can swallow an exception.
+            if request is None or request.text or request.items or request.label or request.then:
+                guess = self._guesser.guess
+                request = with_exception(sentence, self._reader.read, guess) or request
+        if request and not request.sparing and self._guesser.opposes(request, sentence):
             request = None
         whole = request is not None
         if request is None and (request := self._read_beside_the_name(named)):

@@ -20,7 +20,6 @@ from lyra_voice.core.events import Stored, Streamed
 from lyra_voice.core.faults import NLGGenerationError
 from lyra_voice.core.meaning import Act, Request
 from lyra_voice.mind import conversation, floor, ringing
-from lyra_voice.mind.planning import INSTEAD_OF
 from lyra_voice.mind.state import NEVER, SUMMONS_SECONDS, Intention, Purpose, State, Work
 from lyra_voice.skills.plan import ABOUT_THE_TALK, Plan, saying
 
@@ -94,7 +93,7 @@ def stored(state: State, result: Stored) -> Iterator[Command]:
     if plan.ends_ring:  # only now, so that a snooze that was not stored leaves it ringing
         yield from ringing.dismiss(state)
     if not plan.erases:
-        _note_how_to_undo(state, request, plan)
+        _note_how_to_undo(state, plan)
     state.apply(plan.edits)
     yield from _respond(state, request, plan, intention.reply)
     if plan.erases:  # its own words name what was forgotten
@@ -193,7 +192,7 @@ def _extend(state: State, reply: int, text: str, *, more: bool) -> Iterator[Comm
 def _note_what_was_done(state: State, request: Request, plan: Plan) -> None:
     if records := plan.keep or plan.mentions:
         conversation.note(state, records=records[:_MOST_IN_MIND])
-    if timers := plan.save or plan.mentions_timers:
+    if timers := plan.mentions_timers or plan.save:
         conversation.note(state, timers=tuple(timer.id for timer in timers))
     if (plan.asks and not plan.edits) or plan.fault:
         if state.last_done is request:  # it seemed done when its call began
@@ -202,8 +201,7 @@ def _note_what_was_done(state: State, request: Request, plan: Plan) -> None:
         return
     state.last_done = request
     if request.intent and not request.intent.startswith(ABOUT_THE_TALK):
-        slots = {name: value for name, value in request.slots.items() if name != INSTEAD_OF}
-        conversation.note(state, done=replace(request, slots=slots))
+        conversation.note(state, done=request)
     if plan.costly or (_is_irreversible(request) and not plan.unable):
         conversation.note(state, final=True, undo=None)
     if request.intent == "chat.goodbye":
@@ -215,12 +213,13 @@ def _is_irreversible(request: Request) -> bool:
     return later or str(request.intent).startswith(_IRREVERSIBLE)
 
 
-def _note_how_to_undo(state: State, request: Request, plan: Plan) -> None:
+def _note_how_to_undo(state: State, plan: Plan) -> None:
     undo = plan.edits.inverse(state.timers, state.records)
     if earlier := next((turn for turn in state.exchanges if turn.id == plan.undoes), None):
-        conversation.note(state, earlier.id, undo=None, done=None, records=(), timers=())
-        # Undoing a correction goes back to before the mistake. An undo is not itself undone.
-        undo = undo.then(earlier.undo or Edits()) if INSTEAD_OF in request.slots else Edits()
+        is_one_step = plan.edits == earlier.undo
+        for turn in [earlier] if is_one_step else state.world().with_corrected(earlier):
+            conversation.note(state, turn.id, undo=None, done=None, records=(), timers=())
+        undo = Edits()  # an undo is not itself undone
     so_far = state.exchanges[-1].undo if state.exchanges else None
     conversation.note(state, undo=undo.then(so_far or Edits()) or None)
 

@@ -10,10 +10,9 @@ from lyra_voice.core.vocabulary import plain_words, vocabulary
 from lyra_voice.language.lengths import length_like
 from lyra_voice.language.splicing import spliced
 from lyra_voice.mind.answers import as_heard, is_for_a_person
-from lyra_voice.mind.planning import INSTEAD_OF
-from lyra_voice.skills import schedule
+from lyra_voice.skills import CORRECTION_OF, schedule
 from lyra_voice.skills.choosing import CHOSEN
-from lyra_voice.skills.plan import World
+from lyra_voice.skills.plan import INSTEAD_OF, World
 from lyra_voice.skills.timers import ALREADY_RUN
 
 CORRECTIONS = ("control.correct", "timer.correct")
@@ -22,7 +21,7 @@ _SECONDS_TO_CORRECT, _TURNS_TO_CORRECT = 120.0, 3
 _UNITS = (3600, 60, 1)
 _SCHEDULING = ("alarm.set", "alarm.change", "reminder.set", "reminder.change")
 _DICTATED = ("note.add", "memory.remember", "reminder.set")
-_FOR_ONE_TURN = (CHOSEN, ALREADY_RUN, "read")
+_FOR_ONE_TURN = (CHOSEN, ALREADY_RUN, INSTEAD_OF, "read")
 _LAST_NUMBER = re.compile(r"\d+(?:\.\d+)?(?=\D*$)")
 # A fragment fits many fields ("eggs" could be a place). The first of these that it fits is meant.
 _FIELDS = {
@@ -61,7 +60,7 @@ def corrected(heard: Request, world: World) -> Request | None:
         later = (other.undo for other in world.exchanges if other.id > turn.id and other.undo)
         if turn.undo and any(map(turn.undo.overlaps, later)):
             return None
-        if request := with_fields(turn.done, heard):
+        if request := _by_its_skill(turn.done, heard) or with_fields(turn.done, heard):
             return _instead(request, turn)
     return None
 
@@ -100,6 +99,9 @@ def afterthought(heard: Request, turn: Exchange, world: World) -> Request | None
     if heard.intent is None and opening and done.intent in _DICTATED:  # "no, level four"
         text = None if is_for_a_person(heard) else spliced(done.text or "", heard.text or "")
         return _instead(replace(done, text=text), turn) if text else None
+    may_mend = words[0] in _WORDS["second_thoughts"] and not is_for_a_person(heard)
+    if heard.intent is None and may_mend and (request := _by_its_skill(done, heard)):
+        return _instead(request, turn)
     if heard.intent is None:
         return _rest_of(done, heard, words, turn)
     if (
@@ -107,6 +109,8 @@ def afterthought(heard: Request, turn: Exchange, world: World) -> Request | None
         and turn.undo
         and (heard.intent == done.intent or _says_what_was_meant(heard, opening))
     ):
+        if heard.intent == done.intent and (request := _by_its_skill(done, heard)):
+            return _instead(request, turn)
         when = schedule.amended(done.when, heard.when) if heard.when else heard.when
         label = heard.label or (done.label if heard.intent == done.intent else None)
         return _instead(replace(heard, label=label, when=when), turn)
@@ -118,6 +122,8 @@ def with_fields(old: Request, heard: Request) -> Request | None:
     request = _fresh(old, heard)
     if old.then and (then := with_fields(old.then, heard)):
         return replace(request, then=then)
+    if old.sparing:
+        return None  # "no, the rice" may name what is to go, or what is to stay
     intent = old.intent or ""
     skill = intent.partition(".")[0]
     if skill == "home" or intent == "chat.ask":  # whoever answers these reads whole sentences
@@ -152,6 +158,17 @@ def with_fields(old: Request, heard: Request) -> Request | None:
         case str(name):
             return replace(request, **{name: getattr(heard, name)})
     return None
+
+
+def _by_its_skill(old: Request, heard: Request) -> Request | None:
+    """Of two joined requests, the second is tried first."""
+    request = _fresh(old, heard)
+    if old.then and (then := _by_its_skill(old.then, heard)):
+        return replace(request, then=then)
+    if old.then and heard.number is not None and with_fields(old.then, heard):
+        return None
+    correct = CORRECTION_OF.get(old.intent or "")
+    return correct(request, heard) if correct else None
 
 
 def _fresh(old: Request, heard: Request) -> Request:

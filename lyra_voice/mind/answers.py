@@ -1,15 +1,18 @@
 """Takes a sentence as the answer to Lyra's question, if it is one."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from lyra_voice.core.meaning import Form, Naming, Request
 from lyra_voice.core.timers import Timer
-from lyra_voice.core.vocabulary import key_words, plain_words, vocabulary
+from lyra_voice.core.vocabulary import key_words, plain_words, stem, vocabulary
+from lyra_voice.language.words import listed
 from lyra_voice.skills import schedule
-from lyra_voice.skills.choosing import CHOSEN, matching
+from lyra_voice.skills.choosing import CHOSEN, matching, seconds_left
 from lyra_voice.skills.plan import ABOUT_THE_TALK, Question, Wanted, World
 
 _WORDS = vocabulary("dialogue")
+_ABOUT_AS_LONG = 90.0  # seconds
 _FRAGMENTS = (None, "control.correct", "control.again", "timer.correct")
 # Nobody dictates these. "Turn off the oven", though, may well be what to be reminded of.
 _NEVER_DICTATED = (*ABOUT_THE_TALK, "timer.", "alarm.", "time.", "date.", "voice.", "listening.")
@@ -18,6 +21,11 @@ _NEVER_DICTATED = (*ABOUT_THE_TALK, "timer.", "alarm.", "time.", "date.", "voice
 def completed(question: Question, heard: Request, world: World) -> Request | None:
     """The request that the question was about, with what was missing."""
     about = as_heard(question.about, heard)
+    if question.options and (index := _option(question, heard)) is not None:
+        return as_heard(question.options[index], heard)
+    if heard.sparing and heard.intent == "answer.yes":  # so it is asked again, of the rest
+        can_spare = about.intent in listed("take_exceptions")
+        return replace(about, sparing=about.sparing + heard.sparing) if can_spare else None
     if heard.intent == about.intent and question.wanted is not Wanted.CONSENT:
         return _restated(about, heard)
     is_fragment = heard.intent in _FRAGMENTS
@@ -33,6 +41,8 @@ def completed(question: Question, heard: Request, world: World) -> Request | Non
         case Wanted.CHOICE if question.among:
             ids = " ".join(str(timer.id) for timer in _picked(question.among, heard, world))
             return replace(about, slots={**about.slots, CHOSEN: ids}) if ids else None
+        case Wanted.CHOICE if question.options:
+            return None
         case Wanted.CHOICE if heard.intent == "answer.ordinal":
             index = place_among(heard, len(question.choices))
             return None if index is None else replace(about, label=question.choices[index])
@@ -96,6 +106,7 @@ def _consents(about: Request, heard: Request, world: World) -> bool:
     if heard.intent == "answer.all":
         return str(about.intent).endswith("_all")
     same = all(getattr(heard, name) in (None, getattr(about, name)) for name in ("label", "text"))
+    same = same and heard.sparing in ((), about.sparing)
     first, *rest = plain_words(heard.sentence) or [""]
     affirms = first in _WORDS["yes"]
     if affirms and set(rest) <= {*_WORDS["removing"], *_WORDS["after_yes"]}:
@@ -116,6 +127,20 @@ def place_among(heard: Request, count: int) -> int | None:
     return int(number) - 1 if number > 0 else int(number)
 
 
+def _option(question: Question, heard: Request) -> int | None:
+    if heard.intent == "answer.ordinal":
+        return place_among(heard, len(question.choices))
+    ways = [_WORDS["choices"].get(choice) or plain_words(choice) for choice in question.choices]
+    found = [n for n, words in enumerate(ways) if _says_only(heard, words)]
+    shortest = [n for n in found if _says_only(Request(sentence=" ".join(ways[n])), heard.words)]
+    return next((fits[0] for fits in (found, shortest) if len(fits) == 1), None)
+
+
+def _says_only(heard: Request, words: Sequence[str]) -> bool:
+    said = {stem(word) for word in plain_words(heard.sentence) if word not in _WORDS["in_answers"]}
+    return bool(said) and said <= set(map(stem, words))
+
+
 def _picked(among: tuple[Timer, ...], heard: Request, world: World) -> list[Timer]:
     if heard.intent == "answer.all":
         return list(among)
@@ -126,8 +151,15 @@ def _picked(among: tuple[Timer, ...], heard: Request, world: World) -> list[Time
             Request(label=heard.label),
         ):
             found = matching(clue, among, world) if clue != Request() else []
-            if len({(timer.label, timer.seconds, timer.at) for timer in found}) == 1:
-                return [max(found, key=lambda timer: timer.id)]
+            if len(found) == 1:
+                return found
+        if seconds := _length(heard):  # twins were offered by the time that they have left
+            near, *others = sorted(among, key=lambda t: abs(seconds_left(t, world) - seconds))
+            if others and abs(seconds_left(near, world) - seconds) < _ABOUT_AS_LONG:
+                return [near]
+    for age, pick in (("newer", max), ("older", min)):
+        if _says_only(heard, _WORDS["choices"][age]):
+            return [pick(among, key=lambda timer: timer.id)]
     # "The kitchen one" can sound like a request of its own.
     words = key_words(heard.sentence).keys()
     labelled = [timer for timer in among if words and words == key_words(timer.label or "").keys()]

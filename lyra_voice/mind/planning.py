@@ -4,22 +4,20 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from lyra_voice.core.calls import Outcome
-from lyra_voice.core.conversation import Exchange
+from lyra_voice.core.edits import Edits
 from lyra_voice.core.erasure import Erasure, text_of
 from lyra_voice.core.faults import ActionExecutionError
 from lyra_voice.core.meaning import Act, Request
 from lyra_voice.skills import BY_INTENT
-from lyra_voice.skills.plan import Plan, Wanted, World, asking, failing, refusing
-
-INSTEAD_OF = "instead_of"
-"""The slot that holds the id of the exchange that a correction replaces."""
+from lyra_voice.skills.plan import INSTEAD_OF, Plan, Wanted, World, asking, failing, refusing
 
 
 def plan_for(request: Request, world: World) -> Plan:
     replaced = request.slots.get(INSTEAD_OF)
     turn = next((turn for turn in world.exchanges if str(turn.id) == replaced), None)
     if turn and turn.undo:
-        return _reverting(turn, _whole(request, world.after(turn.undo)))
+        undo = world.undo_of(turn)
+        return _reverting(undo, _whole(request, world.after(undo)))
     return _whole(request, world)
 
 
@@ -93,12 +91,11 @@ def _opened_with(first: Plan, plan: Plan) -> Plan:
     return plan
 
 
-def _reverting(turn: Exchange, plan: Plan) -> Plan:
+def _reverting(undo: Edits, plan: Plan) -> Plan:
     """The old change is taken back together with the new one, or not at all."""
-    undo, then = turn.undo, plan.then
-    assert undo
+    then = plan.then
     if plan.call and then and not plan.edits:
-        return replace(plan, then=lambda got, world: _reverting(turn, then(got, world.after(undo))))
+        return replace(plan, then=lambda got, world: _reverting(undo, then(got, world.after(undo))))
     if (plan.asks or plan.unable) and not plan.edits:
         return plan
-    return replace(plan, undoes=turn.id).editing(undo.then(plan.edits))
+    return plan.editing(undo.then(plan.edits))

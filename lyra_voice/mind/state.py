@@ -22,7 +22,7 @@ from lyra_voice.skills.plan import Plan, Question, World
 NEVER = -math.inf
 SUMMONS_SECONDS = 8.0
 """After the name alone, or a button: how long the request may take to come."""
-_REPEAT_SECONDS = 5.0
+_REPEAT_SECONDS, _RANG_SECONDS = 5.0, 120.0
 
 
 class Medium(Enum):
@@ -188,6 +188,13 @@ class State:
         ringing = {timer.id for timer in self.ring.timers} if self.ring else set()
         return tuple(timer for timer in self.timers if timer.rung and timer.id not in ringing)
 
+    @property
+    def _rang(self) -> tuple[Timer, ...]:
+        """What was stopped a moment ago, unless the talk has turned to another since."""
+        moved_on = any(turn.timers and turn.at >= self.stopped_at for turn in self.exchanges)
+        is_over = moved_on or self.ring or self.now.elapsed - self.stopped_at > _RANG_SECONDS
+        return () if is_over else self.just_stopped
+
     def world(self) -> World:
         lately = self.now.elapsed - self.stopped_at < _REPEAT_SECONDS
         return World(
@@ -206,4 +213,5 @@ class State:
             exchanges=self.exchanges,
             conversation=self.conversation,
             earlier=self.earlier,
+            rang=self._rang,
         )

@@ -75,6 +75,7 @@ def _timer(timer: Timer, now: Moment) -> dict[str, Any]:
         "label": timer.label,
         "due": _written(now.origin + timer.due) if timer.due < math.inf else None,
         "weekdays": sorted(timer.repeats),
+        "skips": [day.isoformat() for day in sorted(timer.skips)],
         "paused_with": timer.paused_with,
         "rung": timer.rung,
     }

@@ -3,8 +3,11 @@
 import importlib
 import pkgutil
 
-from lyra_voice.skills.plan import Skill
+from lyra_voice.skills.plan import Correction, Skill
 
 BY_INTENT: dict[str, Skill] = {}
+CORRECTION_OF: dict[str, Correction] = {}
 for _module in pkgutil.iter_modules(__path__, f"{__name__}."):
-    BY_INTENT |= getattr(importlib.import_module(_module.name), "INTENTS", {})
+    _skill = importlib.import_module(_module.name)
+    BY_INTENT |= getattr(_skill, "INTENTS", {})
+    CORRECTION_OF |= getattr(_skill, "CORRECTIONS", {})

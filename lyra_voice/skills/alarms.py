@@ -10,8 +10,8 @@ from lyra_voice.core.cues import has_cue
 from lyra_voice.core.meaning import Act, Request, When
 from lyra_voice.core.timers import Kind, Timer
 from lyra_voice.core.vocabulary import plain_words, vocabulary
-from lyra_voice.skills import choosing, schedule
-from lyra_voice.skills.choosing import cancelling, describe, matching, occasion, rings_on, with_one
+from lyra_voice.skills import schedule
+from lyra_voice.skills.choosing import matching, occasion, rings_on
 from lyra_voice.skills.keeping import read_out
 from lyra_voice.skills.plan import Plan, Wanted, World, asking, own_sentence, refusing, saying
 
@@ -22,12 +22,12 @@ _FURTHEST = timedelta(days=366 * FURTHEST_YEARS)
 _AT_A_TIME = 4
 # With no am or pm, earlier hours than these are taken for the afternoon.
 _DAY_BEGINS = {Kind.ALARM: 4, Kind.REMINDER: 7}
-_UNLABELLED = {Kind.ALARM: vocabulary("dialogue")["snoozed"]}
+_SNOOZED = vocabulary("dialogue")["snoozed"]
 _WAKING = vocabulary("dialogue")["waking"]
 
 
 def set_alarm(request: Request, world: World) -> Plan:
-    plan = _set(request, Timer(world.next_timer_id, request.label, 0, 0, kind=Kind.ALARM), world)
+    plan = setting(request, Timer(world.next_timer_id, request.label, 0, 0, kind=Kind.ALARM), world)
     # "Wake me at eight", said to an alarm, puts it off.
     is_ringing = any(timer.kind is Kind.ALARM for timer in world.ringing)
     return replace(plan, ends_ring=is_ringing and bool(plan.save))
@@ -37,40 +37,7 @@ def set_reminder(request: Request, world: World) -> Plan:
     text = (request.text or "").strip(" .,!?")
     if not plain_words(text):
         return asking(Wanted.TEXT, request, "reminder.what")
-    return _set(request, Timer(world.next_timer_id, text, 0, 0, kind=Kind.REMINDER), world)
-
-
-def change(kind: Kind, request: Request, world: World) -> Plan:
-    """It keeps its days, and its half of the day unless another is said."""
-    when, seconds = request.when, request.seconds
-    if when is None and seconds is None:
-        return asking(Wanted.WHEN, request, f"{kind}.when")
-    names_one = not set(plain_words(request.sentence)).isdisjoint(choosing.NOUNS[kind])
-    if world.in_mind and not names_one and kind is Kind.ALARM:  # "it"
-        kind = Kind.REMINDER if world.in_mind[0].kind is Kind.REMINDER else kind
-
-    def move(timers: list[Timer]) -> Plan:
-        if when is None:
-            return shifting(timers[0], seconds or 0, world)
-        old, at = timers[0], rings_on(timers[0], world)
-        was = When(at.time().replace(second=0, microsecond=0), repeats=old.repeats)
-        if not old.repeats and at.date() > world.now.local.date():
-            was = replace(was, day=at.day, month=at.month)
-        others = replace(world, timers=tuple(timer for timer in world.timers if timer != old))
-        return _set(replace(request, when=schedule.amended(was, when)), old, others)
-
-    return with_one(request, kind, world, move, sought=replace(request, when=None, seconds=None))
-
-
-def shifting(timer: Timer, seconds: int, world: World) -> Plan:
-    if abs(seconds) > 86_400 or timer.due + seconds <= world.now.elapsed:
-        return refusing("alarm.cannot_move")
-    if timer.at:
-        timer = timer.set_for(timer.at + timedelta(seconds=seconds), world.now)
-    else:
-        timer = replace(timer, seconds=timer.seconds + seconds, due=timer.due + seconds)
-    plan = saying(f"{timer.kind}.set", when=occasion(timer, world), label=timer.label)
-    return replace(plan, save=(timer,))
+    return setting(request, Timer(world.next_timer_id, text, 0, 0, kind=Kind.REMINDER), world)
 
 
 def snooze(request: Request, world: World) -> Plan:
@@ -95,7 +62,7 @@ def putting_off(ringing: Sequence[Timer], seconds: int, world: World) -> Plan:
     again = tuple(
         Timer(
             key,
-            timer.label or _UNLABELLED.get(timer.kind),
+            _snoozed_label(timer),
             seconds,
             world.now.elapsed + seconds,
             kind=timer.kind,
@@ -106,32 +73,23 @@ def putting_off(ringing: Sequence[Timer], seconds: int, world: World) -> Plan:
     return Plan(say=(say,), save=again, ends_ring=True)
 
 
-def cancel(kind: Kind, request: Request, world: World) -> Plan:
-    describes_one = request.when or request.label or request.text
-    if world.ringing and not describes_one:
-        return Plan(ends_ring=True)
-
-    def remove(timers: list[Timer]) -> Plan:
-        timer, when = timers[0], request.when
-        day = when and not when.repeats and schedule.day_of(when, world.now.local.date())
-        if not (day and timer.repeats and len(timers) == 1):
-            return cancelling(timers, world)
-        # "Cancel tomorrow's alarm" leaves the other days alone.
-        if day != rings_on(timer, world).date():
-            return refusing("alarm.only_the_next", timer=describe(timer, world))
-        later = timer.next_after(rings_on(timer, world), world.now)
-        next_one = occasion(replace(later, repeats=frozenset()), world)
-        return replace(saying("alarm.skipped", timer=timer, when=next_one), save=(later,))
-
-    if not matching(request, world.pending(kind), world) and matching(
-        request, world.ringing, world
-    ):
-        return Plan(ends_ring=True)
-    return with_one(request, kind, world, remove)
+def is_snoozed(timer: Timer) -> bool:
+    return timer.kind is Kind.ALARM and (timer.label or "").split()[:1] == [_SNOOZED]
 
 
-def cancel_all(kind: Kind, request: Request, world: World) -> Plan:
-    return choosing.cancel_all(request, kind, world)
+def _snoozed_label(timer: Timer) -> str | None:
+    if timer.kind is not Kind.ALARM or is_snoozed(timer):
+        return timer.label
+    return f"{_SNOOZED} {timer.label or ''}".strip()
+
+
+def without_days(old: Request, heard: Request) -> Request | None:
+    """The correction "not Wednesdays, though"."""
+    if not (old.when and (when := heard.old_when)) or heard.text:
+        return None
+    days = old.when.repeats - (when.repeats or {when.weekday})
+    is_fewer = days and days != old.when.repeats
+    return replace(old, when=replace(old.when, repeats=days)) if is_fewer else None
 
 
 def report(kind: Kind, request: Request, world: World) -> Plan:
@@ -140,9 +98,9 @@ def report(kind: Kind, request: Request, world: World) -> Plan:
 
     def entry(timer: Timer, phrase: str) -> Act:
         phrase += "_labelled" if timer.label and kind is Kind.ALARM else ""
-        return Act(f"{kind}.{phrase}", {"when": occasion(timer, world), "label": timer.label})
+        return Act(f"{kind}.{phrase}", {"when": _standing(timer, world), "label": timer.label})
 
-    if request.slots.get("about") == "wait":
+    if request.slots.get("about") == "wait" and found[0].paused_with is None:
         found = found[:1]
         minutes = math.ceil((found[0].due - world.now.elapsed) / 60)
         plan = saying("alarm.wait", seconds=60 * minutes, when=occasion(found[0], world))
@@ -156,7 +114,18 @@ def report(kind: Kind, request: Request, world: World) -> Plan:
     return replace(plan, mentions_timers=tuple(found))
 
 
-def _set(request: Request, timer: Timer, world: World) -> Plan:
+def _standing(timer: Timer, world: World) -> Act:
+    """When it rings, and when it does not."""
+    when = occasion(timer, world)
+    if timer.paused_with is not None:
+        return Act("at.paused", {"when": when})
+    if not (skips := sorted(day for day in timer.skips if day >= world.now.local.date())):
+        return when
+    phrase = "at.skipping" if len(skips) == 1 else "at.skipping_days"
+    return Act(phrase, {"when": when, "count": len(skips), "day": skips[0], "last": skips[-1]})
+
+
+def setting(request: Request, timer: Timer, world: World) -> Plan:
     kind = timer.kind
     if has_cue("odd_repeat", request.sentence):
         return refusing("alarm.odd_repeat")
@@ -183,10 +152,15 @@ def _set(request: Request, timer: Timer, world: World) -> Plan:
         return at
     assert request.when
     timer = replace(timer.set_for(at, world.now), repeats=request.when.repeats)
+    timer = timer.skipping(timer.skips, world.now) if timer.repeats else timer
     values = {"when": occasion(timer, world), "label": timer.label}
     for other in world.pending(kind):
-        if (other.at, other.repeats, other.label) == (at, timer.repeats, timer.label):
+        if (other.at, other.repeats, other.label) != (at, timer.repeats, timer.label):
+            continue
+        if other.paused_with is None:
             return Plan(say=(Act(f"{kind}.already", values),), mentions_timers=(other,))
+        if timer.id == world.next_timer_id:  # setting it again switches it on
+            timer = replace(timer, id=other.id)
     labelled = "_labelled" if timer.label and kind is Kind.ALARM else ""
     return Plan(say=(Act(f"{kind}.set{labelled}", values),), save=(timer,))
 
@@ -218,14 +192,11 @@ def _moment(request: Request, kind: Kind, world: World) -> datetime | Plan:
     return at
 
 
-_FOR_BOTH = {"change": change, "cancel": cancel, "cancel_all": cancel_all, "status": report}
 INTENTS = {
     "alarm.set": set_alarm,
     "alarm.snooze": snooze,
+    "alarm.status": partial(report, Kind.ALARM),
     "reminder.set": set_reminder,
-    **{
-        f"{kind}.{name}": partial(skill, kind)
-        for kind in (Kind.ALARM, Kind.REMINDER)
-        for name, skill in _FOR_BOTH.items()
-    },
+    "reminder.status": partial(report, Kind.REMINDER),
 }
+CORRECTIONS = {"alarm.set": without_days, "reminder.set": without_days}

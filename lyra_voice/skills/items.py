@@ -10,6 +10,7 @@ from lyra_voice.core.vocabulary import key_words, plain_words, singular, vocabul
 _SPELT_ALIKE = 0.87  # "yogurt" and "yoghurt", but not "butter" and "batter"
 _WORDS = vocabulary("lists")
 _ARTICLES, _AMOUNT = re.compile(_WORDS["articles"]), re.compile(_WORDS["amount"])
+_COUNT = re.compile(rf"(\d{{1,6}}|{'|'.join(_WORDS['counts'])})( |$)", re.IGNORECASE | re.ASCII)
 _GOODS = frozenset(map(singular, _WORDS["goods"].split()))
 _TALK = frozenset(_WORDS["talk"].split())
 _CHORES = frozenset(_WORDS["chores"].split())
@@ -33,7 +34,9 @@ def items_in(request: Request) -> list[str]:
             items[-1] = pair
         else:
             items.append(item)
-    return list({thing_of(item): item for item in items}.values())
+    return [
+        item for n, item in enumerate(items) if not any(same_entry(item, i) for i in items[n + 1 :])
+    ]
 
 
 def matching(wanted: str, items: Sequence[str]) -> list[str]:
@@ -43,7 +46,8 @@ def matching(wanted: str, items: Sequence[str]) -> list[str]:
         return list(items[-1:])
     words = key_words(thing).keys()
     return (
-        [item for item in items if things[item].replace(" ", "") == thing.replace(" ", "")]
+        [item for item in items if item == wanted]
+        or [item for item in items if things[item].replace(" ", "") == thing.replace(" ", "")]
         or [item for item in items if words and words <= key_words(item).keys()]
         or [item for item in items if _spelt_alike(thing.split(), things[item].split())]
     )
@@ -64,6 +68,39 @@ def thing_of(item: str) -> str:
 def amount_of(item: str) -> str:
     found = _AMOUNT.match(_bare(item))
     return str(found[0]) if found else ""
+
+
+def same_entry(this: str, that: str) -> bool:
+    """ "Six eggs" is a new amount of "two eggs", but a tin of tomatoes is not six tomatoes."""
+    amounts = amount_of(this), amount_of(that)
+    measures = [key_words(counted(amount)[1]).keys() for amount in amounts]
+    return thing_of(this) == thing_of(that) and (not all(amounts) or measures[0] == measures[1])
+
+
+def counted(item: str) -> tuple[str, str]:
+    """The number that it opens with, if any, and the rest."""
+    found = _COUNT.match(item)
+    return (found[0].strip(), item[found.end() :]) if found else ("", item)
+
+
+def recounted(old: str, change: str, sign: int) -> str | None:
+    """What is there after so many more, or fewer. None if that is no count above nothing."""
+    (had, rest), (by, _) = counted(old), counted(change)
+    if not (had and by and same_entry(old, change)):
+        return None
+    count = _value(had) + sign * _value(by)
+    return f"{count} {rest}" if count > 0 else None
+
+
+def without_more(item: str) -> str:
+    """ "Two more eggs" are two eggs."""
+    count, rest = counted(item)
+    first, _, others = rest.partition(" ")
+    return f"{count} {others}" if count and others and first.lower() in _WORDS["more"] else item
+
+
+def _value(count: str) -> int:
+    return int(count if count.isdecimal() else _WORDS["counts"][count.lower()])
 
 
 def _bare(item: str) -> str:

@@ -6,74 +6,103 @@ from dataclasses import replace
 from lyra_voice.core.meaning import Act, Request
 from lyra_voice.core.records import Record
 from lyra_voice.core.vocabulary import key_words, plain_words, singular, vocabulary
-from lyra_voice.skills.items import amount_of, items_in, matching, thing_of
+from lyra_voice.skills.item_corrections import corrected, which_item
+from lyra_voice.skills.items import (
+    amount_of,
+    items_in,
+    matching,
+    recounted,
+    same_entry,
+    without_more,
+)
 from lyra_voice.skills.keeping import read_out
-from lyra_voice.skills.plan import Plan, Question, Wanted, World, asking, refusing, saying
+from lyra_voice.skills.plan import Plan, Wanted, World, asking, choice, is_a_guess, refusing, saying
 
 MOST_LISTS = 20
 MOST_ITEMS = 200
 LONGEST = 100
 _AT_A_TIME = 10
-_READING = ("list.read", "list.check")
+_STARTING = ("list.add", "list.create")
+_NEW = "new"
 
 _WORDS = vocabulary("lists")
 _NAMES = {other: name for name, others in _WORDS["names"].items() for other in others}
 
 
 def add(request: Request, world: World) -> Plan:
+    if question := which_item(request):
+        return question
     kept = _meant(request, world)
     if not (wanted := items_in(request)):
         return asking(Wanted.ITEMS, request, "list.add_what")
     if refusal := _refusal(kept, wanted, world):
         return refusal
-    items = {thing_of(item): item for item in _items(kept)}
+    near = _meant(replace(request, intent=None), world)
+    if near != kept and request.intent == "list.add" and _NEW not in request.slots:
+        options = {
+            _name(near): replace(request, label=_name(near)),
+            "another": replace(request, slots={**request.slots, _NEW: "yes"}),
+        }
+        return choice(request, options, Act("list.that_or_new", {"name": _name(near)}))
+    items = _items(kept)
     added, already, changes = [], [], []
-    for item in wanted:
-        old = items.get(thing_of(item))
-        if old and amount_of(item) in ("", amount_of(old)):
-            already.append(old)
-            continue
-        items[thing_of(item)] = item
-        if old:
-            changes.append(Act("list.changed", {"old": old, "new": item, "name": _name(kept)}))
-        else:
+    for said in wanted:
+        item = without_more(said)
+        old = next((old for old in items if same_entry(old, item)), None)
+        if old and item != said:
+            item = recounted(old, item, +1) or item
+        if old is None:
+            items.append(item)
             added.append(item)
+        elif amount_of(item) in ("", amount_of(old)):
+            already.append(old)
+        else:
+            items[items.index(old)] = item
+            changes.append(_changed(old, item, kept))
     if len(items) > MOST_ITEMS:
         return saying("list.full", most=MOST_ITEMS)
     say = (*_about("list.added", added, kept), *changes, *_about("list.already", already, kept))
     if not added and not changes:
         return Plan(say=say, mentions=(kept,))
-    return Plan(say=say, keep=(_holding(kept, list(items.values())),))
+    return Plan(say=say, keep=(_holding(kept, items),))
 
 
 def remove(request: Request, world: World) -> Plan:
-    if name := request.slots.get("chosen_from"):  # the answer to "which one?" comes as the label
-        request = replace(request, items=request.items or (request.label or "",), label=name)
+    if question := which_item(request):
+        return question
     if not (wanted := items_in(request)):
         return asking(Wanted.ITEMS, request, "list.remove_what")
     if [item.lower() for item in wanted] == [_WORDS["everything"]]:
         return clear(replace(request, intent="list.clear", items=()), world)
     kept = _holder(request, world)
-    items, removed, missing = _items(kept), [], []
-    question = None
+    if isinstance(spared := _spared(request, kept), Plan):
+        return spared
+    items, removed, missing, fewer = _items(kept), [], [], []
+    plan = Plan()
     for item in wanted:
-        found = matching(item, items)
-        if len(found) == 1:
+        found = matching(item, [other for other in items if other not in spared])
+        if len(found) == 1 and (rest := recounted(found[0], item, -1)):
+            items[items.index(found[0])] = rest
+            fewer.append(_changed(found[0], rest, kept))
+        elif len(found) == 1:
             items.remove(found[0])
             removed += found
-        elif found and not question:
-            about = replace(request, items=(), label=None, slots={"chosen_from": _name(kept)})
-            question = Question(Wanted.CHOICE, about, choices=tuple(found))
         elif not found:
             missing.append(item)
+        elif not plan.asks:
+            about = replace(request, items=(), label=_name(kept))
+            options = {one: replace(about, items=(one,)) for one in found}
+            plan = choice(about, options, *_about("list.which_item", found, kept))
+    if removed and is_a_guess(request):
+        return asking(Wanted.CONSENT, request, "list.confirm_some", items=removed, name=_name(kept))
     searched_all = not request.label and not removed and len(world.kept("list")) > 1
     say = (
         *_about("list.removed", removed, kept),
+        *fewer,
         *_about("list.not_on_any" if searched_all else "list.not_on", missing, kept),
-        *_about("list.which_item", question.choices if question else (), kept),
+        *plan.say,
     )
-    keep = (_holding(kept, items),) if removed else ()
-    return Plan(say=say, keep=keep, asks=question)
+    return replace(plan, say=say, keep=(_holding(kept, items),) if removed or fewer else ())
 
 
 def swap(request: Request, world: World) -> Plan:
@@ -90,7 +119,7 @@ def swap(request: Request, world: World) -> Plan:
     items = [
         new if item == old else item
         for item in _items(kept)
-        if item == old or thing_of(item) != thing_of(new)
+        if item == old or not same_entry(item, new)
     ]
     plan = saying("list.changed", old=old, new=new, name=_name(kept))
     return replace(plan, keep=(_holding(kept, items),))
@@ -129,14 +158,19 @@ def read(request: Request, world: World) -> Plan:
 
 
 def clear(request: Request, world: World) -> Plan:
-    kept = _meant(request, world)
+    kept = _holder(replace(request, items=_names_of(request.sparing)), world)
     name, items = _name(kept), _items(kept)
     if kept not in world.kept("list"):
         return saying("list.empty", name=name)
-    if items and not request.confirmed:
-        phrase = "list.confirm_clear" + {1: "_one", 2: "_both"}.get(len(items), "")
+    if request.sparing:
+        return _clear_but(replace(request, label=name), kept)
+    named_in_part = _meant(replace(request, intent="list.create"), world) != kept
+    if (items or named_in_part) and not request.confirmed:
+        phrase = "list.confirm_clear" + {0: "_empty", 1: "_one", 2: "_both"}.get(len(items), "")
         about = replace(request, label=name)
-        return asking(Wanted.CONSENT, about, phrase, name=name, count=len(items), item=items[0])
+        return asking(
+            Wanted.CONSENT, about, phrase, name=name, count=len(items), item="".join(items[:1])
+        )
     return Plan(
         say=(Act("list.cleared" if items else "list.deleted", {"name": name}),), drop=(kept,)
     )
@@ -171,6 +205,36 @@ def changes(before: World, after: World) -> tuple[Act, ...]:
     return say
 
 
+def _clear_but(request: Request, kept: Record) -> Plan:
+    if isinstance(spared := _spared(request, kept), Plan):
+        return spared
+    left = [item for item in _items(kept) if item in spared]
+    if left == _items(kept):
+        return saying("spared.all")
+    if not request.confirmed:
+        return asking(Wanted.CONSENT, request, "list.confirm_but", name=_name(kept), items=left)
+    return Plan(say=_about("list.cleared_but", left, kept), keep=(_holding(kept, left),))
+
+
+def _spared(request: Request, kept: Record) -> list[str] | Plan:
+    """All that may be meant is spared. If nothing is, it was misheard, and nothing is to go."""
+    spared, items = [], _items(kept)
+    for name in _names_of(request.sparing):
+        words = key_words(name).keys()
+        found = [item for item in items if words and words <= key_words(item).keys()]
+        if not (found := found or matching(name, items)):
+            return refusing("spared.unknown", thing=name)
+        spared += found
+    return spared
+
+
+def _names_of(things: Sequence[Request]) -> tuple[str, ...]:
+    return tuple(
+        thing.text if thing.text and thing.sentence not in _WORDS["last_item"] else thing.sentence
+        for thing in things
+    )
+
+
 def _meant(request: Request, world: World) -> Record:
     """The list that was named, else the one just spoken of, the only one, or the shopping."""
     lists = world.kept("list")
@@ -184,7 +248,7 @@ def _meant(request: Request, world: World) -> Record:
     key = "".join(map(singular, plain_words(name)))
     new = Record("list", key, {"name": name, "items": []}, world.user)
     found = [kept for kept in lists if kept.key == key]
-    if not found and request.intent in _READING and name not in _NAMES.values():
+    if not found and request.intent not in _STARTING and name not in _NAMES.values():
         words = key_words(name).keys()  # "the camping list" is the camping trip list
         found = [kept for kept in lists if words and words < key_words(_name(kept)).keys()]
     return found[0] if len(found) == 1 else new
@@ -211,6 +275,10 @@ def _about(phrase: str, items: Sequence[str], kept: Record) -> tuple[Act, ...]:
     return (Act(phrase, {"items": items, "name": _name(kept)}),) if items else ()
 
 
+def _changed(old: str, new: str, kept: Record) -> Act:
+    return Act("list.changed", {"old": old, "new": new, "name": _name(kept)})
+
+
 def _holding(kept: Record, items: list[str]) -> Record:
     return replace(kept, fields={**kept.fields, "items": items})
 
@@ -233,3 +301,4 @@ INTENTS = {
     "list.create": create,
     "list.names": name_all,
 }
+CORRECTIONS = {"list.add": corrected, "list.remove": corrected}

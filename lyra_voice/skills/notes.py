@@ -7,7 +7,7 @@ from lyra_voice.core.meaning import Act, Request
 from lyra_voice.core.records import Record
 from lyra_voice.core.vocabulary import key_words, plain_words, vocabulary
 from lyra_voice.skills.keeping import just_mentioned, newest_first, next_key, read_out
-from lyra_voice.skills.plan import Plan, Wanted, World, asking, saying
+from lyra_voice.skills.plan import Plan, Wanted, World, asking, is_a_guess, refusing, saying
 
 MOST = 200
 LONGEST = 1000
@@ -45,23 +45,42 @@ def read(request: Request, world: World) -> Plan:
 
 
 def delete(request: Request, world: World) -> Plan:
-    notes: Sequence[Record] = _matching(request, world)
+    notes = _unspared(_matching(request, world), request, world)
+    if isinstance(notes, Plan):
+        return notes
     if not _sought(request) and len(notes) > 1:
-        notes = just_mentioned(world, "note")
+        notes = [note for note in just_mentioned(world, "note") if note in notes]
         if len(notes) != 1:
             return asking(Wanted.TEXT, request, "note.which")
     if len(notes) > 1 and not request.confirmed:
         return asking(Wanted.CONSENT, request, "note.confirm_some", count=len(notes))
-    return _deleting(notes) if notes else _not_found(world)
+    if is_a_guess(request):
+        return asking(Wanted.CONSENT, request, "note.confirm_this", **notes[0].fields)
+    return _deleting(notes)
 
 
 def clear(request: Request, world: World) -> Plan:
-    if not (notes := world.kept("note")):
-        return _not_found(world)
+    if request.text:  # "all the notes about the door"
+        return delete(request, world)
+    notes = _unspared(world.kept("note"), request, world)
+    if isinstance(notes, Plan):
+        return notes
     if request.confirmed:
         return _deleting(notes)
-    phrase = "note.confirm_all" if len(notes) > 1 else "note.confirm_one"
+    one, several = ("this", "others") if request.sparing else ("one", "all")
+    phrase = f"note.confirm_{several if len(notes) > 1 else one}"
     return asking(Wanted.CONSENT, request, phrase, count=len(notes), **notes[0].fields)
+
+
+def _unspared(notes: Sequence[Record], request: Request, world: World) -> Sequence[Record] | Plan:
+    """Or else why there are none."""
+    if not notes:
+        return _not_found(world)
+    for thing in request.sparing:
+        if not (spared := _matching(replace(thing, text=thing.text or thing.sentence), world)):
+            return refusing("spared.unknown", thing=thing.sentence)
+        notes = [note for note in notes if note not in spared]
+    return notes or saying("spared.all")
 
 
 def _sought(request: Request) -> dict[str, str]:

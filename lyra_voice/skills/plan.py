@@ -1,6 +1,6 @@
 """What a skill is given, and what it gives back."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 
@@ -18,6 +18,9 @@ from lyra_voice.core.timers import Kind, Timer
 
 ABOUT_THE_TALK = ("control.", "answer.", "feedback.", "chat.thanks", "chat.goodbye")
 """The intents that never become the topic."""
+INSTEAD_OF = "instead_of"
+"""The slot that holds the id of the exchange that a correction replaces."""
+_SURE = 0.75
 _TURNS_IN_MIND, _SECONDS_IN_MIND = 4, 120.0
 
 
@@ -44,6 +47,8 @@ class Question:
     """For any other choice: the labels that "the second one" counts through."""
     words: str = ""
     """How it was put, for asking it again."""
+    options: tuple[Request, ...] = ()
+    """What each of the `choices` stands for, in place of `about` with that label."""
 
 
 @dataclass(frozen=True)
@@ -70,6 +75,8 @@ class World:
     conversation: Summary | None = None
     earlier: tuple[Summary, ...] = ()
     """The conversations before it, oldest first."""
+    rang: tuple[Timer, ...] = ()
+    """Silent again, but so lately that "stop the timer" may still be meant for them."""
 
     def kept(self, kind: str) -> tuple[Record, ...]:
         return self.records.get(kind, ())
@@ -109,6 +116,19 @@ class World:
             for turn in self.exchanges
             if turn.played and not (turn.intent or "").startswith(("control.", "notice."))
         )
+
+    def with_corrected(self, turn: Exchange) -> list[Exchange]:
+        """The turn, then the one that it corrected, and so on back."""
+        key = turn.done.slots.get(INSTEAD_OF) if turn.done else None
+        before = next((t for t in self.exchanges if str(t.id) == key and t.undo), None)
+        return [turn, *(self.with_corrected(before) if before else ())]
+
+    def undo_of(self, turn: Exchange) -> Edits:
+        """What takes a request back, with all its corrections."""
+        undo = Edits()
+        for step in self.with_corrected(turn):
+            undo = undo.then(step.undo or Edits())
+        return undo
 
     def after(self, edits: Edits) -> "World":
         timers = sorted(edits.on_timers(self.timers), key=lambda timer: timer.due)
@@ -165,6 +185,13 @@ class Plan:
 
 
 Skill = Callable[[Request, World], Plan]
+Correction = Callable[[Request, Request], Request | None]
+"""A request as a sentence corrects it. None leaves it to the mind, which replaces a whole field."""
+
+
+def is_a_guess(request: Request) -> bool:
+    """Too unsure of its meaning to destroy anything unasked."""
+    return not request.confirmed and request.confidence < _SURE * request.clarity
 
 
 def own_sentence(request: Request) -> str:
@@ -183,6 +210,26 @@ def refusing(phrase: str, **values: object) -> Plan:
 
 def asking(wanted: Wanted, about: Request, phrase: str, **values: object) -> Plan:
     return Plan(say=(Act(phrase, values),), asks=Question(wanted, about))
+
+
+def choice(about: Request, options: Mapping[str, Request], say: Act) -> Plan:
+    question = Question(
+        Wanted.CHOICE, about, choices=tuple(options), options=tuple(options.values())
+    )
+    return Plan(say=(say,), asks=question)
+
+
+def together(plans: Iterable[Plan]) -> Plan:
+    """The words and the changes of several, each about a thing of its own."""
+    whole = Plan(unable=True)
+    for plan in plans:
+        whole = replace(
+            whole.editing(whole.edits.then(plan.edits)),
+            say=(*whole.say, *plan.say),
+            mentions_timers=(*whole.mentions_timers, *plan.mentions_timers),
+            unable=whole.unable and plan.unable,
+        )
+    return whole
 
 
 def failing(fault: DialogueError) -> Plan:

@@ -8,7 +8,7 @@ from lyra_voice.core.vocabulary import vocabulary
 from lyra_voice.skills.plan import Plan, refusing
 
 _NAP = timedelta(hours=3)
-_SMALL_HOURS = 4
+SMALL_HOURS = 4
 _MORNING, _NOON, _EVENING = time(7), time(12), time(18)
 _ABOUT_NOW = timedelta(hours=1)
 _SATURDAY = 5
@@ -51,7 +51,7 @@ def moment_of(when: When, now: datetime, *, day_begins: int, waking: bool) -> da
     """
     assert when.time
     day = day_of(when, now.date())
-    if waking and when.days_ahead == 1 and now.hour < _SMALL_HOURS:
+    if waking and when.days_ahead == 1 and now.hour < SMALL_HOURS:
         days = [now.date(), now.date() + timedelta(1)]  # "tomorrow" begins after sleep
     elif day:
         days = [day, day + timedelta(7)] if when.weekday is not None else [day]
@@ -106,7 +106,7 @@ def end_of_pause(request: Request, now: datetime) -> datetime | Plan:
     if not words.isdisjoint(_WORDS["weekend"]):
         first = now.date() + timedelta(_SATURDAY - now.weekday())
         last = first + timedelta(1)
-    elif begins == _EVENING and first == now.date() and now.hour < _SMALL_HOURS:
+    elif begins == _EVENING and first == now.date() and now.hour < SMALL_HOURS:
         first = last = first - timedelta(1)  # "tonight" lasts past midnight
     if datetime.combine(first, begins or time()).astimezone() - now > _ABOUT_NOW:
         return refusing("time.only_from_now")

@@ -3,19 +3,38 @@
 import math
 from dataclasses import replace
 
+from lyra_voice.core.cues import has_cue
 from lyra_voice.core.meaning import Act, Request
 from lyra_voice.core.timers import Kind, Timer
 from lyra_voice.core.vocabulary import plain_words, vocabulary
-from lyra_voice.skills import alarms, choosing, schedule
-from lyra_voice.skills.choosing import CHOSEN, cancelling, describe, matching, not_found, with_one
-from lyra_voice.skills.plan import Plan, Wanted, World, asking, refusing, saying
+from lyra_voice.skills import alarms, choosing, moving, schedule, skipping
+from lyra_voice.skills.choosing import (
+    CHOSEN,
+    describe,
+    matching,
+    not_found,
+    removing,
+    rounded,
+    seconds_left,
+    with_one,
+)
+from lyra_voice.skills.plan import (
+    INSTEAD_OF,
+    Plan,
+    Wanted,
+    World,
+    asking,
+    refusing,
+    saying,
+    together,
+)
 
 LONGEST = 48 * 3600
 MOST = 20
 LONGEST_LABEL = 100
 ALREADY_RUN = "already_run"
 """The slot that holds the seconds that have passed while the person finished asking."""
-_NOUNS, _ALL_OF_THEM = choosing.NOUNS[Kind.TIMER], vocabulary("dialogue")["all_timers"]
+_NOUNS = choosing.NOUNS[Kind.TIMER]
 _IT = vocabulary("dialogue")["it"]
 
 
@@ -27,6 +46,9 @@ def start(request: Request, world: World) -> Plan:
         seconds = math.ceil(end.timestamp() - world.now.wall.timestamp())
     if seconds is None:
         return asking(Wanted.LENGTH, request, "timer.how_long")
+    namesakes = [timer for timer in world.pending(Kind.TIMER) if label and timer.label == label]
+    if namesakes and has_cue("that_timer", request.sentence) and INSTEAD_OF not in request.slots:
+        return correct(replace(request, seconds=seconds, when=None), world)
     if len(world.pending(Kind.TIMER)) >= MOST:
         return refusing("timer.too_many", most=MOST)
     if len(label or "") > LONGEST_LABEL:
@@ -84,13 +106,10 @@ def extend(request: Request, world: World) -> Plan:
     if change > 0 and (ringing := matching(sought, world.ringing, world)):
         return alarms.putting_off(ringing, change, world)
     if it := _alarm_in_mind(request, world):
-        return alarms.shifting(it, change, world)
+        return moving.shifting(it, change, world)
 
     def change_by(timers: list[Timer]) -> Plan:
-        plans = [_changed(timer, change, world) for timer in timers]
-        say = tuple(act for plan in plans for act in plan.say)
-        save = tuple(timer for plan in plans for timer in plan.save)
-        return Plan(say=say, save=save, unable=not save)
+        return together(_changed(timer, change, world) for timer in timers)
 
     return with_one(request, Kind.TIMER, world, change_by, sought=sought)
 
@@ -104,16 +123,19 @@ def resume(request: Request, world: World) -> Plan:
 
 
 def cancel(request: Request, world: World) -> Plan:
-    if matching(request, world.ringing, world):
+    if matching(request, world.ringing, world) and not (request.confirmed or request.sparing):
         return Plan(ends_ring=True)
     them = [] if _names_a_timer(request) else matching(request, world.in_mind, world)
     if them and them[0].kind is not Kind.TIMER:  # "cancel the dentist one"
-        return alarms.cancel(them[0].kind, request, world)
-    return with_one(request, Kind.TIMER, world, lambda timers: cancelling(timers, world))
+        return skipping.cancel(them[0].kind, request, world)
+    return with_one(request, Kind.TIMER, world, lambda timers: removing(request, timers, world))
 
 
 def cancel_all(request: Request, world: World) -> Plan:
-    return choosing.cancel_all(request, Kind.TIMER, world)
+    def remove(timers: list[Timer]) -> Plan:
+        return removing(request, timers, world, every=True)
+
+    return with_one(request, Kind.TIMER, world, remove, every=True)
 
 
 def report(request: Request, world: World) -> Plan:
@@ -151,9 +173,9 @@ def _setting(timer: Timer) -> Plan:
 
 
 def _changed(timer: Timer, change: int, world: World) -> Plan:
-    left = _left(timer, world)
+    left = seconds_left(timer, world)
     if left + change < 1:
-        return refusing("timer.too_short", timer=describe(timer, world), seconds=_about(left))
+        return refusing("timer.too_short", timer=describe(timer, world), seconds=rounded(left))
     paused_with = None if timer.paused_with is None else left + change
     changed = replace(
         timer, seconds=timer.seconds + change, due=timer.due + change, paused_with=paused_with
@@ -162,43 +184,36 @@ def _changed(timer: Timer, change: int, world: World) -> Plan:
     if plan.unable:
         return plan
     phrase = "timer.extended" if change > 0 else "timer.shortened"
-    values = {"change": abs(change), "timer": timer, "seconds": _about(left + change)}
+    values = {"change": abs(change), "timer": timer, "seconds": rounded(left + change)}
     return replace(plan, say=(Act(phrase, values),))
 
 
 def _switch(request: Request, world: World, *, pausing: bool) -> Plan:
+    if it := _alarm_in_mind(request, world):
+        switch_alarm = skipping.pause if pausing else skipping.resume
+        return switch_alarm(it.kind, replace(request, slots={CHOSEN: str(it.id)}), world)
     timers = world.pending(Kind.TIMER)
     able = [timer for timer in timers if (timer.paused_with is None) == pausing]
     if not matching(request, able, world):
         return report(request, world)  # which says that it is paused, or running, already
-    if not set(plain_words(request.sentence)).isdisjoint(_ALL_OF_THEM):
-        request = replace(request, slots={CHOSEN: " ".join(str(timer.id) for timer in able)})
 
     def switch(chosen: list[Timer]) -> Plan:
         say, save = [], []
         for timer in chosen:
-            left = _left(timer, world)
+            left = seconds_left(timer, world)
             due = math.inf if pausing else world.now.elapsed + left
             save.append(replace(timer, due=due, paused_with=left if pausing else None))
-            values = {"timer": describe(timer, world), "seconds": _about(left)}
+            values = {"timer": describe(timer, world), "seconds": rounded(left)}
             say.append(Act("timer.paused" if pausing else "timer.resumed", values))
         return Plan(say=tuple(say), save=tuple(save))
 
-    return with_one(request, Kind.TIMER, world, switch, among=able)
+    every = choosing.names_several(request)
+    return with_one(request, Kind.TIMER, world, switch, among=able, every=every)
 
 
 def _status(timer: Timer, world: World) -> Act:
-    values = {"timer": describe(timer, world), "seconds": _about(_left(timer, world))}
+    values = {"timer": describe(timer, world), "seconds": rounded(seconds_left(timer, world))}
     return Act("timer.left" if timer.paused_with is None else "timer.left_paused", values)
-
-
-def _left(timer: Timer, world: World) -> float:
-    return timer.due - world.now.elapsed if timer.paused_with is None else timer.paused_with
-
-
-def _about(left: float) -> int:
-    seconds = max(math.ceil(round(left, 3)), 1)
-    return seconds if seconds < 600 else round(seconds / 60) * 60
 
 
 INTENTS = {

@@ -4,7 +4,11 @@ import pytest
 
 from tests.support.scenarios import FOLDER
 
-CONVERSATIONS = tomllib.loads((FOLDER / "kitchen.toml").read_text())
+CONVERSATIONS = {
+    name: turns
+    for file in ("kitchen.toml", "changes.toml")
+    for name, turns in tomllib.loads((FOLDER / file).read_text()).items()
+}
 BETWEEN_TURNS = 7
 
 

@@ -98,4 +98,5 @@ def _things(state: State) -> Iterator[Thing]:
 def _when(timer: Timer) -> dict[str, Any]:
     if timer.kind is Kind.TIMER or timer.at is None:
         return {"due": timer.due if timer.due < math.inf else None, "paused": timer.paused_with}
-    return {"at": timer.at.isoformat(), "repeats": sorted(timer.repeats)}
+    off = {} if timer.paused_with is None else {"off": True}
+    return {"at": timer.at.isoformat(), "repeats": sorted(timer.repeats)} | off

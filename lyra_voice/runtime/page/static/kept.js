@@ -65,7 +65,7 @@ function detail(thing) {
   const note = (text) => el("span", { class: "note" }, text);
   if (thing.paused != null) return note(`${countdown(thing.paused)}, paused`);
   if (thing.due != null) return el("span", { class: "figure", "data-due": thing.due });
-  if (thing.at) return note(when(thing));
+  if (thing.at) return note(when(thing) + (thing.off ? ", paused" : ""));
   if (thing.meaning) return note(`${thing.meaning} (${thing.evidence})`);
   if (thing.kind === "sender") return note(count(thing.notices, "notice") + (thing.silenced ? ", silenced" : ""));
   return null;

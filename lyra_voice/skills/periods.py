@@ -1,0 +1,83 @@
+"""The days that a change to an alarm or a reminder is for: "tomorrow", "until Monday"."""
+
+from dataclasses import dataclass, replace
+from datetime import date, datetime, time, timedelta
+
+from lyra_voice.core.cues import has_cue
+from lyra_voice.core.meaning import Request, When
+from lyra_voice.core.timers import Kind, Timer
+from lyra_voice.core.vocabulary import vocabulary
+from lyra_voice.skills import schedule
+from lyra_voice.skills.choosing import rings_on
+from lyra_voice.skills.plan import World
+
+LONGEST = timedelta(days=366)
+_DAY, _WEEK = timedelta(days=1), timedelta(days=7)
+_WORDS = vocabulary("dialogue")
+
+
+@dataclass(frozen=True)
+class Period:
+    start: datetime
+    end: datetime
+    weekdays: frozenset[int] = frozenset(range(7))
+
+    def days_of(self, timer: Timer, world: World) -> frozenset[date]:
+        """On which it is still to ring, if it were neither skipped nor paused."""
+        at = rings_on(timer, world)
+        times = [at]
+        if timer.repeats:
+            days = (self.start.date() + n * _DAY for n in range((self.end - self.start).days + 2))
+            times = [datetime.combine(d, at.time()) for d in days if d.weekday() in timer.repeats]
+        start = max(self.start, world.now.local)
+        return frozenset(
+            at.date() for at in times if start <= at < self.end and at.weekday() in self.weekdays
+        )
+
+
+def period_of(request: Request, kind: Kind, world: World) -> Period | None:
+    now, words, when = world.now.local, set(request.words), request.when or When()
+    if request.seconds and request.seconds >= _DAY.total_seconds():
+        return Period(now, now + timedelta(seconds=min(request.seconds, 2 * LONGEST.days * 86_400)))
+    if when.repeats and has_cue("coming_days", request.sentence):  # "on Thursday and Friday"
+        return Period(now, now + _WEEK, when.repeats)
+    if not words.isdisjoint(_WORDS["week"]) and when.weekday is None and when.day is None:
+        weeks_on = not words.isdisjoint(_WORDS["next"])
+        period = _days(now.date() - now.weekday() * _DAY + weeks_on * _WEEK, 7)
+    elif when.repeats or (day := schedule.day_of(when, now.date())) is None:
+        return None
+    elif not words.isdisjoint(_WORDS["weekend"]):
+        period = _days(now.date() + (5 - now.weekday()) * _DAY, 2)
+    elif when.days_ahead in (0, 1) and when.weekday is not None:  # "tomorrow and Friday"
+        first = now.date() + when.days_ahead * _DAY
+        return Period(now, _days(day).end, frozenset({first.weekday(), when.weekday}))
+    elif kind is Kind.ALARM and when.days_ahead == 1 and now.hour < schedule.SMALL_HOURS:
+        period = _days(now.date())  # "tomorrow" begins after sleep
+    else:
+        period = _days(day)
+        is_over = not any(period.days_of(timer, world) for timer in world.pending(kind))
+        if when.weekday == now.weekday() and (is_over or not words.isdisjoint(_WORDS["until"])):
+            period = _days(day + _WEEK)
+    return period if words.isdisjoint(_WORDS["until"]) else Period(now, period.start)
+
+
+def with_weekend(request: Request) -> Request:
+    """The weekend alarm is named for its days, where this weekend's is for two dates."""
+    if not has_cue("weekend_alarm", request.sentence):
+        return request
+    named = without_its_day(request.old_when or request.when) or When()
+    return replace(
+        request,
+        words=tuple(word for word in request.words if word not in _WORDS["weekend"]),
+        when=request.when if request.old_when else None,
+        old_when=replace(named, repeats=frozenset({5, 6})),
+    )
+
+
+def without_its_day(when: When | None) -> When | None:
+    return when and replace(when, days_ahead=None, weekday=None, day=None, month=None, year=None)
+
+
+def _days(first: date, count: int = 1) -> Period:
+    start = datetime.combine(first, time())
+    return Period(start, start + count * _DAY)

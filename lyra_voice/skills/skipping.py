@@ -1,0 +1,210 @@
+"""Cancelling, skipping, pausing and resuming alarms and reminders, on the days that were named."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+
+from lyra_voice.core.cues import has_cue
+from lyra_voice.core.meaning import Act, Request
+from lyra_voice.core.timers import Kind, Timer
+from lyra_voice.skills import alarms, choosing, periods
+from lyra_voice.skills.choosing import CHOSEN, describe, matching, occasion_at, rings_on
+from lyra_voice.skills.periods import Period, period_of
+from lyra_voice.skills.plan import Plan, Wanted, World, asking, choice, refusing, saying, together
+
+_ONCE, _ALWAYS = "once", "always"
+_HOW_LONG = "how_long"
+
+
+def cancel(kind: Kind, request: Request, world: World, *, every: bool = False) -> Plan:
+    if not every and (plan := _silencing(kind, request, world)):
+        return plan
+    request = _with_days_sorted(request)
+    period = period_of(request, kind, world)
+
+    def remove(timers: list[Timer]) -> Plan:
+        timer = timers[0]
+        how_long = _how_long(request, period, timer)
+        if not every and len(timers) == 1 and how_long is None:
+            return _once_or_always(request, timer, world)
+        if how_long is None and not request.confirmed and not every:
+            return choosing.checking(request, timers, world)
+        plans = [_removed(request, period, timer, world) for timer in timers]
+        if all(plan.delete for plan in plans):
+            return choosing.removing(request, timers, world, every=every)
+        gone = [timer for timer, plan in zip(timers, plans, strict=True) if plan.delete]
+        if gone and not request.confirmed:
+            return choosing.checking(request, gone, world)
+        return together(plans)
+
+    return _with_those_meant(kind, request, world, remove, every=every)
+
+
+def pause(kind: Kind, request: Request, world: World) -> Plan:
+    """Until it is resumed, or for the days that were named. Nothing is deleted."""
+    if world.ringing and not _describes_one(request):
+        return Plan(ends_ring=True)
+    request = _with_days_sorted(request)
+    period = period_of(request, kind, world)
+    if request.seconds and not period:
+        return asking(Wanted.WHEN, replace(request, seconds=None), "alarm.which_day")
+
+    def switch_off(timer: Timer) -> Plan:
+        if period and timer.repeats:
+            return _skipped(timer, period, world)
+        paused = replace(timer, paused_with=0.0).set_for(rings_on(timer, world), world.now)
+        return replace(saying("alarm.paused", timer=describe(timer, world)), save=(paused,))
+
+    return _with_those_meant(kind, request, world, lambda them: together(map(switch_off, them)))
+
+
+def resume(kind: Kind, request: Request, world: World) -> Plan:
+    request = _with_days_sorted(request)
+    period = period_of(request, kind, world)
+
+    def switch_on(timer: Timer) -> Plan:
+        at = rings_on(timer, world)
+        skips = timer.skips if timer.paused_with is not None else frozenset()
+        skips = timer.skips - period.days_of(timer, world) if period else skips
+        on = replace(timer, paused_with=None, skips=skips)
+        if timer.repeats or at <= world.now.local:  # one whose day has gone by rings on the next
+            daily = replace(on, repeats=timer.repeats or frozenset(range(7)))
+            on = replace(daily.next_after(world.now.local, world.now), repeats=timer.repeats)
+        elif timer.at:
+            on = on.set_for(at, world.now)
+        values = {"timer": describe(timer, world), "when": occasion_at(rings_on(on, world), world)}
+        if on == timer:
+            return Plan(say=(Act("alarm.on_already", values),), mentions_timers=(timer,))
+        return Plan(say=(Act("alarm.resumed", values),), save=(on,))
+
+    off = [t for t in world.pending(kind) if t.skips or t.paused_with is not None]
+    among = off if matching(_sought(request, period), off, world) else None
+    return _with_those_meant(
+        kind, request, world, lambda them: together(map(switch_on, them)), among=among
+    )
+
+
+def end_snooze(request: Request, world: World) -> Plan | None:
+    snoozed = matching(request, [t for t in world.timers if alarms.is_snoozed(t)], world)
+    return choosing.cancelling(snoozed, world) if snoozed else None
+
+
+def _silencing(kind: Kind, request: Request, world: World) -> Plan | None:
+    """What is ringing or snoozed comes before anything that is set for later."""
+    if CHOSEN in request.slots or request.sparing or request.confirmed:
+        return None
+    rings = matching(request, world.ringing, world)
+    is_named_for_later = _describes_one(request) and matching(request, world.pending(kind), world)
+    if rings and (not is_named_for_later or has_cue("switching_off", request.sentence)):
+        return Plan(ends_ring=True)
+    return end_snooze(request, world) if kind is Kind.ALARM else None
+
+
+def _describes_one(request: Request) -> bool:
+    return bool(request.when or request.old_when or request.label or request.text)
+
+
+def _with_days_sorted(request: Request) -> Request:
+    """The day in "tomorrow's alarm" is not only its name, but the one day that is meant."""
+    request = periods.with_weekend(request)
+    named = request.old_when
+    if named and not request.when and not named.repeats:
+        return replace(request, when=named, old_when=None)
+    if named and request.when and request.when.repeats:  # "my weekday alarm on Fridays"
+        return replace(request, old_when=replace(named, repeats=request.when.repeats))
+    return request
+
+
+def _sought(request: Request, period: Period | None) -> Request:
+    if period is None:
+        return replace(request, when=request.old_when or request.when)
+    return replace(
+        request, seconds=None, when=request.old_when or periods.without_its_day(request.when)
+    )
+
+
+def _with_those_meant(
+    kind: Kind,
+    request: Request,
+    world: World,
+    act: choosing.Action,
+    *,
+    every: bool = False,
+    among: Sequence[Timer] | None = None,
+) -> Plan:
+    period = period_of(request, kind, world)
+    if period and period.end - period.start > periods.LONGEST:
+        return refusing("alarm.pause_range")
+    among = world.pending(kind) if among is None else among
+    if period:
+        among = [timer for timer in among if period.days_of(timer, world)]
+        if not among and world.pending(kind) and not world.ringing:
+            return saying(f"{kind}.none_then")
+    every = every or choosing.names_several(request)
+    sought = _sought(request, period)
+    return choosing.with_one(request, kind, world, act, sought=sought, among=among, every=every)
+
+
+def _how_long(request: Request, period: Period | None, timer: Timer) -> str | None:
+    """None if the words leave open whether one that repeats is to go for good."""
+    if said := request.slots.get(_HOW_LONG):
+        return said
+    if not timer.repeats:
+        return _ALWAYS
+    if has_cue("just_once", request.sentence):
+        return _ONCE
+    if period:  # "the Friday alarm" is also the name of one that rings only then
+        is_its_name = request.when and timer.repeats == {request.when.weekday}
+        return None if is_its_name else _ONCE
+    return _ALWAYS if has_cue("for_good", request.sentence) else None
+
+
+def _once_or_always(request: Request, timer: Timer, world: World) -> Plan:
+    options = {
+        how: replace(request, slots={CHOSEN: str(timer.id), _HOW_LONG: how})
+        for how in (_ONCE, _ALWAYS)
+    }
+    values = {"timer": describe(timer, world), "days": timer.repeats}
+    return choice(request, options, Act("alarm.once_or_always", values))
+
+
+def _removed(request: Request, period: Period | None, timer: Timer, world: World) -> Plan:
+    if timer.repeats and _how_long(request, period, timer) == _ONCE:
+        return _skipped(timer, period, world)
+    when = request.old_when or request.when
+    if when and when.repeats and (days := timer.repeats - when.repeats):
+        fewer = replace(timer, repeats=days).next_after(world.now.local, world.now)
+        plan = saying("alarm.fewer_days", timer=describe(timer, world), days=days)
+        return replace(plan, save=(fewer,))
+    return choosing.cancelling([timer], world)
+
+
+def _skipped(timer: Timer, period: Period | None, world: World) -> Plan:
+    days = period.days_of(timer, world) if period else {rings_on(timer, world).date()}
+    later = timer.skipping(days, world.now)
+    values = {
+        "timer": describe(timer, world),
+        "when": occasion_at(rings_on(later, world), world),
+        "day": min(days),
+        "last": max(days),
+    }
+    if timer.paused_with is not None:
+        return Plan(say=(Act("alarm.paused_already", values),), mentions_timers=(timer,))
+    if days <= timer.skips:
+        return Plan(say=(Act("alarm.skipped_already", values),), mentions_timers=(timer,))
+    is_next = rings_on(timer, world).date() in days
+    phrase = "skipped_days" if len(days) > 1 else "skipped" if is_next else "skipped_later"
+    return Plan(say=(Act(f"alarm.{phrase}", values),), save=(later,))
+
+
+_FOR_BOTH: dict[str, Callable[[Kind, Request, World], Plan]] = {
+    "cancel": cancel,
+    "cancel_all": partial(cancel, every=True),
+    "pause": pause,
+    "resume": resume,
+}
+INTENTS = {
+    f"{kind}.{name}": partial(skill, kind)
+    for kind in (Kind.ALARM, Kind.REMINDER)
+    for name, skill in _FOR_BOTH.items()
+}
