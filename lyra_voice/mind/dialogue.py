@@ -39,8 +39,9 @@ class Proposal:
 
 
 def propose(state: State, request: Request) -> Proposal:
-    if emergency.calls_for_help(request):
-        return Proposal(replace(request, intent=None), emergency.advice(state, request))
+    if emergency.takes_over(state, request):
+        call = replace(request, intent=None, danger=1.0)
+        return Proposal(call, emergency.advice(state, call))
     world = state.world()
     if whole := _completed(state, request, world):
         return Proposal(whole, plan_for(whole, replace(world, question=None)), True)

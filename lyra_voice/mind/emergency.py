@@ -1,16 +1,31 @@
 """A call for help, which Lyra cannot make and must never seem to have made."""
 
 import re
+from dataclasses import replace
 
-from lyra_voice.core.meaning import Act, Request
+from lyra_voice.core.meaning import Act, Form, Request
 from lyra_voice.core.vocabulary import plain_words, vocabulary
 from lyra_voice.mind.state import State
 from lyra_voice.skills.plan import Plan, own_sentence
 
 # How likely danger must be: to set aside a sure reading, a guess, and an apology.
 _BEYOND_DOUBT, _LIKELY, _POSSIBLE = 0.8, 0.45, 0.15
+_GOES_ON_SECONDS = 60.0
 # Any words at all fit these.
 _FRAGMENTS = (None, "control.again", "control.correct")
+
+
+def takes_over(state: State, heard: Request) -> bool:
+    """The sentence gets the advice, whatever else it might have meant."""
+    acted = state.judgement.acted
+    is_recent = acted and state.now.elapsed - acted.at < _GOES_ON_SECONDS
+    if acted and is_recent and is_beyond_doubt(acted.request):
+        is_lost = heard.intent is None and heard.form not in (Form.EMPTY, Form.BACKCHANNEL)
+        if is_lost or (_says("plea", heard.sentence) and not _says("errand", heard.sentence)):
+            return True
+    if state.question and heard.danger < _BEYOND_DOUBT:  # a reminder's text may well sound grave
+        return calls_for_help(replace(heard, danger=0))
+    return calls_for_help(heard)
 
 
 def calls_for_help(heard: Request) -> bool:
@@ -33,7 +48,8 @@ def is_beyond_doubt(heard: Request) -> bool:
 
 def may_call_for_help(heard: Request) -> bool:
     """Where Lyra has nothing else to offer, a needless word of advice costs little."""
-    return heard.danger >= _POSSIBLE or calls_for_help(heard)
+    is_possible = heard.danger >= _POSSIBLE and not _says("errand", heard.sentence)
+    return is_possible or calls_for_help(heard)
 
 
 def advice(state: State, heard: Request) -> Plan:

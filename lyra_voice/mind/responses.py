@@ -43,6 +43,9 @@ def confidence(state: State, request: Request) -> float:
 
 def responses(state: State, request: Request, plan: Plan) -> list[Response]:
     sure = confidence(state, request)
+    is_lost = plan.unable or (sure < _HEDGE and request.intent not in _HARMLESS)
+    if is_lost and emergency.may_call_for_help(request):
+        return [Response(Action.SPEAK, Directive.ABSTAIN, emergency.advice(state, request))]
     if limitation := _limitation(state, request, plan):
         return [Response(Action.SPEAK, Directive.ABSTAIN, limitation)]
     if sure < _CLARIFY and request.intent not in _HARMLESS:
@@ -110,9 +113,6 @@ def _hedged(request: Request, plan: Plan) -> Plan:
 
 
 def _limitation(state: State, request: Request, plan: Plan) -> Plan | None:
-    is_lost = plan.unable and request.intent in (None, "chat.ask")
-    if is_lost and emergency.may_call_for_help(request):
-        return emergency.advice(state, request)
     own = state.config.judgement.limitations
     # What the household has asked Lyra to remember may hold the answer, so that is tried first.
     unanswered = plan.unable or (request.intent == "chat.ask" and plan.call and not plan.looks_up)

@@ -105,3 +105,15 @@ def test_an_unknown_language_is_refused():
 )
 def test_what_only_sounds_dangerous_gets_no_such_advice(talk, words):
     assert "emergency" not in talk((0, f"Lyra, {words}")).said[0]
+
+
+def test_the_pleas_that_follow_get_the_advice_again_and_a_request_is_still_done(talk):
+    words = ["my brother's choking", "please help", "come on come on", "what time is it"]
+    said = talk(*((10 * n, f"Lyra, {text}") for n, text in enumerate(words))).said
+    assert said[:3] == [CANNOT] * 3
+    assert said[3].endswith("9:00 AM.")
+
+
+def test_a_grave_reminder_can_be_given_as_an_answer(talk):
+    events = talk((0, "Lyra, remind me at five"), (4, "to check on grandma's breathing"))
+    assert "I'll remind you" in events.said[-1]
