@@ -34,7 +34,7 @@ class Erasure:
         return self.everything or bool(self.phrase)
 
     def covers(self, text: str) -> bool:
-        return self.everything or bool(self._words and self._words <= _singulars(text))
+        return self.everything or bool(self.words and self.words <= _singulars(text))
 
     def tells(self, text: str) -> bool:
         """Whether it has one of the facts word for word."""
@@ -71,7 +71,7 @@ class Erasure:
         return None if timer.kind is Kind.REMINDER else replace(timer, label=None)
 
     @cached_property
-    def _words(self) -> set[str]:
+    def words(self) -> set[str]:
         return _singulars(self.phrase)
 
     @cached_property

@@ -77,10 +77,13 @@ class Lexicon:
         self.words = {key: word for key, word in self.words.items() if not is_gone(key)}
         return before - len(self.words)
 
-    def unhear(self) -> None:
-        self.words = {key: word for key, word in self.words.items() if word.read}
-        for word in self.words.values():
-            word.heard, word.aimed = 0, 0.0
+    def unhear(self, is_erased: Callable[[str], bool]) -> None:
+        """A word that is in use stays as it is, since its turns may have expired long ago."""
+        for key, word in list(self.words.items()):
+            if word.read or is_erased(key) or word.confidence < CONFIDENT:
+                word.heard, word.aimed = 0, 0.0
+                if not word.read:
+                    del self.words[key]
 
     def _sighted(self, line: str, *, spelled: bool) -> Iterable[Word]:
         if len(self.words) > 2 * MOST_WORDS:

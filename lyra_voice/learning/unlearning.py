@@ -1,10 +1,11 @@
 """Forgetting. Nothing can be taken out of weights, so the model starts again from what is left."""
 
 import contextlib
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from lyra_voice.core.erasure import Erasure
+from lyra_voice.core.errors import LyraError
 from lyra_voice.core.records import HOUSEHOLD
 from lyra_voice.core.vocabulary import plain_words, singular
 from lyra_voice.learning import checkpoint
@@ -13,10 +14,17 @@ from lyra_voice.learning.lexicon import CONFIDENT, Lexicon
 from lyra_voice.learning.loop import Loop
 from lyra_voice.learning.passages import Passage, Replay
 
+Texts = Callable[[], Iterable[str]]
 
-def erase(erasure: Erasure, user: str | None, folder: Path) -> dict[str, int]:
-    """Counts the words that went. The turns that stay in the history are read again later."""
-    count = _erase(erasure, folder) if user in (None, HOUSEHOLD) else 0
+
+def erase(
+    erasure: Erasure, user: str | None, folder: Path, erased: Texts = tuple
+) -> dict[str, int]:
+    """Counts the words that went. The turns that stay in the history are read again later.
+
+    `erased` gives the texts that are going from the store, whose words were heard.
+    """
+    count = _erase(erasure, folder, erased) if user in (None, HOUSEHOLD) else 0
     return {"word": count} if count else {}
 
 
@@ -49,11 +57,10 @@ def expire(heard: Iterable[str], folder: Path) -> None:
 
 
 def _is_named(word: str, erasure: Erasure) -> bool:
-    named = set(map(singular, plain_words(erasure.phrase)))
-    return not named.isdisjoint(map(singular, plain_words(word)))
+    return not erasure.words.isdisjoint(map(singular, plain_words(word)))
 
 
-def _erase(erasure: Erasure, folder: Path) -> int:
+def _erase(erasure: Erasure, folder: Path, erased: Texts) -> int:
     if not checkpoint.was_begun(folder):
         return 0
     with checkpoint.changing(folder):
@@ -66,7 +73,11 @@ def _erase(erasure: Erasure, folder: Path) -> int:
             checkpoint.save_what_is_left(None, folder)
             return len(learned.lexicon.words) if learned else 0
         count = _drop(learned, erasure)
-        learned.lexicon.unhear()
+        try:
+            gone = Erasure(phrase=" ".join([*erasure.quoted, *erased()]))
+            learned.lexicon.unhear(lambda word: _is_named(word, gone))
+        except LyraError:  # with no telling what the turns held, any word may be one of theirs
+            learned.lexicon.unhear(lambda _word: True)
         learned.progress.turns_until = learned.progress.turns_from
         checkpoint.save_what_is_left(learned, folder)
         return count

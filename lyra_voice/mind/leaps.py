@@ -48,7 +48,7 @@ def _overtaken(state: State, left: float) -> Iterator[Record]:
     wall = state.now.wall.timestamp()
     for timer in state.pending:
         due = timer.at.timestamp() if timer.at else state.deadlines.get(timer.id, wall)
-        if wall - due >= state.config.ring.seconds:
+        if wall - due >= state.config.ring.seconds and timer.paused_with is None:
             times = {"left": min(left, due), "due": due, "at": wall}
             what = {"id": timer.id, "kind": str(timer.kind), "label": timer.label}
             when = {"seconds": timer.seconds, "local": timer.at and timer.at.isoformat()}

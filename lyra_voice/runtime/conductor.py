@@ -24,9 +24,9 @@ from lyra_voice.core.notices import Reconfigured
 from lyra_voice.core.records import HOUSEHOLD
 from lyra_voice.core.vocabulary import plain_words
 from lyra_voice.language.naming import sound_of
-from lyra_voice.learning import unlearning
 from lyra_voice.mind.state import Medium, State
 from lyra_voice.mind.step import step
+from lyra_voice.runtime import forgetting
 from lyra_voice.runtime.faculties import Faculties
 from lyra_voice.runtime.journal import Journal
 from lyra_voice.runtime.keeper import Keeper
@@ -193,7 +193,7 @@ class Conductor:
     def _unlearn(self, erasure: Erasure, user: str | None) -> dict[str, int]:
         for prepare in self.before_erasing:
             prepare()
-        return unlearning.erase(erasure, user, self.database.folder)
+        return forgetting.unlearn(replace(erasure, user=user), self.database, self.state.now)
 
     def _restore(self) -> None:
         database, user = self.database, self.state.user

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from lyra_voice.adapters import control, damage
 from lyra_voice.adapters.database import FILE, Database, exists_in
-from lyra_voice.core.clock import RealClock
+from lyra_voice.core.clock import Moment, RealClock
 from lyra_voice.core.erasure import Erasure
 from lyra_voice.core.errors import LyraError
 from lyra_voice.core.limits import LONGEST_TEXT
@@ -54,11 +54,20 @@ def forget(wish: Wish, folder: Path) -> dict[str, int]:
 
     def in_file(database: Database) -> control.Message:
         erasure, now = erasure_for(wish, database), RealClock()()
-        words = unlearning.erase(erasure, erasure.user, folder)
+        words = unlearn(erasure, database, now)
         return {"forgotten": database.erase(erasure, now) | words}
 
     request = {"command": "forget", **asdict(wish)}
     return dict(in_file_or_daemon(folder, in_file, request)["forgotten"])
+
+
+def unlearn(erasure: Erasure, database: Database, now: Moment) -> dict[str, int]:
+    """Before the store is erased, while it still tells which words are going."""
+
+    def erased() -> list[str]:
+        return [loss.text for loss in database.would_erase(erasure, now)]
+
+    return unlearning.erase(erasure, erasure.user, database.folder, erased)
 
 
 def caveats(folder: Path) -> list[str]:

@@ -100,6 +100,17 @@ def test_each_word_that_is_forgotten_goes_and_takes_no_lasting_thing_with_it(liv
         assert found(lived_in, [word, *left]) == left
 
 
+def test_forgetting_leaves_the_other_words_that_were_learned_by_ear(folder):
+    lines = [{"hear": f"Lyra, what time is it in {place}"} for place in ("Lima", "Quito") * 3]
+    run(folder, lines)
+    studying.catch_up(checkpoint.load(folder), folder, from_turns=True)
+    run(folder, lines[1:2], start="2027-04-15T09:00:00")
+    assert {"Lima", "Quito"} <= set(checkpoint.load_confident(folder))
+    studying.catch_up(checkpoint.load(folder), folder, from_turns=True)
+    forgetting.forget(forgetting.Wish(last=True), folder)
+    assert found(folder, ["Lima", "Quito"]) == ["Lima"]
+
+
 def test_forgetting_everything(lived_in):
     forgetting.forget(forgetting.Wish(everything=True), lived_in)
     assert found(lived_in, PASSING + LASTING) == []
