@@ -108,6 +108,11 @@ def decline(_request: Request, _world: World) -> Plan:
     return saying("declined")
 
 
+def take_done(_request: Request, _world: World) -> Plan:
+    """It answers a reminder. One that has stopped ringing is cleared by the news that follows."""
+    return replace(saying("okay"), ends_ring=True)
+
+
 def take_thanks(_request: Request, world: World) -> Plan:
     if world.ringing:
         return Plan(ends_ring=True)
@@ -178,6 +183,7 @@ def _timers_restored(undo: Edits, world: World) -> tuple[Act, ...]:
 
 INTENTS = {
     "control.stop": stop,
+    "control.done": take_done,
     "control.wait": wait,
     "control.repeat": repeat,
     "control.continue": go_on,

@@ -25,10 +25,20 @@ def test_a_reminder_that_nobody_answers_comes_again_and_goes_off_once(day):
     assert len(events.of("ring")) == 1
 
 
-@pytest.mark.parametrize("answer", ["stop", "thanks", "got it"])
+@pytest.mark.parametrize("answer", ["stop", "thanks", "I've taken them"])
 def test_one_that_is_answered_the_second_time_is_done_with(day, answer):
     events = day(TABLETS, hear(904, answer), hear(7200, TIME))
     assert minutes_rung(events) == [10, 15]
+
+
+def test_it_can_be_answered_between_two_rings(day):
+    events = day(TABLETS, hear(700, "Lyra, I've taken my tablets"), until=2000)
+    assert max(events.times("tablets")) < 710
+
+
+@pytest.mark.parametrize("words", ["did I miss any reminders", "anything happen overnight"])
+def test_other_ways_to_ask(day, words):
+    assert day(TABLETS, hear(800, f"Lyra, {words}")).said[-1].startswith("You had a reminder")
 
 
 def test_it_comes_again_after_a_restart(day):
