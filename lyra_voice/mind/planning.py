@@ -17,7 +17,8 @@ def plan_for(request: Request, world: World) -> Plan:
     turn = next((turn for turn in world.exchanges if str(turn.id) == replaced), None)
     if turn and turn.undo:
         undo = world.undo_of(turn)
-        return _reverting(undo, _whole(request, world.after(undo)))
+        plan = _whole(request, world.after(undo))
+        return _reverting(undo, _still_running(plan, undo, world))
     return _whole(request, world)
 
 
@@ -89,6 +90,13 @@ def _opened_with(first: Plan, plan: Plan) -> Plan:
     if plan.call:  # whose words are said only as the opening of a stream
         return _later(plan, lambda rest, got, _: rest if got.spoke else _opened_with(first, rest))
     return plan
+
+
+def _still_running(plan: Plan, undo: Edits, world: World) -> Plan:
+    """A timer that a correction leaves as it was does not start again."""
+    running = (timer for timer in world.timers if timer.id in undo.delete and timer.seconds)
+    old = {(t.kind, t.label, t.seconds): t for t in running}
+    return replace(plan, save=tuple(old.pop((t.kind, t.label, t.seconds), t) for t in plan.save))
 
 
 def _reverting(undo: Edits, plan: Plan) -> Plan:

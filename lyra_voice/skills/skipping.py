@@ -23,12 +23,10 @@ def cancel(kind: Kind, request: Request, world: World, *, every: bool = False) -
     period = period_of(request, kind, world)
 
     def remove(timers: list[Timer]) -> Plan:
-        timer = timers[0]
-        how_long = _how_long(request, period, timer)
-        if not every and len(timers) == 1 and how_long is None:
-            return _once_or_always(request, timer, world)
-        if how_long is None and not request.confirmed and not every:
-            return choosing.checking(request, timers, world)
+        if not request.confirmed and any(_how_long(request, period, t) is None for t in timers):
+            if len(timers) > 1:
+                return choosing.checking(request, timers, world)
+            return replace(_once_or_always(request, timers[0], world), ends_ring=every)
         plans = [_removed(request, period, timer, world) for timer in timers]
         if all(plan.delete for plan in plans):
             return choosing.removing(request, timers, world, every=every)
