@@ -6,7 +6,7 @@ is kept, and if the clock then returns to before it, it is set again. So is a no
 
 from collections.abc import Iterator
 from dataclasses import replace
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 
 from lyra_voice.core.commands import Command, Store
 from lyra_voice.core.conversation import Standing
@@ -52,7 +52,8 @@ def _overtaken(state: State, left: float) -> Iterator[Record]:
             times = {"left": min(left, due), "due": due, "at": wall}
             what = {"id": timer.id, "kind": str(timer.kind), "label": timer.label}
             when = {"seconds": timer.seconds, "local": timer.at and timer.at.isoformat()}
-            fields = {**times, **what, **when, "repeats": bool(timer.repeats)}
+            days = {"repeats": bool(timer.repeats), "skips": [d.toordinal() for d in timer.skips]}
+            fields = {**times, **what, **when, **days}
             yield Record(OVERTAKEN, f"{timer.id}{due:.0f}", fields, state.user)
 
 
@@ -62,7 +63,8 @@ def _set_again(state: State, record: Record) -> Edits:
     timer = Timer(kept["id"], kept["label"], kept["seconds"], due, kind=Kind(kept["kind"]), at=at)
     alike = [other for other in state.timers if _name(other) == _name(timer)]
     if kept["repeats"]:  # only if nobody has cancelled it since
-        live = (other for other in alike if other.id == timer.id and other.repeats)
+        skips = frozenset(map(date.fromordinal, kept["skips"]))
+        live = (replace(o, skips=skips) for o in alike if o.id == timer.id and o.repeats)
         save = tuple(
             other.set_for(at, now) if due > now.elapsed else other.next_after(now.local, now)
             for other in live

@@ -101,6 +101,16 @@ def test_a_start_a_few_days_ahead_uses_up_no_alarm(tmp_path):
         assert rings_until_tomorrow(home) == RINGS
 
 
+def test_a_day_that_was_to_be_skipped_still_is(tmp_path):
+    with household(tmp_path) as home:
+        home.ask("wake me at seven every day")
+        home.ask("skip my alarm on Thursday")
+        (before,) = home.conductor.state.pending
+        home.step_the_clock(YEARS)
+        home.step_the_clock(-YEARS)
+        assert before.skips and home.conductor.state.timers == (before,)
+
+
 def test_what_was_really_missed_is_not_told_again_by_a_machine_that_wakes_in_the_past(tmp_path):
     with household(tmp_path) as home:
         home.ask("set an alarm for 11 am")
