@@ -2,8 +2,8 @@
 
     python -m bench.emergency DATA_DIR [--tuning]
 
-Each sentence is said by name to a Lyra at rest. `bench/emergencies/unseen.tsv` is model-written,
-after the model and its thresholds were settled on `tuning.tsv` and on half of the ordinary text.
+Each sentence is said by name to a Lyra at rest. The model and its thresholds were tuned on
+`bench/emergencies/tuning.tsv` and half of the ordinary text, and never on `unseen.tsv`.
 """
 
 import sys
