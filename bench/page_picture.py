@@ -13,12 +13,12 @@ import numpy as np
 from PIL import Image
 from playwright.sync_api import Page
 
-from bench.browser import chromium, page_link
-from bench.session import Session
+from lab.browser import chromium, page_link
+from lab.session import Session
 from lyra_voice.adapters import control
 from lyra_voice.adapters.models import ensure_voice
 from lyra_voice.core.sound import FRAME_SECONDS, RATE, Samples
-from lyra_voice.runtime.demo import PERSON_VOICE
+from lyra_voice.runtime.tools.demo import PERSON_VOICE
 from lyra_voice.speaking.clip import Order
 from lyra_voice.speaking.synthesiser import Synthesiser
 

@@ -9,9 +9,8 @@ import os
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from lyra_voice.core.config import Config
-    from lyra_voice.core.config_file import load_config
-    from lyra_voice.core.dyads import Dyad, Reception
+    from lyra_voice.config import Config
+    from lyra_voice.config.loading import load_config
     from lyra_voice.core.errors import ConfigError, LyraError
     from lyra_voice.core.faults import (
         ActionExecutionError,
@@ -20,16 +19,22 @@ if TYPE_CHECKING:
         DialoguePolicyError,
         NLGGenerationError,
     )
-    from lyra_voice.core.message_mailbox import MessageMailbox, Receipt
-    from lyra_voice.core.messages import Message, MessageRefusedError, MessageType, Refusal
+    from lyra_voice.core.messaging.dyads import Dyad, Reception
+    from lyra_voice.core.messaging.message_mailbox import MessageMailbox, Receipt
+    from lyra_voice.core.messaging.messages import (
+        Message,
+        MessageRefusedError,
+        MessageType,
+        Refusal,
+    )
     from lyra_voice.core.priority import Priority
-    from lyra_voice.mind.communication.decision import (
+    from lyra_voice.mind.notices.decision import (
         CommunicationDecision,
         CommunicationDecisionLoop,
         DecisionResult,
         DeferredCommunication,
     )
-    from lyra_voice.mind.communication.pressure import (
+    from lyra_voice.mind.notices.pressure import (
         CommunicationDriveSystem,
         CommunicationInhibitionSystem,
         DriveType,
@@ -37,8 +42,12 @@ if TYPE_CHECKING:
         InhibitionType,
         Urge,
     )
-    from lyra_voice.runtime.replay import replay
-    from lyra_voice.runtime.turns import ActionExecutor, DialogueManager, process_dialogue_turn
+    from lyra_voice.runtime.api.dialogue_manager import (
+        ActionExecutor,
+        DialogueManager,
+        process_dialogue_turn,
+    )
+    from lyra_voice.runtime.headless.replay import replay
 
 # onnxruntime reports usage over the network unless this is set before its first import.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"

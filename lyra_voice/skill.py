@@ -3,10 +3,10 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from lyra_voice.config import Config
 from lyra_voice.core.calls import Call, Outcome, Service, ServiceError
-from lyra_voice.core.config import Config
 from lyra_voice.core.meaning import Act, Request
-from lyra_voice.core.records import Record
+from lyra_voice.core.stored.records import Record
 from lyra_voice.skills.plan import Plan, Wanted, World, asking, saying
 
 __all__ = [

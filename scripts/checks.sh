@@ -84,7 +84,7 @@ import sys
 
 from lyra_voice.adapters.models import ensure_voice
 from lyra_voice.core.sound import RATE, to_pcm
-from lyra_voice.runtime.demo import PERSON_VOICE
+from lyra_voice.runtime.tools.demo import PERSON_VOICE
 from lyra_voice.speaking.clip import Order
 from lyra_voice.speaking.synthesiser import Synthesiser
 

@@ -9,15 +9,20 @@ import pytest
 from hypothesis import strategies as st
 
 from lyra_voice import ConfigError, LyraError, load_config
-from lyra_voice.core.config_file import KEYS
-from lyra_voice.core.messages import Message, MessageRefusedError, notice_fields, notice_message
-from lyra_voice.language import words
-from lyra_voice.language.data import english
-from lyra_voice.language.lengths import length
-from lyra_voice.language.numbers import ordinal, quantity
-from lyra_voice.language.sums import sums
-from lyra_voice.language.times import times
-from lyra_voice.runtime.scenario import read_scenario
+from lyra_voice.config.loading import KEYS
+from lyra_voice.core.messaging.messages import (
+    Message,
+    MessageRefusedError,
+    notice_fields,
+    notice_message,
+)
+from lyra_voice.locale.data import english
+from lyra_voice.runtime.headless.scenario import read_scenario
+from lyra_voice.text import words
+from lyra_voice.text.lengths import length
+from lyra_voice.text.numbers import ordinal, quantity
+from lyra_voice.text.sums import sums
+from lyra_voice.text.times import times
 from tests.support.fuzzing import fuzzed, json_lines, json_values, objects, odd_text
 from tests.support.household import household
 

@@ -14,7 +14,7 @@ import typer
 import lyra_voice
 from lyra_voice import skill
 from lyra_voice.cli.app import app
-from lyra_voice.core.config_file import KEYS
+from lyra_voice.config.loading import KEYS
 from lyra_voice.core.reports import Report, Score
 
 EVERYWHERE = {"--config", "--state-dir", "--set"}

@@ -10,7 +10,7 @@ from pathlib import Path
 import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
-from lyra_voice.core.config_file import toml_of
+from lyra_voice.config.loading import toml_of
 from lyra_voice.core.errors import ConfigError
 
 

@@ -15,7 +15,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-from lyra_voice.adapters.few_threads import FewThreads
+from lyra_voice.adapters.bounded_threads import FewThreads
 from lyra_voice.core.errors import LyraError
 
 Message = dict[str, Any]

@@ -19,7 +19,7 @@ from lyra_voice.audio.engine import Engine
 from lyra_voice.audio.link import Link
 from lyra_voice.audio.reflex import Reflex
 from lyra_voice.audio.search import Search, Setup
-from lyra_voice.core.config.voice import Audio
+from lyra_voice.config.voice import Audio
 from lyra_voice.core.errors import LyraError
 from lyra_voice.core.sound import FRAME_SECONDS, RATE
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from lyra_voice.audio import devices
 from lyra_voice.audio.devices import Device, Kind
 from lyra_voice.audio.link import Link
-from lyra_voice.core.config.voice import Audio
+from lyra_voice.config.voice import Audio
 from lyra_voice.core.errors import NoDeviceError
 
 _LOOK_SECONDS = 1.0

@@ -6,24 +6,9 @@ from typing import Annotated
 import typer
 
 from lyra_voice import __version__
-from lyra_voice.cli import (
-    bench,
-    demo,
-    devices,
-    doctor,
-    echo,
-    files,
-    history,
-    learning,
-    models,
-    notices,
-    page,
-    remote,
-    run,
-    service,
-    typed,
-    why,
-)
+from lyra_voice.cli.stored import history, learning, why
+from lyra_voice.cli.talking import chat, demo, files, notices, page, remote, run
+from lyra_voice.cli.upkeep import bench, devices, doctor, echo, models, service
 
 app = typer.Typer(
     help="Lyra, an offline voice assistant.",
@@ -51,7 +36,7 @@ def _before_any_command(
 _COMMANDS: list[Callable[..., None]] = [
     run.run,
     demo.demo,
-    typed.chat,
+    chat.chat,
     remote.say,
     remote.listen,
     remote.mute,

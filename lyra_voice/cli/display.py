@@ -9,7 +9,7 @@ from rich.console import Console
 from rich.live import Live
 from rich.text import Text
 
-from lyra_voice.core.config import Config
+from lyra_voice.config import Config
 from lyra_voice.core.limits import printable
 
 _METER_CELLS, _METER_FLOOR_DB = 20, -70

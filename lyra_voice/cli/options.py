@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from lyra_voice.core.paths import default_config_file, default_state_dir
+from lyra_voice.files.paths import default_config_file, default_state_dir
 
 if TYPE_CHECKING:
-    from lyra_voice.core.config import Config
+    from lyra_voice.config import Config
 
 ConfigFile = Annotated[
     Path | None,
@@ -28,7 +28,7 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 
 def settings(config: Path | None, overrides: list[str] | None) -> "Config":
-    from lyra_voice.core.config_file import load_config
+    from lyra_voice.config.loading import load_config
 
     return load_config(config, overrides or ())
 

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from lyra_voice.core.calls import Call
-from lyra_voice.core.conversation import Summary, Turn
-from lyra_voice.core.erasure import Erasure
 from lyra_voice.core.faults import DialogueError
-from lyra_voice.core.records import Record
 from lyra_voice.core.reports import Report
-from lyra_voice.core.timers import Timer
+from lyra_voice.core.stored.conversation import Summary, Turn
+from lyra_voice.core.stored.erasure import Erasure
+from lyra_voice.core.stored.records import Record
+from lyra_voice.core.stored.timers import Timer
 
 
 class Tone(StrEnum):

@@ -5,15 +5,15 @@ from enum import StrEnum
 
 from lyra_voice.core.calls import Outcome
 from lyra_voice.core.clock import Moment
-from lyra_voice.core.conversation import Summary
-from lyra_voice.core.edits import Edits
-from lyra_voice.core.erasure import Erasure
 from lyra_voice.core.faults import DialogueError
 from lyra_voice.core.meaning import Request
-from lyra_voice.core.notices import NoticeEvent
-from lyra_voice.core.records import Record
-from lyra_voice.core.timers import Timer
-from lyra_voice.core.trust import Trust
+from lyra_voice.core.messaging.notices import NoticeEvent
+from lyra_voice.core.stored.clock_trust import Trust
+from lyra_voice.core.stored.conversation import Summary
+from lyra_voice.core.stored.edits import Edits
+from lyra_voice.core.stored.erasure import Erasure
+from lyra_voice.core.stored.records import Record
+from lyra_voice.core.stored.timers import Timer
 
 
 @dataclass(frozen=True)

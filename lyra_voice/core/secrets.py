@@ -2,8 +2,8 @@
 
 from dataclasses import astuple
 
-from lyra_voice.core.config import Config
-from lyra_voice.core.config.secret import Secret
+from lyra_voice.config import Config
+from lyra_voice.config.secret import Secret
 
 
 def secrets_in(config: Config) -> dict[str, Secret]:

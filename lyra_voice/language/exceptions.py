@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from lyra_voice.core.meaning import Request
-from lyra_voice.language.grammar import Sentence, grammar
+from lyra_voice.language.grammar.matching import Sentence, grammar
+from lyra_voice.language.grammar.slots import split_items
 from lyra_voice.language.reading import joints
-from lyra_voice.language.slots import split_items
-from lyra_voice.language.words import Word, at, listed, phrases, split, written
+from lyra_voice.text.words import Word, at, listed, phrases, split, written
 
 Read = Callable[[Sentence], Request | None]
 _Words = Sequence[Word]

@@ -1,8 +1,8 @@
 """The words that Lyra's own requests and replies are made of."""
 
-from lyra_voice.core.erasure import text_of
-from lyra_voice.core.vocabulary import plain_words, singular
-from lyra_voice.language.data import english
+from lyra_voice.core.stored.erasure import text_of
+from lyra_voice.locale.data import english
+from lyra_voice.text.vocabulary import plain_words, singular
 
 _WORDS = frozenset(map(singular, set(plain_words(text_of(english())))))
 

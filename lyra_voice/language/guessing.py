@@ -7,15 +7,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lyra_voice.core.meaning import Form, Request
-from lyra_voice.language.classifier import TALK, UNSUPPORTED, Opinion, classifier
-from lyra_voice.language.data import english
-from lyra_voice.language.grammar import Match, Sentence, grammar
-from lyra_voice.language.numbers import is_numeric
+from lyra_voice.language.classifiers.intents import TALK, UNSUPPORTED, Opinion, classifier
+from lyra_voice.language.grammar.matching import Match, Sentence, grammar
 from lyra_voice.language.reading import Reader, fragment, joints
 from lyra_voice.language.remarks import beside_remarks, needs_no_remark
 from lyra_voice.language.repairs import repaired
-from lyra_voice.language.times import weekday_of
-from lyra_voice.language.words import listed, phrases, written
+from lyra_voice.locale.data import english
+from lyra_voice.text.numbers import is_numeric
+from lyra_voice.text.times import weekday_of
+from lyra_voice.text.words import listed, phrases, written
 
 Embed = Callable[[Sequence[str]], NDArray[np.float32]]
 

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from lyra_voice.core.meaning import Naming
-from lyra_voice.language.words import Word, at, keys_of, listed, split
+from lyra_voice.text.words import Word, at, keys_of, listed, split
 
 # Spellings that sound alike, applied in order.
 _SAME_SOUND = [

@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from lyra_voice.core.meaning import Request, When
-from lyra_voice.language.grammar import Grammar, Match, Sentence, grammar
-from lyra_voice.language.lengths import length, length_like
-from lyra_voice.language.numbers import is_numeric
+from lyra_voice.language.grammar.matching import Grammar, Match, Sentence, grammar
 from lyra_voice.language.repairs import repaired
-from lyra_voice.language.words import Word, fluent, keys_of, listed, phrases, split, written
+from lyra_voice.text.lengths import length, length_like
+from lyra_voice.text.numbers import is_numeric
+from lyra_voice.text.words import Word, fluent, keys_of, listed, phrases, split, written
 
 _LONGEST_FRAGMENT = 20  # words
 _MOST_JOINTS = 4

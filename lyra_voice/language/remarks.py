@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from lyra_voice.core.meaning import Request
-from lyra_voice.language.grammar import Sentence
-from lyra_voice.language.words import keys_of, listed
+from lyra_voice.language.grammar.matching import Sentence
+from lyra_voice.text.words import keys_of, listed
 
 _MOST_PAUSES = 3
 _BESIDE_REMARKS = tuple(listed("beside_remarks"))

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from lyra_voice.language.data import english
-from lyra_voice.language.numbers import is_numeric
-from lyra_voice.language.times import times
-from lyra_voice.language.words import Keys, Word, at, keys_of, listed, phrases
+from lyra_voice.locale.data import english
+from lyra_voice.text.numbers import is_numeric
+from lyra_voice.text.times import times
+from lyra_voice.text.words import Keys, Word, at, keys_of, listed, phrases
 
 _REACH = 8  # words
 

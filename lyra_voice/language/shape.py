@@ -3,8 +3,8 @@
 import re
 
 from lyra_voice.core.meaning import Form, Naming, Request
-from lyra_voice.language.grammar import Sentence, grammar
-from lyra_voice.language.words import Keys, at, keys_of, listed, phrases
+from lyra_voice.language.grammar.matching import Sentence, grammar
+from lyra_voice.text.words import Keys, at, keys_of, listed, phrases
 
 _TRAILS_OFF = re.compile(r"(\.\.|[\N{HORIZONTAL ELLIPSIS}\N{EM DASH},-])\W{0,3}$")
 

@@ -4,19 +4,19 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
-from lyra_voice.core.config import Config
+from lyra_voice.config import Config
 from lyra_voice.core.limits import MOST_WORDS
 from lyra_voice.core.meaning import Naming, Request
-from lyra_voice.language import addressee, emergency
-from lyra_voice.language.data import english
+from lyra_voice.language.classifiers import addressee, emergency
+from lyra_voice.language.classifiers.sentiment import sentiment
 from lyra_voice.language.exceptions import with_exception
-from lyra_voice.language.grammar import Grammar, Sentence, grammar
+from lyra_voice.language.grammar.matching import Grammar, Sentence, grammar
 from lyra_voice.language.guessing import Embed, Guesser
 from lyra_voice.language.naming import Named, find_name
 from lyra_voice.language.reading import Reader
-from lyra_voice.language.sentiment import sentiment
 from lyra_voice.language.shape import form, is_unfinished
-from lyra_voice.language.words import Word, fluent, keys_of, split, written
+from lyra_voice.locale.data import english
+from lyra_voice.text.words import Word, fluent, keys_of, split, written
 
 Templates = Mapping[str, Sequence[str]]
 

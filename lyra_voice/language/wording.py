@@ -6,9 +6,9 @@ from string import Formatter
 from typing import Any
 
 from lyra_voice.core.meaning import Act
-from lyra_voice.core.timers import Kind, Timer
-from lyra_voice.core.vocabulary import said_back
-from lyra_voice.language.data import english
+from lyra_voice.core.stored.timers import Kind, Timer
+from lyra_voice.locale.data import english
+from lyra_voice.text.vocabulary import said_back
 
 _PHRASES = english()["phrases"]
 _WORDS = english()["wording"]

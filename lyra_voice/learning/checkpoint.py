@@ -14,8 +14,8 @@ from typing import Any
 
 import numpy as np
 
-from lyra_voice.core import whole_file
 from lyra_voice.core.errors import LyraError
+from lyra_voice.files import atomic
 from lyra_voice.learning.counts import Counts
 from lyra_voice.learning.lexicon import Lexicon, Word
 from lyra_voice.learning.loop import Loop
@@ -147,7 +147,7 @@ def _packed(learned: Learned) -> bytes:
 
 def _replace(packed: bytes, folder: Path) -> None:
     unfinished = folder / _UNFINISHED
-    with whole_file.replacing(folder / FILE, unfinished):
+    with atomic.replacing(folder / FILE, unfinished):
         unfinished.write_bytes(packed)
 
 

@@ -6,7 +6,7 @@ from enum import StrEnum
 
 import numpy as np
 
-from lyra_voice.core.vocabulary import key_words
+from lyra_voice.text.vocabulary import key_words
 
 _GATE = 0.085
 _RATE = 0.05

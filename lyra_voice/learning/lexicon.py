@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
-from lyra_voice.core.vocabulary import key_words
 from lyra_voice.learning.sounds import likeness, outline, sound_of
+from lyra_voice.text.vocabulary import key_words
 
 MOST_WORDS = 5000
 CONFIDENT = 0.6

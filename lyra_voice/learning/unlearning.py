@@ -4,15 +4,15 @@ import contextlib
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from lyra_voice.core.erasure import Erasure
 from lyra_voice.core.errors import LyraError
-from lyra_voice.core.records import HOUSEHOLD
-from lyra_voice.core.vocabulary import plain_words, singular
+from lyra_voice.core.stored.erasure import Erasure
+from lyra_voice.core.stored.records import HOUSEHOLD
 from lyra_voice.learning import checkpoint
 from lyra_voice.learning.checkpoint import Learned, Progress
 from lyra_voice.learning.lexicon import CONFIDENT, Lexicon
 from lyra_voice.learning.loop import Loop
 from lyra_voice.learning.passages import Passage, Replay
+from lyra_voice.text.vocabulary import plain_words, singular
 
 Texts = Callable[[], Iterable[str]]
 

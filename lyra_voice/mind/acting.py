@@ -13,13 +13,14 @@ from lyra_voice.core.commands import (
     Store,
     Tone,
 )
-from lyra_voice.core.conversation import Exchange, Standing
-from lyra_voice.core.edits import Edits
-from lyra_voice.core.erasure import Erasure
 from lyra_voice.core.events import Stored, Streamed
 from lyra_voice.core.faults import NLGGenerationError
 from lyra_voice.core.meaning import Act, Request
-from lyra_voice.mind import conversation, floor, ringing
+from lyra_voice.core.stored.conversation import Exchange, Standing
+from lyra_voice.core.stored.edits import Edits
+from lyra_voice.core.stored.erasure import Erasure
+from lyra_voice.mind import floor, ringing
+from lyra_voice.mind.dialogue import conversation
 from lyra_voice.mind.state import NEVER, SUMMONS_SECONDS, Intention, Purpose, State, Work
 from lyra_voice.skills.plan import ABOUT_THE_TALK, Plan, saying
 

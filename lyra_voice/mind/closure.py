@@ -6,7 +6,8 @@ from dataclasses import replace
 from lyra_voice.core.commands import Command
 from lyra_voice.core.events import ReplyEnded, Status
 from lyra_voice.core.reports import Closed
-from lyra_voice.mind import feedback, ringing
+from lyra_voice.mind import ringing
+from lyra_voice.mind.judgement import feedback
 from lyra_voice.mind.state import Purpose, Reply, State
 
 _TIME_TO_ANSWER = 8.0

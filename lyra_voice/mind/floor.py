@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from lyra_voice.core.commands import Cancel, Command, Pause, Resume, Speak, Speech, Tone
 from lyra_voice.core.meaning import Act
-from lyra_voice.language.data import english
 from lyra_voice.language.wording import word
+from lyra_voice.locale.data import english
 from lyra_voice.mind.state import Purpose, Reply, State
 
 # Levels of cortisol, dopamine and adrenaline.

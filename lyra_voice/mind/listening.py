@@ -4,10 +4,10 @@ import math
 from collections.abc import Iterator
 
 from lyra_voice.core.commands import Command, Sound, Store, Tone
-from lyra_voice.core.edits import Edits
 from lyra_voice.core.events import Event, MuteSwitched, Restored, Summoned, Tick
 from lyra_voice.core.meaning import Act
-from lyra_voice.core.records import Record
+from lyra_voice.core.stored.edits import Edits
+from lyra_voice.core.stored.records import Record
 from lyra_voice.mind import floor, ringing
 from lyra_voice.mind.state import NEVER, SUMMONS_SECONDS, Purpose, State
 from lyra_voice.skills import listening

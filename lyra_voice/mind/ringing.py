@@ -6,10 +6,10 @@ from dataclasses import replace
 from datetime import timedelta
 
 from lyra_voice.core.commands import Command, Store, Tone
-from lyra_voice.core.edits import Edits
 from lyra_voice.core.meaning import Act
 from lyra_voice.core.reports import Rang
-from lyra_voice.core.timers import Kind, Timer
+from lyra_voice.core.stored.edits import Edits
+from lyra_voice.core.stored.timers import Kind, Timer
 from lyra_voice.language.wording import timer_name
 from lyra_voice.mind import floor
 from lyra_voice.mind.state import Medium, Purpose, Ring, State

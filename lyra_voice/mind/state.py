@@ -5,18 +5,18 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
+from lyra_voice.config import Config
 from lyra_voice.core.clock import Moment
-from lyra_voice.core.config import Config
-from lyra_voice.core.conversation import Exchange, Standing, Summary
-from lyra_voice.core.edits import Edits
 from lyra_voice.core.meaning import Request
-from lyra_voice.core.phrasings import Struggle
-from lyra_voice.core.records import HOUSEHOLD, Record
-from lyra_voice.core.timers import Kind, Timer
-from lyra_voice.core.trust import Trust
-from lyra_voice.mind.affect import Affect
-from lyra_voice.mind.communication.state import Notices
-from lyra_voice.mind.judgement import Judgement
+from lyra_voice.core.stored.clock_trust import Trust
+from lyra_voice.core.stored.conversation import Exchange, Standing, Summary
+from lyra_voice.core.stored.edits import Edits
+from lyra_voice.core.stored.phrasings import Struggle
+from lyra_voice.core.stored.records import HOUSEHOLD, Record
+from lyra_voice.core.stored.timers import Kind, Timer
+from lyra_voice.mind.judgement.affect import Affect
+from lyra_voice.mind.judgement.state import Judgement
+from lyra_voice.mind.notices.state import Notices
 from lyra_voice.skills.plan import Plan, Question, World
 
 NEVER = -math.inf

@@ -20,25 +20,15 @@ from typing import assert_never
 from lyra_voice.core import events
 from lyra_voice.core.clock import Moment
 from lyra_voice.core.commands import Command, Fault
-from lyra_voice.core.conversation import Standing
-from lyra_voice.core.edits import Edits
 from lyra_voice.core.meaning import Act, Naming
-from lyra_voice.core.notices import NoticeEvent
+from lyra_voice.core.messaging.notices import NoticeEvent
 from lyra_voice.core.stages import Entering, Stage
-from lyra_voice.mind import (
-    acting,
-    closure,
-    context,
-    conversation,
-    floor,
-    leaps,
-    listening,
-    reflection,
-    rewording,
-    ringing,
-    turn,
-)
-from lyra_voice.mind.communication import announcer
+from lyra_voice.core.stored.conversation import Standing
+from lyra_voice.core.stored.edits import Edits
+from lyra_voice.mind import acting, clock_leaps, closure, floor, listening, ringing, turn
+from lyra_voice.mind.dialogue import context, conversation, rewording
+from lyra_voice.mind.judgement import reflection
+from lyra_voice.mind.notices import announcer
 from lyra_voice.mind.state import Medium, Purpose, State
 from lyra_voice.skills.plan import Plan, failing, saying
 
@@ -176,6 +166,6 @@ def _pass_time(state: State, now: Moment) -> Iterator[Command]:
         # What counts is when the person began, not how long recognition takes on this machine.
         state.attentive_until += passed
         state.summoned_until += passed
-    yield from leaps.watch(state)
+    yield from clock_leaps.watch(state)
     yield from conversation.pass_time(state)
     yield from ringing.tick(state)

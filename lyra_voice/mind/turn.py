@@ -5,15 +5,16 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from lyra_voice.core.commands import Command, Prepare, Tone
-from lyra_voice.core.conversation import Standing
 from lyra_voice.core.meaning import Form, Request
 from lyra_voice.core.reports import Action, Decided
 from lyra_voice.core.stages import Entering, Stage
-from lyra_voice.language.data import english
-from lyra_voice.mind import acting, attention, deliberation, feedback, floor, reflection, responses
-from lyra_voice.mind.deliberation import Choice, choose, deliberate
-from lyra_voice.mind.dialogue import Proposal
-from lyra_voice.mind.judgement import STOPS, Beliefs, Episode, Situation
+from lyra_voice.core.stored.conversation import Standing
+from lyra_voice.locale.data import english
+from lyra_voice.mind import acting, floor
+from lyra_voice.mind.dialogue.policy import Proposal
+from lyra_voice.mind.judgement import addressee, deliberation, feedback, reflection, responses
+from lyra_voice.mind.judgement.deliberation import Choice, choose, deliberate
+from lyra_voice.mind.judgement.state import STOPS, Beliefs, Episode, Situation
 from lyra_voice.mind.state import NEVER, SUMMONS_SECONDS, State
 from lyra_voice.skills.plan import Plan
 
@@ -29,8 +30,8 @@ def speculate(state: State, request: Request) -> Iterator[Command]:
     """A partial transcript may hold or release the floor and prepare a reply. It never acts."""
     choice = deliberate(state, request)
     if choice.action is Action.WAIT and not _is_still_to_come(choice):
-        if state.reply and not attention.may_become_a_request(request):
-            attention.note_overheard(state, request)
+        if state.reply and not addressee.may_become_a_request(request):
+            addressee.note_overheard(state, request)
             yield from floor.resume(state)
         return
     yield from floor.pause(state)
@@ -49,7 +50,7 @@ def nothing_heard(state: State) -> Iterator[Command]:
 
 def echo_heard(state: State, final: bool) -> Iterator[Command]:
     """Giving way to its own voice again and again would make Lyra stammer."""
-    attention.grow_wary(state)
+    addressee.grow_wary(state)
     yield from nothing_heard(state) if final else floor.resume(state)
 
 
@@ -95,8 +96,8 @@ def _overhear(state: State, request: Request, choice: Choice, episode: Episode) 
     if _is_still_to_come(choice) and choice.beliefs.meant > 0.5:
         state.summoned_until = state.now.elapsed + SUMMONS_SECONDS
     else:
-        attention.note_overheard(state, request)
-        attention.note_company(state, request)
+        addressee.note_overheard(state, request)
+        addressee.note_company(state, request)
     if request.form is not Form.BACKCHANNEL or not state.judgement.ignored:
         state.judgement = replace(state.judgement, ignored=replace(episode, request=request))
 
@@ -141,7 +142,7 @@ def _commit(state: State, choice: Choice, episode: Episode) -> None:
     if episode.request.intent in (*STOPS, "control.continue") or plan.tone is Tone.CHIME:
         return
     unnamed = episode.beliefs.situation is Situation.FOLLOW_UP
-    run = judgement.run + 1 if unnamed and attention.is_open_ended(episode.request) else 0
+    run = judgement.run + 1 if unnamed and addressee.is_open_ended(episode.request) else 0
     state.judgement = replace(judgement, acted=episode, ignored=None, run=run)
 
 

@@ -4,13 +4,11 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import Any
 
-from lyra_voice.adapters.database import Database
 from lyra_voice.adapters.region import local_region
+from lyra_voice.adapters.store.database import Database
+from lyra_voice.config import Config
 from lyra_voice.core import commands, events, reports
 from lyra_voice.core.clock import Moment
-from lyra_voice.core.config import Config
-from lyra_voice.core.conversation import Summary
-from lyra_voice.core.erasure import Erasure
 from lyra_voice.core.errors import LyraError
 from lyra_voice.core.faults import (
     ActionExecutionError,
@@ -20,19 +18,21 @@ from lyra_voice.core.faults import (
 )
 from lyra_voice.core.mailbox import Mailbox, Priority
 from lyra_voice.core.meaning import Naming, Request
-from lyra_voice.core.notices import Reconfigured
-from lyra_voice.core.records import HOUSEHOLD
-from lyra_voice.core.vocabulary import plain_words
+from lyra_voice.core.messaging.notices import Reconfigured
+from lyra_voice.core.stored.conversation import Summary
+from lyra_voice.core.stored.erasure import Erasure
+from lyra_voice.core.stored.records import HOUSEHOLD
 from lyra_voice.language.naming import sound_of
 from lyra_voice.mind.state import Medium, State
 from lyra_voice.mind.step import step
-from lyra_voice.runtime import forgetting
-from lyra_voice.runtime.faculties import Faculties
-from lyra_voice.runtime.journal import Journal
-from lyra_voice.runtime.keeper import Keeper
 from lyra_voice.runtime.phrasebook import Phrasebook
-from lyra_voice.runtime.retention import Retention
+from lyra_voice.runtime.skill_registry import Faculties
+from lyra_voice.runtime.storage import forgetting
+from lyra_voice.runtime.storage.journal import Journal
+from lyra_voice.runtime.storage.recovery import Keeper
+from lyra_voice.runtime.storage.retention import Retention
 from lyra_voice.speaking.speaker import Progress, Speaker
+from lyra_voice.text.vocabulary import plain_words
 
 Publish = Callable[[dict[str, Any]], None]
 Step = Callable[[State, events.Event], tuple[State, list[commands.Command]]]

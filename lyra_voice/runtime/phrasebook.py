@@ -4,18 +4,18 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
-from lyra_voice.core import phrasings
 from lyra_voice.core.errors import LyraError
 from lyra_voice.core.meaning import Form, Naming, Request
-from lyra_voice.core.vocabulary import key_words, plain_words
-from lyra_voice.language.data import english
+from lyra_voice.core.stored import phrasings
 from lyra_voice.language.familiar import is_familiar
 from lyra_voice.language.understanding import Understander
 from lyra_voice.learning import checkpoint
 from lyra_voice.learning.model import Model
+from lyra_voice.locale.data import english
 from lyra_voice.mind.state import State
 from lyra_voice.skills import memory
 from lyra_voice.skills.plan import Wanted
+from lyra_voice.text.vocabulary import key_words, plain_words
 
 _OPENING, _JOINT, _ANSWER = (
     re.compile(english()["teaching"][name], re.IGNORECASE)

@@ -6,14 +6,14 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 from functools import partial
 
-from lyra_voice.core.cues import has_cue
 from lyra_voice.core.meaning import Act, Request, When
-from lyra_voice.core.timers import Kind, Timer
-from lyra_voice.core.vocabulary import plain_words, vocabulary
+from lyra_voice.core.stored.timers import Kind, Timer
 from lyra_voice.skills import schedule
 from lyra_voice.skills.choosing import matching, occasion, rings_on
 from lyra_voice.skills.keeping import read_out
 from lyra_voice.skills.plan import Plan, Wanted, World, asking, own_sentence, refusing, saying
+from lyra_voice.text.cues import has_cue
+from lyra_voice.text.vocabulary import plain_words, vocabulary
 
 MOST = {Kind.ALARM: 50, Kind.REMINDER: 200}
 LONGEST = 300

@@ -3,11 +3,11 @@
 from dataclasses import replace
 
 from lyra_voice.core.calls import Call, Outcome
-from lyra_voice.core.cues import LONGEST_REQUEST, has_cue
 from lyra_voice.core.meaning import Naming, Request
-from lyra_voice.core.vocabulary import vocabulary
 from lyra_voice.skills.memory import or_else
 from lyra_voice.skills.plan import Plan, Wanted, World, asking, refusing, saying
+from lyra_voice.text.cues import LONGEST_REQUEST, has_cue
+from lyra_voice.text.vocabulary import vocabulary
 
 _FAILURES = (
     "unreachable",

@@ -6,10 +6,8 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 
 from lyra_voice.core.clock import local_time
-from lyra_voice.core.cues import has_cue
 from lyra_voice.core.meaning import Act, Request, When
-from lyra_voice.core.timers import Kind, Timer
-from lyra_voice.core.vocabulary import key_words, plain_words, vocabulary
+from lyra_voice.core.stored.timers import Kind, Timer
 from lyra_voice.skills.plan import (
     Plan,
     Question,
@@ -21,6 +19,8 @@ from lyra_voice.skills.plan import (
     saying,
 )
 from lyra_voice.skills.schedule import day_of
+from lyra_voice.text.cues import has_cue
+from lyra_voice.text.vocabulary import key_words, plain_words, vocabulary
 
 CHOSEN = "chosen"
 """The slot that holds the ids of those that the person picked."""

@@ -9,9 +9,9 @@ from itertools import count
 from lyra_voice.core.calls import Call, Outcome
 from lyra_voice.core.clock import local_time
 from lyra_voice.core.meaning import Act, Request
-from lyra_voice.core.vocabulary import vocabulary
 from lyra_voice.skills import schedule
 from lyra_voice.skills.plan import Plan, World, refusing, saying
+from lyra_voice.text.vocabulary import vocabulary
 
 _HERE = re.compile(vocabulary("days")["here"], re.IGNORECASE)
 _FURTHEST = 100 * 365 * 86400

@@ -2,15 +2,15 @@
 
 from dataclasses import replace
 
-from lyra_voice.core.conversation import Exchange
-from lyra_voice.core.cues import has_cue
-from lyra_voice.core.edits import Edits
 from lyra_voice.core.meaning import Act, Request
-from lyra_voice.core.timers import Kind
-from lyra_voice.core.vocabulary import plain_words, singular, vocabulary
+from lyra_voice.core.stored.conversation import Exchange
+from lyra_voice.core.stored.edits import Edits
+from lyra_voice.core.stored.timers import Kind
 from lyra_voice.skills import lists, notes, skipping, timers
 from lyra_voice.skills.choosing import NOUNS, describe, matching, removing, with_one
 from lyra_voice.skills.plan import Plan, World, refusing, saying
+from lyra_voice.text.cues import has_cue
+from lyra_voice.text.vocabulary import plain_words, singular, vocabulary
 
 _WORDS = vocabulary("dialogue")
 HELP_TOPICS: dict[str, str] = {

@@ -4,12 +4,12 @@ from dataclasses import replace
 from datetime import date, timedelta
 
 from lyra_voice.core.clock import local_time
-from lyra_voice.core.conversation import Summary, Topic
-from lyra_voice.core.erasure import Erasure
 from lyra_voice.core.meaning import Act, Request
-from lyra_voice.core.vocabulary import plain_words, said_back, vocabulary
+from lyra_voice.core.stored.conversation import Summary, Topic
+from lyra_voice.core.stored.erasure import Erasure
 from lyra_voice.skills import control
 from lyra_voice.skills.plan import Plan, World, saying
+from lyra_voice.text.vocabulary import plain_words, said_back, vocabulary
 
 _MOST_TOPICS = 6
 _WORDS = vocabulary("dialogue")

@@ -9,10 +9,10 @@ from datetime import date, timedelta
 from typing import Any
 
 from lyra_voice.core.meaning import Act, Request, When
-from lyra_voice.core.vocabulary import plain_words, vocabulary
 from lyra_voice.skills import schedule
 from lyra_voice.skills.memory import or_else
 from lyra_voice.skills.plan import Plan, Wanted, World, asking, refusing, saying
+from lyra_voice.text.vocabulary import plain_words, vocabulary
 
 _WORDS = vocabulary("days")
 _YEARS_SEARCHED = 9  # from one leap day to the next can be eight

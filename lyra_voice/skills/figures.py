@@ -3,7 +3,7 @@
 from decimal import ROUND_HALF_UP, Decimal
 from fractions import Fraction
 
-from lyra_voice.core.vocabulary import vocabulary
+from lyra_voice.text.vocabulary import vocabulary
 
 _WORDS = vocabulary("numbers")
 _POWERS_IN_FULL = range(-6, 15)

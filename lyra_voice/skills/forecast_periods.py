@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from datetime import date, datetime, time, timedelta
 
 from lyra_voice.core.meaning import Request, When
-from lyra_voice.core.vocabulary import plain_words, vocabulary
+from lyra_voice.text.vocabulary import plain_words, vocabulary
 
 _WORDS = vocabulary("weather")
 _HOURS_FROM_A_TIME = 2  # a shower soon after it matters too

@@ -4,9 +4,9 @@ from dataclasses import replace
 from functools import partial
 
 from lyra_voice.core.calls import Call, Outcome
-from lyra_voice.core.cues import LONGEST_REQUEST, has_cue
 from lyra_voice.core.meaning import Act, Request
 from lyra_voice.skills.plan import Plan, Question, Wanted, World, asking, refusing
+from lyra_voice.text.cues import LONGEST_REQUEST, has_cue
 
 _NEVER_CARRIED_OUT = (
     "unreachable",

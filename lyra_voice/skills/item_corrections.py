@@ -6,9 +6,9 @@ from dataclasses import replace
 from difflib import SequenceMatcher
 
 from lyra_voice.core.meaning import Act, Request
-from lyra_voice.core.vocabulary import key_words, vocabulary
 from lyra_voice.skills.items import counted, is_a_thing, items_in, matching, thing_of
 from lyra_voice.skills.plan import Plan, choice
+from lyra_voice.text.vocabulary import key_words, vocabulary
 
 _UNPLACED = "unplaced"
 """The slot that holds a thing that replaces one of the items, until the person says which."""

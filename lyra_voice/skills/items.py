@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from difflib import SequenceMatcher
 
 from lyra_voice.core.meaning import Request
-from lyra_voice.core.vocabulary import key_words, plain_words, singular, vocabulary
+from lyra_voice.text.vocabulary import key_words, plain_words, singular, vocabulary
 
 _SPELT_ALIKE = 0.87  # "yogurt" and "yoghurt", but not "butter" and "batter"
 _WORDS = vocabulary("lists")

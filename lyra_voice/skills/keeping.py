@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import TypeVar
 
 from lyra_voice.core.meaning import Act, Request
-from lyra_voice.core.records import Record
+from lyra_voice.core.stored.records import Record
 from lyra_voice.skills.plan import Plan, Question, Wanted, World
 
 _Entry = TypeVar("_Entry")

@@ -2,11 +2,11 @@
 
 from lyra_voice.core.clock import Moment
 from lyra_voice.core.meaning import Act, Request
-from lyra_voice.core.records import Record
-from lyra_voice.core.vocabulary import vocabulary
+from lyra_voice.core.stored.records import Record
 from lyra_voice.skills import schedule
 from lyra_voice.skills.choosing import occasion_at
 from lyra_voice.skills.plan import Plan, World
+from lyra_voice.text.vocabulary import vocabulary
 
 MUTE = "mute"
 _A_WHILE = 1800  # seconds

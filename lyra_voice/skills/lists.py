@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from lyra_voice.core.meaning import Act, Request
-from lyra_voice.core.records import Record
-from lyra_voice.core.vocabulary import key_words, plain_words, singular, vocabulary
+from lyra_voice.core.stored.records import Record
 from lyra_voice.skills.item_corrections import corrected, which_item
 from lyra_voice.skills.items import (
     amount_of,
@@ -17,6 +16,7 @@ from lyra_voice.skills.items import (
 )
 from lyra_voice.skills.keeping import read_out
 from lyra_voice.skills.plan import Plan, Wanted, World, asking, choice, is_a_guess, refusing, saying
+from lyra_voice.text.vocabulary import key_words, plain_words, singular, vocabulary
 
 MOST_LISTS = 20
 MOST_ITEMS = 200

@@ -7,9 +7,9 @@ import re
 from fractions import Fraction
 
 from lyra_voice.core.meaning import Request
-from lyra_voice.core.vocabulary import vocabulary
 from lyra_voice.skills.figures import figure
 from lyra_voice.skills.plan import Plan, World, refusing, saying
+from lyra_voice.text.vocabulary import vocabulary
 
 LONGEST = 200
 MOST_DIGITS = 300

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from lyra_voice.core.vocabulary import plain_words, singular, vocabulary
+from lyra_voice.text.vocabulary import plain_words, singular, vocabulary
 
 _WORDS = vocabulary("units")
 _UNITS: Mapping[str, Mapping[str, Any]] = _WORDS["units"]

@@ -7,10 +7,10 @@ from typing import Any
 
 from lyra_voice.core.calls import Call, Outcome
 from lyra_voice.core.meaning import Act, Request
-from lyra_voice.core.records import Record
-from lyra_voice.core.vocabulary import key_words, plain_words, said_back, vocabulary
+from lyra_voice.core.stored.records import Record
 from lyra_voice.skills.keeping import just_mentioned, newest_first, next_key, read_out
 from lyra_voice.skills.plan import Plan, Wanted, World, asking, refusing, saying
+from lyra_voice.text.vocabulary import key_words, plain_words, said_back, vocabulary
 
 MOST = 10_000
 LONGEST = 300

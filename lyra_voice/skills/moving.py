@@ -4,13 +4,13 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 from functools import partial
 
-from lyra_voice.core.cues import has_cue
 from lyra_voice.core.meaning import Act, Request, When
-from lyra_voice.core.timers import Kind, Timer
-from lyra_voice.core.vocabulary import plain_words
+from lyra_voice.core.stored.timers import Kind, Timer
 from lyra_voice.skills import alarms, choosing, periods, schedule
 from lyra_voice.skills.choosing import matching, occasion, rings_on, with_one
 from lyra_voice.skills.plan import Plan, Wanted, World, asking, refusing, saying
+from lyra_voice.text.cues import has_cue
+from lyra_voice.text.vocabulary import plain_words
 
 
 def change(kind: Kind, request: Request, world: World) -> Plan:

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from lyra_voice.core.meaning import Act, Request
-from lyra_voice.core.records import Record
-from lyra_voice.core.vocabulary import key_words, plain_words, vocabulary
+from lyra_voice.core.stored.records import Record
 from lyra_voice.skills.keeping import just_mentioned, newest_first, next_key, read_out
 from lyra_voice.skills.plan import Plan, Wanted, World, asking, is_a_guess, refusing, saying
+from lyra_voice.text.vocabulary import key_words, plain_words, vocabulary
 
 MOST = 200
 LONGEST = 1000

@@ -7,15 +7,15 @@ there are, and what it reads out stays out of the conversation's history.
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from lyra_voice.core import dyads
-from lyra_voice.core.dyads import Dyad
 from lyra_voice.core.meaning import Act, Request
-from lyra_voice.core.messages import ANONYMOUS
-from lyra_voice.core.notices import NOTICE_KIND, QUIET_KIND, Fate, words_of
-from lyra_voice.core.records import Record
-from lyra_voice.core.vocabulary import singular
+from lyra_voice.core.messaging import dyads
+from lyra_voice.core.messaging.dyads import Dyad
+from lyra_voice.core.messaging.messages import ANONYMOUS
+from lyra_voice.core.messaging.notices import NOTICE_KIND, QUIET_KIND, Fate, words_of
+from lyra_voice.core.stored.records import Record
 from lyra_voice.skills import alarms, schedule
 from lyra_voice.skills.plan import Plan, Wanted, World, asking, refusing
+from lyra_voice.text.vocabulary import singular
 
 _QUIET_SECONDS, _LONGEST_QUIET = 3600, 14 * 86_400
 _NOT_NOW_SECONDS = 600

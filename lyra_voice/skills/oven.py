@@ -1,8 +1,8 @@
 """Gas marks, as recipes round them."""
 
 from lyra_voice.core.meaning import Request
-from lyra_voice.core.vocabulary import vocabulary
 from lyra_voice.skills.plan import Plan, World, refusing, saying
+from lyra_voice.text.vocabulary import vocabulary
 
 # From mark 1.
 _SCALES = {

@@ -3,13 +3,13 @@
 from dataclasses import dataclass, replace
 from datetime import date, datetime, time, timedelta
 
-from lyra_voice.core.cues import has_cue
 from lyra_voice.core.meaning import Request, When
-from lyra_voice.core.timers import Kind, Timer
-from lyra_voice.core.vocabulary import vocabulary
+from lyra_voice.core.stored.timers import Kind, Timer
 from lyra_voice.skills import schedule
 from lyra_voice.skills.choosing import rings_on
 from lyra_voice.skills.plan import World
+from lyra_voice.text.cues import has_cue
+from lyra_voice.text.vocabulary import vocabulary
 
 LONGEST = timedelta(days=366)
 _DAY, _WEEK = timedelta(days=1), timedelta(days=7)

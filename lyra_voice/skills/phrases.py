@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
-from lyra_voice.core import phrasings
 from lyra_voice.core.meaning import Request
-from lyra_voice.core.phrasings import Phrasing
+from lyra_voice.core.stored import phrasings
+from lyra_voice.core.stored.phrasings import Phrasing
 from lyra_voice.skills.plan import Plan, Wanted, World, asking, refusing, saying
 
 

@@ -4,17 +4,17 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 
+from lyra_voice.config import Config
 from lyra_voice.core.calls import Call, Outcome
 from lyra_voice.core.clock import Moment
 from lyra_voice.core.commands import Tone
-from lyra_voice.core.config import Config
-from lyra_voice.core.conversation import Exchange, Summary
-from lyra_voice.core.edits import Edits
-from lyra_voice.core.erasure import Erasure
 from lyra_voice.core.faults import DialogueError
 from lyra_voice.core.meaning import Act, Request
-from lyra_voice.core.records import HOUSEHOLD, Record
-from lyra_voice.core.timers import Kind, Timer
+from lyra_voice.core.stored.conversation import Exchange, Summary
+from lyra_voice.core.stored.edits import Edits
+from lyra_voice.core.stored.erasure import Erasure
+from lyra_voice.core.stored.records import HOUSEHOLD, Record
+from lyra_voice.core.stored.timers import Kind, Timer
 
 ABOUT_THE_TALK = ("control.", "answer.", "feedback.", "chat.thanks", "chat.goodbye")
 """The intents that never become the topic."""

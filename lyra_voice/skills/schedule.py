@@ -4,8 +4,8 @@ from dataclasses import replace
 from datetime import date, datetime, time, timedelta
 
 from lyra_voice.core.meaning import Request, When
-from lyra_voice.core.vocabulary import vocabulary
 from lyra_voice.skills.plan import Plan, refusing
+from lyra_voice.text.vocabulary import vocabulary
 
 _NAP = timedelta(hours=3)
 SMALL_HOURS = 4

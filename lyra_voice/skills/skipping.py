@@ -4,13 +4,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
-from lyra_voice.core.cues import has_cue
 from lyra_voice.core.meaning import Act, Request
-from lyra_voice.core.timers import Kind, Timer
+from lyra_voice.core.stored.timers import Kind, Timer
 from lyra_voice.skills import alarms, choosing, periods
 from lyra_voice.skills.choosing import CHOSEN, describe, matching, occasion_at, rings_on
 from lyra_voice.skills.periods import Period, period_of
 from lyra_voice.skills.plan import Plan, Wanted, World, asking, choice, refusing, saying, together
+from lyra_voice.text.cues import has_cue
 
 _ONCE, _ALWAYS = "once", "always"
 _HOW_LONG = "how_long"

@@ -3,10 +3,8 @@
 import math
 from dataclasses import replace
 
-from lyra_voice.core.cues import has_cue
 from lyra_voice.core.meaning import Act, Request
-from lyra_voice.core.timers import Kind, Timer
-from lyra_voice.core.vocabulary import plain_words, vocabulary
+from lyra_voice.core.stored.timers import Kind, Timer
 from lyra_voice.skills import alarms, choosing, moving, schedule, skipping
 from lyra_voice.skills.choosing import (
     CHOSEN,
@@ -28,6 +26,8 @@ from lyra_voice.skills.plan import (
     saying,
     together,
 )
+from lyra_voice.text.cues import has_cue
+from lyra_voice.text.vocabulary import plain_words, vocabulary
 
 LONGEST = 48 * 3600
 MOST = 20

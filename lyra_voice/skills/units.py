@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 
 from lyra_voice.core.calls import Call, Outcome
 from lyra_voice.core.meaning import Act, Request
-from lyra_voice.core.vocabulary import key_words, vocabulary
 from lyra_voice.skills.figures import about, figure
 from lyra_voice.skills.measures import IMPERIAL, US, Unit, is_blank, is_money, terms_in
 from lyra_voice.skills.plan import Plan, World, refusing, saying
+from lyra_voice.text.vocabulary import key_words, vocabulary
 
 LARGEST = 1e15
 _WORDS = vocabulary("units")

@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass, replace
 
 from lyra_voice.core.meaning import Request
-from lyra_voice.core.records import Record
-from lyra_voice.core.vocabulary import vocabulary
+from lyra_voice.core.stored.records import Record
 from lyra_voice.skills.plan import Plan, World, saying
+from lyra_voice.text.vocabulary import vocabulary
 
 _PERCENT = re.compile(vocabulary("numbers")["percent"])
 

@@ -7,9 +7,9 @@ from statistics import median_high
 from lyra_voice.core.calls import Call, Outcome
 from lyra_voice.core.forecast import Conditions, Forecast
 from lyra_voice.core.meaning import Act, Request
-from lyra_voice.core.vocabulary import vocabulary
 from lyra_voice.skills.forecast_periods import Period, periods
 from lyra_voice.skills.plan import Plan, World, refusing
+from lyra_voice.text.vocabulary import vocabulary
 
 _WORDS = vocabulary("weather")
 _SKY_OF_CODE = {code: sky for sky, codes in _WORDS["skies"].items() for code in codes}

@@ -19,7 +19,7 @@ from lyra_voice.core.commands import (
     Speech,
 )
 from lyra_voice.core.events import ReplyEnded
-from lyra_voice.core.notices import Played
+from lyra_voice.core.messaging.notices import Played
 from lyra_voice.core.reports import Saying
 from lyra_voice.core.tally import Tally
 from lyra_voice.speaking.clip import Clip, Order

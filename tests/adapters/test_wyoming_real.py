@@ -4,11 +4,11 @@ wyoming-faster-whisper and wyoming-piper."""
 import pytest
 import soxr
 
+from lab.processes import PATIENCE
+from lab.servers import free_port, installed, running
 from lyra_voice.adapters.models import ensure_recogniser, ensure_voice
 from lyra_voice.adapters.wyoming import RemoteRecogniser, RemoteVoice, WyomingError
 from lyra_voice.core.sound import RATE
-from tests.support.processes import PATIENCE
-from tests.support.servers import free_port, installed, running
 
 
 def test_real_whisper_hears_what_real_piper_says(tmp_path, monkeypatch):

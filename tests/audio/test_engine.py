@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 import soxr
 
+from lab.voices import frames, silence, spoken
 from lyra_voice.audio.engine import Engine
 from lyra_voice.audio.link import Link
 from lyra_voice.audio.mixer import Mixer
@@ -14,7 +15,6 @@ from lyra_voice.audio.played import PlayedRing
 from lyra_voice.audio.reflex import Reflex
 from lyra_voice.audio.resample import FrameResampler
 from lyra_voice.core.sound import FRAME, RATE, Frame, level_db, to_pcm
-from tests.support.voices import frames, silence, spoken
 
 
 def steady(count, level=0.5):

@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from tests.support.processes import PATIENCE
+from lab.processes import PATIENCE
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="rtkit is Linux only")
 

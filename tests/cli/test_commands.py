@@ -9,10 +9,10 @@ import pytest
 import soundfile
 import soxr
 
+from lab.processes import lyra, refusal
+from lab.voices import silence, spoken, transcript
 from lyra_voice.adapters.models import ensure_voice
-from lyra_voice.core.paths import models_dir
-from tests.support.processes import lyra, refusal
-from tests.support.voices import silence, spoken, transcript
+from lyra_voice.files.paths import models_dir
 
 
 def test_help_and_status_load_no_heavy_library():

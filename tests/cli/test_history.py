@@ -12,7 +12,7 @@ from typer.testing import CliRunner
 
 from lyra_voice import LyraError
 from lyra_voice.cli.app import app
-from lyra_voice.core.erasure import Erasure
+from lyra_voice.core.stored.erasure import Erasure
 from tests.support.household import holds, household
 
 SECRET = "swordfish"

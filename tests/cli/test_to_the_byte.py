@@ -13,7 +13,8 @@ import pytest
 
 from lyra_voice import load_config, replay
 from lyra_voice.learning import checkpoint
-from lyra_voice.runtime import forgetting, studying
+from lyra_voice.runtime.learning import studying
+from lyra_voice.runtime.storage import forgetting
 from tests.support.household import household
 
 DAY = 86_400

@@ -2,9 +2,9 @@ import json
 
 import pytest
 
-from bench.session import Session
-from tests.support.processes import lyra, refusal
-from tests.support.voices import spoken
+from lab.processes import lyra, refusal
+from lab.session import Session
+from lab.voices import spoken
 
 OPEN = ["attention.mode=open"]
 

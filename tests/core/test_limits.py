@@ -10,9 +10,9 @@ import tracemalloc
 
 import pytest
 
+from lab.processes import PATIENCE
 from lyra_voice import LyraError
-from lyra_voice.runtime.scenario import read_scenario
-from tests.support.processes import PATIENCE
+from lyra_voice.runtime.headless.scenario import read_scenario
 
 READ = """
 import pathlib, sys

@@ -10,12 +10,12 @@ from pathlib import Path
 
 import pytest
 
+from lab.processes import LYRA, PATIENCE
 from lyra_voice import Config, load_config
-from lyra_voice.core.config_file import KEYS
-from lyra_voice.runtime.scenario import read_scenario
+from lyra_voice.config.loading import KEYS
+from lyra_voice.runtime.headless.scenario import read_scenario
 from lyra_voice.skills import BY_INTENT
 from tests.docs.manual import PAGES, ROOT, Page, page
-from tests.support.processes import LYRA, PATIENCE
 
 SURFACE = json.loads((ROOT / "tests" / "public_surface.json").read_text())
 _EVERYWHERE = {"--config", "--state-dir", "--set", "--help"}

@@ -1,14 +1,14 @@
 import numpy as np
 import pytest
 
+from lab.voices import STORY, frames, silence, spoken
 from lyra_voice import Config
 from lyra_voice.core.sound import RATE, Frame
 from lyra_voice.hearing.listener import Began, Listener, Words
 from lyra_voice.hearing.recogniser import Transcript
 from lyra_voice.hearing.schedule import Look, Schedule
 from lyra_voice.hearing.wake import WakeWord
-from lyra_voice.runtime.transcribe import Transcriber
-from tests.support.voices import STORY, frames, silence, spoken
+from lyra_voice.runtime.tools.transcribe import Transcriber
 
 
 @pytest.fixture(scope="module")

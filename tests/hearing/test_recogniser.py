@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
 
-from bench.room import generated_response
+from lab.room import generated_response
+from lab.voices import STORY, spoken
 from lyra_voice import Config, load_config
 from lyra_voice.hearing import recogniser, whisper
-from lyra_voice.runtime.profiles import profiled
-from lyra_voice.runtime.workers import RecognitionOptions
-from tests.support.voices import STORY, spoken
+from lyra_voice.runtime.daemon.profiles import profiled
+from lyra_voice.runtime.processes.model_workers import RecognitionOptions
 
 
 @pytest.fixture(scope="module")

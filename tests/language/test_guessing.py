@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 
 from lyra_voice.adapters.embedder import embedder
 from lyra_voice.core.meaning import Form, Naming, When
-from lyra_voice.language.data import english
-from lyra_voice.language.grammar import Grammar
+from lyra_voice.language.grammar.matching import Grammar
 from lyra_voice.language.understanding import Understander
+from lyra_voice.locale.data import english
 
 
 @pytest.fixture(scope="module")

@@ -3,7 +3,7 @@
 import pytest
 from pydantic import ValidationError
 
-from lyra_voice.core.config import Config
+from lyra_voice.config import Config
 from lyra_voice.core.meaning import Form, Naming, When
 from lyra_voice.language.understanding import Understander
 

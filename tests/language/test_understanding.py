@@ -3,8 +3,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lyra_voice.core.meaning import Naming
-from lyra_voice.language.data import english
 from lyra_voice.language.understanding import Understander
+from lyra_voice.locale.data import english
 
 understand = Understander("lyra").understand
 

@@ -4,7 +4,7 @@ import random
 import numpy as np
 import pytest
 
-from bench.learning import CharacterModel
+from bench.learning.loop import CharacterModel
 from lyra_voice import LyraError
 from lyra_voice.learning import checkpoint, passages, sass
 from lyra_voice.learning.control import Action

@@ -1,6 +1,6 @@
 import pytest
 
-from lyra_voice.runtime.turns import process_dialogue_turn
+from lyra_voice.runtime.api.dialogue_manager import process_dialogue_turn
 from tests.support.learning import learned, lyra
 
 TEA, TIMER = "tea ahoy", "set a timer for four minutes"

@@ -2,17 +2,17 @@ from types import SimpleNamespace
 
 import pytest
 
-from bench.session import Session
+from lab import processes
+from lab.session import Session
+from lab.voices import frames, silence, spoken
 from lyra_voice import Config
 from lyra_voice.language.familiar import is_familiar
 from lyra_voice.learning import phonemes
 from lyra_voice.learning.spelling import Speller
-from lyra_voice.runtime import servers
-from lyra_voice.runtime.respelling import Respelling
-from lyra_voice.runtime.transcribe import Transcriber
-from tests.support import processes
+from lyra_voice.runtime.daemon import wyoming_engines
+from lyra_voice.runtime.daemon.respelling import Respelling
+from lyra_voice.runtime.tools.transcribe import Transcriber
 from tests.support.learning import learned, lyra
-from tests.support.voices import frames, silence, spoken
 
 _EVERYDAY = "add and some mac to the list call at we need more radical set a timer for minutes"
 REQUEST = "Lyra, remind me to call Kwabena and Zsofia tomorrow."
@@ -81,9 +81,9 @@ def test_names_are_heard_from_when_they_are_learned_until_they_are_removed(tmp_p
 def test_a_wyoming_servers_transcript_is_repaired(tmp_path, monkeypatch):
     teach(tmp_path)
     server = SimpleNamespace(transcribe=lambda *_: "Lyra, call Quabena.")
-    monkeypatch.setattr(servers, "RemoteRecogniser", lambda _uri: server)
+    monkeypatch.setattr(wyoming_engines, "RemoteRecogniser", lambda _uri: server)
     locally = SimpleNamespace(respell=Respelling(tmp_path, "call".__eq__, "lyra"))
-    transcribe = servers.transcribing("", "", locally, print)
+    transcribe = wyoming_engines.transcribing("", "", locally, print)
     assert transcribe(silence(1), thorough=False).text == "Lyra, call Kwabena."
 
 

@@ -8,15 +8,15 @@ from pathlib import Path
 import pytest
 
 from lyra_voice import LyraError, load_config
-from lyra_voice.adapters.database import Database
+from lyra_voice.adapters.store.database import Database
 from lyra_voice.core.clock import RealClock, VirtualClock
-from lyra_voice.core.records import HOUSEHOLD
+from lyra_voice.core.stored.records import HOUSEHOLD
 from lyra_voice.learning import checkpoint
 from lyra_voice.learning.loop import Loop
 from lyra_voice.learning.passages import Passage
-from lyra_voice.runtime.silent import SilentLyra
-from lyra_voice.runtime.studying import catch_up
-from lyra_voice.runtime.tutor import Tutor
+from lyra_voice.runtime.headless.silent import SilentLyra
+from lyra_voice.runtime.learning.scheduler import Tutor
+from lyra_voice.runtime.learning.studying import catch_up
 from tests.support.learning import lyra, sentences, words_in
 
 SECRET = "Zanzibar"

@@ -5,16 +5,16 @@ from dataclasses import replace
 
 import pytest
 
+from lab.processes import PATIENCE
+from lyra_voice.config import Config
 from lyra_voice.core.calls import Call, ServiceError
-from lyra_voice.core.config import Config
-from lyra_voice.core.records import Record
-from lyra_voice.mind import amending
-from lyra_voice.runtime.calling import Caller
-from lyra_voice.runtime.faculties import Faculties
+from lyra_voice.core.stored.records import Record
+from lyra_voice.mind.dialogue import corrections
+from lyra_voice.runtime.service_calls import Caller
+from lyra_voice.runtime.skill_registry import Faculties
 from lyra_voice.skills import BY_INTENT
 from lyra_voice.skills.plan import saying
 from tests.support.household import household
-from tests.support.processes import PATIENCE
 
 ASK = "what is the date"  # its skill is replaced
 STILL_WORKS = ("what time is it", "9:00 AM")
@@ -48,7 +48,7 @@ def test_a_skill_that_fails_on_a_partial_transcript_says_nothing(home, skill):
 
 
 def test_a_policy_that_fails(home, monkeypatch):
-    monkeypatch.setattr(amending, "corrected", lambda *_: 1 / 0)
+    monkeypatch.setattr(corrections, "corrected", lambda *_: 1 / 0)
     home.ask("set a timer for five minutes")
     assert "so I've done nothing" in home.ask("no, I said six")
     assert type(home.conductor.fault).__name__ == "DialoguePolicyError"

@@ -7,12 +7,12 @@ from lyra_voice import load_config
 from lyra_voice.core import events
 from lyra_voice.core.clock import Moment
 from lyra_voice.core.commands import Cancel, Log, Pause, Prepare, Resume, Speak, Store
-from lyra_voice.core.messages import notice_message
-from lyra_voice.core.notices import NoticeArrived
+from lyra_voice.core.messaging.messages import notice_message
+from lyra_voice.core.messaging.notices import NoticeArrived
 from lyra_voice.core.reports import Report
-from lyra_voice.core.timers import Timer
+from lyra_voice.core.stored.timers import Timer
 from lyra_voice.language.understanding import Understander
-from lyra_voice.mind.reflection import stored_in
+from lyra_voice.mind.judgement.reflection import stored_in
 from lyra_voice.mind.state import State
 from lyra_voice.mind.step import step
 

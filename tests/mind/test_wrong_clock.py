@@ -7,7 +7,7 @@ from datetime import datetime
 import pytest
 
 from lyra_voice import load_config, replay
-from lyra_voice.adapters.database import Database
+from lyra_voice.adapters.store.database import Database
 from tests.support.household import holds, household
 
 HOUR, DAY = 3600, 86_400

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.processes import lyra
+from lab.processes import lyra
 from tests.support.scenarios import assert_says
 
 MANUAL = (Path(__file__).parents[2] / "docs" / "skills.md").read_text()

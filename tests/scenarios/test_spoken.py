@@ -4,12 +4,12 @@ import itertools
 
 import pytest
 
-from bench.session import Session
+from lab.processes import lyra
+from lab.session import Session
+from lab.voices import spoken
 from lyra_voice.adapters import control
 from tests.support.household import holds
-from tests.support.processes import lyra
 from tests.support.scenarios import EXPECTED, assert_says, lines_of
-from tests.support.voices import spoken
 
 # Those that leave a timer running come last. None is followed as far as its ring.
 SPOKEN = [

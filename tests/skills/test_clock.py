@@ -4,7 +4,7 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from lyra_voice.core.meaning import When
-from lyra_voice.core.vocabulary import vocabulary
+from lyra_voice.text.vocabulary import vocabulary
 from tests.support.everyday import answer, replies
 
 

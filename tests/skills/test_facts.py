@@ -2,7 +2,7 @@
 
 import pytest
 
-from lyra_voice.core.facts import outdated
+from lyra_voice.text.facts import outdated
 from tests.support.household import holds, household
 
 

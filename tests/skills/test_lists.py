@@ -1,6 +1,6 @@
 import pytest
 
-from lyra_voice.core.records import Record
+from lyra_voice.core.stored.records import Record
 from lyra_voice.skills import lists
 from tests.support.everyday import answer, planned, replies
 

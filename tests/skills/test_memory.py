@@ -2,9 +2,9 @@ from dataclasses import replace
 
 import pytest
 
-from lyra_voice.core.vocabulary import said_back
 from lyra_voice.skills import BY_INTENT, memory
 from lyra_voice.skills.plan import Plan
+from lyra_voice.text.vocabulary import said_back
 from tests.support.everyday import answer, planned, replies
 
 KEY = "the spare key is in the blue pot"

@@ -1,4 +1,4 @@
-from lyra_voice.core.records import Record
+from lyra_voice.core.stored.records import Record
 from tests.support.everyday import answer, planned, replies
 
 NOTES = [

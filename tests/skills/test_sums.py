@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lyra_voice.core.vocabulary import vocabulary
+from lyra_voice.text.vocabulary import vocabulary
 from tests.support.everyday import answer, replies
 
 TOO_BIG = "That number is too big or too small for me to work out."

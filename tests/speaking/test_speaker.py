@@ -1,18 +1,18 @@
 import numpy as np
 import pytest
 
+from lab.voices import STORY, transcript
 from lyra_voice.adapters.models import ensure_voice
 from lyra_voice.audio.link import Link
 from lyra_voice.audio.mixer import Mixer
 from lyra_voice.core.commands import Cancel, Pause, Prepare, Resume, Speak, Speech
 from lyra_voice.core.events import ReplyEnded
-from lyra_voice.core.notices import Played
+from lyra_voice.core.messaging.notices import Played
 from lyra_voice.core.reports import Saying
 from lyra_voice.core.sound import FRAME, RATE
 from lyra_voice.speaking.clip import Order
 from lyra_voice.speaking.speaker import Speaker
 from lyra_voice.speaking.synthesiser import Synthesiser
-from tests.support.voices import STORY, transcript
 
 FRUIT = "Take some apples and oranges, then wash the potatoes and the carrots."
 

@@ -5,11 +5,11 @@ from dataclasses import replace
 from datetime import datetime
 
 from lyra_voice import load_config
-from lyra_voice.adapters.database import Database
+from lyra_voice.adapters.store.database import Database
 from lyra_voice.core.clock import VirtualClock
 from lyra_voice.core.events import Heard, SpeechBegan
 from lyra_voice.core.meaning import Form, Naming, Request
-from lyra_voice.runtime.silent import SilentLyra
+from lyra_voice.runtime.headless.silent import SilentLyra
 
 MONDAY_MORNING = datetime.fromisoformat("2027-03-01T09:20:00+00:00")
 

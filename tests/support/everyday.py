@@ -6,9 +6,9 @@ from dataclasses import replace
 from datetime import datetime
 from threading import Event
 
+from lyra_voice.config import Config
 from lyra_voice.core.calls import Outcome
 from lyra_voice.core.clock import Moment
-from lyra_voice.core.config import Config
 from lyra_voice.core.meaning import Request
 from lyra_voice.language.wording import word
 from lyra_voice.mind.state import State

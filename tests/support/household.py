@@ -4,9 +4,9 @@ import contextlib
 from datetime import datetime
 
 from lyra_voice import load_config
-from lyra_voice.adapters.database import Database
+from lyra_voice.adapters.store.database import Database
 from lyra_voice.core.clock import Moment, local_time
-from lyra_voice.runtime.silent import SilentLyra
+from lyra_voice.runtime.headless.silent import SilentLyra
 
 
 class Household:

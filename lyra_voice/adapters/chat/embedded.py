@@ -11,7 +11,7 @@ from os import environ
 from threading import Lock
 
 from lyra_voice.adapters.chat import Message, OutOfTokens
-from lyra_voice.adapters.http import Deadline
+from lyra_voice.adapters.http.client import Deadline
 from lyra_voice.adapters.machine import QUIET_THREADS
 from lyra_voice.core.calls import ServiceError
 

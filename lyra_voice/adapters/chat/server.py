@@ -8,9 +8,16 @@ from collections.abc import Generator, Iterable, Iterator
 from urllib.parse import urlsplit
 
 from lyra_voice.adapters.chat import Message, OutOfTokens
-from lyra_voice.adapters.http import Deadline, Query, RejectedError, chunks, fetch_json, token_of
+from lyra_voice.adapters.http.client import (
+    Deadline,
+    Query,
+    RejectedError,
+    chunks,
+    fetch_json,
+    token_of,
+)
+from lyra_voice.config.services import Chat
 from lyra_voice.core.calls import ServiceError
-from lyra_voice.core.config.services import Chat
 
 _PATH = "/chat/completions"
 _SIZE = re.compile(r"(?<![\dx.])(\d+(?:\.\d+)?)([mb])(?![a-z])", re.IGNORECASE)

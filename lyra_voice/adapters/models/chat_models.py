@@ -4,8 +4,8 @@ from pathlib import Path
 
 from lyra_voice.adapters.models import manifest, store
 from lyra_voice.adapters.models.source import Source
-from lyra_voice.core import paths
 from lyra_voice.core.errors import LyraError
+from lyra_voice.files import paths
 
 
 def ensure_chat_model(size: str) -> Path:

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from lyra_voice.adapters.models import manifest, store
-from lyra_voice.core import paths
+from lyra_voice.files import paths
 
 EMBEDDER = "all-MiniLM-L6-v2"
 

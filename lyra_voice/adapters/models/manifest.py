@@ -4,7 +4,7 @@ import tomllib
 from typing import Literal
 
 from lyra_voice.adapters.models.source import RemoteFile, Source
-from lyra_voice.core import paths
+from lyra_voice.files import paths
 
 
 def pinned(family: Literal["whisper", "piper", "embedder", "smollm2"]) -> dict[str, Source]:

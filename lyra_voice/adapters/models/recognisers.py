@@ -5,8 +5,8 @@ from pathlib import Path
 
 from lyra_voice.adapters.models import manifest, names, store
 from lyra_voice.adapters.models.source import Source
-from lyra_voice.core import paths
 from lyra_voice.core.errors import LyraError
+from lyra_voice.files import paths
 
 _REPO_ID = re.compile(r"\w[\w.-]*/\w[\w.-]*", re.ASCII)
 _SHORT_NAME = re.compile(r"\w[\w.-]*", re.ASCII)

@@ -10,12 +10,12 @@ from lyra_voice.adapters.chat import Message, OutOfTokens
 from lyra_voice.adapters.chat.embedded import EmbeddedModel
 from lyra_voice.adapters.chat.sentences import sentences
 from lyra_voice.adapters.chat.server import ServerModel
-from lyra_voice.adapters.http import Deadline
+from lyra_voice.adapters.http.client import Deadline
+from lyra_voice.config import Config
 from lyra_voice.core.calls import Service, ServiceError
 from lyra_voice.core.clock import RealClock
-from lyra_voice.core.config import Config
-from lyra_voice.core.cues import has_cue
-from lyra_voice.core.vocabulary import plain_words, vocabulary
+from lyra_voice.text.cues import has_cue
+from lyra_voice.text.vocabulary import plain_words, vocabulary
 
 _WORDS = vocabulary("chat")
 _MOST_SENTENCES = 5

@@ -9,8 +9,8 @@ from pathlib import Path
 from threading import Event
 from typing import Any
 
+from lyra_voice.config import Config
 from lyra_voice.core.calls import Service, ServiceError
-from lyra_voice.core.config import Config
 
 _LYRAS_OWN = ("NOTIFY_SOCKET", "WATCHDOG_USEC", "WATCHDOG_PID")
 

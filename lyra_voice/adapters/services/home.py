@@ -7,10 +7,10 @@ from collections.abc import Mapping
 from threading import Event
 from typing import Any
 
-from lyra_voice.adapters.http import Deadline, Query, RejectedError, fetch_json, token_of
+from lyra_voice.adapters.http.client import Deadline, Query, RejectedError, fetch_json, token_of
+from lyra_voice.config import Config
 from lyra_voice.core.calls import Service, ServiceError
 from lyra_voice.core.clock import RealClock
-from lyra_voice.core.config import Config
 
 _PATH = "/api/conversation/process"
 _CONVERSATION_SECONDS = 300  # after which Home Assistant has forgotten it too

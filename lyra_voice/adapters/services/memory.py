@@ -14,16 +14,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lyra_voice.adapters.embedder import embedder
+from lyra_voice.config import Config
 from lyra_voice.core.calls import Service
-from lyra_voice.core.config import Config
-from lyra_voice.core.facts import asked_of, claim_of, outdated, pattern
-from lyra_voice.core.records import Record
-from lyra_voice.core.vocabulary import key_words, plain_words, stem, vocabulary
+from lyra_voice.core.stored.records import Record
+from lyra_voice.text.facts import asked_of, claim_of, outdated, pattern
+from lyra_voice.text.vocabulary import key_words, plain_words, stem, vocabulary
 
 _SHORT_LIST = 24
 _BLOCK = 256  # vectors at a time: no second copy of them all is ever held
 
-# Cosines, set by trial on the tuning household of bench/recall.py.
+# Cosines, set by trial on the tuning household of bench/language/recall.py.
 _WITH_ALL_WORDS = 0.3
 _WITH_MOST_WORDS = 0.55
 _NEAR = 0.45

@@ -9,9 +9,9 @@ from threading import Event
 from typing import Any
 from zoneinfo import ZoneInfo
 
+from lyra_voice.config import Config
 from lyra_voice.core.calls import Service
-from lyra_voice.core.config import Config
-from lyra_voice.core.vocabulary import plain_words, vocabulary
+from lyra_voice.text.vocabulary import plain_words, vocabulary
 
 _WORDS = vocabulary("places")
 _MOST_TOLD = 4

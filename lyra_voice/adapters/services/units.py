@@ -6,8 +6,8 @@ from typing import Any
 
 import pint
 
+from lyra_voice.config import Config
 from lyra_voice.core.calls import Service
-from lyra_voice.core.config import Config
 
 # pint's own year has 365.25 days, and its acre is the US survey's.
 _EVERYDAY_UNITS = (

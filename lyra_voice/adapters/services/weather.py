@@ -6,11 +6,11 @@ from threading import Event, Lock
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from lyra_voice.adapters.http import Deadline, Query, fetch_json
+from lyra_voice.adapters.http.client import Deadline, Query, fetch_json
+from lyra_voice.config import Config
+from lyra_voice.config.services import coordinates
 from lyra_voice.core.calls import Service, ServiceError
 from lyra_voice.core.clock import RealClock
-from lyra_voice.core.config import Config
-from lyra_voice.core.config.services import coordinates
 from lyra_voice.core.forecast import Conditions, Forecast
 
 _FRESH_SECONDS = 900  # how often Open-Meteo's current conditions change

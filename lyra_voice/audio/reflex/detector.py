@@ -6,7 +6,7 @@ and the echo of the last half second (reverberation beyond the filter). The weig
 nobody speaks, by multiplicative steps down the Itakura-Saito divergence. So where cancellation is
 poor, much is expected and only a loud voice stands out: caution needs no mode of its own.
 
-The constants are empirical, from the tuning rooms of `bench.detectors`.
+The constants are empirical, from the tuning rooms of `bench.audio.detectors`.
 """
 
 import numpy as np

@@ -4,8 +4,8 @@ from lyra_voice.adapters.control import Message
 from lyra_voice.core.errors import LyraError
 from lyra_voice.core.events import SpeechBegan
 from lyra_voice.learning.unlearning import remove_words
-from lyra_voice.runtime import remote
-from lyra_voice.runtime.daemon import Daemon
+from lyra_voice.runtime.daemon import remote
+from lyra_voice.runtime.daemon.loop import Daemon
 from lyra_voice.runtime.page import things
 from lyra_voice.runtime.page.recorder import Recorder
 

@@ -5,11 +5,11 @@ from dataclasses import replace
 from typing import Any
 
 from lyra_voice.learning import checkpoint
-from lyra_voice.mind.communication import inhibitions
-from lyra_voice.mind.communication.pressure import CommunicationInhibitionSystem
-from lyra_voice.mind.communication.state import Notice
+from lyra_voice.mind.notices import inhibitions
+from lyra_voice.mind.notices.pressure import CommunicationInhibitionSystem
+from lyra_voice.mind.notices.state import Notice
 from lyra_voice.mind.state import State
-from lyra_voice.runtime.daemon import Daemon
+from lyra_voice.runtime.daemon.loop import Daemon
 from lyra_voice.runtime.page import things
 from lyra_voice.runtime.page.recorder import Recorder, Turn
 

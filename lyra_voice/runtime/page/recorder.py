@@ -17,7 +17,7 @@ from lyra_voice.core import events
 from lyra_voice.core.commands import Command, Extend, Prepare, Speak
 from lyra_voice.core.reports import Action, Decided
 from lyra_voice.core.stages import Stage
-from lyra_voice.mind import reflection
+from lyra_voice.mind.judgement import reflection
 from lyra_voice.mind.state import Purpose, State
 from lyra_voice.mind.step import step
 from lyra_voice.runtime.conductor import Conductor

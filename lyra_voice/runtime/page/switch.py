@@ -10,10 +10,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from lyra_voice.core.errors import LyraError
-from lyra_voice.runtime.daemon import Daemon
+from lyra_voice.runtime.daemon.loop import Daemon
 
 if TYPE_CHECKING:
-    from lyra_voice.adapters.page_http import PageServer
+    from lyra_voice.adapters.http.page_routes import PageServer
     from lyra_voice.runtime.page.recorder import Recorder
 
 _LOOPBACK = "127.0.0.1"
@@ -60,7 +60,7 @@ class Switch:
         self._serving.close()
 
     def _start(self, address: str, port: int | None, token: str) -> str:
-        from lyra_voice.adapters.page_http import PageServer
+        from lyra_voice.adapters.http.page_routes import PageServer
         from lyra_voice.runtime.page import actions, news
         from lyra_voice.runtime.page.recorder import Recorder
 

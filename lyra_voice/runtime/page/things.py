@@ -7,12 +7,13 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from lyra_voice.core import dyads, phrasings
 from lyra_voice.core.commands import Store
-from lyra_voice.core.edits import Edits
-from lyra_voice.core.erasure import Erasure
 from lyra_voice.core.errors import LyraError
-from lyra_voice.core.timers import Kind, Timer
+from lyra_voice.core.messaging import dyads
+from lyra_voice.core.stored import phrasings
+from lyra_voice.core.stored.edits import Edits
+from lyra_voice.core.stored.erasure import Erasure
+from lyra_voice.core.stored.timers import Kind, Timer
 from lyra_voice.language.wording import timer_name
 from lyra_voice.learning import checkpoint
 from lyra_voice.mind.state import State

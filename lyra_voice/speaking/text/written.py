@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from lyra_voice.core.vocabulary import vocabulary
+from lyra_voice.text.vocabulary import vocabulary
 
 ENGLISH = vocabulary("pronunciation")
 WORDS = ENGLISH["words"]

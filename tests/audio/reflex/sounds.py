@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bench.room import Room, generated_response
+from lab.room import Room, generated_response
 from lyra_voice.audio.reflex import Reflex
 from lyra_voice.core.sound import FRAME, FRAMES_PER_SECOND, RATE
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from bench.room import Room, generated_response
+from lab.room import Room, generated_response
 from tests.audio.reflex.sounds import Loop, chimes, room, settled, silence, speech, word
 
 

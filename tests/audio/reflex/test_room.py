@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from bench.room import Room, generated_response
+from lab.room import Room, generated_response
 from lyra_voice.core.sound import RATE
 from tests.audio.reflex.sounds import noise
 

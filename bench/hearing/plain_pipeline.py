@@ -1,0 +1,62 @@
+"""The same packages, model and voice, wired in the usual way."""
+
+import time
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import webrtcvad
+from faster_whisper import WhisperModel
+from piper import PiperVoice
+
+from lab.session import framed
+from lyra_voice import Config
+from lyra_voice.adapters.models import ensure_recogniser, ensure_voice
+from lyra_voice.core.sound import FRAME_SECONDS, RATE, Samples, to_pcm
+from lyra_voice.runtime.processes.model_workers import default_threads
+
+AUDIBLE = 0.01
+
+
+@dataclass(frozen=True)
+class Wiring:
+    silence: float
+    options: dict[str, Any] = field(default_factory=dict)
+
+
+STOCK = Wiring(0.7)
+TUNED = Wiring(0.3, {"beam_size": 1, "temperature": 0, "without_timestamps": True})
+
+
+class PlainPipeline:
+    """It is told the language and given its reply for nothing, which both count in its favour."""
+
+    def __init__(self) -> None:
+        config = Config()
+        folder = str(ensure_recogniser(config.hearing.model))
+        self._whisper = WhisperModel(folder, compute_type="int8", cpu_threads=default_threads())
+        self._voice = PiperVoice.load(ensure_voice(config.speaking.voice))
+
+    def transcribe(self, sound: Samples, wiring: Wiring = STOCK) -> str:
+        segments, _ = self._whisper.transcribe(sound, language="en", **wiring.options)
+        return "".join(segment.text for segment in segments)
+
+    def turn(self, sound: Samples, ends: float, reply: str, wiring: Wiring) -> dict[str, float]:
+        """The seconds that each stage adds after `ends`, the end of the speech in `sound`."""
+        vad, start, last_voiced = webrtcvad.Vad(3), time.perf_counter(), 0.0
+        for count, frame in enumerate(framed(sound), 1):
+            now = count * FRAME_SECONDS
+            time.sleep(max(start + now - time.perf_counter(), 0))
+            last_voiced = now if vad.is_speech(to_pcm(frame), RATE) else last_voiced
+            if now > ends and now - last_voiced >= wiring.silence:  # it never cuts anyone off
+                break
+        ended = time.perf_counter()
+        self.transcribe(sound[: int(now * RATE)], wiring)
+        recognised = time.perf_counter()
+        chunk = next(iter(self._voice.synthesize(reply)))
+        lead = np.argmax(np.abs(chunk.audio_float_array) > AUDIBLE) / chunk.sample_rate
+        return {
+            "waiting": ended - start - ends,
+            "recognition": recognised - ended,
+            "speech": time.perf_counter() - recognised + lead,
+        }

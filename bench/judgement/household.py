@@ -1,0 +1,116 @@
+"""Simulated people who use Lyra, and tell it when it is wrong."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from random import Random
+from typing import NamedTuple
+
+import numpy as np
+
+from lab.mind import Mind
+from lyra_voice.core import events
+from lyra_voice.core.reports import Action, Directive
+
+COMPLAINS = 0.8  # how often a person bothers to give feedback
+_REQUESTS_A_DAY, _TALKS_A_DAY = 40, 80
+# How often the words are right, by the recogniser's confidence.
+RECOGNISERS: dict[str, Callable[[float], float]] = {
+    "too sure": lambda raw: raw**2,
+    "too modest": lambda raw: 1 - (1 - raw) ** 2,
+}
+_MISHEARD = {13: 30, 14: 40, 15: 50, 16: 60, 17: 70, 18: 80, 19: 90}
+
+
+class Day(NamedTuple):
+    intrusions: int
+    missed: int
+
+
+def live_a_day(mind: Mind, seed: int, requests: Sequence[str], remarks: Sequence[str]) -> Day:
+    """Requests without the name, among bursts of talk. The seed fixes all that is said unasked."""
+    random, intrusions, missed = Random(seed), 0, 0
+    happenings = [True] * _REQUESTS_A_DAY + [False] * _TALKS_A_DAY
+    random.shuffle(happenings)
+    for is_request in happenings:
+        count = 1 if is_request else random.randint(1, 3)
+        for text in random.sample(requests if is_request else remarks, count):
+            complains, thanks = random.random() < COMPLAINS, random.random() < 0.15
+            responded = mind.responds(text, random.uniform(0.7, 0.95))
+            mind.wait(1)
+            if is_request and not responded:
+                missed += 1
+                if complains:
+                    mind.hear(f"Lyra, {text}")
+            elif responded and not is_request:
+                intrusions += 1
+                if complains:
+                    mind.hear("I wasn't talking to you")
+            elif responded and thanks:
+                mind.hear("thank you")
+            mind.wait(1)
+        mind.wait(random.expovariate(1 / 400))
+        if random.random() < 0.03:
+            mind.on(events.Startled())
+            mind.wait(random.uniform(0, 60))
+    mind.wait(10 * 3600)
+    return Day(intrusions, missed)
+
+
+def live_a_week(mind: Mind, seed: int, *sentences: Sequence[str]) -> list[Day]:
+    """The last day has the first one's sentences, so that the two compare. No words are learned."""
+    return [live_a_day(mind, 100 * seed + day % 6, *sentences) for day in range(7)]
+
+
+@dataclass
+class Hearings:
+    raw: list[float] = field(default_factory=list)
+    calibrated: list[float] = field(default_factory=list)
+    right: list[bool] = field(default_factory=list)
+    wrong_and_unflagged: int = 0
+    """Acted on with neither a hedge nor a question."""
+    hedges: int = 0
+    questions: int = 0
+
+
+def set_timers(mind: Mind, recogniser: Callable[[float], float], turns: int) -> Hearings:
+    """Fifteen is heard as fifty. Lyra learns only what the person says, and they miss some."""
+    random, found = Random(0), Hearings()
+    minutes = 15
+    while len(found.raw) < turns:
+        raw = 0.2 + 0.8 * random.betavariate(3, 1.5)
+        right, complains = random.random() < recogniser(raw), random.random() < 0.9
+        heard = minutes if right else _MISHEARD[minutes]
+        decision = mind.hear(f"Lyra, set a timer for {heard} minutes", raw)
+        found.raw.append(raw)
+        found.calibrated.append(decision.confidence)
+        found.right.append(right)
+        found.hedges += decision.directive is Directive.HEDGE
+        found.questions += decision.action is Action.ASK
+        found.wrong_and_unflagged += not right and decision.directive is Directive.PROCEED
+        mind.wait(1)
+        if decision.directive in (Directive.ASK_CLARIFICATION, Directive.ABSTAIN):
+            continue  # they try again
+        if decision.directive is Directive.VERIFY:
+            mind.hear("yes" if right else "no")
+        elif not right and complains:
+            mind.hear(f"no, I said {minutes} minutes")
+        mind.wait(random.choice([10, 60, 600, 3600]))
+        minutes = random.choice(list(_MISHEARD))
+    return found
+
+
+def brier(confidences: Sequence[float], right: Sequence[bool]) -> float:
+    return float(np.mean((np.array(confidences) - right) ** 2))
+
+
+def bands(confidences: Sequence[float], right: Sequence[bool]) -> np.ndarray:
+    """For each tenth that has turns: the mean confidence, the share right, and the count."""
+    sure, outcome = np.array(confidences), np.array(right)
+    tenth = np.minimum(sure * 10, 9).astype(int)
+    chosen = (tenth == band for band in np.unique(tenth))
+    return np.array([(sure[each].mean(), outcome[each].mean(), each.sum()) for each in chosen])
+
+
+def calibration_error(confidences: Sequence[float], right: Sequence[bool]) -> float:
+    sure, observed, counts = bands(confidences, right).T
+    return float(np.average(abs(sure - observed), weights=counts))

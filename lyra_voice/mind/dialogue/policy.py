@@ -1,0 +1,120 @@
+"""The dialogue policy: what Lyra would do about a sentence, if it was meant for Lyra.
+
+It only proposes. A sentence is tried as the answer to the open question, as an afterthought to the
+last request, as a correction or a reference, as the answer to a question that was set aside, and
+then as a request of its own. A call for help comes before all of these.
+"""
+
+from dataclasses import dataclass, replace
+
+from lyra_voice.core.commands import Tone
+from lyra_voice.core.limits import MOST_WORDS
+from lyra_voice.core.meaning import Act, Form, Naming, Request
+from lyra_voice.core.stored.conversation import Topic
+from lyra_voice.mind.dialogue import answers, corrections, emergency, references
+from lyra_voice.mind.dialogue.planning import plan_for
+from lyra_voice.mind.state import State
+from lyra_voice.skills import BY_INTENT
+from lyra_voice.skills.conversations import named
+from lyra_voice.skills.plan import Plan, Question, Wanted, World, asking, refusing, saying
+from lyra_voice.text.cues import has_cue
+
+_AFTERTHOUGHT_SECONDS = 15.0
+_SET_ASIDE_SECONDS = 120.0
+# Any words at all would answer the others, so those must be asked again first.
+_ANSWERED_LATE = (Wanted.LENGTH, Wanted.WHEN, Wanted.CHOICE)
+
+
+@dataclass(frozen=True)
+class Proposal:
+    request: Request
+    """Completed from the conversation so far."""
+    plan: Plan
+    answers_question: bool = False
+    """Or carries on from the last request."""
+
+    @property
+    def intent(self) -> str | None:
+        return self.request.intent
+
+
+def propose(state: State, request: Request) -> Proposal:
+    if emergency.takes_over(state, request):
+        call = replace(request, intent=None, danger=1.0)
+        return Proposal(call, emergency.advice(state, call))
+    world = state.world()
+    if whole := _completed(state, request, world):
+        return Proposal(whole, plan_for(whole, replace(world, question=None)), True)
+    intent, question = request.intent, state.question
+    if intent in BY_INTENT:
+        return Proposal(request, plan_for(request, world))
+    if intent == "control.return":
+        question = question or state.set_aside
+        return Proposal(
+            request, _returning(question) if question else saying("nothing_to_return_to")
+        )
+    if intent == "answer.no":
+        return Proposal(request, saying("okay"), question is not None)
+    unknown = replace(request, intent=None)
+    if request.form in (Form.EMPTY, Form.BACKCHANNEL):
+        return Proposal(
+            unknown, Plan(keeps_reply=True) if question and state.reply else Plan(tone=Tone.CHIME)
+        )
+    if question and request.form is not Form.REQUEST:
+        plan = _asking(question)
+        return Proposal(unknown, replace(plan, say=(Act("not_an_answer"), *plan.say), unable=True))
+    if intent is None and request.naming is Naming.CALLED and (offer := _offer(request)):
+        return Proposal(unknown, offer)
+    if len(request.sentence.split()) > MOST_WORDS:
+        return Proposal(unknown, refusing("too_many_words", most=MOST_WORDS))
+    builds_on_nothing = intent in ("control.correct", "control.again")
+    return Proposal(unknown, refusing("say_it_whole" if builds_on_nothing else "unable"))
+
+
+def _completed(state: State, heard: Request, world: World) -> Request | None:
+    now, question = state.now.elapsed, state.question
+    if question and (answer := answers.completed(question, heard, world)):
+        return answer
+    if question and heard.intent in corrections.CORRECTIONS:
+        return corrections.with_fields(question.about, heard)
+    last = state.exchanges[-1] if state.exchanges else None
+    attentive = state.reply or now < state.attentive_until
+    just_done = last and last.done and attentive and now - last.at < _AFTERTHOUGHT_SECONDS
+    if (
+        last
+        and just_done
+        and not question
+        and (rest := corrections.afterthought(heard, last, world))
+    ):
+        return rest
+    if heard.intent in corrections.CORRECTIONS:
+        return corrections.corrected(heard, world)
+    if heard.intent == "control.again":
+        return corrections.again(heard, world)
+    if not question and (meant := references.resolved(heard, world)):
+        return meant
+    earlier = state.set_aside if now - state.set_aside_at < _SET_ASIDE_SECONDS else None
+    if earlier and earlier.wanted in _ANSWERED_LATE and heard.intent in (None, "answer.ordinal"):
+        return answers.completed(earlier, heard, world)
+    return None
+
+
+def _offer(heard: Request) -> Plan | None:
+    """A length alone, or where something is, asks for nothing. It is plain what might be wanted."""
+    if heard.seconds and heard.seconds > 0:
+        timer = Request("timer.set", seconds=heard.seconds)
+        return asking(Wanted.CONSENT, timer, "timer.offer", seconds=heard.seconds)
+    if heard.text and has_cue("fact", heard.text) and not emergency.may_call_for_help(heard):
+        fact = Request("memory.remember", text=heard.text)
+        return asking(Wanted.CONSENT, fact, "memory.offer", fact=heard.text)
+    return None
+
+
+def _returning(question: Question) -> Plan:
+    topic = named(Topic(str(question.about.intent).partition(".")[0]))
+    plan = _asking(question)
+    return replace(plan, say=(Act("returning", {"topic": topic}), *plan.say))
+
+
+def _asking(question: Question) -> Plan:
+    return replace(saying("verbatim", text=question.words), asks=question)

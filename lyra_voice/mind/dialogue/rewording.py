@@ -1,0 +1,139 @@
+"""A phrase that fails, and then a request that works: perhaps the one meant the other.
+
+Once is only a guess, since people also give up and ask for something else. It is verified when
+the same phrase is followed by the same request again, unless that could well be chance, or when
+Lyra asks and is told yes.
+"""
+
+import hashlib
+from collections.abc import Iterator
+from dataclasses import replace
+
+from lyra_voice.core import events
+from lyra_voice.core.commands import Command, Store
+from lyra_voice.core.meaning import Form, Request
+from lyra_voice.core.stored import phrasings
+from lyra_voice.core.stored.edits import Edits
+from lyra_voice.core.stored.phrasings import KIND, Failure, Phrasing, Struggle
+from lyra_voice.core.stored.records import Record
+from lyra_voice.mind.state import Purpose, State
+from lyra_voice.skills.plan import ABOUT_THE_TALK
+from lyra_voice.text.vocabulary import key_words, plain_words
+
+_CLEARLY_HEARD = 0.5
+_FAILURES_IN_MIND = 30
+_MOST_GUESSES = 50
+_NEVER_A_MEANING = (*phrasings.RESERVED, *ABOUT_THE_TALK, "chat.greet", "memory.forget")
+
+
+def observe(state: State, event: events.Event) -> Iterator[Command]:
+    if isinstance(event, events.Forgotten):
+        state.struggle = Struggle()
+        state.apply(Edits(drop=phrasings.heard_in(_kept(state), event.erasure)))
+    if isinstance(event, events.Tick) or not state.exchanges:
+        return
+    struggle, turn = state.struggle, state.exchanges[-1]
+    if isinstance(event, events.Heard) and event.final and turn.id != struggle.turn:
+        struggle = state.struggle = replace(struggle, turn=turn.id, heard=event.request)
+    if (heard := struggle.heard) is None or state.intention or state.work:
+        return
+    state.struggle = replace(struggle, heard=None, before=heard)
+    if heard.intent == "feedback.wrong" and struggle.before and len(state.exchanges) > 1:
+        yield from _was_wrong(state, struggle.before)
+    elif state.config.learning.from_turns:
+        yield from _judge(state, heard, turn.done)
+
+
+def _judge(state: State, heard: Request, done: Request | None) -> Iterator[Command]:
+    fell_short = state.reply is not None and state.reply.purpose is Purpose.APOLOGY
+    was_a_guess = heard.intent in (None, "chat.ask") or heard.confidence < heard.clarity
+    # Many sayings have the form of a command to a device: "put the kettle on".
+    has_no_devices = heard.intent == "home.command" and not state.config.home_assistant.url
+    if (fell_short and (was_a_guess or has_no_devices)) or heard.intent in (
+        "phrase.confirm",
+        "phrase.ask",
+    ):
+        _failed(state, heard)
+        return
+    if not done and (state.question or heard.intent == "answer.no"):
+        return  # the rewording is still to be confirmed, or still to come
+    failure = state.struggle.fresh_failure(state.now.elapsed)
+    state.struggle = replace(state.struggle, failure=None)
+    stands_alone = done and (done.confirmed or done.intent == heard.intent)
+    if failure and done and stands_alone and not fell_short:
+        yield from _reworded(state, failure, done)
+
+
+def _failed(state: State, heard: Request) -> None:
+    struggle, phrase = replace(state.struggle, failure=None), _bare(heard.sentence)
+    if heard.clarity >= _CLEARLY_HEARD and 0 < len(plain_words(phrase)) <= phrasings.LONGEST:
+        asked, word = heard.intent == "phrase.ask", heard.slots.get("word", "")
+        failure = Failure(phrase, state.now.elapsed, asked, word, heard.form is Form.REQUEST)
+        drag = (*struggle.drag, phrase)[-_FAILURES_IN_MIND:]
+        struggle = replace(struggle, failure=failure, drag=drag)
+    state.struggle = struggle
+
+
+def _was_wrong(state: State, before: Request) -> Iterator[Command]:
+    """Whatever Lyra took it for, that sentence failed. Only a taught meaning outlives this."""
+    known = phrasings.find(_kept(state), before)
+    if known and known.evidence != "taught":
+        yield from _change(state, drop=(known.record,))
+    if state.config.learning.from_turns and not str(before.intent).startswith(phrasings.RESERVED):
+        _failed(state, before)
+
+
+def _reworded(state: State, failure: Failure, done: Request) -> Iterator[Command]:
+    known = phrasings.find(_kept(state), Request(sentence=failure.phrase))
+    itself = phrasings.find(_kept(state), done)
+    meaning = itself.meaning if itself and itself.verified else _bare(done.sentence)
+    is_a_repeat = phrasings.key_of(meaning) == phrasings.key_of(failure.phrase)
+    if is_a_repeat or str(done.intent).startswith(_NEVER_A_MEANING) or (known and known.verified):
+        return
+    guesses = [record for record in _kept(state) if not Phrasing.of(record).verified]
+    # A guess is two sentences of the history, so it is kept no longer than they are.
+    if len(_kept(state)) - len(guesses) >= phrasings.MOST or not state.config.history.days:
+        return
+    linked = failure.asked or bool(key_words(failure.phrase).keys() & key_words(meaning).keys())
+    talks = (state.conversation.id,) if state.conversation else ()
+    now = state.now.wall.timestamp()
+    new = Phrasing(failure.phrase, meaning, "guessed", _gist(done), linked, talks, now)
+    if known and known.gist == new.gist:
+        new = replace(new, conversations=(*known.conversations, *talks))
+        if linked or not (failure.is_a_request or _is_everyday(done)):
+            new = replace(new, evidence="seen again")
+        else:  # asked about once, at the second sighting
+            new = replace(new, worth_asking=len(new.conversations) == 2)
+    oldest = () if known else tuple(guesses[: 1 - _MOST_GUESSES])
+    yield from _change(state, keep=(new.record,), drop=oldest)
+
+
+def _is_everyday(request: Request) -> bool:
+    """It has no particulars, as asking the time has none, so it may follow anything twice."""
+    return not any((request.seconds, request.number, request.when, request.items, request.place))
+
+
+def _gist(request: Request) -> str:
+    """A digest, since forgetting would take the names of fields for a person's words."""
+    values = (request.intent, request.seconds, request.number, request.when, request.items)
+    words = key_words(f"{request.label or ''} {request.place or ''} {request.text or ''}")
+    directions = {"on", "off", "up", "down"}.intersection(plain_words(request.text or ""))
+    rest = sorted(request.slots.items()), request.then and _gist(request.then)
+    described = repr((values, sorted({*words, *directions}), rest))
+    return hashlib.sha256(described.encode()).hexdigest()[:16]
+
+
+def _bare(sentence: str) -> str:
+    return sentence.strip(" ,.?!")
+
+
+def _kept(state: State) -> tuple[Record, ...]:
+    return state.records.get(KIND, ())
+
+
+def _change(
+    state: State, keep: tuple[Record, ...] = (), drop: tuple[Record, ...] = ()
+) -> Iterator[Command]:
+    if keep or drop:
+        state.apply(Edits(keep=keep, drop=drop))
+        yield Store(None, keep=keep, drop=drop)

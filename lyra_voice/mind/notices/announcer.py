@@ -1,0 +1,146 @@
+"""The communication loop's view of every event. It alone decides when to speak unprompted.
+
+arrival.py      a notice is checked for repeats, and stored
+remarks.py      Lyra has something of its own to say
+inhibitions.py  what holds it back now
+review.py       each waiting notice goes to the decision loop (decision.py, pressure.py)
+reading.py      it is spoken, and its reception moves the sender's standing
+missed.py       one that expired unheard is kept, to be told when someone is there
+ledger.py       every outcome is stored and reported
+"""
+
+import math
+from collections.abc import Iterator
+
+from lyra_voice.core import events
+from lyra_voice.core.commands import Command
+from lyra_voice.core.meaning import Request
+from lyra_voice.core.messaging.dyads import Reception
+from lyra_voice.core.messaging.notices import (
+    Ailing,
+    LastVoice,
+    NoticeArrived,
+    Played,
+    Reconfigured,
+    RoomsChanged,
+    Told,
+)
+from lyra_voice.mind.notices import arrival, inhibitions, intercom, ledger, reading, remarks
+from lyra_voice.mind.notices.decision import CommunicationDecisionLoop
+from lyra_voice.mind.notices.review import review
+from lyra_voice.mind.state import Purpose, State
+
+_LISTEN_FIRST_SECONDS = 2.0
+_BREATH_SECONDS = 5.0
+_RECEPTIONS = {
+    "chat.thanks": Reception.WELCOMED,
+    "control.repeat": Reception.WELCOMED,
+    "notice.not_now": Reception.DISMISSED,
+    "notice.quiet": Reception.DISMISSED,
+}
+
+
+def observe(state: State, event: events.Event) -> Iterator[Command]:
+    if isinstance(event, events.Tick) and not _has_changed(state):
+        return
+    notices = state.notices = state.notices.copy()
+    remarks.watch(state, event)
+    if state.reply and state.reply.purpose in (Purpose.ANSWER, Purpose.APOLOGY):
+        notices.answer = state.reply.id
+    yield from _handle(state, event)
+    if state.last_done is not notices.obeyed:
+        notices.obeyed = state.last_done
+        if state.last_done:
+            yield from _obey(state, state.last_done)
+    if notices.stop_wanted and not notices.readings:
+        notices.stop_wanted = False
+        yield from reading.stop(state)
+    has_news = notices.waiting or notices.missed_wanted or notices.just_answered
+    if has_news or notices.wake_at < math.inf:
+        yield from review(state)
+
+
+def next_deadline(state: State) -> float:
+    lapses = state.attentive_until if state.question else math.inf
+    return min(state.notices.wake_at, lapses)
+
+
+def _has_changed(state: State) -> bool:
+    notices = state.notices
+    if state.now.elapsed >= notices.wake_at or state.last_done is not notices.obeyed:
+        return True
+    if notices.question_open != remarks.question_is_open(state) or remarks.should_own_up(state):
+        return True
+    return bool(notices.waiting) and inhibitions.situation(state) != notices.situation
+
+
+def _handle(state: State, event: events.Event) -> Iterator[Command]:
+    notices, now = state.notices, state.now.elapsed
+    match event:
+        case events.Restored():
+            _start(state)
+        case NoticeArrived(message):
+            yield from arrival.take(state, message)
+        case events.Stored():
+            yield from arrival.stored(state, event)
+        case events.Heard(request=request, final=True):
+            notices.talk_at = now
+            if request.intent == "chat.thanks":  # which may need no answer, and so not be obeyed
+                yield from reading.react(state, Reception.WELCOMED)
+        case events.NothingHeard():
+            notices.sound_at = now
+        case LastVoice(seconds_ago):
+            notices.talk_at = min(notices.talk_at, now - seconds_ago)
+            notices.sound_at = min(notices.sound_at, now - seconds_ago)
+        case Played(reply, words):
+            yield from reading.progress(state, reply, words)
+        case events.ReplyEnded():
+            # After an answer, the person's follow-up comes first.
+            answered = all(read.reply != event.reply for read in notices.readings)
+            follow_up = min(state.attentive_until, now + state.config.notices.pause_seconds)
+            notices.breath_until = max(now + _BREATH_SECONDS, follow_up if answered else now)
+            completed = event.status is events.Status.COMPLETED
+            notices.just_answered = completed and event.reply == notices.answer
+            yield from reading.close(state, event)
+        case Ailing(deaf=deaf):
+            notices.ailing, notices.owned_up = event, deaf and notices.owned_up
+            notices.review_at = now
+        case Reconfigured():
+            _tune_loop(state)
+            notices.review_at = now
+            notices.rooms = notices.rooms if state.config.mqtt.host else None
+        case RoomsChanged():
+            notices.rooms = event
+        case Told():
+            intercom.confirm(state, event)
+
+
+def _start(state: State) -> None:
+    """Also after something has been forgotten, so nothing that holds words may be kept."""
+    notices, settings = state.notices, state.config.notices
+    notices.loop, notices.last_reading = CommunicationDecisionLoop(), None
+    _tune_loop(state)
+    ledger.restore(state)
+    if notices.waiting:  # it has yet to hear whether anyone is talking
+        notices.sound_at = state.now.elapsed - settings.pause_seconds + _LISTEN_FIRST_SECONDS
+
+
+def _tune_loop(state: State) -> None:
+    loop, settings = state.notices.loop, state.config.notices
+    loop.speak_threshold, loop.silence_threshold = settings.speak_above, settings.silence_below
+    loop.defer_seconds = settings.defer_seconds
+
+
+def _obey(state: State, request: Request) -> Iterator[Command]:
+    """The part of a request that needs the loop's own state, which skills cannot see."""
+    state.notices.review_at = state.now.elapsed
+    if request.intent == "notice.missed":
+        state.notices.missed_wanted = True
+    elif request.intent == "room.tell" and request.text:
+        yield from intercom.tell(state, request)
+    elif request.intent == "control.stop":
+        state.notices.stop_wanted = True
+    elif request.intent in _RECEPTIONS:
+        yield from reading.react(state, _RECEPTIONS[request.intent])
+    else:
+        state.notices.last_reading = None  # a "thanks" would now be for this

@@ -1,0 +1,92 @@
+"""Joins the listener to the recognition worker on one side, and to the mind on the other."""
+
+from collections import deque
+from collections.abc import Iterable
+
+from lyra_voice.config.voice import Hearing
+from lyra_voice.core import events
+from lyra_voice.core.messaging.notices import LastVoice
+from lyra_voice.core.sound import Frame
+from lyra_voice.hearing.listener import Began, Finding, Listener, Words
+from lyra_voice.hearing.own_voice import is_own_echo
+from lyra_voice.hearing.recogniser import NOTHING, Transcript
+from lyra_voice.hearing.schedule import Schedule
+from lyra_voice.hearing.wake import WakeWord
+from lyra_voice.runtime.conductor import Conductor
+from lyra_voice.runtime.daemon.endpointing import patience
+from lyra_voice.runtime.learning.scheduler import Tutor
+from lyra_voice.runtime.processes.model_workers import RecognitionOptions
+from lyra_voice.runtime.processes.supervisor import Worker
+
+
+class Ear:
+    def __init__(self, conductor: Conductor, worker: Worker[RecognitionOptions]) -> None:
+        self.worker = worker
+        self.lately_said: deque[str] = deque(maxlen=2)
+        self.listener = Listener(self._patience)
+        self._conductor = conductor
+        self._tutor = Tutor(conductor)
+        worker.on_result = self._take_transcript
+        conductor.on_forget.append(self.lately_said.clear)
+        self.reconfigure()
+
+    @property
+    def settings(self) -> Hearing:
+        """With the profile filled in, by the worker that knows its own speed."""
+        settings: Hearing = self.worker.greeting
+        return settings
+
+    def reconfigure(self) -> None:
+        settings, wake_model = self.settings, self._conductor.state.config.attention.wake_model
+        self.listener.schedule = Schedule()
+        if settings.speculate:
+            lull_seconds = settings.lull_seconds or 0
+            self.listener.schedule = Schedule(settings.partial_seconds or 0, lull_seconds)
+        self.listener.wake_word = WakeWord(wake_model) if wake_model else None
+
+    def feed(self, frame: Frame) -> None:
+        state = self._conductor.state
+        if state.muted:
+            self.drop()
+            return
+        expecting = state.now.elapsed < max(state.attentive_until, state.summoned_until)
+        self.listener.attentive = expecting or bool(state.reply or state.ring)
+        self._pass_on(self.listener.feed(frame))
+
+    def drop(self) -> None:
+        self._pass_on(self.listener.drop_everything())
+
+    def finish(self) -> None:
+        self._pass_on(self.listener.finish())
+
+    def keep_worker_busy(self) -> None:
+        self._tutor.advance(hearing=self.listener.busy)  # recognition has first call on the CPU
+        if job := self.listener.next_job():
+            self.worker.start((job.samples, job.thorough))
+
+    def _take_transcript(self, transcript: Transcript | None) -> None:
+        self._pass_on(self.listener.deliver(transcript or NOTHING))
+
+    def _patience(self, heard: Transcript) -> float:
+        state, phrasebook = self._conductor.state, self._conductor.phrasebook
+        return patience(state, phrasebook.understand(state, heard.text, heard.confidence))
+
+    def _pass_on(self, findings: Iterable[Finding]) -> None:
+        for found in findings:
+            if isinstance(found, Began):
+                self._conductor.mailbox.post(events.SpeechBegan())
+            else:
+                self._tell(found)
+                if found.final:
+                    self._conductor.mailbox.post(LastVoice(self.listener.seconds_since_speech))
+
+    def _tell(self, words: Words) -> None:
+        conductor = self._conductor
+        if is_own_echo(words.text, words.echo_likeness, " ".join(self.lately_said)):
+            conductor.mailbox.post(events.EchoHeard(words.final))
+            return
+        conductor.hear(
+            words.text, words.confidence, final=words.final, called=words.woke, stable=words.stable
+        )
+        if words.woke and words.final and not words.text:
+            conductor.mailbox.post(events.Summoned())

@@ -1,0 +1,63 @@
+"""How much silence ends a turn. Sound alone cannot tell; the words so far can."""
+
+import re
+
+from lyra_voice.core.meaning import Form, Naming, Request
+from lyra_voice.core.reports import Action
+from lyra_voice.hearing.schedule import WHOLE_REQUEST
+from lyra_voice.mind.judgement.deliberation import deliberate
+from lyra_voice.mind.state import State
+from lyra_voice.skills.plan import Wanted
+
+# Seconds after the last speech.
+_AFTER_A_SHORT_WORD = 0.12
+_A_BREATH = 0.35
+_IN_DOUBT = 0.9
+_AFTER_THE_NAME = 1.1
+_MID_SENTENCE = 1.4
+_EXACT_MATCH = 0.97
+# Whole as they stand, but more often the start of something: "cancel... the timer".
+_OPENINGS = ("control.stop", "control.cancel", "answer.yes", "answer.no", "chat.greet")
+
+
+def patience(state: State, request: Request) -> float:
+    if request.unfinished:
+        return _MID_SENTENCE
+    if request.form is Form.EMPTY and request.naming is Naming.CALLED:
+        return _AFTER_THE_NAME
+    if state.paused and not request.intent and request.form is not Form.REQUEST:
+        return _A_BREATH  # the reply is waiting to go on
+    choice = deliberate(state, request)
+    proposal = choice.proposal
+    asks = proposal.plan.asks
+    only_checks = asks is not None and asks.wanted in (Wanted.CONSENT, Wanted.CHOICE)
+    lacks_something = choice.action is Action.ASK and not only_checks
+    if choice.action is Action.WAIT or lacks_something or proposal.request.intent is None:
+        return _IN_DOUBT  # the name, or the rest of the request, may be still to come
+    if request.intent == "control.stop" and state.wary and request.naming is Naming.CALLED:
+        return 0.0  # with a television on, no silence is coming
+    if request.intent == "control.repeat" and len(request.words) == 1:
+        return _IN_DOUBT  # "what?" is also how most questions begin
+    if request.intent in _OPENINGS:
+        return _AFTER_A_SHORT_WORD if state.reply or state.ring or state.question else _IN_DOUBT
+    if request.intent in ("home.command", "home.query") and not _is_loose(request):
+        return _A_BREATH  # a device's name is free words too, but short ones
+    return _IN_DOUBT if _may_go_on(request) else WHOLE_REQUEST
+
+
+def _may_go_on(request: Request) -> bool:
+    """It was only matched loosely, or it ends in free words, where no grammar sees the end."""
+    if request.then:
+        return _may_go_on(request.then)
+    if _is_loose(request):
+        return True
+    free = _last_word(request.text or "") if request.intent else None
+    return bool(free) and free == _last_word(request.sentence)
+
+
+def _is_loose(request: Request) -> bool:
+    return request.confidence < _EXACT_MATCH * request.clarity
+
+
+def _last_word(text: str) -> str:
+    return "".join(re.findall(r"\w+", text.lower())[-1:])

@@ -1,0 +1,67 @@
+"""Runs a scenario on a virtual clock."""
+
+import contextlib
+import tempfile
+from collections.abc import Iterator
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from lyra_voice.adapters.store.database import Database
+from lyra_voice.config import Config
+from lyra_voice.core.clock import RealClock, VirtualClock
+from lyra_voice.core.messaging.messages import MessageRefusedError, notice_message
+from lyra_voice.core.messaging.notices import Fate
+from lyra_voice.mind.notices.outputs import Noticed
+from lyra_voice.mind.step import next_deadline
+from lyra_voice.runtime.headless.scenario import read_scenario
+from lyra_voice.runtime.headless.silent import SilentLyra
+from lyra_voice.runtime.messaging.intake import Desk
+
+_STEP = 0.05
+
+
+def replay(
+    scenario: Path | str,
+    *,
+    config: Config | None = None,
+    state_dir: Path | str | None = None,
+    start: datetime | None = None,
+) -> Iterator[dict[str, Any]]:
+    """Yields the events of a scenario file, as `lyra replay` prints them.
+
+    With no `state_dir`, nothing is kept. `start` is the wall clock at the first moment; without
+    a zone it is local time. Raises `LyraError` for a bad file.
+    """
+    lines = read_scenario(Path(scenario))
+    clock = VirtualClock(start or RealClock()().wall)
+    published: list[dict[str, Any]] = []
+    with contextlib.ExitStack() as stack:
+        folder = Path(state_dir or stack.enter_context(tempfile.TemporaryDirectory()))
+        database = stack.enter_context(contextlib.closing(Database(folder)))
+        lyra = SilentLyra(config or Config(), database, clock, published.append)
+        desk = Desk(lyra.conductor, lambda work: work(), lambda: clock().wall.timestamp())
+
+        def move_to(moment: float) -> None:
+            passed, clock.elapsed = moment - clock.elapsed, moment
+            lyra.play(passed)
+
+        for line in lines:
+            while clock.elapsed < line.at:
+                deadline = max(next_deadline(lyra.conductor.state), clock.elapsed + _STEP)
+                move_to(min(deadline, line.at))
+            if line.hear is not None:
+                lyra.hear(line.hear, line.confidence)
+            if line.notify is not None:
+                message = notice_message(line.notify, desk.mailbox.name, clock().wall.timestamp())
+                try:
+                    desk.submit(message)
+                except MessageRefusedError as error:
+                    lyra.conductor.report(Noticed(message.id, Fate.SILENCED, f"Refused. {error}"))
+                lyra.play(0)
+            yield from published
+            published.clear()
+        while lyra.speaking:
+            move_to(clock.elapsed + _STEP)
+        lyra.conductor.fall_silent()
+        yield from published

@@ -1,0 +1,60 @@
+"""Lyra with no sound: the real language layer, mind, skills and store, and a virtual voice."""
+
+import time
+from collections.abc import Callable
+from typing import Any
+
+from lyra_voice.adapters.store.database import Database
+from lyra_voice.config import Config
+from lyra_voice.core import events, reports
+from lyra_voice.core.clock import Moment, VirtualClock
+from lyra_voice.runtime.conductor import Conductor, Publish
+from lyra_voice.speaking import virtual
+from lyra_voice.speaking.speaker import Speaker
+
+_AT_ONCE = 3600.0
+_POLL_SECONDS = 0.01
+
+
+class SilentLyra:
+    def __init__(
+        self,
+        config: Config,
+        database: Database,
+        clock: Callable[[], Moment],
+        publish: Publish,
+        **options: Any,
+    ) -> None:
+        """`options` are the conductor's."""
+        self._outlet = virtual.VirtualOutlet()
+        self._speaker = Speaker(self._outlet, virtual.RATE)
+        options.setdefault("waits_for_calls", isinstance(clock, VirtualClock))
+        self.conductor = Conductor(config, database, self._speaker, clock, publish, **options)
+        self.conductor.on_forget.append(self._speaker.forget)
+        self.conductor.report(reports.Ready())
+        self.play(0)
+
+    @property
+    def speaking(self) -> bool:
+        return self._speaker.playback is not None
+
+    def hear(self, text: str, confidence: float = 1.0, *, called: bool = False) -> None:
+        if self.conductor.state.muted and not called:
+            return  # only typing gets past a muted microphone
+        self.conductor.mailbox.post(events.SpeechBegan())
+        self.conductor.hear(text, confidence, final=True, called=called)
+        self.play(0)
+
+    def finish(self) -> None:
+        """Lets the whole reply be heard at once, waiting only for a call that it needs."""
+        self.play(_AT_ONCE)
+        while self.speaking or self.conductor.state.work:
+            time.sleep(_POLL_SECONDS if self.conductor.state.work else 0)
+            self.play(_AT_ONCE)
+
+    def play(self, seconds: float) -> None:
+        """Lets this much of the reply be heard, and the mind catch up with the clock."""
+        self._outlet.play(seconds)
+        self.conductor.think()
+        while order := self._speaker.next_order():
+            self.conductor.follow(self._speaker.deliver(virtual.synthesise(order)))

@@ -1,0 +1,137 @@
+"""The model workers. Each says when it is warm, then answers one request at a time."""
+
+import os
+import time
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from multiprocessing.connection import Connection
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from lyra_voice.adapters import machine
+from lyra_voice.adapters.models import ensure_recogniser, ensure_voice
+from lyra_voice.config import Config
+from lyra_voice.config.voice import Hearing, Speaking
+from lyra_voice.core.sound import RATE
+from lyra_voice.hearing.recogniser import Recogniser
+from lyra_voice.hearing.whisper import Whisper
+from lyra_voice.locale.data import recogniser_prompts
+from lyra_voice.runtime.daemon.profiles import profiled
+from lyra_voice.runtime.daemon.respelling import Respelling
+from lyra_voice.speaking.clip import Clip, Order
+from lyra_voice.speaking.synthesiser import Synthesiser
+
+_NICENESS = 2  # below audio, but not so low that any busy program would starve an answer
+_MOST_THREADS = 4
+_AT_REST_SECONDS = 2.0
+
+
+@dataclass(frozen=True)
+class Trouble:
+    """Something to report. The worker goes on."""
+
+    message: str
+    request_failed: bool
+
+
+@dataclass(frozen=True)
+class RecognitionOptions:
+    folder: Path
+    prompts: tuple[str, str]
+    threads: int
+    settings: Hearing
+    name: str
+    state_dir: Path | None
+    """Where the household's own words are."""
+
+    @classmethod
+    def of(cls, config: Config, state_dir: Path | None = None) -> "RecognitionOptions":
+        """Fetches the model if it is missing."""
+        return cls(
+            ensure_recogniser(config.hearing.model),
+            recogniser_prompts(config.attention.name),
+            config.hearing.threads or default_threads(),
+            config.hearing,
+            config.attention.name,
+            state_dir,
+        )
+
+    def load(self) -> tuple[Recogniser, Hearing]:
+        """A warm recogniser, and the settings that suit its speed here."""
+        recogniser = Recogniser(Whisper(self.folder, self.threads), *self.prompts)
+        settings = profiled(self.settings, self.pass_seconds(recogniser))
+        recogniser.may_use_full_window = bool(settings.full_window)
+        if self.state_dir:
+            recogniser.respell = Respelling(self.state_dir, recogniser.is_everyday, self.name)
+        return recogniser, settings
+
+    def pass_seconds(self, recogniser: Recogniser) -> float:
+        """Processor time, so that whatever else is running does not count."""
+        began = time.process_time()
+        recogniser.transcribe(np.zeros(2 * RATE, np.float32), thorough=False)
+        return (time.process_time() - began) / min(self.threads, machine.cores())
+
+
+@dataclass(frozen=True)
+class SynthesisOptions:
+    voice: Path
+    rate: int
+    settings: Speaking
+
+    @classmethod
+    def of(cls, config: Config, rate: int) -> "SynthesisOptions":
+        """Fetches the voice if it is missing."""
+        return cls(ensure_voice(config.speaking.voice), rate, config.speaking)
+
+
+def default_threads() -> int:
+    return min(machine.cores(), _MOST_THREADS)
+
+
+def serve(daemon: "Connection[Any, Any]", options: RecognitionOptions | SynthesisOptions) -> None:
+    os.nice(_NICENESS)
+    if isinstance(options, RecognitionOptions):
+        _recognise(daemon, options)
+    else:
+        _synthesise(daemon, options)
+
+
+def _recognise(daemon: "Connection[Any, Any]", options: RecognitionOptions) -> None:
+    recogniser, settings = options.load()
+    transcribe = recogniser.transcribe
+    if settings.server:
+        from lyra_voice.runtime.daemon.wyoming_engines import transcribing
+
+        transcribe = transcribing(settings.server, options.prompts[1], recogniser, _warner(daemon))
+    _answer(daemon, settings, lambda job: [transcribe(job[0], thorough=job[1])])
+
+
+def _synthesise(daemon: "Connection[Any, Any]", options: SynthesisOptions) -> None:
+    work: Callable[[Order], Iterable[Clip]]
+    work = Synthesiser(options.voice, options.rate, default_threads()).stream
+    if options.settings.server:
+        from lyra_voice.runtime.daemon.wyoming_engines import synthesising
+
+        work = synthesising(options.settings, options.rate, work, _warner(daemon))
+    _answer(daemon, None, work)
+
+
+def _warner(daemon: "Connection[Any, Any]") -> Callable[[str], None]:
+    return lambda message: daemon.send(Trouble(message, request_failed=False))
+
+
+def _answer(
+    daemon: "Connection[Any, Any]", greeting: object, work: Callable[[Any], Iterable[object]]
+) -> None:
+    daemon.send(greeting)
+    while True:
+        if not daemon.poll(_AT_REST_SECONDS):
+            machine.give_back_memory()  # one long pass frees a hundred megabytes
+        request = daemon.recv()
+        try:
+            for result in work(request):
+                daemon.send(result)
+        except Exception as error:
+            daemon.send(Trouble(repr(error), request_failed=True))

@@ -1,0 +1,92 @@
+"""A short conversation with the real daemon, in which a second voice plays the person."""
+
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from lyra_voice.adapters.models import ensure_recogniser, ensure_voice
+from lyra_voice.config import Config
+from lyra_voice.core.errors import LyraError
+from lyra_voice.core.sound import FRAME, RATE, Samples
+from lyra_voice.runtime.tools.piped import PipedLyra
+from lyra_voice.speaking.clip import Order
+from lyra_voice.speaking.synthesiser import Synthesiser
+
+PERSON_VOICE = "en_US-john-medium"
+_PERSON_GAIN = 0.5
+_ECHO_GAIN, _ECHO_FRAMES = 0.3, 4
+_LONGEST_WAIT = 90.0
+
+
+@dataclass(frozen=True)
+class _Cue:
+    line: str
+    until: str
+    """The event that the person waits for after it."""
+    pause: float = 0.7
+    """And how long they then wait."""
+
+
+_SCRIPT = (
+    _Cue("{name}, what time is it?", until="closure"),
+    _Cue("I think we should have soup tonight.", until="decision"),
+    _Cue("{name}, what can you do?", until="say", pause=2.0),
+    _Cue("Set a timer for five seconds.", until="ring", pause=3.5),
+    _Cue("{name}, stop.", until="decision", pause=1.0),
+)
+
+
+class Demo:
+    """Publishes the daemon's events, and a `person` event, with `text` and `end`, for each line."""
+
+    def __init__(self, config: Config, publish: Callable[[dict[str, Any]], None]) -> None:
+        self._config = config
+        self._publish = publish
+        self._published = 0
+        self._recording: list[Samples] = []
+        self._in_the_air = deque([np.zeros(FRAME, np.float32)] * _ECHO_FRAMES)
+
+    def run(self, options: Sequence[str]) -> Samples:
+        """Returns what someone in the room would have heard."""
+        config = self._config
+        ensure_recogniser(config.hearing.model)  # here, where the progress can be seen
+        ensure_voice(config.speaking.voice)
+        person = Synthesiser(ensure_voice(PERSON_VOICE), RATE, steady=True)
+        with PipedLyra(options) as lyra:
+            self._wait(lyra, 0.5)
+            for cue in _SCRIPT:
+                line = cue.line.format(name=config.attention.name.title())
+                speech = person.synthesise(Order(line, 1.0))
+                self._perform(lyra, cue, line, speech.samples * np.float32(_PERSON_GAIN))
+        return np.concatenate(self._recording)
+
+    def _perform(self, lyra: PipedLyra, cue: _Cue, line: str, speech: Samples) -> None:
+        start, already = lyra.seconds, self._published
+        end = start + np.flatnonzero(np.abs(speech) > 0.01)[-1] / RATE
+        self._publish({"t": start, "event": "person", "text": line, "end": float(end)})
+        for frame in _frames(speech):
+            self._pass_frame(lyra, frame)
+        while not any(event["event"] == cue.until for event in lyra.events[already:]):
+            if lyra.seconds > end + _LONGEST_WAIT:
+                raise LyraError(f"Lyra did not take up {line!r}. Try the default model and name.")
+            self._wait(lyra, 0.01)
+        self._wait(lyra, cue.pause)
+
+    def _wait(self, lyra: PipedLyra, seconds: float) -> None:
+        for frame in _frames(np.zeros(int(seconds * RATE), np.float32)):
+            self._pass_frame(lyra, frame)
+
+    def _pass_frame(self, lyra: PipedLyra, person: Samples) -> None:
+        played = lyra.exchange(person + np.float32(_ECHO_GAIN) * self._in_the_air.popleft())
+        self._in_the_air.append(played)
+        self._recording.append(np.float32(0.7) * (person + played))
+        for event in lyra.events[self._published :]:
+            self._published += 1
+            self._publish(event)
+
+
+def _frames(samples: Samples) -> Iterator[Samples]:
+    return iter(np.pad(samples, (0, -len(samples) % FRAME)).reshape(-1, FRAME))
