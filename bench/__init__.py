@@ -1,1 +1,1 @@
-"""Comparisons with other systems, and the simulated room that they run in."""
+"""Measurements, and comparisons with other systems."""

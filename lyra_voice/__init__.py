@@ -11,12 +11,13 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from lyra_voice.config import Config
     from lyra_voice.config.loading import load_config
-    from lyra_voice.core.errors import ConfigError, LyraError
-    from lyra_voice.core.faults import (
+    from lyra_voice.core.errors import (
         ActionExecutionError,
+        ConfigError,
         ContextUpdateError,
         DialogueError,
         DialoguePolicyError,
+        LyraError,
         NLGGenerationError,
     )
     from lyra_voice.core.messaging.dyads import Dyad, Reception
@@ -91,38 +92,38 @@ __all__ = [
 
 # Imported on first use, since the audio process and `lyra --help` pass through here too.
 _HOMES = {
-    "Config": "core.config",
-    "load_config": "core.config_file",
-    "Dyad": "core.dyads",
-    "Reception": "core.dyads",
+    "Config": "config",
+    "load_config": "config.loading",
+    "Dyad": "core.messaging.dyads",
+    "Reception": "core.messaging.dyads",
     "ConfigError": "core.errors",
     "LyraError": "core.errors",
-    "ActionExecutionError": "core.faults",
-    "ContextUpdateError": "core.faults",
-    "DialogueError": "core.faults",
-    "DialoguePolicyError": "core.faults",
-    "NLGGenerationError": "core.faults",
-    "MessageMailbox": "core.message_mailbox",
-    "Receipt": "core.message_mailbox",
-    "Message": "core.messages",
-    "MessageRefusedError": "core.messages",
-    "MessageType": "core.messages",
-    "Refusal": "core.messages",
+    "ActionExecutionError": "core.errors",
+    "ContextUpdateError": "core.errors",
+    "DialogueError": "core.errors",
+    "DialoguePolicyError": "core.errors",
+    "NLGGenerationError": "core.errors",
+    "MessageMailbox": "core.messaging.message_mailbox",
+    "Receipt": "core.messaging.message_mailbox",
+    "Message": "core.messaging.messages",
+    "MessageRefusedError": "core.messaging.messages",
+    "MessageType": "core.messaging.messages",
+    "Refusal": "core.messaging.messages",
     "Priority": "core.priority",
-    "CommunicationDecision": "mind.communication.decision",
-    "CommunicationDecisionLoop": "mind.communication.decision",
-    "DecisionResult": "mind.communication.decision",
-    "DeferredCommunication": "mind.communication.decision",
-    "CommunicationDriveSystem": "mind.communication.pressure",
-    "CommunicationInhibitionSystem": "mind.communication.pressure",
-    "DriveType": "mind.communication.pressure",
-    "Inhibition": "mind.communication.pressure",
-    "InhibitionType": "mind.communication.pressure",
-    "Urge": "mind.communication.pressure",
-    "replay": "runtime.replay",
-    "ActionExecutor": "runtime.turns",
-    "DialogueManager": "runtime.turns",
-    "process_dialogue_turn": "runtime.turns",
+    "CommunicationDecision": "mind.notices.decision",
+    "CommunicationDecisionLoop": "mind.notices.decision",
+    "DecisionResult": "mind.notices.decision",
+    "DeferredCommunication": "mind.notices.decision",
+    "CommunicationDriveSystem": "mind.notices.pressure",
+    "CommunicationInhibitionSystem": "mind.notices.pressure",
+    "DriveType": "mind.notices.pressure",
+    "Inhibition": "mind.notices.pressure",
+    "InhibitionType": "mind.notices.pressure",
+    "Urge": "mind.notices.pressure",
+    "replay": "runtime.headless.replay",
+    "ActionExecutor": "runtime.api.dialogue_manager",
+    "DialogueManager": "runtime.api.dialogue_manager",
+    "process_dialogue_turn": "runtime.api.dialogue_manager",
 }
 
 

@@ -28,7 +28,7 @@ from lyra_voice.config import Config
 from lyra_voice.core.clock import VirtualClock
 from lyra_voice.mind.step import next_deadline
 from lyra_voice.runtime.headless.silent import SilentLyra
-from lyra_voice.runtime.messaging.intake import Desk
+from lyra_voice.runtime.messaging.intake import Intake
 
 DAY = 86_400
 STEP = 0.5
@@ -70,7 +70,7 @@ class Home:
         self._database = database
         self._clock = VirtualClock(datetime.fromisoformat("2027-03-01T00:00:00"))
         self._lyra = SilentLyra(config, database, self._clock, self._count)
-        self._desk = Desk(
+        self._intake = Intake(
             self._lyra.conductor, lambda work: work(), lambda: self._clock().wall.timestamp()
         )
         self._chance, self._names = random.Random(0), made_up_names()
@@ -110,7 +110,9 @@ class Home:
     def _notify(self) -> None:
         priority = self._chance.choice(("low", "medium", "high"))
         sender = f"script {self._chance.randrange(300)}"
-        self._desk.take({"text": f"{next(self._names)} came", "priority": priority, "from": sender})
+        self._intake.take(
+            {"text": f"{next(self._names)} came", "priority": priority, "from": sender}
+        )
 
     def _pass_until(self, moment: float) -> None:
         clock, conductor = self._clock, self._lyra.conductor

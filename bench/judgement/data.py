@@ -10,7 +10,7 @@ from random import Random
 from hassil import parse_sentence
 from hassil.sample import sample_expression
 
-_HOUSEHOLD = Path(__file__).parent / "household"
+_HOUSEHOLD = Path(__file__).parent / "sentences"
 
 
 def rows(path: Path) -> list[dict[str, str]]:

@@ -20,7 +20,7 @@ from lab.room import index, read
 from lab.session import Session
 from lyra_voice.adapters.machine import processor
 
-PLOT = Path(__file__).parents[1] / "docs" / "img" / "reliability.png"
+PLOT = Path(__file__).parents[2] / "docs" / "img" / "reliability.png"
 _HOUSEHOLDS = 20
 _OPENINGS = (
     "Lyra, what time is it?",

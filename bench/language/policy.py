@@ -29,9 +29,9 @@ from lyra_voice.core.stored.records import Record
 from lyra_voice.core.stored.timers import Kind, Timer
 from lyra_voice.mind.step import next_deadline, step
 from lyra_voice.runtime.headless.silent import SilentLyra
-from lyra_voice.runtime.skill_registry import Faculties
+from lyra_voice.runtime.skill_registry import SkillRegistry
 
-_SCENARIOS = Path(__file__).parent.parent / "tests" / "scenarios"
+_SCENARIOS = Path(__file__).parents[2] / "tests" / "scenarios"
 _START = datetime.fromisoformat("2027-03-01T09:00:00")
 _CROWD = Edits(
     save=tuple(
@@ -51,13 +51,13 @@ def timed(work: Callable[..., Any], *arguments: Any) -> tuple[Any, np.ndarray]:
     return result, 1000 * (np.array([time.thread_time(), time.perf_counter()]) - before)
 
 
-def run(scenario: Path, faculties: Faculties, times: dict[str, list[np.ndarray]]) -> None:
+def run(scenario: Path, registry: SkillRegistry, times: dict[str, list[np.ndarray]]) -> None:
     clock = VirtualClock(_START)
     with (
         tempfile.TemporaryDirectory() as folder,
         contextlib.closing(Database(Path(folder))) as store,
     ):
-        lyra = SilentLyra(Config(), store, clock, lambda _event: None, faculties=faculties)
+        lyra = SilentLyra(Config(), store, clock, lambda _event: None, registry=registry)
         for line in map(json.loads, scenario.read_text().splitlines()):
             while clock.elapsed < line["at"]:
                 until = min(
@@ -67,7 +67,7 @@ def run(scenario: Path, faculties: Faculties, times: dict[str, list[np.ndarray]]
                 lyra.play(passed)
             if "hear" not in line:
                 continue
-            request, understanding = timed(faculties.understander.understand, line["hear"])
+            request, understanding = timed(registry.understander.understand, line["hear"])
             state, heard = lyra.conductor.state, Heard(request, final=True)
             crowded, _ = step(state, Tick(clock()))
             crowded.apply(_CROWD)
@@ -82,12 +82,12 @@ def run(scenario: Path, faculties: Faculties, times: dict[str, list[np.ndarray]]
 
 
 def main() -> None:
-    faculties = Faculties(Config())
-    faculties.understander.understand("Lyra, warm up")
+    registry = SkillRegistry(Config())
+    registry.understander.understand("Lyra, warm up")
     names = ("understanding", "policy", "both", "both, crowded", "an idle tick, crowded")
     times: dict[str, list[np.ndarray]] = {name: [] for name in names}
     for scenario in sorted(_SCENARIOS.glob("*.jsonl")):
-        run(scenario, faculties, times)
+        run(scenario, registry, times)
     print(f"{processor()}, {len(times['both'])} turns, in ms")
     print(f"{'':24}{'CPU p50':>9}{'p95':>7}{'max':>7}{'wall p50':>10}{'p95':>7}{'max':>7}")
     for name, rows in times.items():

@@ -1,4 +1,6 @@
-"""How often a request is understood, beside plain hassil: python -m bench.language.understanding DATA_DIR
+"""How often a request is understood, beside plain hassil.
+
+    python -m bench.language.understanding DATA_DIR
 
 DATA_DIR/text holds CLINC150, SLURP, Home Assistant's test sentences, Topical-Chat and MRDA. A
 hash splits each into a third whose errors may be read (--errors), and two thirds that are only

@@ -21,7 +21,7 @@ from lyra_voice.learning.control import Action, Bandit, Senses
 from lyra_voice.learning.loop import Loop
 from lyra_voice.learning.passages import Passage, lines_of, passages
 
-_PLOT = Path(__file__).parent.parent / "docs" / "img" / "learning.png"
+_PLOT = Path(__file__).parents[2] / "docs" / "img" / "learning.png"
 _UNSEEN_PASSAGES = 100
 
 

@@ -31,7 +31,7 @@ from lyra_voice.core.messaging.notices import LastVoice
 from lyra_voice.core.sound import RATE, Samples
 from lyra_voice.mind.step import next_deadline
 from lyra_voice.runtime.headless.silent import SilentLyra
-from lyra_voice.runtime.messaging.intake import Desk
+from lyra_voice.runtime.messaging.intake import Intake
 
 HOUR = 3600
 # The day runs from 07:00 to 07:00, and on for two hours so that the night's notices end too.
@@ -103,7 +103,7 @@ def run(heard: list[Spurt], sent: list[Any], lines: Iterator[str]) -> list[dict[
     ]
     with tempfile.TemporaryDirectory() as folder, contextlib.closing(Database(Path(folder))) as db:
         lyra = SilentLyra(config, db, clock, published.append)
-        desk = Desk(lyra.conductor, lambda work: work(), lambda: clock().wall.timestamp())
+        intake = Intake(lyra.conductor, lambda work: work(), lambda: clock().wall.timestamp())
         for at, what in sorted(script, key=lambda line: line[0]):
             while clock.elapsed < at:
                 moment = min(max(next_deadline(lyra.conductor.state), clock.elapsed + 0.05), at)
@@ -115,7 +115,7 @@ def run(heard: list[Spurt], sent: list[Any], lines: Iterator[str]) -> list[dict[
                 lyra.conductor.hear(next(lines), 0.9, final=True)
                 lyra.conductor.mailbox.post(LastVoice(TURN_END + RECOGNITION))
             elif what:
-                desk.take(what)
+                intake.take(what)
             lyra.play(0)
     return published
 

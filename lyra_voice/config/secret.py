@@ -1,11 +1,11 @@
 """A token or a password in the settings, which is never printed."""
 
 import os
-from dataclasses import dataclass, field
+from dataclasses import astuple, dataclass, field
 from pathlib import Path
 from typing import Any
 
-from pydantic import GetCoreSchemaHandler
+from pydantic import BaseModel, GetCoreSchemaHandler
 from pydantic_core import CoreSchema, core_schema
 
 from lyra_voice.core.errors import ConfigError
@@ -65,3 +65,20 @@ def _secret(value: object) -> Secret:
     if not isinstance(value, str):
         raise ValueError('write it in "quotes", or as "file:PATH" or "env:NAME"')
     return Secret(value.strip())
+
+
+def secrets_in(config: BaseModel) -> dict[str, Secret]:
+    """Those that are set, by their `section.key`."""
+    return {
+        f"{section}.{key}": value
+        for section, values in config
+        for key, value in dict(values).items()
+        if isinstance(value, Secret) and value
+    }
+
+
+def source_of(secret: Secret) -> str:
+    """One of "file", "env" and "text", which is the secret written out."""
+    (written,) = astuple(secret)
+    kind, colon, _ = str(written).lower().partition(":")
+    return kind if colon and kind in ("file", "env") else "text"

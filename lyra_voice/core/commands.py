@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from lyra_voice.core.calls import Call
-from lyra_voice.core.faults import DialogueError
+from lyra_voice.core.errors import DialogueError
 from lyra_voice.core.reports import Report
 from lyra_voice.core.stored.conversation import Summary, Turn
 from lyra_voice.core.stored.erasure import Erasure

@@ -1,4 +1,6 @@
-"""Failures that a user can put right."""
+"""Failures that a user can put right, and the four ways in which a turn can fail."""
+
+from typing import ClassVar
 
 
 class LyraError(Exception):
@@ -15,3 +17,33 @@ class ConfigError(LyraError):
 
 class NoDeviceError(LyraError):
     """A microphone or speaker is missing or busy."""
+
+
+class DialogueError(LyraError):
+    """A turn could not be completed. Lyra says so aloud, and goes on."""
+
+    phrase: ClassVar[str]
+
+
+class DialoguePolicyError(DialogueError):
+    """Lyra could not work out what to do with a sentence."""
+
+    phrase = "fault.policy"
+
+
+class ActionExecutionError(DialogueError):
+    """A skill or a service failed, or does not exist."""
+
+    phrase = "fault.action"
+
+
+class NLGGenerationError(DialogueError):
+    """The reply could not be put into words."""
+
+    phrase = "fault.wording"
+
+
+class ContextUpdateError(DialogueError):
+    """The state folder could not be read or written."""
+
+    phrase = "not_stored"

@@ -5,7 +5,7 @@ from enum import StrEnum
 
 from lyra_voice.core.calls import Outcome
 from lyra_voice.core.clock import Moment
-from lyra_voice.core.faults import DialogueError
+from lyra_voice.core.errors import DialogueError
 from lyra_voice.core.meaning import Request
 from lyra_voice.core.messaging.notices import NoticeEvent
 from lyra_voice.core.stored.clock_trust import Trust

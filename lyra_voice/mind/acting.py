@@ -13,8 +13,8 @@ from lyra_voice.core.commands import (
     Store,
     Tone,
 )
+from lyra_voice.core.errors import NLGGenerationError
 from lyra_voice.core.events import Stored, Streamed
-from lyra_voice.core.faults import NLGGenerationError
 from lyra_voice.core.meaning import Act, Request
 from lyra_voice.core.stored.conversation import Exchange, Standing
 from lyra_voice.core.stored.edits import Edits

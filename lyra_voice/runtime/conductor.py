@@ -9,12 +9,12 @@ from lyra_voice.adapters.store.database import Database
 from lyra_voice.config import Config
 from lyra_voice.core import commands, events, reports
 from lyra_voice.core.clock import Moment
-from lyra_voice.core.errors import LyraError
-from lyra_voice.core.faults import (
+from lyra_voice.core.errors import (
     ActionExecutionError,
     ContextUpdateError,
     DialogueError,
     DialoguePolicyError,
+    LyraError,
 )
 from lyra_voice.core.mailbox import Mailbox, Priority
 from lyra_voice.core.meaning import Naming, Request
@@ -26,10 +26,10 @@ from lyra_voice.language.naming import sound_of
 from lyra_voice.mind.state import Medium, State
 from lyra_voice.mind.step import step
 from lyra_voice.runtime.phrasebook import Phrasebook
-from lyra_voice.runtime.skill_registry import Faculties
+from lyra_voice.runtime.skill_registry import SkillRegistry
 from lyra_voice.runtime.storage import forgetting
 from lyra_voice.runtime.storage.journal import Journal
-from lyra_voice.runtime.storage.recovery import Keeper
+from lyra_voice.runtime.storage.recovery import Recovery
 from lyra_voice.runtime.storage.retention import Retention
 from lyra_voice.speaking.speaker import Progress, Speaker
 from lyra_voice.text.vocabulary import plain_words
@@ -53,14 +53,14 @@ class Conductor:
         medium: Medium = Medium.VOICE,
         user: str = HOUSEHOLD,
         conversation_name: str | None = None,
-        faculties: Faculties | None = None,
+        registry: SkillRegistry | None = None,
     ) -> None:
         """`waits_for_calls` is for a clock that stands still meanwhile."""
-        faculties = faculties or Faculties(config)
+        registry = registry or SkillRegistry(config)
         self.state = State(config, clock(), user, medium, conversation_name=conversation_name)
         self.state.region = local_region()
         self.speaker = speaker
-        self.understander = faculties.understander
+        self.understander = registry.understander
         self.phrasebook = Phrasebook(self.understander, database.folder)
         self.mailbox = Mailbox()
         self.journal = Journal(database.history)
@@ -77,12 +77,12 @@ class Conductor:
         self.fault: DialogueError | None = None
         """The latest."""
         self.database = database
-        self._keeper = Keeper(database, self.journal, self.report, self.mailbox.post)
+        self._recovery = Recovery(database, self.journal, self.report, self.mailbox.post)
         self._retention = Retention(database)
         self._clock = clock
-        self._caller = faculties.caller
+        self._caller = registry.caller
         self._waits_for_calls = waits_for_calls
-        self._problems = list(faculties.problems)
+        self._problems = list(registry.problems)
         resumed = self.journal.resumed(self.state, self._retention.trust)
         self.mailbox.post(resumed, Priority.CRITICAL)
         self._restore()
@@ -130,7 +130,7 @@ class Conductor:
             if isinstance(event, events.Heard) and playback:
                 event = replace(event, played=playback.played)
             self._take(event)
-        self._keeper.advance(self.state)
+        self._recovery.advance(self.state)
         self._keep_history()
 
     def fall_silent(self) -> None:
@@ -141,7 +141,7 @@ class Conductor:
         self.write_log()
         if self.state.medium is not Medium.CALLS and not self.database.trouble:
             self._expire()
-        self._keeper.finish(self.state)
+        self._recovery.finish(self.state)
 
     def attempt(self, write: Callable[[], None]) -> bool:
         """A full disk is reported, and Lyra goes on."""
@@ -149,18 +149,18 @@ class Conductor:
             write()
         except LyraError as error:
             self.fault = ContextUpdateError(str(error))
-            self._keeper.tell_of(error)
+            self._recovery.tell_of(error)
             return False
         return True
 
     def write_log(self) -> None:
-        self.attempt(lambda: self._keeper.write_log(self.state))
+        self.attempt(lambda: self._recovery.write_log(self.state))
 
     def forget(self, erasure: Erasure) -> dict[str, int]:
         """For `lyra forget`. Returns how many of each kind of thing went."""
         self.think()
         self.write_log()
-        self._keeper.prepare_to_erase(self.state)
+        self._recovery.prepare_to_erase(self.state)
         words = self._unlearn(erasure, erasure.user)
         try:
             return self.database.erase(erasure, self._clock()) | words
@@ -169,9 +169,9 @@ class Conductor:
             self._restore()
             self.think()
 
-    def reconfigure(self, config: Config, faculties: Faculties) -> None:
+    def reconfigure(self, config: Config, registry: SkillRegistry) -> None:
         self.think()
-        self.state.config, self.understander = config, faculties.understander
+        self.state.config, self.understander = config, registry.understander
         self.phrasebook = Phrasebook(self.understander, self.database.folder)
         self._caller.reconfigure(config)
         self._retention.soon()
@@ -251,7 +251,7 @@ class Conductor:
         def change() -> None:
             if store.erase:
                 self._unlearn(store.erase, self.state.user)
-            self._keeper.change(store, self.state)
+            self._recovery.change(store, self.state)
 
         ok = self.attempt(change)
         if store.erase and ok:

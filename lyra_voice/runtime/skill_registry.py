@@ -21,7 +21,7 @@ _GROUP = "lyra_voice.skills"
 _RESERVED = ("answer", "feedback")
 
 
-class Faculties:
+class SkillRegistry:
     def __init__(self, config: Config) -> None:
         added = _added_skills()
         self.understander = Understander.of(config, embedder().embed, added.sentences)

@@ -8,7 +8,7 @@ from lyra_voice.config import Config
 from lyra_voice.core.calls import Call, Outcome
 from lyra_voice.core.clock import Moment
 from lyra_voice.core.commands import Tone
-from lyra_voice.core.faults import DialogueError
+from lyra_voice.core.errors import DialogueError
 from lyra_voice.core.meaning import Act, Request
 from lyra_voice.core.stored.conversation import Exchange, Summary
 from lyra_voice.core.stored.edits import Edits

@@ -11,7 +11,7 @@ from typing import Any
 @cache
 def vocabulary(subject: str) -> dict[str, Any]:
     """One file of `locale/en/vocabulary/`. Pure code loads its own when it is imported."""
-    file = files("lyra_voice") / "language" / "en" / "vocabulary" / f"{subject}.toml"
+    file = files("lyra_voice") / "locale" / "en" / "vocabulary" / f"{subject}.toml"
     return tomllib.loads(file.read_text(encoding="utf-8"))
 
 

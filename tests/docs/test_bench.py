@@ -18,8 +18,8 @@ def stand_ins(monkeypatch: pytest.MonkeyPatch, tmp_path: Path) -> None:
 
 def test_every_benchmark_is_run_or_left_out_on_purpose() -> None:
     scripts = {
-        f"bench.{file.stem}"
-        for file in (runner.ROOT / "bench").glob("[!_]*.py")
+        ".".join(file.relative_to(runner.ROOT).with_suffix("").parts)
+        for file in (runner.ROOT / "bench").rglob("[!_]*.py")
         if re.search(r"^if __name__ ==", file.read_text(), re.MULTILINE)
     }
     modules = {command.split()[0] for command in runner.RUNS.values()} - {"lyra_voice"}

@@ -111,7 +111,7 @@ def test_phrases_in_their_context(name: str, tmp_path: Path) -> None:
 
 
 def test_lyra_has_the_replies_that_are_quoted() -> None:
-    files = (ROOT / "lyra_voice" / "language" / "en").rglob("*.toml")
+    files = (ROOT / "lyra_voice" / "locale" / "en").rglob("*.toml")
     own = [plain(text) for file in files for text in strings_in(tomllib.loads(file.read_text()))]
     assert not [words for words in LISTED["replies"] if not any(plain(words) in o for o in own)]
 

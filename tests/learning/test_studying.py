@@ -15,7 +15,7 @@ from lyra_voice.learning import checkpoint
 from lyra_voice.learning.loop import Loop
 from lyra_voice.learning.passages import Passage
 from lyra_voice.runtime.headless.silent import SilentLyra
-from lyra_voice.runtime.learning.scheduler import Tutor
+from lyra_voice.runtime.learning.scheduler import LearningScheduler
 from lyra_voice.runtime.learning.studying import catch_up
 from tests.support.learning import lyra, sentences, words_in
 
@@ -149,13 +149,13 @@ def test_the_worker_runs_only_when_there_is_work_and_quiet(tmp_path):
     clock, events = VirtualClock(RealClock()().wall), []
     with contextlib.closing(Database(tmp_path)) as database:
         assistant = SilentLyra(load_config(None, ()), database, clock, events.append)
-        tutor = Tutor(assistant.conductor)
+        scheduler = LearningScheduler(assistant.conductor)
 
         def is_studying_after(seconds, hearing=False):
             clock.elapsed += seconds
             assistant.play(seconds)
-            tutor.advance(hearing=hearing)
-            return tutor.studying
+            scheduler.advance(hearing=hearing)
+            return scheduler.studying
 
         assert not is_studying_after(500)
         assistant.hear(f"Lyra, what time is it in {SECRET}")

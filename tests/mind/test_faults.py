@@ -11,7 +11,7 @@ from lyra_voice.core.calls import Call, ServiceError
 from lyra_voice.core.stored.records import Record
 from lyra_voice.mind.dialogue import corrections
 from lyra_voice.runtime.service_calls import Caller
-from lyra_voice.runtime.skill_registry import Faculties
+from lyra_voice.runtime.skill_registry import SkillRegistry
 from lyra_voice.skills import BY_INTENT
 from lyra_voice.skills.plan import saying
 from tests.support.household import household
@@ -109,9 +109,9 @@ def serving(tmp_path, skill):
 
         call = Call("trial", patience=patience)
         skill(lambda *_: replace(saying("okay"), call=call, then=then or tell))
-        faculties = Faculties(Config())
-        faculties.caller = Caller(Config(), {"trial": lambda _config: service})
-        return household(tmp_path, faculties=faculties)
+        registry = SkillRegistry(Config())
+        registry.caller = Caller(Config(), {"trial": lambda _config: service})
+        return household(tmp_path, registry=registry)
 
     return open_with
 

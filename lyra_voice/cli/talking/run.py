@@ -91,7 +91,7 @@ def _serve(daemon: "Daemon", display: "Display", signals: _Signals) -> None:
         if signals.reload:
             signals.reload = False
             daemon.ask_to_reload()
-        systemd.follow(well=daemon.nurse.all_well, status=daemon.status_line)
+        systemd.follow(well=daemon.watchdog.all_well, status=daemon.status_line)
         if not signals.stop:
             display.show_level(daemon.level_db)
         return not signals.stop

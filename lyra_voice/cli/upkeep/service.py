@@ -140,7 +140,7 @@ def _lyra() -> list[str]:
 def _for_the_unit(override: str, settings: "Config") -> str:
     """A `--set` whose path no longer depends on the current folder."""
     from lyra_voice.adapters.models import manifest
-    from lyra_voice.core.secrets import secrets_in, source_of
+    from lyra_voice.config.secret import secrets_in, source_of
 
     key, _, value = (part.strip() for part in override.partition("="))
     key, value, prefix = key.lower(), value.strip("\"'"), ""
@@ -161,7 +161,7 @@ def _for_the_unit(override: str, settings: "Config") -> str:
 
 
 def _check_secrets(settings: "Config") -> None:
-    from lyra_voice.core.secrets import secrets_in, source_of
+    from lyra_voice.config.secret import secrets_in, source_of
 
     for key, secret in secrets_in(settings).items():
         if source_of(secret) == "env":

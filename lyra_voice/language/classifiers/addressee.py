@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float32]
 
 BUCKETS = 2**16
-WEIGHTS = files(__package__).joinpath("en", "addressee.npz")
+WEIGHTS = files("lyra_voice.locale").joinpath("en", "addressee.npz")
 _WORD = re.compile(r"[^\W_]+(?:'[^\W_]+)?")
 _MOST_WORDS = 40
 

@@ -17,7 +17,7 @@ from lyra_voice.language.classifiers import addressee
 from lyra_voice.language.classifiers.addressee import BUCKETS, Floats
 from lyra_voice.text.vocabulary import plain_words, stem
 
-WEIGHTS = files(__package__).joinpath("en", "emergency.npz")
+WEIGHTS = files("lyra_voice.locale").joinpath("en", "emergency.npz")
 _SHARPNESS = 4.0
 _MOST_WORDS = 60
 

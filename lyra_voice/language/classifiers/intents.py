@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from lyra_voice.text.numbers import is_numeric
 from lyra_voice.text.words import Keys
 
-WEIGHTS = files(__package__).joinpath("en", "intents.npz")
+WEIGHTS = files("lyra_voice.locale").joinpath("en", "intents.npz")
 # Two classes that are no intent.
 TALK, UNSUPPORTED = "talk", "unsupported"
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from lyra_voice.core.calls import Outcome
-from lyra_voice.core.faults import ActionExecutionError
+from lyra_voice.core.errors import ActionExecutionError
 from lyra_voice.core.meaning import Act, Request
 from lyra_voice.core.stored.edits import Edits
 from lyra_voice.core.stored.erasure import Erasure, text_of

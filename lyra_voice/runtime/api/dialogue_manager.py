@@ -10,14 +10,14 @@ from typing import Any, Self
 from lyra_voice.adapters.store.database import Database
 from lyra_voice.config import Config
 from lyra_voice.core.clock import RealClock
-from lyra_voice.core.errors import LyraError
-from lyra_voice.core.events import Heard
-from lyra_voice.core.faults import (
+from lyra_voice.core.errors import (
     ActionExecutionError,
     ContextUpdateError,
     DialogueError,
     DialoguePolicyError,
+    LyraError,
 )
+from lyra_voice.core.events import Heard
 from lyra_voice.core.limits import LONGEST_TEXT
 from lyra_voice.core.meaning import Act, Form, Naming, Request
 from lyra_voice.core.stored.conversation import Standing
@@ -27,7 +27,7 @@ from lyra_voice.language.wording import word
 from lyra_voice.mind.state import Medium, State
 from lyra_voice.runtime.api.external_nlu import entities_of, request_from, with_entities
 from lyra_voice.runtime.headless.silent import SilentLyra
-from lyra_voice.runtime.skill_registry import Faculties
+from lyra_voice.runtime.skill_registry import SkillRegistry
 from lyra_voice.skills import BY_INTENT
 
 Result = dict[str, Any]
@@ -35,7 +35,7 @@ Result = dict[str, Any]
 _LONGEST_ID = 200
 _ACTIONS = "actions"  # the conversation that `execute_action` is logged under
 _one_at_a_time = threading.RLock()  # the models and the services are shared
-_loaded: list[tuple[Config, Faculties]] = []
+_loaded: list[tuple[Config, SkillRegistry]] = []
 
 
 class DialogueManager:
@@ -146,7 +146,7 @@ class DialogueManager:
                     medium=Medium.CALLS,
                     user=user,
                     conversation_name=talk,
-                    faculties=_faculties(self._config),
+                    registry=_faculties(self._config),
                 )
             except LyraError as error:
                 raise ContextUpdateError(str(error)) from error
@@ -207,11 +207,11 @@ def _manager(
         yield given or stack.enter_context(DialogueManager(config, state_dir))
 
 
-def _faculties(config: Config) -> Faculties:
+def _faculties(config: Config) -> SkillRegistry:
     """Those of the latest settings are kept, since a service may have loaded a model."""
     if not _loaded or _loaded[0][0] != config:
         try:
-            _loaded[:] = [(config, Faculties(config))]
+            _loaded[:] = [(config, SkillRegistry(config))]
         except LyraError as error:
             raise DialoguePolicyError(str(error)) from error
     return _loaded[0][1]

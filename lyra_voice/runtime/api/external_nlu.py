@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import fields, replace
 from typing import Any
 
-from lyra_voice.core.faults import DialoguePolicyError
+from lyra_voice.core.errors import DialoguePolicyError
 from lyra_voice.core.limits import LONGEST_TEXT
 from lyra_voice.core.meaning import Form, Request, When
 from lyra_voice.language.understanding import Understander

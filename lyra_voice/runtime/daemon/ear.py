@@ -14,7 +14,7 @@ from lyra_voice.hearing.schedule import Schedule
 from lyra_voice.hearing.wake import WakeWord
 from lyra_voice.runtime.conductor import Conductor
 from lyra_voice.runtime.daemon.endpointing import patience
-from lyra_voice.runtime.learning.scheduler import Tutor
+from lyra_voice.runtime.learning.scheduler import LearningScheduler
 from lyra_voice.runtime.processes.model_workers import RecognitionOptions
 from lyra_voice.runtime.processes.supervisor import Worker
 
@@ -25,7 +25,7 @@ class Ear:
         self.lately_said: deque[str] = deque(maxlen=2)
         self.listener = Listener(self._patience)
         self._conductor = conductor
-        self._tutor = Tutor(conductor)
+        self._scheduler = LearningScheduler(conductor)
         worker.on_result = self._take_transcript
         conductor.on_forget.append(self.lately_said.clear)
         self.reconfigure()
@@ -60,7 +60,7 @@ class Ear:
         self._pass_on(self.listener.finish())
 
     def keep_worker_busy(self) -> None:
-        self._tutor.advance(hearing=self.listener.busy)  # recognition has first call on the CPU
+        self._scheduler.advance(hearing=self.listener.busy)  # recognition has first call on the CPU
         if job := self.listener.next_job():
             self.worker.start((job.samples, job.thorough))
 

@@ -20,7 +20,7 @@ from lyra_voice.runtime.conductor import Conductor, Publish
 from lyra_voice.runtime.daemon.ear import Ear
 from lyra_voice.runtime.daemon.health import Health
 from lyra_voice.runtime.daemon.voice import Voice
-from lyra_voice.runtime.daemon.watchdog import Nurse
+from lyra_voice.runtime.daemon.watchdog import Watchdog
 from lyra_voice.runtime.processes.model_workers import RecognitionOptions, SynthesisOptions
 from lyra_voice.runtime.processes.sound_system import SoundSystem
 from lyra_voice.runtime.processes.supervisor import Worker
@@ -63,7 +63,7 @@ class Daemon:
         self.conductor = Conductor(config, parts.database, self.speaker, self._now, self._announce)
         self.ear = Ear(self.conductor, parts.recognition)
         self.voice = Voice(self.conductor, parts.synthesis)
-        self.nurse = Nurse(self.conductor, parts.health, parts.sound, self.ear, self.voice)
+        self.watchdog = Watchdog(self.conductor, parts.health, parts.sound, self.ear, self.voice)
         parts.sound.on_flowing = self._sound_flows
 
     @property
@@ -94,7 +94,7 @@ class Daemon:
             for holder, connection in zip(holders, connections, strict=True):
                 if connection in waiting and connection is holder.connection:
                     holder.take_message()
-            self.nurse.make_round()
+            self.watchdog.make_round()
             self._take_frames()
             # On a good start, no event may come before `ready`.
             if self.ready or parts.health.problems:

@@ -16,7 +16,7 @@ from lyra_voice.runtime.processes.model_workers import RecognitionOptions, Synth
 from lyra_voice.runtime.processes.run_isolated import apart
 from lyra_voice.runtime.processes.sound_system import SoundSystem
 from lyra_voice.runtime.processes.supervisor import Worker
-from lyra_voice.runtime.skill_registry import Faculties
+from lyra_voice.runtime.skill_registry import SkillRegistry
 from lyra_voice.runtime.tools.device_list import catalogue
 
 _SEARCH_SECONDS = 15.0
@@ -78,13 +78,13 @@ def _reload(daemon: Daemon, config: Config) -> None:
             for worker, options in wanted
             if options != worker.options
         }
-        faculties = Faculties(config)
+        registry = SkillRegistry(config)
         for successor in successors.values():
             successor.wait_until_warm()
         listeners.of(daemon).reconfigure(config)
 
         def switch() -> None:
-            daemon.conductor.reconfigure(config, faculties)
+            daemon.conductor.reconfigure(config, registry)
             for worker, successor in successors.items():
                 worker.take_over(successor)
             parts.sound.reconfigure(config.audio)

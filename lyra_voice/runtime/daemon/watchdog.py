@@ -13,7 +13,7 @@ _STALE_SECONDS = 10.0  # for so long a reply waits for a speaker that has failed
 _DEAF_SECONDS = 60.0
 
 
-class Nurse:
+class Watchdog:
     def __init__(
         self, conductor: Conductor, health: Health, sound: SoundSystem, ear: Ear, voice: Voice
     ) -> None:

@@ -16,7 +16,7 @@ from lyra_voice.mind.notices.outputs import Noticed
 from lyra_voice.mind.step import next_deadline
 from lyra_voice.runtime.headless.scenario import read_scenario
 from lyra_voice.runtime.headless.silent import SilentLyra
-from lyra_voice.runtime.messaging.intake import Desk
+from lyra_voice.runtime.messaging.intake import Intake
 
 _STEP = 0.05
 
@@ -40,7 +40,7 @@ def replay(
         folder = Path(state_dir or stack.enter_context(tempfile.TemporaryDirectory()))
         database = stack.enter_context(contextlib.closing(Database(folder)))
         lyra = SilentLyra(config or Config(), database, clock, published.append)
-        desk = Desk(lyra.conductor, lambda work: work(), lambda: clock().wall.timestamp())
+        intake = Intake(lyra.conductor, lambda work: work(), lambda: clock().wall.timestamp())
 
         def move_to(moment: float) -> None:
             passed, clock.elapsed = moment - clock.elapsed, moment
@@ -53,9 +53,9 @@ def replay(
             if line.hear is not None:
                 lyra.hear(line.hear, line.confidence)
             if line.notify is not None:
-                message = notice_message(line.notify, desk.mailbox.name, clock().wall.timestamp())
+                message = notice_message(line.notify, intake.mailbox.name, clock().wall.timestamp())
                 try:
-                    desk.submit(message)
+                    intake.submit(message)
                 except MessageRefusedError as error:
                     lyra.conductor.report(Noticed(message.id, Fate.SILENCED, f"Refused. {error}"))
                 lyra.play(0)

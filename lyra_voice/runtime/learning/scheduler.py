@@ -13,7 +13,7 @@ from lyra_voice.runtime.learning import process
 from lyra_voice.runtime.processes.child import Child
 
 
-class Tutor:
+class LearningScheduler:
     def __init__(self, conductor: Conductor) -> None:
         self._conductor, self._folder = conductor, conductor.database.folder
         self._worker: Child | None = None

@@ -26,7 +26,7 @@ WithinLoop = Callable[[Callable[[], Any]], Any]
 _FATES = {Refusal.DUPLICATE: Fate.DUPLICATE, Refusal.EXPIRED: Fate.EXPIRED}
 
 
-class Desk:
+class Intake:
     """For any thread. `within_loop` runs a function on the one that owns the conductor."""
 
     def __init__(

@@ -1,4 +1,4 @@
-"""Opens the ways in for notices: the desk, and HTTP and MQTT where they are set up."""
+"""Opens the ways in for notices: the intake, and HTTP and MQTT where they are set up."""
 
 import contextlib
 from collections.abc import Callable, Iterator
@@ -8,7 +8,7 @@ from lyra_voice.adapters.mqtt.topics import room_name
 from lyra_voice.config import Config
 from lyra_voice.core.errors import LyraError
 from lyra_voice.runtime.conductor import Conductor
-from lyra_voice.runtime.messaging.intake import Desk
+from lyra_voice.runtime.messaging.intake import Intake
 
 if TYPE_CHECKING:
     from lyra_voice.runtime.messaging.rooms import Rooms
@@ -45,17 +45,17 @@ class WaysIn:
 
     def _open(self, config: Config) -> None:
         host, self._config = self._host, config
-        self.desk = Desk(host.conductor, host.within_loop, name=room_name(config.mqtt))
+        self.intake = Intake(host.conductor, host.within_loop, name=room_name(config.mqtt))
         self.rooms: Rooms | None = None
         with contextlib.ExitStack() as stack:
             if config.notices.http_port:
                 from lyra_voice.adapters.http import notify_routes
 
-                stack.enter_context(notify_routes.serving(config.notices, self.desk.take))
+                stack.enter_context(notify_routes.serving(config.notices, self.intake.take))
             if config.mqtt.host:
                 from lyra_voice.runtime.messaging import rooms
 
-                self.rooms = stack.enter_context(rooms.Rooms(config.mqtt, self.desk))
+                self.rooms = stack.enter_context(rooms.Rooms(config.mqtt, self.intake))
             self._open_ways, self.close = _ways(config), stack.pop_all().close
 
 

@@ -25,7 +25,7 @@ from lyra_voice.core.messaging.notices import Delivery, Fate, RoomsChanged, Told
 from lyra_voice.core.priority import Priority
 from lyra_voice.core.reports import Failed
 from lyra_voice.mind.notices.outputs import Tell
-from lyra_voice.runtime.messaging.intake import Desk
+from lyra_voice.runtime.messaging.intake import Intake
 
 _CHORE_SECONDS = 0.5
 _HEARTBEAT_SECONDS = 15.0
@@ -47,10 +47,10 @@ class _Round:
 class Rooms:
     """Messages come in on the broker's threads. Only the loop's touches the rounds and the mind."""
 
-    def __init__(self, settings: Mqtt, desk: Desk) -> None:
-        self._settings, self._desk, self._mailbox = settings, desk, desk.mailbox
-        self._conductor = desk.conductor
-        self._topics = topics = Topics(settings.prefix, desk.mailbox.name)
+    def __init__(self, settings: Mqtt, intake: Intake) -> None:
+        self._settings, self._intake, self._mailbox = settings, intake, intake.mailbox
+        self._conductor = intake.conductor
+        self._topics = topics = Topics(settings.prefix, intake.mailbox.name)
         self.broker = Broker(
             settings,
             topics.own("availability"),
@@ -90,11 +90,11 @@ class Rooms:
     def _keep_up(self) -> None:
         while not self._closed.wait(_CHORE_SECONDS):
             with contextlib.suppress(LyraError):
-                self._desk.within_loop(self._do_chores)
+                self._intake.within_loop(self._do_chores)
 
     def _on_notify(self, _topic: str, payload: bytes) -> Finish | None:
         try:  # an empty payload only clears a retained message
-            return self._receive(self._desk.read(payload)) if payload else None
+            return self._receive(self._intake.read(payload)) if payload else None
         except MessageRefusedError as error:
             self._publish_refusal(error.refusal, str(error))
             return None
@@ -113,7 +113,7 @@ class Rooms:
         promised = self._mailbox.receive(message)
 
         def finish() -> None:
-            receipt = self._desk.see_through(promised)
+            receipt = self._intake.see_through(promised)
             if receipt.refusal and not message.wants_acknowledgement:
                 self._publish_refusal(receipt.refusal, receipt.reason)
             self._flush()
@@ -127,7 +127,7 @@ class Rooms:
         wish = payload.strip().upper()
         if wish in (b"ON", b"OFF"):
             switched = MuteSwitched(wish == b"ON")
-            self._desk.within_loop(lambda: self._conductor.mailbox.post(switched, Priority.HIGH))
+            self._intake.within_loop(lambda: self._conductor.mailbox.post(switched, Priority.HIGH))
         else:
             self._publish_refusal(Refusal.MALFORMED_CONTENT, "The mute switch takes ON or OFF.")
 
@@ -172,7 +172,7 @@ class Rooms:
 
     def _tell(self, tell: Tell) -> None:
         content = {"text": tell.text[:LONGEST_NOTICE], "personal": True}
-        here, now = self._mailbox.name, self._desk.clock()
+        here, now = self._mailbox.name, self._intake.clock()
         messages = [
             Message(
                 here, room, MessageType.NOTICE, content, now, Priority.HIGH, _MESSAGE_SECONDS, True
@@ -216,7 +216,7 @@ class Rooms:
     def _beat(self, *, hello: bool) -> None:
         if hello or time.monotonic() >= self._beat_due:
             self._beat_due = time.monotonic() + _HEARTBEAT_SECONDS
-            content, now = {"hello": hello}, self._desk.clock()
+            content, now = {"hello": hello}, self._intake.clock()
             beat = Message(self._mailbox.name, EVERYONE, MessageType.HEARTBEAT, content, now)
             self.broker.publish(self._topics.own("heartbeat"), beat.to_json(), qos=0)
 

@@ -23,7 +23,7 @@ _CALM_SECONDS = 10.0  # with no change and no talk, before a backup
 _BACKUP_SECONDS = 300.0  # at least, between two
 
 
-class Keeper:
+class Recovery:
     def __init__(
         self,
         database: Database,

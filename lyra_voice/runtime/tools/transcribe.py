@@ -12,13 +12,13 @@ from lyra_voice.hearing.recogniser import Transcript
 from lyra_voice.mind.state import State
 from lyra_voice.runtime.daemon.endpointing import patience
 from lyra_voice.runtime.processes.model_workers import RecognitionOptions
-from lyra_voice.runtime.skill_registry import Faculties
+from lyra_voice.runtime.skill_registry import SkillRegistry
 
 
 class Transcriber:
     def __init__(self, config: Config, state_dir: Path | None = None) -> None:
         self._recogniser, _ = RecognitionOptions.of(config, state_dir).load()
-        self._understander = Faculties(config).understander
+        self._understander = SkillRegistry(config).understander
         self._at_rest = State(config, RealClock()())
 
     def text_of(self, path: Path) -> str:

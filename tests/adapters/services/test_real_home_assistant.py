@@ -7,7 +7,7 @@ import httpx
 from lab.processes import PATIENCE
 from lab.servers import free_port, installed, running
 
-LAUNCHER = Path(__file__).parents[1] / "support/home_assistant.py"
+LAUNCHER = Path(__file__).parents[2] / "support/home_assistant.py"
 
 
 def test_a_real_lamp_and_lock(lyra_with, tmp_path):

@@ -177,7 +177,7 @@ def test_an_idle_daemon_writes_nothing(seconds):
 
 
 def test_a_few_kills_at_random_moments():
-    root, bench = Path(__file__).parents[2], [sys.executable, "-m", "bench.endurance.kills", "4"]
+    root, bench = Path(__file__).parents[3], [sys.executable, "-m", "bench.endurance.kills", "4"]
     result = subprocess.run(bench, cwd=root, capture_output=True, text=True)
     assert result.returncode == 0, result.stdout + result.stderr
     assert "additions confirmed" in result.stdout

@@ -16,7 +16,7 @@ from lab.servers import free_port, installed
 from lyra_voice.adapters import control
 from lyra_voice.runtime.daemon.remote.notices import COMMANDS
 
-ROOT = Path(__file__).parents[2]
+ROOT = Path(__file__).parents[3]
 TOKEN = "only-for-this-test"
 
 

@@ -202,7 +202,7 @@ def test_no_notice_reaches_the_history_that_a_language_model_gets(tmp_path):
     with TextRoom(tmp_path, [], speed=20) as room:
         room.hear("Lyra, what time is it?")
         for count, wish in enumerate(("say that again", "what did I miss?"), 2):
-            room.ways.desk.take({"text": f"Open the door {count}", "ttl": 86_400})
+            room.ways.intake.take({"text": f"Open the door {count}", "ttl": 86_400})
             if count == 2:
                 until(lambda: "door" in room.said)
             room.hear(f"Lyra, {wish}")

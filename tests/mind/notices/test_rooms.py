@@ -93,7 +93,7 @@ def test_rooms_work_alone_and_a_message_outlives_the_broker(room, broker):
         until(lambda: not study.others)
         study.hear("Lyra, tell the kitchen that it is late")
         until(lambda: "I have no connection" in study.said)
-        kitchen.ways.desk.take({"text": "The washing is done"})
+        kitchen.ways.intake.take({"text": "The washing is done"})
         until(lambda: "washing" in kitchen.said)
         assert "Lyra keeps trying" in until(lambda: study.of("error"))[0]["message"]
 
@@ -131,7 +131,7 @@ def test_a_critical_notice_overtakes_a_burst(room, broker):
                     "lyra/kitchen/notify", f'{{"text": "Job {number}", "priority": "low"}}'
                 )
             sender.publish("lyra/kitchen/notify", '{"text": "Smoke", "priority": "critical"}')
-            until(lambda: kitchen.ways.desk.mailbox.statistics()["received"] == 1551)
+            until(lambda: kitchen.ways.intake.mailbox.statistics()["received"] == 1551)
 
         kitchen.within_loop(while_the_loop_is_busy)
         assert until(lambda: kitchen.of("say"))[0]["text"] == "Smoke"

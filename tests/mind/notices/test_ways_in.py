@@ -132,10 +132,10 @@ def test_what_cannot_be_stored_is_not_accepted_unless_it_is_critical(room, monke
     with monkeypatch.context() as patch:
         patch.setattr(Database, "change", full)
         with pytest.raises(MessageRefusedError, match="could not be stored"):
-            room.ways.desk.take({"text": "The washing is done", "id": "w1"})
-        room.ways.desk.take({"text": "Smoke", "priority": "critical"})
+            room.ways.intake.take({"text": "The washing is done", "id": "w1"})
+        room.ways.intake.take({"text": "Smoke", "priority": "critical"})
         assert until(lambda: room.said) == "Smoke"
-    assert not room.ways.desk.take({"text": "The washing is done", "id": "w1"})["settled"]
+    assert not room.ways.intake.take({"text": "The washing is done", "id": "w1"})["settled"]
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from lyra_voice.core.faults import ActionExecutionError, ContextUpdateError
+from lyra_voice.core.errors import ActionExecutionError, ContextUpdateError
 from lyra_voice.runtime.api.dialogue_manager import (
     ActionExecutor,
     DialogueManager,

@@ -11,7 +11,7 @@ from lyra_voice.runtime.messaging import listeners
 def notify(host: listeners.Host, message: Message) -> Message:
     fields = {name: value for name, value in message.items() if name != "command"}
     try:
-        return listeners.of(host).desk.take(fields)
+        return listeners.of(host).intake.take(fields)
     except MessageRefusedError as error:
         if error.refusal is not Refusal.BUSY:
             raise
@@ -19,7 +19,7 @@ def notify(host: listeners.Host, message: Message) -> Message:
 
 
 def notice(host: listeners.Host, message: Message) -> Message:
-    standing = listeners.of(host).desk.standing(str(message.get("id")))
+    standing = listeners.of(host).intake.standing(str(message.get("id")))
     if standing is None:
         raise LyraError("Lyra no longer has a record of that notice. Send it again if it matters.")
     return standing
@@ -37,7 +37,7 @@ def summary(host: listeners.Host) -> Message:
     ]
     outcomes = [fields["outcome"] for fields in kept if fields["settled"]]
     return {
-        "mailbox": ways.desk.mailbox.statistics(),
+        "mailbox": ways.intake.mailbox.statistics(),
         "notices": {
             "waiting": len(kept) - len(outcomes),
             "outcomes": {outcome: outcomes.count(outcome) for outcome in sorted(set(outcomes))},
@@ -45,10 +45,10 @@ def summary(host: listeners.Host) -> Message:
         },
         "rooms": ways.rooms
         and {
-            "here": ways.desk.mailbox.name,
+            "here": ways.intake.mailbox.name,
             "connected": ways.rooms.broker.connected,
             "trouble": ways.rooms.broker.trouble,
-            "routes": ways.desk.mailbox.routes,
+            "routes": ways.intake.mailbox.routes,
         },
     }
 

@@ -60,7 +60,7 @@ def _tell(daemon: Daemon, event: Event) -> Message:
 def status(daemon: Daemon, _message: Message) -> Message:
     state, sound = daemon.conductor.state, daemon.parts.sound
     now, condition = state.now.elapsed, sound.condition
-    at_rest = "muted" if state.muted else "listening" if daemon.nurse.all_well else "recovering"
+    at_rest = "muted" if state.muted else "listening" if daemon.watchdog.all_well else "recovering"
     return {
         "version": __version__,
         "pid": os.getpid(),

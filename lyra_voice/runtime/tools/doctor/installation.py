@@ -13,7 +13,7 @@ from lyra_voice import __version__
 from lyra_voice.adapters.store import damage
 from lyra_voice.adapters.store.database import FILE, Database, exists_in
 from lyra_voice.config import Config
-from lyra_voice.core.secrets import secrets_in, source_of
+from lyra_voice.config.secret import secrets_in, source_of
 from lyra_voice.runtime.processes.run_isolated import apart
 from lyra_voice.runtime.tools.doctor.finding import Finding, Verdict
 

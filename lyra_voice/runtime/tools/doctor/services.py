@@ -11,9 +11,9 @@ from typing import NoReturn
 
 from lyra_voice.adapters.control import Message
 from lyra_voice.config import Config
+from lyra_voice.config.secret import secrets_in, source_of
 from lyra_voice.core.calls import ServiceError
 from lyra_voice.core.errors import ConfigError, LyraError
-from lyra_voice.core.secrets import secrets_in, source_of
 from lyra_voice.runtime.tools.doctor.finding import Finding, Verdict, explained
 
 _LOGIN = re.compile(r"[^\s/'\"]*@")

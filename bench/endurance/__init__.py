@@ -1,0 +1,1 @@
+"""Long runs, crashes and limits."""

@@ -1,0 +1,1 @@
+"""Recognition, and the gap before an answer."""

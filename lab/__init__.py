@@ -1,0 +1,1 @@
+"""What tests and benchmarks share: a simulated room, private servers and a Lyra to drive."""

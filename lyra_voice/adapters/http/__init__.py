@@ -1,0 +1,1 @@
+"""HTTP, as a client and as a server."""

@@ -1,0 +1,1 @@
+"""The state folder's SQLite file, and its backup."""

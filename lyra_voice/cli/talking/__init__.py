@@ -1,0 +1,1 @@
+"""The commands that run Lyra or talk to it."""

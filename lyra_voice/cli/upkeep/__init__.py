@@ -1,0 +1,1 @@
+"""The commands that set up, check and measure an installation."""

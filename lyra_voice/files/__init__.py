@@ -1,0 +1,1 @@
+"""Where Lyra keeps things, and how it reads and replaces a file."""

@@ -1,0 +1,1 @@
+"""What is judged from a sentence as a whole."""

@@ -1,0 +1,1 @@
+"""Sentence templates, and matching words to them."""

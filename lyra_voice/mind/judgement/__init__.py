@@ -1,0 +1,1 @@
+"""Whether to respond at all, and what Lyra learns from how that went."""

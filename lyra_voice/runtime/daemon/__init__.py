@@ -1,0 +1,1 @@
+"""The live assistant. `launch.py` starts it, and `loop.py` runs it."""

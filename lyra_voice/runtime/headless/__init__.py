@@ -1,0 +1,1 @@
+"""Lyra with no sound: typed, or replayed on a virtual clock."""

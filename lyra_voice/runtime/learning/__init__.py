@@ -1,0 +1,1 @@
+"""Running the language loop, beside the daemon or from a command."""

@@ -1,0 +1,1 @@
+"""The ways by which notices and other rooms reach the mind."""

@@ -1,0 +1,1 @@
+"""The daemon's child processes, and their supervision."""

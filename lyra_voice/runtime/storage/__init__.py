@@ -1,0 +1,1 @@
+"""The store's upkeep: the history, backups, retention, export and forgetting."""

@@ -1,0 +1,1 @@
+"""What the commands that try or examine Lyra do."""
