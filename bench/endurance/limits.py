@@ -58,6 +58,11 @@ GROWING: dict[str, tuple[list[str], Callable[[int], str], int]] = {
     ),
     "scenario, in lines": (["replay", "FILE"], _scenario, 100),
     "chat, in lines": (["chat"], lambda count: "what is two plus two\n" * count, 50),
+    "facts": (
+        ["chat"],
+        lambda count: "\n".join(_each("remember that the {word} is in box {n}", count)),
+        50,
+    ),
     "learn, in lines": (
         ["learn", "FILE"],
         lambda count: "\n".join(_each("The {word} was seen {n} times in the garden.", count)),

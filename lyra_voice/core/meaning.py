@@ -78,6 +78,8 @@ class Request:
     words: tuple[str, ...] = ()
     """Without the name and the politeness."""
     unfinished: bool = False
+    too_long: bool = False
+    """It has too many words or letters to be read for a request."""
     confirmed: bool = False
     """The person was asked whether they meant it, and said yes."""
     danger: float = 0.0

@@ -76,7 +76,7 @@ class Understander:
         if request is None and (request := self._read_beside_the_name(named)):
             naming = Naming.CALLED
         if request is None:
-            request = Request() if too_long else self._guesser.guess(sentence)
+            request = Request(too_long=True) if too_long else self._guesser.guess(sentence)
         ending = Sentence(sentence.words[-MOST_WORDS:])
         return replace(
             request,

@@ -65,7 +65,7 @@ def propose(state: State, request: Request) -> Proposal:
         return Proposal(unknown, replace(plan, say=(Act("not_an_answer"), *plan.say), unable=True))
     if intent is None and request.naming is Naming.CALLED and (offer := _offer(request)):
         return Proposal(unknown, offer)
-    if len(request.sentence.split()) > MOST_WORDS:
+    if request.too_long:
         return Proposal(unknown, refusing("too_many_words", most=MOST_WORDS))
     builds_on_nothing = intent in ("control.correct", "control.again")
     return Proposal(unknown, refusing("say_it_whole" if builds_on_nothing else "unable"))
