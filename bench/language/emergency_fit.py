@@ -3,9 +3,9 @@
     python -m bench.language.emergency_fit DATA_DIR
 
 The calls for help, and the sentences that only sound like one, are the model-written templates of
-`bench/language/emergencies`. Ordinary sentences come from `bench/judgement/sentences` and from the training splits of
-CLINC150 (Larson et al., CC BY 3.0), Topical-Chat (Gopalakrishnan et al., CDLA-Sharing-1.0) and the
-ICSI meetings (MRDA, Shriberg et al.).
+`bench/language/emergencies`. Ordinary sentences come from `bench/judgement/sentences` and from the
+training splits of CLINC150 (Larson et al., CC BY 3.0), Topical-Chat (Gopalakrishnan et al.,
+CDLA-Sharing-1.0) and the ICSI meetings (MRDA, Shriberg et al.).
 """
 
 import re

@@ -2,7 +2,8 @@
 
 Its embedding is compared with those of typical sentences, some of them calls for help. The
 embedding mostly gives the subject, so a weight for each word and word pair tells "he's choking"
-from "the weeds are choking the roses". `bench/language/emergency_fit.py` fits both, and credits the data.
+from "the weeds are choking the roses". `bench/language/emergency_fit.py` fits both, and credits the
+data.
 """
 
 import zlib
