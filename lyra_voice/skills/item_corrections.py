@@ -81,6 +81,7 @@ def _likeliest(new: str, items: Sequence[str]) -> list[str]:
     words, thing = key_words(rest).keys(), thing_of(new)
     return (
         [item for item in items if thing_of(item) == thing]
+        or [item for item in items if thing_of(item).split()[-1:] == thing.split()[-1:]]
         or [item for item in items if words & key_words(counted(item)[1]).keys()]
         or [item for item in items if _sounds_like(thing, thing_of(item))]
     )
