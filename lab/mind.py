@@ -64,7 +64,8 @@ class Mind:
             self._reply = None
             self.on(events.ReplyEnded(speak.reply, events.Status.COMPLETED, speak.speech.text))
         if seconds >= 10:  # nobody will be here to stop a ring or to unmute
-            self.state = replace(self.state, timers=(), ring=None, muted_until=float("-inf"))
+            self.state.timers, self.state.timekeeping.ring = (), None
+            self.state.attention.muted_until = float("-inf")
         self.pass_time(seconds)
 
     def on(self, event: events.Event) -> None:

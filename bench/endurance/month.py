@@ -122,7 +122,7 @@ class Home:
             passed = max(deadline - clock.elapsed, STEP)
             clock.elapsed += passed
             self._lyra.play(passed)
-            if (ring := conductor.state.ring) and ring.rounds > 1:
+            if (ring := conductor.state.timekeeping.ring) and ring.rounds > 1:
                 self._hear("stop")
 
     def _measure(self) -> Day:

@@ -1,11 +1,15 @@
 """Time, as the mind is told it."""
 
+import math
 import time
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
 # CLOCK_MONOTONIC stands still during a suspend, which would stretch every timer.
 _STEADY_CLOCK = getattr(time, "CLOCK_BOOTTIME", time.CLOCK_MONOTONIC)
+
+NEVER = -math.inf
+"""When something that has not happened did, on the steady clock."""
 
 
 @dataclass(frozen=True)

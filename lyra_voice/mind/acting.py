@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from lyra_voice.core.clock import NEVER
 from lyra_voice.core.commands import (
     AbandonCall,
     BeginCall,
@@ -19,9 +20,10 @@ from lyra_voice.core.meaning import Act, Request
 from lyra_voice.core.stored.conversation import Exchange, Standing
 from lyra_voice.core.stored.edits import Edits
 from lyra_voice.core.stored.erasure import Erasure
-from lyra_voice.mind import floor, ringing
+from lyra_voice.mind import floor
 from lyra_voice.mind.dialogue import conversation
-from lyra_voice.mind.state import NEVER, SUMMONS_SECONDS, Intention, Purpose, State, Work
+from lyra_voice.mind.state import SUMMONS_SECONDS, Intention, Purpose, State, Work
+from lyra_voice.mind.timekeeping import ringing
 from lyra_voice.skills.plan import ABOUT_THE_TALK, Plan, saying
 
 _DISOWNED_SECONDS = 60.0
@@ -36,9 +38,9 @@ def carry_out(state: State, request: Request, plan: Plan) -> Iterator[Command]:
         yield from floor.resume(state)
         return
     if plan.tone is Tone.CHIME:
-        state.summoned_until = state.now.elapsed + SUMMONS_SECONDS
+        state.attention.summoned_until = state.now.elapsed + SUMMONS_SECONDS
     else:
-        state.failures = 0
+        state.dialogue.failures = 0
     if request.intent == "feedback.not_you":
         plan = replace(plan, erases=_disowned(state))
     conversation.turn_to(state, request, plan)
@@ -54,15 +56,18 @@ def fall_short(state: State, plan: Plan, *, invites_follow_up: bool) -> Iterator
     yield from abandon_work(state)
     conversation.begin_turn(state)
     if plan.say and plan.say[0].phrase in _NOT_UNDERSTOOD:
-        state.failures += 1
-        if state.failures > 1:
+        state.dialogue.failures += 1
+        if state.dialogue.failures > 1:
             again = "unable_again" if plan.say[0].phrase == "unable" else "still_unable"
-            plan, state.question = saying(again if state.failures == 2 else "unable"), None
-        if state.failures > 2:
-            state.ending = Standing.ENDED_BY_LYRA
+            plan, state.dialogue.question = (
+                saying(again if state.dialogue.failures == 2 else "unable"),
+                None,
+            )
+        if state.dialogue.failures > 2:
+            state.dialogue.ending = Standing.ENDED_BY_LYRA
     if plan.fault:
         yield Fault(plan.fault)
-    state.question = plan.asks or state.question
+    state.dialogue.question = plan.asks or state.dialogue.question
     speech, fault = _worded(state, plan.say)
     yield from fault
     yield from floor.speak(state, speech, Purpose.APOLOGY, invites_follow_up=invites_follow_up)
@@ -76,18 +81,20 @@ def enact(
     if plan.ends_ring and not plan.edits:
         yield from ringing.dismiss(state)
     if plan.edits or plan.erases:
-        state.intention = Intention(state.new_id(), request, plan, reply)
-        yield Store(state.intention.turn, plan.save, plan.delete, plan.keep, plan.drop, plan.erases)
+        state.turn.intention = Intention(state.new_id(), request, plan, reply)
+        yield Store(
+            state.turn.intention.turn, plan.save, plan.delete, plan.keep, plan.drop, plan.erases
+        )
     else:
         yield from _respond(state, request, plan, reply)
 
 
 def stored(state: State, result: Stored) -> Iterator[Command]:
-    if (intention := state.intention) is None or intention.turn != result.turn:
+    if (intention := state.turn.intention) is None or intention.turn != result.turn:
         return
-    request, plan, state.intention = intention.request, intention.plan, None
+    request, plan, state.turn.intention = intention.request, intention.plan, None
     if not result.ok:
-        acted = state.exchanges and state.exchanges[-1].final
+        acted = state.dialogue.exchanges and state.dialogue.exchanges[-1].final
         apology = saying("not_stored.after_call" if acted else "not_stored")
         yield from fall_short(state, apology, invites_follow_up=True)
         return
@@ -99,11 +106,11 @@ def stored(state: State, result: Stored) -> Iterator[Command]:
     yield from _respond(state, request, plan, intention.reply)
     if plan.erases:  # its own words name what was forgotten
         conversation.forget(state)
-        state.exchanges = (Exchange(state.new_id(), state.now.elapsed, "", final=True),)
+        state.dialogue.exchanges = (Exchange(state.new_id(), state.now.elapsed, "", final=True),)
 
 
 def streamed(state: State, piece: Streamed) -> Iterator[Command]:
-    if (work := state.work) is None or work.turn != piece.turn:
+    if (work := state.turn.work) is None or work.turn != piece.turn:
         return
     if work.reply is not None:
         yield from _extend(state, work.reply, piece.sentence, more=True)
@@ -111,12 +118,12 @@ def streamed(state: State, piece: Streamed) -> Iterator[Command]:
     speech, fault = _worded(state, (*work.plan.say, Act("verbatim", {"text": piece.sentence})))
     yield from fault
     yield from _speak(state, speech, Purpose.ANSWER, more_to_come=True)
-    state.work = replace(work, reply=state.last_id)
+    state.turn.work = replace(work, reply=state.last_id)
 
 
 def abandon_work(state: State) -> Iterator[Command]:
-    if work := state.work:
-        state.work = None
+    if work := state.turn.work:
+        state.turn.work = None
         yield AbandonCall(work.turn)
 
 
@@ -150,23 +157,28 @@ def _respond(state: State, request: Request, plan: Plan, reply: int | None) -> I
         yield Fault(plan.fault)
     _note_what_was_done(state, request, plan)
     if plan.call:
-        state.work = Work(state.new_id(), request, plan, state.now.elapsed, reply)
-        state.attentive_until = state.now.elapsed + plan.call.patience
-        yield BeginCall(state.work.turn, plan.call)
+        state.turn.work = Work(state.new_id(), request, plan, state.now.elapsed, reply)
+        state.attention.attentive_until = state.now.elapsed + plan.call.patience
+        yield BeginCall(state.turn.work.turn, plan.call)
         return
     acts, tells_of = _with_news(state, plan) if reply is None else (plan.say, ())
     speech, fault = _worded(state, acts, plan)
     yield from fault
     if plan.asks and not fault:
         words = plan.asks.words or _worded(state, plan.say[-1:])[0].text
-        state.question, state.question_held_until = replace(plan.asks, words=words), NEVER
+        state.dialogue.question, state.dialogue.question_held_until = (
+            replace(plan.asks, words=words),
+            NEVER,
+        )
     if reply is not None:
         yield from _extend(state, reply, speech.text, more=False)
     elif plan.say or plan.tone:
         purpose = Purpose.APOLOGY if plan.unable or fault else Purpose.ANSWER
         yield from _speak(state, speech, purpose, tells_of=() if fault else tells_of)
     else:
-        state.attentive_until = state.now.elapsed + state.config.attention.follow_up_seconds
+        state.attention.attentive_until = (
+            state.now.elapsed + state.config.attention.follow_up_seconds
+        )
 
 
 def _speak(
@@ -179,14 +191,16 @@ def _speak(
 ) -> Iterator[Command]:
     yield from floor.speak(state, speech, purpose, tells_of=tells_of, more_to_come=more_to_come)
     conversation.note(state, reply=state.last_id)
-    if state.utterances and not state.wary:  # the person has begun again, perhaps with the rest
+    if (
+        state.attention.utterances and not state.wary
+    ):  # the person has begun again, perhaps with the rest
         yield from floor.pause(state)
 
 
 def _extend(state: State, reply: int, text: str, *, more: bool) -> Iterator[Command]:
-    if state.reply and state.reply.id == reply:
-        state.last_reply = f"{state.reply.text} {text}".strip()
-        state.reply = replace(state.reply, text=state.last_reply)
+    if state.floor.reply and state.floor.reply.id == reply:
+        state.floor.last_reply = f"{state.floor.reply.text} {text}".strip()
+        state.floor.reply = replace(state.floor.reply, text=state.floor.last_reply)
         yield Extend(reply, text, more)
 
 
@@ -196,17 +210,17 @@ def _note_what_was_done(state: State, request: Request, plan: Plan) -> None:
     if timers := plan.mentions_timers or plan.save:
         conversation.note(state, timers=tuple(timer.id for timer in timers))
     if (plan.asks and not plan.edits) or plan.fault:
-        if state.last_done is request:  # it seemed done when its call began
-            state.last_done = None
+        if state.turn.last_done is request:  # it seemed done when its call began
+            state.turn.last_done = None
             conversation.note(state, done=None)
         return
-    state.last_done = request
+    state.turn.last_done = request
     if request.intent and not request.intent.startswith(ABOUT_THE_TALK):
         conversation.note(state, done=request)
     if plan.costly or (_is_irreversible(request) and not plan.unable):
         conversation.note(state, final=True, undo=None)
     if request.intent == "chat.goodbye":
-        state.ending = Standing.ENDED_BY_USER
+        state.dialogue.ending = Standing.ENDED_BY_USER
 
 
 def _is_irreversible(request: Request) -> bool:
@@ -216,18 +230,21 @@ def _is_irreversible(request: Request) -> bool:
 
 def _note_how_to_undo(state: State, plan: Plan) -> None:
     undo = plan.edits.inverse(state.timers, state.records)
-    if earlier := next((turn for turn in state.exchanges if turn.id == plan.undoes), None):
+    if earlier := next((turn for turn in state.dialogue.exchanges if turn.id == plan.undoes), None):
         is_one_step = plan.edits == earlier.undo
         for turn in [earlier] if is_one_step else state.world().with_corrected(earlier):
             conversation.note(state, turn.id, undo=None, done=None, records=(), timers=())
         undo = Edits()  # an undo is not itself undone
-    so_far = state.exchanges[-1].undo if state.exchanges else None
+    so_far = state.dialogue.exchanges[-1].undo if state.dialogue.exchanges else None
     conversation.note(state, undo=undo.then(so_far or Edits()) or None)
 
 
 def _disowned(state: State) -> Erasure | None:
     """Words that were not meant for Lyra are not kept."""
-    talk, turn = state.conversation, state.exchanges[-1] if state.exchanges else None
+    talk, turn = (
+        state.dialogue.conversation,
+        state.dialogue.exchanges[-1] if state.dialogue.exchanges else None,
+    )
     if talk and turn and state.now.elapsed - turn.at < _DISOWNED_SECONDS:
         return Erasure(conversation=talk.id, since=turn.utc)
     return None

@@ -46,27 +46,27 @@ def speak(
     more_to_come: bool = False,
 ) -> Iterator[Command]:
     yield from cancel(state)
-    state.reply = Reply(state.new_id(), speech.text, purpose, invites_follow_up, tells_of)
+    state.floor.reply = Reply(state.new_id(), speech.text, purpose, invites_follow_up, tells_of)
     if speech.text and purpose is not Purpose.RING:
-        state.last_reply, state.unsaid = speech.text, ""
-    yield Speak(state.reply.id, speech, more_to_come)
+        state.floor.last_reply, state.floor.unsaid = speech.text, ""
+    yield Speak(state.floor.reply.id, speech, more_to_come)
 
 
 def cancel(state: State) -> Iterator[Command]:
-    if reply := state.reply:
-        state.reply, state.paused = None, False
-        state.cancelled += (reply,)
+    if reply := state.floor.reply:
+        state.floor.reply, state.floor.paused = None, False
+        state.floor.cancelled += (reply,)
         yield Cancel(reply.id)
 
 
 def pause(state: State) -> Iterator[Command]:
     """A television must not hold up a critical notice."""
-    if state.reply and not state.paused and not state.notices.urgent:
-        state.paused = True
-        yield Pause(state.reply.id)
+    if state.floor.reply and not state.floor.paused and not state.notices.urgent:
+        state.floor.paused = True
+        yield Pause(state.floor.reply.id)
 
 
 def resume(state: State) -> Iterator[Command]:
-    if state.reply and state.paused:
-        state.paused = False
-        yield Resume(state.reply.id)
+    if state.floor.reply and state.floor.paused:
+        state.floor.paused = False
+        yield Resume(state.floor.reply.id)

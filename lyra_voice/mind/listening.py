@@ -3,13 +3,15 @@
 import math
 from collections.abc import Iterator
 
+from lyra_voice.core.clock import NEVER
 from lyra_voice.core.commands import Command, Sound, Store, Tone
 from lyra_voice.core.events import Event, MuteSwitched, Restored, Summoned, Tick
 from lyra_voice.core.meaning import Act
 from lyra_voice.core.stored.edits import Edits
 from lyra_voice.core.stored.records import Record
-from lyra_voice.mind import floor, ringing
-from lyra_voice.mind.state import NEVER, SUMMONS_SECONDS, Purpose, State
+from lyra_voice.mind import floor
+from lyra_voice.mind.state import SUMMONS_SECONDS, Purpose, State
+from lyra_voice.mind.timekeeping import ringing
 from lyra_voice.skills import listening
 
 _CUE_AFTER = 1.0
@@ -21,14 +23,16 @@ def observe(state: State, event: Event) -> Iterator[Command]:
             for record in records:
                 if record.kind == listening.MUTE:
                     _follow(state, record)
-        case Tick() if state.muted_until > NEVER and not state.muted:
-            quietly = state.reply or state.config.quiet.covers(state.now.wall.time())
+        case Tick() if state.attention.muted_until > NEVER and not state.muted:
+            quietly = state.floor.reply or state.config.quiet.covers(state.now.wall.time())
             yield from _unmute(state)
             if not quietly:
                 yield from _announce(state, Act("listening.again"))
-        case Tick() if (since := state.working_since) is not None and since != state.cued_for:
+        case Tick() if (
+            since := state.working_since
+        ) is not None and since != state.attention.cued_for:
             if state.now.elapsed - since >= _CUE_AFTER:
-                state.cued_for = since
+                state.attention.cued_for = since
                 yield Sound(Tone.CUE, floor.phrase(state, []).volume)
         case MuteSwitched(True, seconds):
             record, announcement = listening.muting(state.now, seconds)
@@ -41,27 +45,29 @@ def observe(state: State, event: Event) -> Iterator[Command]:
             yield from _announce(state, Act("listening.again"))
         case Summoned():
             yield from _attend(state)
-    done = state.last_done
-    if done and done.intent == "listening.mute" and done is not state.mute_obeyed:
-        state.mute_obeyed = done
+    done = state.turn.last_done
+    if done and done.intent == "listening.mute" and done is not state.attention.mute_obeyed:
+        state.attention.mute_obeyed = done
         for record in state.records.get(listening.MUTE, ()):
             _follow(state, record)
 
 
 def next_deadline(state: State) -> float:
-    return state.muted_until if state.muted else math.inf
+    return state.attention.muted_until if state.muted else math.inf
 
 
 def _follow(state: State, record: Record) -> None:
     left = record.fields["until"] - state.now.wall.timestamp() if record.fields else math.inf
     # A clock that has stepped back must not make a short mute a long one.
-    state.muted_until = state.now.elapsed + min(left, record.fields.get("seconds", math.inf))
-    state.summoned_until = NEVER
+    state.attention.muted_until = state.now.elapsed + min(
+        left, record.fields.get("seconds", math.inf)
+    )
+    state.attention.summoned_until = NEVER
 
 
 def _unmute(state: State) -> Iterator[Command]:
-    if state.muted_until > NEVER:
-        state.muted_until = NEVER
+    if state.attention.muted_until > NEVER:
+        state.attention.muted_until = NEVER
         state.apply(edits := Edits(drop=(Record(listening.MUTE, "", {}),)))
         yield Store(None, drop=edits.drop)
 
@@ -73,7 +79,7 @@ def _announce(state: State, act: Act) -> Iterator[Command]:
 
 def _attend(state: State) -> Iterator[Command]:
     """A button also ends a mute and a ring, which a muted Lyra could not be told to stop."""
-    state.summoned_until = state.now.elapsed + SUMMONS_SECONDS
+    state.attention.summoned_until = state.now.elapsed + SUMMONS_SECONDS
     yield from _unmute(state)
     yield from ringing.dismiss(state)
     speech = floor.phrase(state, [], Tone.CHIME)

@@ -12,7 +12,6 @@ The functions in those modules change the private copy of the state that `step` 
 yield commands.
 """
 
-import copy
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import assert_never
@@ -25,18 +24,19 @@ from lyra_voice.core.messaging.notices import NoticeEvent
 from lyra_voice.core.stages import Entering, Stage
 from lyra_voice.core.stored.conversation import Standing
 from lyra_voice.core.stored.edits import Edits
-from lyra_voice.mind import acting, clock_leaps, closure, floor, listening, ringing, turn
+from lyra_voice.mind import acting, closure, floor, listening, turn
 from lyra_voice.mind.dialogue import context, conversation, rewording
 from lyra_voice.mind.judgement import reflection
 from lyra_voice.mind.notices import announcer
 from lyra_voice.mind.state import Medium, Purpose, State
+from lyra_voice.mind.timekeeping import clock_leaps, ringing
 from lyra_voice.skills.plan import Plan, failing, saying
 
 
 def step(
     state: State, event: events.Event, on_entering: Callable[[Stage], None] = lambda _stage: None
 ) -> tuple[State, list[Command]]:
-    state = copy.copy(state)
+    state = state.copy()
     parts = (_handle, listening.observe, rewording.observe, reflection.observe, announcer.observe)
     commands: list[Command] = []
     for command in (command for part in parts for command in part(state, event)):
@@ -51,7 +51,7 @@ def step(
 
 def next_deadline(state: State) -> float:
     """Until then, time alone makes the mind do nothing."""
-    if state.reply or state.ring:
+    if state.floor.reply or state.timekeeping.ring:
         return state.now.elapsed
     parts = (ringing, conversation, listening, reflection, announcer)
     return float(min(part.next_deadline(state) for part in parts))
@@ -62,7 +62,7 @@ def _handle(state: State, event: events.Event) -> Iterator[Command]:
         case events.Tick(now):
             yield from _pass_time(state, now)
         case events.Resumed():
-            state.trust = event.trust
+            state.timekeeping.trust = event.trust
             context.resume(state, event)
         case events.Expired(edits, conversations):
             state.apply(edits)
@@ -75,7 +75,7 @@ def _handle(state: State, event: events.Event) -> Iterator[Command]:
         case events.Closing():
             if state.medium is not Medium.CALLS:
                 yield from acting.abandon_work(state)
-                state.ending = Standing.ENDED_BY_LYRA
+                state.dialogue.ending = Standing.ENDED_BY_LYRA
         case events.Faulted():
             yield from _faulted(state, event)
         case events.SpeechBegan():
@@ -112,17 +112,21 @@ def _handle(state: State, event: events.Event) -> Iterator[Command]:
 
 
 def _heard(state: State, heard: events.Heard) -> Iterator[Command]:
-    if state.reply and state.exchanges and state.exchanges[-1].reply == state.reply.id:
+    if (
+        state.floor.reply
+        and state.dialogue.exchanges
+        and state.dialogue.exchanges[-1].reply == state.floor.reply.id
+    ):
         conversation.note(state, played=heard.played)
-    state.heard = heard.request
+    state.turn.heard = heard.request
     yield from turn.decide(state, heard.request)
-    state.heard = None
+    state.turn.heard = None
 
 
 def _returned(state: State, result: events.Returned) -> Iterator[Command]:
-    if (work := state.work) is None or work.turn != result.turn:
+    if (work := state.turn.work) is None or work.turn != result.turn:
         return
-    state.work = None
+    state.turn.work = None
     plan = work.plan.then(result.outcome, state.world()) if work.plan.then else Plan()
     if work.plan.looks_up and work.reply is None:
         yield from turn.looked_up(state, work.request, plan)
@@ -131,10 +135,12 @@ def _returned(state: State, result: events.Returned) -> Iterator[Command]:
 
 
 def _reply_ended(state: State, ended: events.ReplyEnded) -> Iterator[Command]:
-    reply = next((r for r in (state.reply, *state.cancelled) if r and r.id == ended.reply), None)
+    reply = next(
+        (r for r in (state.floor.reply, *state.floor.cancelled) if r and r.id == ended.reply), None
+    )
     yield from closure.close(state, ended)
     yield from conversation.reply_ended(state, reply, ended)
-    if state.work and state.work.reply == ended.reply:
+    if state.turn.work and state.turn.work.reply == ended.reply:
         yield from acting.abandon_work(state)
 
 
@@ -147,13 +153,13 @@ def _forgotten(state: State, event: events.Forgotten) -> Iterator[Command]:
 
 def _faulted(state: State, event: events.Faulted) -> Iterator[Command]:
     if event.heard:
-        state.utterances = max(state.utterances - 1, 0)
-    state.intention, state.heard = None, None
+        state.attention.utterances = max(state.attention.utterances - 1, 0)
+    state.turn.intention, state.turn.heard = None, None
     if event.heard and event.heard.naming is not Naming.CALLED:
         yield Fault(event.error)  # there is no telling whether it was meant for Lyra
         yield from floor.resume(state)
         return
-    state.heard, plan = event.heard, failing(event.error)
+    state.turn.heard, plan = event.heard, failing(event.error)
     if not event.heard:
         plan = replace(plan, say=(Act("fault.after_call"),))
     yield from acting.fall_short(state, plan, invites_follow_up=True)
@@ -162,10 +168,10 @@ def _faulted(state: State, event: events.Faulted) -> Iterator[Command]:
 def _pass_time(state: State, now: Moment) -> Iterator[Command]:
     passed, state.now = now.elapsed - state.now.elapsed, now
     state.affect = state.affect.decayed(passed)
-    if state.utterances and not state.wary:
+    if state.attention.utterances and not state.wary:
         # What counts is when the person began, not how long recognition takes on this machine.
-        state.attentive_until += passed
-        state.summoned_until += passed
+        state.attention.attentive_until += passed
+        state.attention.summoned_until += passed
     yield from clock_leaps.watch(state)
     yield from conversation.pass_time(state)
     yield from ringing.tick(state)

@@ -1,9 +1,9 @@
 """One turn, from the first sound of speech to the start of the answer."""
 
-import copy
 from collections.abc import Iterator
 from dataclasses import replace
 
+from lyra_voice.core.clock import NEVER
 from lyra_voice.core.commands import Command, Prepare, Tone
 from lyra_voice.core.meaning import Form, Request
 from lyra_voice.core.reports import Action, Decided
@@ -15,13 +15,13 @@ from lyra_voice.mind.dialogue.policy import Proposal
 from lyra_voice.mind.judgement import addressee, deliberation, feedback, reflection, responses
 from lyra_voice.mind.judgement.deliberation import Choice, choose, deliberate
 from lyra_voice.mind.judgement.state import STOPS, Beliefs, Episode, Situation
-from lyra_voice.mind.state import NEVER, SUMMONS_SECONDS, State
+from lyra_voice.mind.state import SUMMONS_SECONDS, State
 from lyra_voice.skills.plan import Plan
 
 
 def speech_began(state: State) -> Iterator[Command]:
     """The reflex has lowered the voice already. Now that it is speech, give way altogether."""
-    state.utterances += 1
+    state.attention.utterances += 1
     if not state.wary:
         yield from floor.pause(state)
 
@@ -30,21 +30,21 @@ def speculate(state: State, request: Request) -> Iterator[Command]:
     """A partial transcript may hold or release the floor and prepare a reply. It never acts."""
     choice = deliberate(state, request)
     if choice.action is Action.WAIT and not _is_still_to_come(choice):
-        if state.reply and not addressee.may_become_a_request(request):
+        if state.floor.reply and not addressee.may_become_a_request(request):
             addressee.note_overheard(state, request)
             yield from floor.resume(state)
         return
     yield from floor.pause(state)
     if choice.action is not Action.WAIT and (plan := choice.response.plan).say:
-        imagined = copy.copy(state)
+        imagined = state.copy()
         feedback.on_request(imagined, request, choice.beliefs.meant)
         if not choice.response.falls_short:
             yield Prepare(acting.answer(imagined, plan)[0])
 
 
 def nothing_heard(state: State) -> Iterator[Command]:
-    state.utterances = max(state.utterances - 1, 0)
-    if not state.utterances or state.wary:
+    state.attention.utterances = max(state.attention.utterances - 1, 0)
+    if not state.attention.utterances or state.wary:
         yield from floor.resume(state)
 
 
@@ -66,8 +66,8 @@ def decide(state: State, request: Request) -> Iterator[Command]:
     feedback.on_request(state, request, choice.beliefs.meant)
     yield Entering(Stage.SYNTHESIS)
     yield _report(state, choice, episode)
-    state.utterances = max(state.utterances - 1, 0)
-    state.summoned_until = NEVER
+    state.attention.utterances = max(state.attention.utterances - 1, 0)
+    state.attention.summoned_until = NEVER
     _commit(state, choice, episode)
     yield from _respond(state, choice, episode)
 
@@ -81,7 +81,7 @@ def looked_up(state: State, request: Request, plan: Plan) -> Iterator[Command]:
     if choice.action is Action.WAIT:
         yield _report(state, choice, episode)
         state.judgement = replace(state.judgement, acted=None, ignored=episode)
-        state.attentive_until = NEVER
+        state.attention.attentive_until = NEVER
         return
     yield _report(state, choice, replace(episode, reason="looked_up"))
     state.judgement = replace(state.judgement, acted=episode)
@@ -94,7 +94,7 @@ def _is_still_to_come(choice: Choice) -> bool:
 
 def _overhear(state: State, request: Request, choice: Choice, episode: Episode) -> None:
     if _is_still_to_come(choice) and choice.beliefs.meant > 0.5:
-        state.summoned_until = state.now.elapsed + SUMMONS_SECONDS
+        state.attention.summoned_until = state.now.elapsed + SUMMONS_SECONDS
     else:
         addressee.note_overheard(state, request)
         addressee.note_company(state, request)
@@ -161,4 +161,4 @@ def _withdraw(state: State, episode: Episode, plan: Plan) -> Iterator[Command]:
     yield from acting.carry_out(state, episode.request, plan)
     acted = replace(episode, invites_follow_up=False, changes=False, settled=True)
     state.judgement = replace(state.judgement.raised("company", 0.7), acted=acted)
-    state.attentive_until, state.ending = NEVER, Standing.ENDED_BY_USER
+    state.attention.attentive_until, state.dialogue.ending = NEVER, Standing.ENDED_BY_USER

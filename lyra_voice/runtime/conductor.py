@@ -23,6 +23,7 @@ from lyra_voice.core.stored.conversation import Summary
 from lyra_voice.core.stored.erasure import Erasure
 from lyra_voice.core.stored.records import HOUSEHOLD
 from lyra_voice.language.naming import sound_of
+from lyra_voice.mind.dialogue.state import Dialogue
 from lyra_voice.mind.state import Medium, State
 from lyra_voice.mind.step import step
 from lyra_voice.runtime.phrasebook import Phrasebook
@@ -57,8 +58,8 @@ class Conductor:
     ) -> None:
         """`waits_for_calls` is for a clock that stands still meanwhile."""
         registry = registry or SkillRegistry(config)
-        self.state = State(config, clock(), user, medium, conversation_name=conversation_name)
-        self.state.region = local_region()
+        dialogue = Dialogue(conversation_name=conversation_name)
+        self.state = State(config, clock(), user, medium, region=local_region(), dialogue=dialogue)
         self.speaker = speaker
         self.understander = registry.understander
         self.phrasebook = Phrasebook(self.understander, database.folder)
@@ -220,7 +221,7 @@ class Conductor:
         state, playback = self.state, self.speaker.playback
         if self.journal.waiting and not (playback and not playback.audible):
             self.write_log()
-        busy = playback or state.utterances or self.database.trouble
+        busy = playback or state.attention.utterances or self.database.trouble
         if self._retention.is_due(state) and not busy:
             self._expire()
 

@@ -48,9 +48,9 @@ class Phrasebook:
         return replace(request, novelty=model.novelty(heard.sentence)) if model else request
 
     def _phrase(self, state: State, heard: Request) -> Request | None:
-        called, question = heard.naming is Naming.CALLED, state.question
+        called, question = heard.naming is Naming.CALLED, state.dialogue.question
         may_be_an_answer = question and (question.wanted is Wanted.CONSENT or not called)
-        if _is_reserved(heard) or (state.ring and heard.intent):
+        if _is_reserved(heard) or (state.timekeeping.ring and heard.intent):
             return None
         known = phrasings.find(state.records.get(phrasings.KIND, ()), heard)
         if known and known.verified:
@@ -88,7 +88,7 @@ class Phrasebook:
         return None if not meant.intent or meant.intent.startswith("answer.") else meant
 
     def _lesson(self, state: State, heard: Request) -> Request | None:
-        failure = state.struggle.fresh_failure(state.now.elapsed)
+        failure = state.dialogue.struggle.fresh_failure(state.now.elapsed)
         if failure and (meaning := _answer(heard.sentence, failure)):
             if failure.word and (meant := self._put_in(failure.phrase, failure.word, meaning)):
                 return self._teaching(failure.word, meaning, meant)
@@ -142,7 +142,7 @@ class Phrasebook:
 
 def _asking(state: State, heard: Request) -> Request | None:
     """About the phrase, if it keeps failing, or else about a strange word that does."""
-    failed, key = state.struggle.drag, phrasings.key_of(heard.sentence)
+    failed, key = state.dialogue.struggle.drag, phrasings.key_of(heard.sentence)
     if sum(phrasings.key_of(phrase) == key for phrase in failed) == _DRAG:
         return Request("phrase.ask", label=heard.sentence.strip(_MARKS))
     for word in key_words(heard.sentence).values():

@@ -61,7 +61,7 @@ def test_a_failure_over_talk_that_did_not_call_lyra_is_not_spoken(home, monkeypa
         home.lyra.hear("did you see the match")
         home.lyra.finish()
     assert (home.of("say", "text"), len(home.of("error", "message"))) == ([], 1)
-    assert home.conductor.state.utterances == 0
+    assert home.conductor.state.attention.utterances == 0
 
 
 @pytest.mark.parametrize(

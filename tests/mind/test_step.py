@@ -120,7 +120,7 @@ def test_talk_does_not_pause_a_critical_notice():
     mind = Mind()
     store = mind.on(NoticeArrived(smoke))[0]
     mind.on(events.Stored(store.turn, ok=True))
-    assert mind.state.reply
+    assert mind.state.floor.reply
     assert mind.kinds(events.SpeechBegan()) == []
 
 

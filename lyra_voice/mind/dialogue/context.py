@@ -33,9 +33,9 @@ def _codec() -> TypeAdapter[_Context]:
 
 def resume(state: State, event: Resumed) -> None:
     if talk := event.conversation:
-        state.conversation, state.last_turn_at = talk, state.now.elapsed
+        state.dialogue.conversation, state.dialogue.last_turn_at = talk, state.now.elapsed
     if talk and talk.standing is Standing.ACTIVE:
-        state.last_turn_at = talk.ended - state.now.origin
+        state.dialogue.last_turn_at = talk.ended - state.now.origin
         _take_up(state, event.context)
     conversation.recall(state, event.conversations)
 
@@ -44,11 +44,11 @@ def as_json(state: State) -> str:
     context = _Context(
         state.now.origin,
         state.last_id,
-        state.exchanges,
-        state.question,
-        state.set_aside,
-        state.failures,
-        state.last_reply,
+        state.dialogue.exchanges,
+        state.dialogue.question,
+        state.dialogue.set_aside,
+        state.dialogue.failures,
+        state.floor.last_reply,
     )
     return _codec().dump_json(context, warnings=False, fallback=str).decode()
 
@@ -59,14 +59,19 @@ def _take_up(state: State, stored: str | None) -> None:
     except ValidationError:  # there is none, or another release wrote it
         return
     shift = context.origin - state.now.origin
-    state.exchanges = tuple(_shifted(turn, shift) for turn in context.exchanges)
-    state.last_id, state.failures = context.last_id, context.failures
-    state.last_reply = context.last_reply
+    state.dialogue.exchanges = tuple(_shifted(turn, shift) for turn in context.exchanges)
+    state.last_id, state.dialogue.failures = context.last_id, context.failures
+    state.floor.last_reply = context.last_reply
     # Aloud, nobody would be answering a question from before a restart.
     if state.medium is Medium.CALLS:
-        state.question = context.question
-        state.attentive_until = state.last_turn_at + state.config.attention.follow_up_seconds
-    state.set_aside, state.set_aside_at = context.set_aside, state.last_turn_at
+        state.dialogue.question = context.question
+        state.attention.attentive_until = (
+            state.dialogue.last_turn_at + state.config.attention.follow_up_seconds
+        )
+    state.dialogue.set_aside, state.dialogue.set_aside_at = (
+        context.set_aside,
+        state.dialogue.last_turn_at,
+    )
 
 
 def _shifted(turn: Exchange, seconds: float) -> Exchange:

@@ -5,11 +5,12 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any
 
+from lyra_voice.core.clock import NEVER
 from lyra_voice.core.commands import Command, Discard, Log
 from lyra_voice.core.events import ReplyEnded
 from lyra_voice.core.meaning import Request
 from lyra_voice.core.stored.conversation import Exchange, Standing, Summary, Topic, Turn
-from lyra_voice.mind.state import NEVER, Medium, Purpose, Reply, State
+from lyra_voice.mind.state import Medium, Purpose, Reply, State
 from lyra_voice.skills.plan import ABOUT_THE_TALK, Plan
 
 _EXCHANGES_IN_MIND = 12
@@ -37,62 +38,75 @@ _NO_TOPIC = (
 
 def begin_turn(state: State) -> None:
     """The sentence that is being decided on was meant for Lyra."""
-    if (heard := state.heard) is None:
+    if (heard := state.turn.heard) is None:
         return
     now = state.now.wall.timestamp()
-    talk = state.conversation or Summary(state.conversation_name or _new_name(state), now, now)
-    state.conversation, state.ending = replace(talk, ended=now, standing=Standing.ACTIVE), None
+    talk = state.dialogue.conversation or Summary(
+        state.dialogue.conversation_name or _new_name(state), now, now
+    )
+    state.dialogue.conversation, state.dialogue.ending = (
+        replace(talk, ended=now, standing=Standing.ACTIVE),
+        None,
+    )
     turn = Exchange(state.new_id(), state.now.elapsed, heard.sentence, now, heard.intent)
-    state.exchanges, state.heard = (*state.exchanges, turn)[-_EXCHANGES_IN_MIND:], None
-    state.last_turn_at = state.now.elapsed
+    state.dialogue.exchanges, state.turn.heard = (
+        (*state.dialogue.exchanges, turn)[-_EXCHANGES_IN_MIND:],
+        None,
+    )
+    state.dialogue.last_turn_at = state.now.elapsed
 
 
 def note(state: State, turn: int | None = None, **changes: Any) -> None:
     """About the latest exchange, unless another is named."""
-    if state.exchanges:
-        turn = turn or state.exchanges[-1].id
-        state.exchanges = tuple(
-            replace(e, **changes) if e.id == turn else e for e in state.exchanges
+    if state.dialogue.exchanges:
+        turn = turn or state.dialogue.exchanges[-1].id
+        state.dialogue.exchanges = tuple(
+            replace(e, **changes) if e.id == turn else e for e in state.dialogue.exchanges
         )
 
 
 def turn_to(state: State, request: Request, plan: Plan) -> None:
     """A change of topic sets the open question aside, to be come back to."""
-    intent, question = request.intent, state.question
-    if state.set_aside and intent in (state.set_aside.about.intent, "control.never_mind"):
-        state.set_aside = None
+    intent, question = request.intent, state.dialogue.question
+    if state.dialogue.set_aside and intent in (
+        state.dialogue.set_aside.about.intent,
+        "control.never_mind",
+    ):
+        state.dialogue.set_aside = None
     if question is None:
         return
     if intent == "control.wait":
-        state.question_held_until = state.now.elapsed + _WAIT_SECONDS
+        state.dialogue.question_held_until = state.now.elapsed + _WAIT_SECONDS
     elif intent == question.about.intent or str(intent).startswith(_WITHDRAW_IT):
-        state.question = None
+        state.dialogue.question = None
     elif intent not in _KEEP_THE_QUESTION or (plan.asks and plan.asks != question):
         _set_aside(state)
 
 
 def pass_time(state: State) -> Iterator[Command]:
     now = state.now.elapsed
-    if state.reply or state.work:
+    if state.floor.reply or state.turn.work:
         return
-    waited = now >= max(state.attentive_until, state.question_held_until)
-    if state.question and waited and state.medium is Medium.VOICE:
+    waited = now >= max(state.attention.attentive_until, state.dialogue.question_held_until)
+    if state.dialogue.question and waited and state.medium is Medium.VOICE:
         _set_aside(state)
     if now >= next_deadline(state):
         yield from end(state, Standing.TIMED_OUT)
 
 
 def next_deadline(state: State) -> float:
-    if state.conversation is None:
+    if state.dialogue.conversation is None:
         return math.inf
-    return state.last_turn_at + state.config.conversation.timeout_seconds
+    return state.dialogue.last_turn_at + state.config.conversation.timeout_seconds
 
 
 def reply_ended(state: State, reply: Reply | None, ended: ReplyEnded) -> Iterator[Command]:
-    if ended.reply <= state.forgotten_through:
-        state.unsaid = ""
+    if ended.reply <= state.dialogue.forgotten_through:
+        state.floor.unsaid = ""
         yield Discard()
-    elif turn := next((turn for turn in state.exchanges if turn.reply == ended.reply), None):
+    elif turn := next(
+        (turn for turn in state.dialogue.exchanges if turn.reply == ended.reply), None
+    ):
         note(state, turn.id, played=ended.played, status=str(ended.status), reply=None)
     elif reply and ended.played and _is_news(state, reply):
         yield Log(turn=Turn(state.now.wall.timestamp(), None, "", ended.played, str(ended.status)))
@@ -100,23 +114,25 @@ def reply_ended(state: State, reply: Reply | None, ended: ReplyEnded) -> Iterato
 
 def consolidate(state: State) -> Iterator[Command]:
     """Logs each exchange once its reply has ended, and takes it into the summary."""
-    busy = state.intention or state.work
-    for turn in state.exchanges:
-        if turn.reply is not None or (busy and turn is state.exchanges[-1]):
+    busy = state.turn.intention or state.turn.work
+    for turn in state.dialogue.exchanges:
+        if turn.reply is not None or (busy and turn is state.dialogue.exchanges[-1]):
             break
-        if turn.logged or not (talk := state.conversation):
+        if turn.logged or not (talk := state.dialogue.conversation):
             continue
         note(state, turn.id, logged=True)
         if turn.heard or turn.played:
             topics = summarise([turn])
-            state.conversation = replace(talk, topics=tuple(dict.fromkeys((*talk.topics, *topics))))
+            state.dialogue.conversation = replace(
+                talk, topics=tuple(dict.fromkeys((*talk.topics, *topics)))
+            )
             entry = Turn(
                 turn.utc, talk.id, turn.heard, turn.played, turn.status, turn.intent, topics
             )
-            yield Log(state.conversation, entry)
-    if state.ending and not (busy or state.reply or state.cancelled):
-        state.attentive_until = NEVER
-        yield from end(state, state.ending)
+            yield Log(state.dialogue.conversation, entry)
+    if state.dialogue.ending and not (busy or state.floor.reply or state.floor.cancelled):
+        state.attention.attentive_until = NEVER
+        yield from end(state, state.dialogue.ending)
 
 
 def summarise(exchanges: Iterable[Exchange]) -> tuple[Topic, ...]:
@@ -132,48 +148,55 @@ def summarise(exchanges: Iterable[Exchange]) -> tuple[Topic, ...]:
 
 
 def end(state: State, standing: Standing) -> Iterator[Command]:
-    if talk := state.conversation:
+    if talk := state.dialogue.conversation:
         talk = replace(talk, standing=standing)
         oldest = talk.ended - 86_400 * state.config.history.days
-        earlier = (other for other in state.earlier if other.id != talk.id and other.ended > oldest)
-        state.earlier, state.conversation = (*earlier, talk), None
+        earlier = (
+            other
+            for other in state.dialogue.earlier
+            if other.id != talk.id and other.ended > oldest
+        )
+        state.dialogue.earlier, state.dialogue.conversation = (*earlier, talk), None
         yield Log(talk)
-    state.exchanges, state.question, state.set_aside = (), None, None
-    state.failures, state.ending = 0, None
+    state.dialogue.exchanges, state.dialogue.question, state.dialogue.set_aside = (), None, None
+    state.dialogue.failures, state.dialogue.ending = 0, None
 
 
 def recall(state: State, conversations: Iterable[Summary]) -> None:
     """Takes the summaries that the store holds. The open conversation may be among them."""
     by_id = {talk.id: talk for talk in conversations}
-    if talk := state.conversation:
+    if talk := state.dialogue.conversation:
         stored = by_id.pop(talk.id, None)
-        state.conversation = replace(talk, topics=stored.topics if stored else ())
-    state.earlier = tuple(by_id.values())
+        state.dialogue.conversation = replace(talk, topics=stored.topics if stored else ())
+    state.dialogue.earlier = tuple(by_id.values())
 
 
 def forget(state: State) -> None:
     """Any turn that is still in mind may hold the forgotten words, so they all go."""
-    state.exchanges, state.question, state.set_aside = (), None, None
-    state.last_reply = state.unsaid = ""
-    state.last_done = state.mute_obeyed = None
-    state.just_stopped, state.forgotten_through = (), state.last_id
+    state.dialogue.exchanges, state.dialogue.question, state.dialogue.set_aside = (), None, None
+    state.floor.last_reply = state.floor.unsaid = ""
+    state.turn.last_done = state.attention.mute_obeyed = None
+    state.timekeeping.just_stopped, state.dialogue.forgotten_through = (), state.last_id
 
 
 def _set_aside(state: State) -> None:
-    assert state.question
-    if "read" not in state.question.about.slots:  # an offer to read on was only an offer
-        state.set_aside, state.set_aside_at = state.question, state.now.elapsed
-    state.question = None
+    assert state.dialogue.question
+    if "read" not in state.dialogue.question.about.slots:  # an offer to read on was only an offer
+        state.dialogue.set_aside, state.dialogue.set_aside_at = (
+            state.dialogue.question,
+            state.now.elapsed,
+        )
+    state.dialogue.question = None
 
 
 def _is_news(state: State, reply: Reply) -> bool:
     if reply.purpose is Purpose.RING:
-        return state.ring is not None and state.ring.rounds == 1
+        return state.timekeeping.ring is not None and state.timekeeping.ring.rounds == 1
     return reply.purpose in (Purpose.ANNOUNCEMENT, Purpose.NOTICE)
 
 
 def _new_name(state: State) -> str:
-    taken, name = {talk.id for talk in state.earlier}, f"{state.now.wall:%Y%m%d-%H%M%S}"
+    taken, name = {talk.id for talk in state.dialogue.earlier}, f"{state.now.wall:%Y%m%d-%H%M%S}"
     while name in taken:
         name += "+"
     return name

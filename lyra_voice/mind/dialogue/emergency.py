@@ -23,7 +23,9 @@ def takes_over(state: State, heard: Request) -> bool:
         is_lost = heard.intent is None and heard.form not in (Form.EMPTY, Form.BACKCHANNEL)
         if is_lost or (_says("plea", heard.sentence) and not _says("errand", heard.sentence)):
             return True
-    if state.question and heard.danger < _BEYOND_DOUBT:  # a reminder's text may well sound grave
+    if (
+        state.dialogue.question and heard.danger < _BEYOND_DOUBT
+    ):  # a reminder's text may well sound grave
         return calls_for_help(replace(heard, danger=0))
     return calls_for_help(heard)
 

@@ -45,11 +45,11 @@ def propose(state: State, request: Request) -> Proposal:
     world = state.world()
     if whole := _completed(state, request, world):
         return Proposal(whole, plan_for(whole, replace(world, question=None)), True)
-    intent, question = request.intent, state.question
+    intent, question = request.intent, state.dialogue.question
     if intent in BY_INTENT:
         return Proposal(request, plan_for(request, world))
     if intent == "control.return":
-        question = question or state.set_aside
+        question = question or state.dialogue.set_aside
         return Proposal(
             request, _returning(question) if question else saying("nothing_to_return_to")
         )
@@ -58,7 +58,8 @@ def propose(state: State, request: Request) -> Proposal:
     unknown = replace(request, intent=None)
     if request.form in (Form.EMPTY, Form.BACKCHANNEL):
         return Proposal(
-            unknown, Plan(keeps_reply=True) if question and state.reply else Plan(tone=Tone.CHIME)
+            unknown,
+            Plan(keeps_reply=True) if question and state.floor.reply else Plan(tone=Tone.CHIME),
         )
     if question and request.form is not Form.REQUEST:
         plan = _asking(question)
@@ -72,13 +73,13 @@ def propose(state: State, request: Request) -> Proposal:
 
 
 def _completed(state: State, heard: Request, world: World) -> Request | None:
-    now, question = state.now.elapsed, state.question
+    now, question = state.now.elapsed, state.dialogue.question
     if question and (answer := answers.completed(question, heard, world)):
         return answer
     if question and heard.intent in corrections.CORRECTIONS:
         return corrections.with_fields(question.about, heard)
-    last = state.exchanges[-1] if state.exchanges else None
-    attentive = state.reply or now < state.attentive_until
+    last = state.dialogue.exchanges[-1] if state.dialogue.exchanges else None
+    attentive = state.floor.reply or now < state.attention.attentive_until
     just_done = last and last.done and attentive and now - last.at < _AFTERTHOUGHT_SECONDS
     if (
         last
@@ -93,7 +94,9 @@ def _completed(state: State, heard: Request, world: World) -> Request | None:
         return corrections.again(heard, world)
     if not question and (meant := references.resolved(heard, world)):
         return meant
-    earlier = state.set_aside if now - state.set_aside_at < _SET_ASIDE_SECONDS else None
+    earlier = (
+        state.dialogue.set_aside if now - state.dialogue.set_aside_at < _SET_ASIDE_SECONDS else None
+    )
     if earlier and earlier.wanted in _ANSWERED_LATE and heard.intent in (None, "answer.ordinal"):
         return answers.completed(earlier, heard, world)
     return None

@@ -28,24 +28,24 @@ _NEVER_A_MEANING = (*phrasings.RESERVED, *ABOUT_THE_TALK, "chat.greet", "memory.
 
 def observe(state: State, event: events.Event) -> Iterator[Command]:
     if isinstance(event, events.Forgotten):
-        state.struggle = Struggle()
+        state.dialogue.struggle = Struggle()
         state.apply(Edits(drop=phrasings.heard_in(_kept(state), event.erasure)))
-    if isinstance(event, events.Tick) or not state.exchanges:
+    if isinstance(event, events.Tick) or not state.dialogue.exchanges:
         return
-    struggle, turn = state.struggle, state.exchanges[-1]
+    struggle, turn = state.dialogue.struggle, state.dialogue.exchanges[-1]
     if isinstance(event, events.Heard) and event.final and turn.id != struggle.turn:
-        struggle = state.struggle = replace(struggle, turn=turn.id, heard=event.request)
-    if (heard := struggle.heard) is None or state.intention or state.work:
+        struggle = state.dialogue.struggle = replace(struggle, turn=turn.id, heard=event.request)
+    if (heard := struggle.heard) is None or state.turn.intention or state.turn.work:
         return
-    state.struggle = replace(struggle, heard=None, before=heard)
-    if heard.intent == "feedback.wrong" and struggle.before and len(state.exchanges) > 1:
+    state.dialogue.struggle = replace(struggle, heard=None, before=heard)
+    if heard.intent == "feedback.wrong" and struggle.before and len(state.dialogue.exchanges) > 1:
         yield from _was_wrong(state, struggle.before)
     elif state.config.learning.from_turns:
         yield from _judge(state, heard, turn.done)
 
 
 def _judge(state: State, heard: Request, done: Request | None) -> Iterator[Command]:
-    fell_short = state.reply is not None and state.reply.purpose is Purpose.APOLOGY
+    fell_short = state.floor.reply is not None and state.floor.reply.purpose is Purpose.APOLOGY
     was_a_guess = heard.intent in (None, "chat.ask") or heard.confidence < heard.clarity
     # Many sayings have the form of a command to a device: "put the kettle on".
     has_no_devices = heard.intent == "home.command" and not state.config.home_assistant.url
@@ -55,23 +55,23 @@ def _judge(state: State, heard: Request, done: Request | None) -> Iterator[Comma
     ):
         _failed(state, heard)
         return
-    if not done and (state.question or heard.intent == "answer.no"):
+    if not done and (state.dialogue.question or heard.intent == "answer.no"):
         return  # the rewording is still to be confirmed, or still to come
-    failure = state.struggle.fresh_failure(state.now.elapsed)
-    state.struggle = replace(state.struggle, failure=None)
+    failure = state.dialogue.struggle.fresh_failure(state.now.elapsed)
+    state.dialogue.struggle = replace(state.dialogue.struggle, failure=None)
     stands_alone = done and (done.confirmed or done.intent == heard.intent)
     if failure and done and stands_alone and not fell_short:
         yield from _reworded(state, failure, done)
 
 
 def _failed(state: State, heard: Request) -> None:
-    struggle, phrase = replace(state.struggle, failure=None), _bare(heard.sentence)
+    struggle, phrase = replace(state.dialogue.struggle, failure=None), _bare(heard.sentence)
     if heard.clarity >= _CLEARLY_HEARD and 0 < len(plain_words(phrase)) <= phrasings.LONGEST:
         asked, word = heard.intent == "phrase.ask", heard.slots.get("word", "")
         failure = Failure(phrase, state.now.elapsed, asked, word, heard.form is Form.REQUEST)
         drag = (*struggle.drag, phrase)[-_FAILURES_IN_MIND:]
         struggle = replace(struggle, failure=failure, drag=drag)
-    state.struggle = struggle
+    state.dialogue.struggle = struggle
 
 
 def _was_wrong(state: State, before: Request) -> Iterator[Command]:
@@ -95,7 +95,7 @@ def _reworded(state: State, failure: Failure, done: Request) -> Iterator[Command
     if len(_kept(state)) - len(guesses) >= phrasings.MOST or not state.config.history.days:
         return
     linked = failure.asked or bool(key_words(failure.phrase).keys() & key_words(meaning).keys())
-    talks = (state.conversation.id,) if state.conversation else ()
+    talks = (state.dialogue.conversation.id,) if state.dialogue.conversation else ()
     now = state.now.wall.timestamp()
     new = Phrasing(failure.phrase, meaning, "guessed", _gist(done), linked, talks, now)
     if known and known.gist == new.gist:

@@ -35,9 +35,11 @@ _OPEN_ENDED = (None, "chat.ask", "chat.greet", "chat.identity")
 
 def believe(state: State, request: Request, proposal: Proposal) -> Beliefs:
     now, called = state.now.elapsed, request.naming is Naming.CALLED
-    in_exchange = bool(state.reply or state.ring) or now < state.attentive_until
+    in_exchange = (
+        bool(state.floor.reply or state.timekeeping.ring) or now < state.attention.attentive_until
+    )
     situation = Situation.FOLLOW_UP if in_exchange else Situation.UNNAMED
-    if called or now < state.summoned_until:
+    if called or now < state.attention.summoned_until:
         situation = Situation.NAMED
     # Someone in a panic is unclear, rambles, and has been shouting already.
     listening = (in_exchange or state.config.attention.mode == "open") and not state.wary
@@ -103,7 +105,7 @@ def goal_of(request: Request) -> str:
 def _clarity(state: State, request: Request) -> float:
     """Distant talk comes out of the recogniser as a request, or as the name, but seldom surely."""
     called = request.naming is Naming.CALLED
-    if state.wary and not (state.ring and request.intent in STOPS):
+    if state.wary and not (state.timekeeping.ring and request.intent in STOPS):
         is_request = not is_open_ended(request) or (request.directed or 0) > 0.8
         sure = _SURE_RECOGNITION if called and is_request else _SURE_AMID_TALK
         return min(request.clarity / sure, 1) ** 2
@@ -112,11 +114,11 @@ def _clarity(state: State, request: Request) -> float:
 
 def _plain_case(state: State, request: Request, proposal: Proposal) -> tuple[float, str] | None:
     """Where the moment says more than the wording can."""
-    now, intent, reply = state.now.elapsed, request.intent, state.reply
+    now, intent, reply = state.now.elapsed, request.intent, state.floor.reply
     acted, ignored = state.judgement.acted, state.judgement.ignored
-    if proposal.answers_question and state.question:
+    if proposal.answers_question and state.dialogue.question:
         return _EXPECTED, "answer"
-    if intent in STOPS and (reply or state.ring):
+    if intent in STOPS and (reply or state.timekeeping.ring):
         return _EXPECTED, "over_voice"
     if acted and (intent == "feedback.not_you" or (intent == "feedback.wrong" and not state.wary)):
         window = state.config.attention.follow_up_seconds
@@ -125,12 +127,16 @@ def _plain_case(state: State, request: Request, proposal: Proposal) -> tuple[flo
     if intent == "feedback.why" and ignored and state.config.attention.mode == "open":
         return _MOST_WITHOUT_THE_NAME, "feedback"
     over_notice = reply and reply.purpose is Purpose.NOTICE
-    if intent == "chat.thanks" and (reply or state.wary) and not (state.ring or over_notice):
+    if (
+        intent == "chat.thanks"
+        and (reply or state.wary)
+        and not (state.timekeeping.ring or over_notice)
+    ):
         return 0.3, "nothing_asked"
     asks_nothing = request.form in (Form.BACKCHANNEL, Form.EMPTY) and is_open_ended(request)
     if asks_nothing and not proposal.answers_question:
         return 0.05, "nothing_asked"
-    return (0.9, "summoned") if now < state.summoned_until else None
+    return (0.9, "summoned") if now < state.attention.summoned_until else None
 
 
 def _weigh(
@@ -183,7 +189,9 @@ def _evidence(
     else:
         evidence["run"] = -0.5 * judgement.run if in_exchange else 0.0
         # An apology or a guess is no reason to break off a reply, or to risk intruding.
-        evidence["company"] = -3.0 if state.wary and in_exchange else -1.0 if state.reply else 0.0
+        evidence["company"] = (
+            -3.0 if state.wary and in_exchange else -1.0 if state.floor.reply else 0.0
+        )
         if proposal.plan.unable and state.config.attention.mode != "open":
             evidence["follow_up"] -= 1.0
     if intent == "reminder.set" and _YOU in plain_words(request.text or ""):
@@ -203,7 +211,9 @@ def _expectation(state: State) -> float:
     if acted and acted.misheard:
         return 1.0
     window = max(state.config.attention.follow_up_seconds, 1)
-    left = 1 if state.reply else (state.attentive_until - state.now.elapsed) / window
+    left = (
+        1 if state.floor.reply else (state.attention.attentive_until - state.now.elapsed) / window
+    )
     return -0.6 + 0.4 * min(max(left, 0), 1)
 
 
@@ -238,18 +248,18 @@ def note_overheard(state: State, request: Request) -> None:
     if len(request.words) < _A_SENTENCE or request.form is Form.BACKCHANNEL:
         return
     now = state.now.elapsed
-    again = now - state.overheard_at < _WARY_SECONDS
-    if again or state.reply or len(request.words) >= _A_SPEECH:
+    again = now - state.attention.overheard_at < _WARY_SECONDS
+    if again or state.floor.reply or len(request.words) >= _A_SPEECH:
         grow_wary(state)
-    state.overheard_at = now
+    state.attention.overheard_at = now
 
 
 def note_company(state: State, request: Request) -> None:
     """A "mm-hm" over Lyra's voice is for Lyra. Other words count if they sound like talk."""
-    if request.form is not Form.BACKCHANNEL or not state.reply:
+    if request.form is not Form.BACKCHANNEL or not state.floor.reply:
         weight = 0.4 if len(request.words) >= _A_SENTENCE else 0.2
         state.judgement = state.judgement.raised("company", weight * _logistic(-_wording(request)))
 
 
 def grow_wary(state: State) -> None:
-    state.wary_until = state.now.elapsed + _WARY_SECONDS
+    state.attention.wary_until = state.now.elapsed + _WARY_SECONDS

@@ -30,15 +30,15 @@ def on_request(state: State, request: Request, meant: float) -> None:
     if intent in _HUSHES:
         state.judgement = state.judgement.raised("cortisol", 0.2)
     if (novelty := request.novelty) is None:
-        novelty = 0.1 if intent in state.recent_intents else 0.5
+        novelty = 0.1 if intent in state.dialogue.recent_intents else 0.5
     heard = affect.Appraisal(relevance=meant, novelty=novelty)
     state.affect = state.affect.after(affect.THANKED if intent == "chat.thanks" else heard)
-    state.recent_intents = (*state.recent_intents, intent)[-_REMEMBERED_INTENTS:]
+    state.dialogue.recent_intents = (*state.dialogue.recent_intents, intent)[-_REMEMBERED_INTENTS:]
 
 
 def on_closure(state: State, reply: Reply, ended: ReplyEnded) -> None:
     acted = state.judgement.acted
-    replaced = state.reply or state.intention or state.work
+    replaced = state.floor.reply or state.turn.intention or state.turn.work
     if replaced or reply.purpose not in (Purpose.ANSWER, Purpose.APOLOGY):
         acted = None  # this reply is not the one that it led to
     if acted:
@@ -59,7 +59,7 @@ def on_closure(state: State, reply: Reply, ended: ReplyEnded) -> None:
 
 
 def _is_recent(state: State, episode: Episode) -> bool:
-    return bool(state.reply) or state.now.elapsed - episode.at < addressee.REACTION_SECONDS
+    return bool(state.floor.reply) or state.now.elapsed - episode.at < addressee.REACTION_SECONDS
 
 
 def _after_silence(state: State, ignored: Episode, request: Request) -> None:

@@ -45,13 +45,13 @@ def observe(state: State, event: events.Event) -> Iterator[Command]:
         return
     notices = state.notices = state.notices.copy()
     remarks.watch(state, event)
-    if state.reply and state.reply.purpose in (Purpose.ANSWER, Purpose.APOLOGY):
-        notices.answer = state.reply.id
+    if state.floor.reply and state.floor.reply.purpose in (Purpose.ANSWER, Purpose.APOLOGY):
+        notices.answer = state.floor.reply.id
     yield from _handle(state, event)
-    if state.last_done is not notices.obeyed:
-        notices.obeyed = state.last_done
-        if state.last_done:
-            yield from _obey(state, state.last_done)
+    if state.turn.last_done is not notices.obeyed:
+        notices.obeyed = state.turn.last_done
+        if state.turn.last_done:
+            yield from _obey(state, state.turn.last_done)
     if notices.stop_wanted and not notices.readings:
         notices.stop_wanted = False
         yield from reading.stop(state)
@@ -61,13 +61,13 @@ def observe(state: State, event: events.Event) -> Iterator[Command]:
 
 
 def next_deadline(state: State) -> float:
-    lapses = state.attentive_until if state.question else math.inf
+    lapses = state.attention.attentive_until if state.dialogue.question else math.inf
     return min(state.notices.wake_at, lapses)
 
 
 def _has_changed(state: State) -> bool:
     notices = state.notices
-    if state.now.elapsed >= notices.wake_at or state.last_done is not notices.obeyed:
+    if state.now.elapsed >= notices.wake_at or state.turn.last_done is not notices.obeyed:
         return True
     if notices.question_open != remarks.question_is_open(state) or remarks.should_own_up(state):
         return True
@@ -97,7 +97,9 @@ def _handle(state: State, event: events.Event) -> Iterator[Command]:
         case events.ReplyEnded():
             # After an answer, the person's follow-up comes first.
             answered = all(read.reply != event.reply for read in notices.readings)
-            follow_up = min(state.attentive_until, now + state.config.notices.pause_seconds)
+            follow_up = min(
+                state.attention.attentive_until, now + state.config.notices.pause_seconds
+            )
             notices.breath_until = max(now + _BREATH_SECONDS, follow_up if answered else now)
             completed = event.status is events.Status.COMPLETED
             notices.just_answered = completed and event.reply == notices.answer

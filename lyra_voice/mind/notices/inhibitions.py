@@ -73,7 +73,7 @@ def ends(state: State) -> Iterator[float]:
     """The moments at which time alone may end one."""
     notices, now, pause = state.notices, state.now.elapsed, state.config.notices.pause_seconds
     yield from (notices.talk_at + pause, notices.sound_at + pause)
-    yield from (notices.breath_until, state.summoned_until)
+    yield from (notices.breath_until, state.attention.summoned_until)
     yield from (now + quiet.hush_left(state), now + quiet.night_left(state))
     yield from (moment + OFTEN_SECONDS for moment in notices.spoke_up_at)
 
@@ -81,11 +81,16 @@ def ends(state: State) -> Iterator[float]:
 def _timing(state: State) -> Inhibition | None:
     """Only the strongest, since these are one obstacle seen from several sides."""
     notices, now, pause = state.notices, state.now.elapsed, state.config.notices.pause_seconds
-    if state.reply or state.cancelled or state.ring:
+    if state.floor.reply or state.floor.cancelled or state.timekeeping.ring:
         return _SPEAKING
-    if state.utterances:
+    if state.attention.utterances:
         return _VOICE
-    if state.question or state.intention or state.work or now < state.summoned_until:
+    if (
+        state.dialogue.question
+        or state.turn.intention
+        or state.turn.work
+        or now < state.attention.summoned_until
+    ):
         return _WORKING
     if now < notices.talk_at + pause:
         return _TALK

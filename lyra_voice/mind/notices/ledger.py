@@ -23,8 +23,10 @@ _SENDERS = 200
 
 def as_record(state: State, notice: Notice, *, settled: bool) -> Record:
     origin = state.now.origin
-    if state.trust and not settled:  # dated by a clock that is behind, it would expire unheard
-        origin = max(origin, state.trust.believed - state.now.elapsed)
+    if (
+        state.timekeeping.trust and not settled
+    ):  # dated by a clock that is behind, it would expire unheard
+        origin = max(origin, state.timekeeping.trust.believed - state.now.elapsed)
     fields = {
         "sender": notice.sender,
         "text": notice.text,

@@ -10,12 +10,13 @@ from lyra_voice.core.messaging import dyads
 from lyra_voice.core.messaging.dyads import Reception
 from lyra_voice.core.messaging.notices import Fate
 from lyra_voice.language.wording import word
-from lyra_voice.mind import floor, ringing
+from lyra_voice.mind import floor
 from lyra_voice.mind.dialogue.emergency import may_call_for_help
 from lyra_voice.mind.notices import arrival, inhibitions, ledger, missed
 from lyra_voice.mind.notices.pressure import DriveType
 from lyra_voice.mind.notices.state import Notice, Reading
 from lyra_voice.mind.state import Medium, Purpose, State
+from lyra_voice.mind.timekeeping import ringing
 
 _DIGEST, _DIGEST_WORDS = 5, 60
 _CATCH_UP, _CATCH_UP_WORDS = 10, 150
@@ -212,8 +213,8 @@ def _read(
     yield from floor.speak(
         state, speech, Purpose.NOTICE, invites_follow_up=expected, tells_of=rings
     )
-    assert state.reply
-    reading = Reading(state.reply.id, tuple(chosen), tuple(ends), reason)
+    assert state.floor.reply
+    reading = Reading(state.floor.reply.id, tuple(chosen), tuple(ends), reason)
     state.notices.readings += (reading,)
     state.notices.last_reading = reading
     for notice in chosen:

@@ -35,7 +35,9 @@ def make(state: State, drive: DriveType, acts: Sequence[Act]) -> None:
 
 def question_is_open(state: State) -> bool:
     """Silence is a fair answer to "are you sure?"."""
-    return state.question is not None and state.question.wanted is not Wanted.CONSENT
+    return (
+        state.dialogue.question is not None and state.dialogue.question.wanted is not Wanted.CONSENT
+    )
 
 
 def should_own_up(state: State) -> bool:
@@ -56,7 +58,7 @@ def watch(state: State, event: Event) -> None:
         make(state, DriveType.INSIGHT, [Act("remark.deaf")])
     if not state.config.notices.remarks:
         return
-    if isinstance(event, Tick) and was_open and state.question is None:
+    if isinstance(event, Tick) and was_open and state.dialogue.question is None:
         make(state, DriveType.QUESTION, [Act("remark.unanswered")])
     elif isinstance(event, Restored | Stored):
         _compare_reminders(state, are_new=isinstance(event, Stored))
@@ -78,7 +80,7 @@ def _compare_reminders(state: State, *, are_new: bool) -> None:
 
 
 def _apologise(state: State) -> None:
-    notices, now, reply = state.notices, state.now.elapsed, state.reply
+    notices, now, reply = state.notices, state.now.elapsed, state.floor.reply
     if reply is None or reply.id == notices.counted_reply:
         return
     notices.counted_reply = reply.id

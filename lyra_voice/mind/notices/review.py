@@ -34,7 +34,7 @@ def review(state: State) -> Iterator[Command]:
 
     yield from missed.expire(state)
     yield from _drop_unwanted(state, _due(state, everyone))
-    if notices.missed_wanted and not notices.readings and not state.reply:
+    if notices.missed_wanted and not notices.readings and not state.floor.reply:
         notices.missed_wanted = False
         yield from reading.catch_up(state)
     else:

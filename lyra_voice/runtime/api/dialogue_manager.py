@@ -112,7 +112,8 @@ class DialogueManager:
         lyra = self._mind_for(user, talk)
         conductor = lyra.conductor
         if on_its_own:
-            conductor.state = replace(conductor.state, question=None, set_aside=None, failures=0)
+            talk_so_far = conductor.state.dialogue
+            talk_so_far.question, talk_so_far.set_aside, talk_so_far.failures = None, None, 0
         before, conductor.fault, conductor.journal.turn_id = conductor.state, None, turn
         heard = replace(request, naming=Naming.CALLED, unfinished=False)
         conductor.mailbox.post(Heard(heard, final=True))
@@ -246,17 +247,19 @@ def _understood(understand: Callable[[], Request]) -> Request:
 def _action_taken(
     before: State, state: State, events: list[dict[str, Any]], fault: DialogueError | None
 ) -> str | None:
-    if state.forgotten_through > before.forgotten_through:  # the request itself is forgotten too
+    if (
+        state.dialogue.forgotten_through > before.dialogue.forgotten_through
+    ):  # the request itself is forgotten too
         return str(next(e["intent"] for e in reversed(events) if e["event"] == "decision"))
-    done = state.last_done
-    if done is None or done is before.last_done or isinstance(fault, ActionExecutionError):
+    done = state.turn.last_done
+    if done is None or done is before.turn.last_done or isinstance(fault, ActionExecutionError):
         return None
     return done.intent
 
 
 def _dialogue_state(talk: str, state: State) -> dict[str, Any]:
-    ended = (summary for summary in state.earlier if summary.id == talk)
-    summary, question = state.conversation or next(ended, None), state.question
+    ended = (summary for summary in state.dialogue.earlier if summary.id == talk)
+    summary, question = state.dialogue.conversation or next(ended, None), state.dialogue.question
     request = question.about if question else state.world().topic
     return {
         "conversation_id": talk,

@@ -49,8 +49,10 @@ class Ear:
         if state.muted:
             self.drop()
             return
-        expecting = state.now.elapsed < max(state.attentive_until, state.summoned_until)
-        self.listener.attentive = expecting or bool(state.reply or state.ring)
+        expecting = state.now.elapsed < max(
+            state.attention.attentive_until, state.attention.summoned_until
+        )
+        self.listener.attentive = expecting or bool(state.floor.reply or state.timekeeping.ring)
         self._pass_on(self.listener.feed(frame))
 
     def drop(self) -> None:

@@ -25,7 +25,7 @@ def patience(state: State, request: Request) -> float:
         return _MID_SENTENCE
     if request.form is Form.EMPTY and request.naming is Naming.CALLED:
         return _AFTER_THE_NAME
-    if state.paused and not request.intent and request.form is not Form.REQUEST:
+    if state.floor.paused and not request.intent and request.form is not Form.REQUEST:
         return _A_BREATH  # the reply is waiting to go on
     choice = deliberate(state, request)
     proposal = choice.proposal
@@ -39,7 +39,11 @@ def patience(state: State, request: Request) -> float:
     if request.intent == "control.repeat" and len(request.words) == 1:
         return _IN_DOUBT  # "what?" is also how most questions begin
     if request.intent in _OPENINGS:
-        return _AFTER_A_SHORT_WORD if state.reply or state.ring or state.question else _IN_DOUBT
+        return (
+            _AFTER_A_SHORT_WORD
+            if state.floor.reply or state.timekeeping.ring or state.dialogue.question
+            else _IN_DOUBT
+        )
     if request.intent in ("home.command", "home.query") and not _is_loose(request):
         return _A_BREATH  # a device's name is free words too, but short ones
     return _IN_DOUBT if _may_go_on(request) else WHOLE_REQUEST

@@ -153,7 +153,7 @@ class Daemon:
         state, ear, playback = conductor.state, self.ear, self.speaker.playback
         ear.keep_worker_busy()
         self.voice.keep_worker_busy(hearing=ear.listener.busy)
-        link.thinking = ear.worker.busy or self.voice.worker.busy or state.work is not None
+        link.thinking = ear.worker.busy or self.voice.worker.busy or state.turn.work is not None
         link.at_rest = not (link.thinking or playback or ear.listener.busy)
         link.wary = state.wary
         link.muted = state.muted

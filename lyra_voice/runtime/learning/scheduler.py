@@ -17,7 +17,7 @@ class LearningScheduler:
     def __init__(self, conductor: Conductor) -> None:
         self._conductor, self._folder = conductor, conductor.database.folder
         self._worker: Child | None = None
-        self._last_turn_at = conductor.state.last_turn_at
+        self._last_turn_at = conductor.state.dialogue.last_turn_at
         self._due = self._settings.idle_seconds  # an earlier run may have left work
         conductor.before_erasing.append(self.stop)
 
@@ -31,14 +31,16 @@ class LearningScheduler:
 
     def advance(self, *, hearing: bool) -> None:
         state = self._conductor.state
-        busy = hearing or bool(state.reply or state.work or state.ring)
-        if state.last_turn_at != self._last_turn_at or (busy and self.studying):
-            self._last_turn_at = state.last_turn_at
+        busy = hearing or bool(state.floor.reply or state.turn.work or state.timekeeping.ring)
+        if state.dialogue.last_turn_at != self._last_turn_at or (busy and self.studying):
+            self._last_turn_at = state.dialogue.last_turn_at
             self.stop()
         elif self._worker and self._worker.connection.poll():
             self._finish(self._worker)
         # Turns that a wrong clock dated ahead would hide all later ones from it.
-        elif state.now.elapsed >= self._due and not (busy or (state.trust and state.trust.ahead)):
+        elif state.now.elapsed >= self._due and not (
+            busy or (state.timekeeping.trust and state.timekeeping.trust.ahead)
+        ):
             self._due = math.inf
             self._conductor.attempt(self._start)
 

@@ -224,7 +224,11 @@ class Rooms:
         state = self._conductor.state
         resting = "muted" if state.muted else "listening"
         current = {
-            "doing": "ringing" if state.ring else "speaking" if state.reply else resting,
+            "doing": "ringing"
+            if state.timekeeping.ring
+            else "speaking"
+            if state.floor.reply
+            else resting,
             "muted": state.muted,
             "waiting": sum(not notice.is_remark for notice in state.notices.waiting),
         }

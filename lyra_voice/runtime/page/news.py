@@ -60,7 +60,7 @@ def _live(daemon: Daemon, recorder: Recorder) -> dict[str, Any]:
         "level_db": round(daemon.level_db),
         "partial": partial,
         "stable": stable,
-        "reply": state.reply.text if state.reply else "",
+        "reply": state.floor.reply.text if state.floor.reply else "",
         "lowered": recorder.lowered_at is not None,
         "ducks": recorder.ducks,
     }
@@ -68,10 +68,10 @@ def _live(daemon: Daemon, recorder: Recorder) -> dict[str, Any]:
 
 def _doing(state: State, problems: list[str]) -> str:
     signs = {
-        "hearing": state.utterances,
-        "ringing": state.ring,
-        "speaking": state.reply,
-        "working": state.work,
+        "hearing": state.attention.utterances,
+        "ringing": state.timekeeping.ring,
+        "speaking": state.floor.reply,
+        "working": state.turn.work,
         "muted": state.muted,
         "impaired": problems,
     }

@@ -137,9 +137,12 @@ class Recorder:
                 self._close(event, began, ended)
         if commands or not isinstance(event, events.Tick):
             self._follow_reply(state, commands, began)
-        while len(self._utterances) > state.utterances:
+        while len(self._utterances) > state.attention.utterances:
             self._utterances.popleft()
-        if state.utterances < before.utterances or not state.utterances:
+        if (
+            state.attention.utterances < before.attention.utterances
+            or not state.attention.utterances
+        ):
             self.partial = ("", "")
         if decided or isinstance(event, events.ReplyEnded) or state.now.elapsed >= self._mood_due:
             self._note_mood(state)
@@ -179,15 +182,19 @@ class Recorder:
             self._keep(replace(turn, heard=heard, decisions=(*turn.decisions, decision)))
 
     def _follow_reply(self, state: State, commands: list[Command], began: float) -> None:
-        if (reply := state.reply) and any(isinstance(c, Speak | Extend) for c in commands):
+        if (reply := state.floor.reply) and any(isinstance(c, Speak | Extend) for c in commands):
             answers = reply.purpose in (Purpose.ANSWER, Purpose.APOLOGY)
-            rang_before = reply.purpose is Purpose.RING and state.ring and state.ring.rounds > 1
+            rang_before = (
+                reply.purpose is Purpose.RING
+                and state.timekeeping.ring
+                and state.timekeeping.ring.rounds > 1
+            )
             if turn := self._with_reply(reply.id) or (self._waiting() if answers else None):
                 self._keep(replace(turn, reply=reply.id, said=reply.text))
             elif reply.text and not rang_before:
                 turn = Turn(next(self._ids), state.now.wall.timestamp(), "lyra", said=reply.text)
                 self._keep(replace(turn, reply=reply.id, under_way=(Stage.SYNTHESIS, began)))
-        if not (state.intention or state.work):
+        if not (state.turn.intention or state.turn.work):
             self._give_up_waiting()
 
     def _give_up_waiting(self) -> None:

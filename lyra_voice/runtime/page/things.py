@@ -64,9 +64,9 @@ def remove(conductor: Conductor, kind: str, key: str, text: str) -> None:
     edits = thing.removal
     conductor.database.change(Store(None, (), edits.delete, edits.keep, edits.drop), state.now)
     state.apply(edits)
-    state.exchanges = tuple(  # or an "undo" would bring it back
+    state.dialogue.exchanges = tuple(  # or an "undo" would bring it back
         replace(turn, undo=None) if turn.undo and turn.undo.overlaps(edits) else turn
-        for turn in state.exchanges
+        for turn in state.dialogue.exchanges
     )
     if kind == "fact":  # as when it is asked aloud, the history loses it too
         conductor.forget(Erasure(quoted=(text,), user=state.user))

@@ -29,7 +29,7 @@ class Journal:
     def resumed(self, state: State, trust: Trust | None) -> Resumed:
         """With the conversation that the state names, else one that a crash left open."""
         talks = self.summaries(state)
-        if name := state.conversation_name:
+        if name := state.dialogue.conversation_name:
             talk = next((talk for talk in talks if talk.id == name), None)
         else:
             talk = next((talk for talk in talks[::-1] if talk.standing is Standing.ACTIVE), None)

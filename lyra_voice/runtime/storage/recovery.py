@@ -86,13 +86,22 @@ class Recovery:
         if now >= self._check_at or (self._behind and not database.trouble):
             self._check_at = now + _CHECK_SECONDS
             self._check(state)
-        busy = state.reply or state.ring or state.work or state.intention
-        if self._untold and not (busy or state.utterances or state.question) and _may_speak(state):
+        busy = (
+            state.floor.reply or state.timekeeping.ring or state.turn.work or state.turn.intention
+        )
+        if (
+            self._untold
+            and not (busy or state.attention.utterances or state.dialogue.question)
+            and _may_speak(state)
+        ):
             self._post(events.SayRequested(self._untold))
             self._untold = ""
         if busy or database.revision != self._seen:
             self._seen, self._calm_since = database.revision, now
-        elif now >= max(self._calm_since + _CALM_SECONDS, self._backup_at) and not state.utterances:
+        elif (
+            now >= max(self._calm_since + _CALM_SECONDS, self._backup_at)
+            and not state.attention.utterances
+        ):
             self._back_up(state)
 
     def finish(self, state: State) -> None:
@@ -147,7 +156,7 @@ class Recovery:
             self._untold = _news(json.loads(restored), whole=not self._gap)
             where = f"The damaged file is in {database.folder}. Check its disk."
             self._report(reports.Failed(f"{self._untold} {where}"))
-        elif restored and not (self._untold or state.reply or database.trouble):
+        elif restored and not (self._untold or state.floor.reply or database.trouble):
             with contextlib.suppress(LyraError):
                 database.remember(RESTORED, b"")
                 restored, self._gap = None, False
@@ -162,7 +171,7 @@ class Recovery:
 
 
 def _may_speak(state: State) -> bool:
-    spoken_to = state.now.elapsed < state.attentive_until
+    spoken_to = state.now.elapsed < state.attention.attentive_until
     return spoken_to or not state.config.quiet.covers(state.now.wall.time())
 
 

@@ -41,7 +41,7 @@ class Retention:
 
     def is_due(self, state: State) -> bool:
         """To be asked after each tick, since it also follows the mind's trust in the clock."""
-        before, trust = self.trust, state.trust
+        before, trust = self.trust, state.timekeeping.trust
         if trust is None:
             return False
         self.trust = trust

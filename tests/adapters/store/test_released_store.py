@@ -94,8 +94,10 @@ def test_the_open_conversation_goes_on_and_each_turn_can_be_undone(home):
         "SELECT context FROM conversations WHERE user = 'household' AND state = 'active'"
     )
     context = json.loads(stored[0])
-    assert [turn.heard for turn in state.exchanges] == [t["heard"] for t in context["exchanges"]]
-    assert [bool(t.undo) for t in state.exchanges] == [
+    assert [turn.heard for turn in state.dialogue.exchanges] == [
+        t["heard"] for t in context["exchanges"]
+    ]
+    assert [bool(t.undo) for t in state.dialogue.exchanges] == [
         bool(t["undo"]) for t in context["exchanges"]
     ]
     assert "tea timer" in home.ask("say that again")

@@ -115,14 +115,14 @@ def still_serves(mind, clarity):
         assert mind.hear(text, clarity).action is Action.SPEAK
         assert len(mind.spoken) > said
 
-    mind.state = replace(mind.state, timers=(), ring=None)  # or one might join in at the "stop"
+    mind.state.timers, mind.state.timekeeping.ring = (), None  # or one might join in at the "stop"
     mind.hear("Lyra, wake me in two minutes", clarity)
     mind.pass_time(1)
     for _ in range(3):
         mind.pass_time(60)
     assert mind.spoken[-1].tone is Tone.RING
     mind.hear("stop", clarity)
-    assert mind.state.ring is None
+    assert mind.state.timekeeping.ring is None
 
     mind.on(CRITICAL)
     mind.pass_time(0.1)
@@ -168,5 +168,6 @@ def test_nor_does_the_worst_state_that_the_bounds_allow():
     worst = replace(
         mind.state.judgement, cortisol=1, company=1, utilities=utilities, calibration=never_right
     )
-    mind.state = replace(mind.state, judgement=worst, affect=Affect(-1, 0, -1), wary_until=1000)
+    mind.state = replace(mind.state, judgement=worst, affect=Affect(-1, 0, -1))
+    mind.state.attention.wary_until = 1000
     still_serves(mind, 0.75)

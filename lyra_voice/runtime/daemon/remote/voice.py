@@ -65,7 +65,11 @@ def status(daemon: Daemon, _message: Message) -> Message:
         "version": __version__,
         "pid": os.getpid(),
         "uptime_seconds": round(now, 1),
-        "doing": "ringing" if state.ring else "speaking" if state.reply else at_rest,
+        "doing": "ringing"
+        if state.timekeeping.ring
+        else "speaking"
+        if state.floor.reply
+        else at_rest,
         "muted": state.muted,
         "problems": daemon.problems,
         "profile": daemon.ear.settings.profile,

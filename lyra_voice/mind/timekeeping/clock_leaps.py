@@ -24,17 +24,19 @@ from lyra_voice.mind.state import State
 def watch(state: State) -> Iterator[Command]:
     """At each tick, before anything can go off."""
     wall = state.now.wall.timestamp()
-    before = state.trust or Trust(wall, wall)
-    trust = state.trust = before.after(state.now)
+    before = state.timekeeping.trust or Trust(wall, wall)
+    trust = state.timekeeping.trust = before.after(state.now)
     if trust.doubted and (before.elapsed is None or not before.doubted):
-        state.doubted_from = state.last_id
+        state.timekeeping.doubted_from = state.last_id
     if not trust.leap and before.elapsed is not None:
         if before.doubted and not trust.doubted:  # deadlines were left as they had been stored
             yield Store(None, save=tuple(timer for timer in state.timers if timer.at is None))
         return
     if before.doubted and before.elapsed is not None and abs(trust.leap) > DAY:
         yield from _change(state, Edits(save=tuple(_set_by_the_wrong_clock(state, trust.leap))))
-        if not (state.reply or state.work or state.intention):  # its turns are to be dated anew
+        if not (
+            state.floor.reply or state.turn.work or state.turn.intention
+        ):  # its turns are to be dated anew
             yield from conversation.end(state, Standing.TIMED_OUT)
     for record in sorted(state.records.get(OVERTAKEN, ()), key=lambda r: -r.fields["due"]):
         # A machine that wakes long before it last ran has not been put right.
@@ -47,7 +49,7 @@ def watch(state: State) -> Iterator[Command]:
 def _overtaken(state: State, left: float) -> Iterator[Record]:
     wall = state.now.wall.timestamp()
     for timer in state.pending:
-        due = timer.at.timestamp() if timer.at else state.deadlines.get(timer.id, wall)
+        due = timer.at.timestamp() if timer.at else state.timekeeping.deadlines.get(timer.id, wall)
         if wall - due >= state.config.ring.seconds and timer.paused_with is None:
             times = {"left": min(left, due), "due": due, "at": wall}
             what = {"id": timer.id, "kind": str(timer.kind), "label": timer.label}
@@ -85,7 +87,7 @@ def _name(timer: Timer) -> tuple[object, ...]:
 def _set_by_the_wrong_clock(state: State, leap: float) -> Iterator[Timer]:
     """Seven o'clock tomorrow is still seven o'clock tomorrow."""
     for timer in state.pending:
-        if timer.at and not timer.repeats and timer.id > state.doubted_from:
+        if timer.at and not timer.repeats and timer.id > state.timekeeping.doubted_from:
             at = timer.at + timedelta(round(leap / DAY))
             yield timer.set_for(at if at > state.now.local else at + timedelta(1), state.now)
 

@@ -12,7 +12,8 @@ from lyra_voice.core.stored.edits import Edits
 from lyra_voice.core.stored.timers import Kind, Timer
 from lyra_voice.language.wording import timer_name
 from lyra_voice.mind import floor
-from lyra_voice.mind.state import Medium, Purpose, Ring, State
+from lyra_voice.mind.state import Medium, Purpose, State
+from lyra_voice.mind.timekeeping.state import Ring
 
 GAP = 3.0  # between rounds: room to say "stop"
 _PATIENCE = 3.0  # how long a ring waits for a sentence to end, Lyra's or a person's
@@ -24,37 +25,37 @@ _WEEK = timedelta(days=7)
 
 
 def restore(state: State, timers: Sequence[Timer]) -> None:
-    state.origin = state.now.origin
-    state.deadlines = {
-        t.id: state.origin + t.due for t in timers if t.at is None and t.due < math.inf
+    state.timekeeping.origin = state.now.origin
+    state.timekeeping.deadlines = {
+        t.id: state.timekeeping.origin + t.due for t in timers if t.at is None and t.due < math.inf
     }
     state.timers = tuple(_by_the_clock(state, timer) for timer in timers)
     state.last_id = max([state.last_id, *(timer.id for timer in timers)])
-    if ring := state.ring:
+    if ring := state.timekeeping.ring:
         ids = {timer.id for timer in ring.timers}
         ringing = tuple(timer for timer in state.timers if timer.id in ids)
-        state.ring = replace(ring, timers=ringing) if ringing else None
+        state.timekeeping.ring = replace(ring, timers=ringing) if ringing else None
 
 
 def tick(state: State) -> Iterator[Command]:
     now = state.now.elapsed
-    if abs(moved := state.now.origin - state.origin) > _DRIFT:
+    if abs(moved := state.now.origin - state.timekeeping.origin) > _DRIFT:
         yield from _follow_the_clock(state, moved)
-    if not state.ring:
+    if not state.timekeeping.ring:
         _remind_again(state)
     if due := [timer for timer in state.timers if timer.due <= now and not timer.rung]:
         yield from _go_off(state, sorted(due, key=lambda timer: timer.due))
-    ring = state.ring
-    if ring is None or (state.reply and state.reply.purpose is Purpose.RING):
+    ring = state.timekeeping.ring
+    if ring is None or (state.floor.reply and state.floor.reply.purpose is Purpose.RING):
         return
     if ring.rounds and (
         now >= ring.began + state.config.ring.seconds or _has_reminded(state, ring)
     ):
-        state.ring = None
+        state.timekeeping.ring = None
     elif now >= ring.next_at and not (ring.rounds and state.medium is Medium.TYPED):
         impatient = now >= ring.next_at + _PATIENCE
         cuts_in = impatient and not ring.rounds
-        if (cuts_in or not state.reply) and (impatient or not state.utterances):
+        if (cuts_in or not state.floor.reply) and (impatient or not state.attention.utterances):
             yield from _sound(state, ring)
 
 
@@ -65,8 +66,12 @@ def next_deadline(state: State) -> float:
 
 def dismiss(state: State) -> Iterator[Command]:
     """A ring that has not sounded yet cannot be what the person meant to stop."""
-    if (ring := state.ring) and ring.rounds:
-        state.ring, state.just_stopped, state.stopped_at = None, ring.timers, state.now.elapsed
+    if (ring := state.timekeeping.ring) and ring.rounds:
+        state.timekeeping.ring, state.timekeeping.just_stopped, state.timekeeping.stopped_at = (
+            None,
+            ring.timers,
+            state.now.elapsed,
+        )
         yield from forget(state, [timer.id for timer in ring.timers])
 
 
@@ -90,9 +95,9 @@ def news_of(state: State, missed: Sequence[Timer]) -> Iterator[Act]:
 
 def _follow_the_clock(state: State, moved: float) -> Iterator[Command]:
     """Alarms keep their time of day and timers their length, so their stored deadlines move."""
-    state.origin, stepped = state.now.origin, abs(moved) > _STEP
+    state.timekeeping.origin, stepped = state.now.origin, abs(moved) > _STEP
     state.timers = tuple(_by_the_clock(state, t) if t.at or stepped else t for t in state.timers)
-    believed = not (state.trust and state.trust.doubted)
+    believed = not (state.timekeeping.trust and state.timekeeping.trust.doubted)
     if stepped and believed and (lengths := tuple(t for t in state.timers if t.at is None)):
         yield Store(None, save=lengths)
 
@@ -103,10 +108,10 @@ def _by_the_clock(state: State, timer: Timer) -> Timer:
         return timer.next_after(now.local, now)  # the clock that set it was far ahead
     if timer.at:
         return timer.set_for(timer.at, now)
-    if timer.id in state.deadlines:
+    if timer.id in state.timekeeping.deadlines:
         # A Pi with no clock wakes in the past and is put right later, so for one that an earlier
         # run set, the wall clock is all there is. None has more left than its length, though.
-        due = min(state.deadlines[timer.id] - now.origin, now.elapsed + timer.seconds)
+        due = min(state.timekeeping.deadlines[timer.id] - now.origin, now.elapsed + timer.seconds)
         return replace(timer, due=due)
     return timer
 
@@ -117,9 +122,9 @@ def _go_off(state: State, due: Sequence[Timer]) -> Iterator[Command]:
     next_times = (timer.next_after(state.now.local, state.now) for timer in due if timer.repeats)
     edits = Edits(save=(*rung, *next_times))
     state.apply(edits)
-    state.exchanges = tuple(
+    state.dialogue.exchanges = tuple(
         replace(turn, undo=None) if turn.undo and turn.undo.overlaps(edits) else turn
-        for turn in state.exchanges
+        for turn in state.dialogue.exchanges
     )
     yield Store(None, save=edits.save)  # first, so that a crash cannot make it ring twice
     for timer in rung:
@@ -130,8 +135,12 @@ def _go_off(state: State, due: Sequence[Timer]) -> Iterator[Command]:
     # After a power cut or a suspend, a timer may be long past the time for ringing.
     late = [timer for timer in rung if now - timer.due >= state.config.ring.seconds]
     if fresh := [timer for timer in rung if timer not in late]:
-        state.ring = Ring((*(state.ring.timers if state.ring else ()), *fresh), now, next_at=now)
-    elif not state.reply and not state.config.quiet.covers(state.now.wall.time()):
+        state.timekeeping.ring = Ring(
+            (*(state.timekeeping.ring.timers if state.timekeeping.ring else ()), *fresh),
+            now,
+            next_at=now,
+        )
+    elif not state.floor.reply and not state.config.quiet.covers(state.now.wall.time()):
         speech = floor.phrase(state, list(news_of(state, late)), Tone.CHIME)
         # The room may be empty, so a reminder stays missed until somebody speaks.
         ids = tuple(timer.id for timer in late if timer.kind is not Kind.REMINDER)
@@ -162,7 +171,9 @@ def _next_tries(state: State) -> Iterator[tuple[float, Timer]]:
     for timer in state.missed_timers if state.medium is not Medium.CALLS else ():
         if timer.kind is Kind.REMINDER:
             moments = (timer.due + wait for wait in _AGAIN_AFTER)
-            yield from ((moment, timer) for moment in moments if moment > state.reminded_until)
+            yield from (
+                (moment, timer) for moment in moments if moment > state.timekeeping.reminded_until
+            )
 
 
 def _remind_again(state: State) -> None:
@@ -177,9 +188,9 @@ def _remind_again(state: State) -> None:
             or quiet.covers((wall - timedelta(seconds=now - timer.due)).time())
         )
     }
-    state.reminded_until = now
+    state.timekeeping.reminded_until = now
     if again:
-        state.ring = Ring(tuple(again.values()), now, next_at=now)
+        state.timekeeping.ring = Ring(tuple(again.values()), now, next_at=now)
 
 
 def _has_reminded(state: State, ring: Ring) -> bool:
@@ -196,7 +207,7 @@ def _sound(state: State, ring: Ring) -> Iterator[Command]:
     first = max(state.config.ring.min_volume, 0.75 * state.config.speaking.volume)
     volume = first + (1 - first) * min(ring.rounds / _ROUNDS_TO_FULL_VOLUME, 1)
     acts = [_announcement(state, timer) for timer in ring.timers]
-    state.ring = replace(ring, rounds=ring.rounds + 1)
+    state.timekeeping.ring = replace(ring, rounds=ring.rounds + 1)
     speech = replace(floor.phrase(state, acts, Tone.RING), volume=volume)
     yield from floor.speak(state, speech, Purpose.RING, invites_follow_up=False)
 

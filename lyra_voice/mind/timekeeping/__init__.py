@@ -1,0 +1,1 @@
+"""Timers going off, and a wall clock that may be wrong."""
