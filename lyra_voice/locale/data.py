@@ -1,20 +1,15 @@
 """The language's data files."""
 
-import tomllib
 from functools import cache
-from importlib.resources import files
 from typing import Any
+
+from lyra_voice.locale.loading import tables_of
 
 
 @cache
 def english() -> dict[str, Any]:
-    """All the files of `en/`, with tables of the same name joined."""
-    language: dict[str, Any] = {}
-    for file in sorted(files(__package__).joinpath("en").iterdir(), key=str):
-        if file.name.endswith(".toml"):
-            for name, part in tomllib.loads(file.read_text(encoding="utf-8")).items():
-                language[name] = language.get(name, {}) | part if isinstance(part, dict) else part
-    return language
+    """To be deleted: use a `Locale`."""
+    return {name: table for name, table in tables_of("en").items() if name != "vocabulary"}
 
 
 def recogniser_prompts(name: str) -> tuple[str, str]:

@@ -1,20 +1,6 @@
-"""Turns of phrase that make a request risky, or a model's sentence untrue."""
+"""To be deleted: use a `Locale`."""
 
-import re
-from functools import cache
+from lyra_voice.locale.loading import load_locale
+from lyra_voice.text.locale import LONGEST_REQUEST as LONGEST_REQUEST
 
-from lyra_voice.text.vocabulary import vocabulary
-
-_CUES = vocabulary("cues")
-LONGEST_REQUEST = 1000
-"""Characters. A longer text is neither searched to its end nor passed on to a service."""
-
-
-def has_cue(name: str, text: str) -> bool:
-    plain = " ".join(text.split()).replace("\N{RIGHT SINGLE QUOTATION MARK}", "'")
-    return bool(_pattern(name).search(plain[:LONGEST_REQUEST]))
-
-
-@cache
-def _pattern(name: str) -> re.Pattern[str]:
-    return re.compile(_CUES[name], re.IGNORECASE | re.VERBOSE)
+has_cue = load_locale("en").has_cue

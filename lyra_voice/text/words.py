@@ -1,25 +1,10 @@
-"""Splits text into words that remember how they were written."""
+"""Words that remember how they were written."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from lyra_voice.locale.data import english
-
-_LETTERS = r"[^\W\d_¼½¾²³]+"
-_WORD = re.compile(
-    r"[ap]\. ?m\b\.?"
-    r"|\d{1,2}(?:st|nd|rd|th)\b"
-    r"|\d{1,3}(?:,\d{3})+(?!\d)(?:\.\d+)?"
-    r"|\d+(?:[:.]\d+)?|(?<![\w.])\.\d+"
-    rf"|{_LETTERS}(?:['\u2019]{_LETTERS})?"
-    r"|(?<![^\W\d])-(?=\.?\d)|(?<=[\d)] )-(?= )"
-    r"|\((?=[\d(-])|(?<=[\d)])\)"
-    r"|\*\*|[+*/^%°&=$£€¼½¾²³√÷\u00d7\u2212]",
-    re.IGNORECASE,
-)
-_SPELLINGS: dict[str, str] = english()["spellings"]
+if TYPE_CHECKING:
+    from lyra_voice.text.locale import Locale
 
 Keys = Sequence[str]
 
@@ -38,6 +23,11 @@ class Word(NamedTuple):
     @property
     def opens_a_sentence(self) -> bool:
         return any(mark in self.gap for mark in ".?!;")
+
+
+class Read(NamedTuple):
+    value: float
+    end: int
 
 
 class Phrases:
@@ -66,16 +56,6 @@ class Phrases:
         return any(self.skip(keys, start) > start for start in range(len(keys)))
 
 
-@cache
-def listed(name: str) -> frozenset[str]:
-    return frozenset(english()["words"][name])
-
-
-@cache
-def phrases(name: str) -> Phrases:
-    return Phrases(listed(name))
-
-
 def at(keys: Keys, position: int) -> str:
     return keys[position] if 0 <= position < len(keys) else ""
 
@@ -84,15 +64,8 @@ def keys_of(words: Iterable[Word]) -> list[str]:
     return [word.key for word in words]
 
 
-def split(text: str) -> list[Word]:
-    words, end = [], 0
-    for found in _WORD.finditer(text):
-        key = found[0].lower().replace("\N{RIGHT SINGLE QUOTATION MARK}", "'").replace(",", "")
-        first, *others = _SPELLINGS.get(key, key).split()
-        words.append(Word(first, found[0], text[end : found.start()]))
-        words += [Word(other, "", "") for other in others]
-        end = found.end()
-    return words
+def skip(keys: Keys, position: int, *optional: str) -> int:
+    return position + (at(keys, position) in optional)
 
 
 def written(words: Sequence[Word]) -> str:
@@ -100,22 +73,23 @@ def written(words: Sequence[Word]) -> str:
     return " ".join("".join(pieces).split())
 
 
+def _en() -> "Locale":
+    from lyra_voice.locale.loading import load_locale
+
+    return load_locale("en")
+
+
+def listed(name: str) -> frozenset[str]:
+    return _en().listed(name)
+
+
+def phrases(name: str) -> Phrases:
+    return _en().phrases(name)
+
+
+def split(text: str) -> list[Word]:
+    return _en().split(text)
+
+
 def fluent(words: Iterable[Word]) -> list[Word]:
-    """Without "um". A "just" or a repeated word is hidden from the grammar, but stays written."""
-    kept: list[Word] = []
-    hidden = ""
-    for word in words:
-        if word.key in listed("hesitations"):
-            continue
-        if word.key in listed("padding"):
-            hidden += word.gap + word.written
-        elif kept and word.key == kept[-1].key and word.key.isalpha() and _stammered(word.key):
-            kept[-1] = kept[-1]._replace(written=kept[-1].written + word.gap + word.written)
-        else:
-            kept.append(word._replace(gap=hidden + word.gap) if hidden else word)
-            hidden = ""
-    return kept
-
-
-def _stammered(key: str) -> bool:
-    return key not in english()["numbers"]["names"] and key not in listed("doubled")
+    return _en().fluent(words)

@@ -1,0 +1,159 @@
+"""A language, as the rest of Lyra sees it: its tables, and what is done to words by them."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any, Protocol
+
+from lyra_voice.text.times import Said
+from lyra_voice.text.words import Keys, Phrases, Read, Word
+
+LONGEST_REQUEST = 1000
+"""Characters. A longer text is neither searched to its end nor passed on to a service."""
+_LETTERS = r"[^\W\d_¼½¾²³]+"
+_WORD = (
+    r"\d+(?:[:.]\d+)?|(?<![\w.])\.\d+"
+    rf"|{_LETTERS}(?:['\u2019]{_LETTERS})?"
+    r"|(?<![^\W\d])-(?=\.?\d)|(?<=[\d)] )-(?= )"
+    r"|\((?=[\d(-])|(?<=[\d)])\)"
+    r"|\*\*|[+*/^%°&=$£€¼½¾²³√÷\u00d7\u2212]"
+)
+
+
+class Numerals(Protocol):
+    """What a language's package offers. Each reader takes what starts at `position`."""
+
+    def is_numeric(self, key: str) -> bool: ...
+
+    def number(self, keys: Keys, position: int) -> Read | None: ...
+
+    def quantity(self, keys: Keys, position: int) -> Read | None:
+        """A number that may have a sign or a fraction."""
+
+    def ordinal(self, keys: Keys, position: int) -> Read | None: ...
+
+    def length(self, keys: Keys, position: int) -> Read | None:
+        """Of time, in seconds."""
+
+    def times(self, keys: Keys, position: int, *, bare: bool = False) -> Iterator[tuple[int, Said]]:
+        """Each reading of a time or a day, and its end. With `bare`, a number alone is one."""
+
+    def weekday_of(self, key: str) -> int | None: ...
+
+
+class Locale:
+    """There is one for each language, so what is worked out from it can be cached by it."""
+
+    def __init__(
+        self, code: str, folder: Path, tables: Mapping[str, Any], numerals: Numerals
+    ) -> None:
+        self.code, self.folder, self.tables, self.numerals = code, folder, tables, numerals
+        self._word = re.compile(f"{tables['language']['compounds']}|{_WORD}", re.IGNORECASE)
+        self._listed = {name: frozenset(words) for name, words in tables["words"].items()}
+        self._phrases = {name: Phrases(words) for name, words in tables["words"].items()}
+        self._grammar = grammar = self.vocabulary("grammar")
+        self._clitic = re.compile(grammar["clitic"])
+        self._plurals = [(re.compile(ending), instead) for ending, instead in grammar["plurals"]]
+        self._tenses = [(re.compile(ending), instead) for ending, instead in grammar["tenses"]]
+        self._small_words = frozenset(grammar["small_words"].split())
+        self._same = {word: group.split()[0] for group in grammar["same"] for word in group.split()}
+        persons = "|".join(grammar["persons"])
+        self._person = re.compile(rf"(?<![\w'@./-])({persons})(?![\w'@/-]|\.\w)")
+
+    def __repr__(self) -> str:
+        return f"Locale({self.code!r})"
+
+    def __deepcopy__(self, _: object) -> "Locale":
+        return self
+
+    def __getitem__(self, table: str) -> Any:
+        return self.tables[table]
+
+    def vocabulary(self, subject: str) -> dict[str, Any]:
+        words: dict[str, Any] = self.tables["vocabulary"][subject]
+        return words
+
+    def listed(self, name: str) -> frozenset[str]:
+        """A list of the table `words`."""
+        return self._listed[name]
+
+    def phrases(self, name: str) -> Phrases:
+        """The same list, to be looked for in a sentence."""
+        return self._phrases[name]
+
+    def weights(self, classifier: str) -> Path:
+        return self.folder / str(self.tables["language"]["classifiers"][classifier])
+
+    def has_cue(self, name: str, text: str) -> bool:
+        """Whether it holds a turn of phrase that makes a request risky, or a sentence untrue."""
+        plain = _straight(" ".join(text.split()))[:LONGEST_REQUEST]
+        return bool(re.search(self.vocabulary("cues")[name], plain, re.IGNORECASE | re.VERBOSE))
+
+    def split(self, text: str) -> list[Word]:
+        spellings, thousands = self.tables["spellings"], self.tables["language"]["thousands"]
+        words, end = [], 0
+        for found in self._word.finditer(text):
+            key = _straight(found[0].lower()).replace(thousands, "")
+            first, *others = spellings.get(key, key).split()
+            words.append(Word(first, found[0], text[end : found.start()]))
+            words += [Word(other, "", "") for other in others]
+            end = found.end()
+        return words
+
+    def fluent(self, words: Iterable[Word]) -> list[Word]:
+        """Without "um". A "just" or a repeated word is hidden from the grammar, but kept."""
+        kept: list[Word] = []
+        hidden = ""
+        for word in words:
+            if word.key in self.listed("hesitations"):
+                continue
+            if word.key in self.listed("padding"):
+                hidden += word.gap + word.written
+            elif kept and word.key == kept[-1].key and self._may_be_stammered(word.key):
+                kept[-1] = kept[-1]._replace(written=kept[-1].written + word.gap + word.written)
+            else:
+                kept.append(word._replace(gap=hidden + word.gap) if hidden else word)
+                hidden = ""
+        return kept
+
+    def plain_words(self, text: str) -> list[str]:
+        """In lower case, without accents, punctuation or a possessive's ending."""
+        letters = unicodedata.normalize("NFKD", _straight(text).casefold())
+        bare = "".join(letter for letter in letters if not unicodedata.combining(letter))
+        return re.findall(r"[^\W_]+", self._clitic.sub("", bare).replace("'", ""))
+
+    def singular(self, word: str) -> str:
+        """The same for a noun and its plural, though not always a word."""
+        return _rewritten(self._grammar["irregular"].get(word, word), self._plurals)
+
+    def stem(self, word: str) -> str:
+        """The same for all forms of a word, and for its everyday synonyms."""
+        return _rewritten(self.singular(self._same.get(word, word)), self._tenses)
+
+    def key_words(self, text: str) -> dict[str, str]:
+        """The words that carry the meaning, by their stems."""
+        words = self.plain_words(text)
+        return {self.stem(word): word for word in words if word not in self._small_words}
+
+    def said_back(self, text: str) -> str:
+        """A person's sentence as Lyra would say it to them: "my" becomes "your"."""
+        persons = self._grammar["persons"]
+        turned = self._person.sub(lambda found: persons[found[0]], _straight(text).rstrip(".!? "))
+        first, space, rest = turned.partition(" ")
+        is_common = first.istitle() and first.lower() in self._grammar["openers"]
+        return (first.lower() if is_common else first) + space + rest
+
+    def _may_be_stammered(self, key: str) -> bool:
+        is_a_number = key in self.tables["numbers"]["names"]
+        return key.isalpha() and not is_a_number and key not in self.listed("doubled")
+
+
+def _straight(text: str) -> str:
+    return text.replace("\N{RIGHT SINGLE QUOTATION MARK}", "'")
+
+
+def _rewritten(word: str, rules: list[tuple[re.Pattern[str], str]]) -> str:
+    for ending, instead in rules:
+        word = ending.sub(instead, word)
+    return word
