@@ -13,12 +13,14 @@ from lyra_voice.core.meaning import Request
 from lyra_voice.core.stored.edits import Edits
 from lyra_voice.core.stored.records import HOUSEHOLD, Record
 from lyra_voice.core.stored.timers import Kind, Timer
+from lyra_voice.locale.loading import load_locale
 from lyra_voice.mind.dialogue.state import Dialogue
 from lyra_voice.mind.judgement.affect import Affect
 from lyra_voice.mind.judgement.state import Judgement
 from lyra_voice.mind.notices.state import Notices
 from lyra_voice.mind.timekeeping.state import Timekeeping
 from lyra_voice.skills.plan import Plan, World
+from lyra_voice.text.locale import Locale
 
 SUMMONS_SECONDS = 8.0
 """After the name alone, or a button: how long the request may take to come."""
@@ -196,6 +198,10 @@ class State:
             or self.now.elapsed - self.timekeeping.stopped_at > _RANG_SECONDS
         )
         return () if is_over else self.timekeeping.just_stopped
+
+    @property
+    def locale(self) -> Locale:
+        return load_locale(self.config.locale.language)
 
     def world(self) -> World:
         lately = self.now.elapsed - self.timekeeping.stopped_at < _REPEAT_SECONDS

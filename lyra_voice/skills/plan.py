@@ -15,6 +15,8 @@ from lyra_voice.core.stored.edits import Edits
 from lyra_voice.core.stored.erasure import Erasure
 from lyra_voice.core.stored.records import HOUSEHOLD, Record
 from lyra_voice.core.stored.timers import Kind, Timer
+from lyra_voice.locale.loading import load_locale
+from lyra_voice.text.locale import Locale
 
 ABOUT_THE_TALK = ("control.", "answer.", "feedback.", "chat.thanks", "chat.goodbye")
 """The intents that never become the topic."""
@@ -77,6 +79,10 @@ class World:
     """The conversations before it, oldest first."""
     rang: tuple[Timer, ...] = ()
     """Silent again, but so lately that "stop the timer" may still be meant for them."""
+
+    @property
+    def locale(self) -> Locale:
+        return load_locale(self.config.locale.language)
 
     def kept(self, kind: str) -> tuple[Record, ...]:
         return self.records.get(kind, ())
