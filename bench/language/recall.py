@@ -30,7 +30,7 @@ from lyra_voice.core.clock import Moment
 from lyra_voice.core.meaning import Request
 from lyra_voice.core.stored.records import Record
 from lyra_voice.mind.state import State
-from lyra_voice.skills import memory
+from lyra_voice.skills.memory import facts as memory
 from lyra_voice.skills.plan import Plan, World
 
 _SEARCH = service.open(Config())

@@ -2,10 +2,23 @@
 
 from dataclasses import replace
 
-from lyra_voice.core.calls import Call, Outcome
-from lyra_voice.core.meaning import Naming, Request
-from lyra_voice.skills.memory import or_else
-from lyra_voice.skills.plan import Plan, Wanted, World, asking, refusing, saying
+from lyra_voice.skill import (
+    PLEASANTRY,
+    Call,
+    Intent,
+    Naming,
+    Outcome,
+    Plan,
+    Request,
+    Skill,
+    Trait,
+    Wanted,
+    World,
+    asking,
+    refusing,
+    saying,
+)
+from lyra_voice.skills.memory.facts import or_else
 from lyra_voice.text.cues import LONGEST_REQUEST, has_cue
 from lyra_voice.text.vocabulary import vocabulary
 
@@ -35,6 +48,17 @@ def greet(request: Request, _world: World) -> Plan:
     if part is None:
         return saying("chat.hello")
     return replace(saying("chat.good_day", part=part), ends_ring=request.naming is Naming.CALLED)
+
+
+def take_thanks(_request: Request, world: World) -> Plan:
+    if world.ringing:
+        return Plan(ends_ring=True)
+    return Plan(keeps_reply=True) if world.working else saying("welcome")
+
+
+def take_leave(request: Request, _world: World) -> Plan:
+    at_night = not set(request.words).isdisjoint(vocabulary("dialogue")["night"])
+    return replace(saying("good_night" if at_night else "goodbye"), ends_ring=True)
 
 
 def spell(request: Request, _world: World) -> Plan:
@@ -93,4 +117,18 @@ def _close(outcome: Outcome, _world: World) -> Plan:
     return refusing(f"chat.{outcome.failure if outcome.failure in _FAILURES else 'failed'}")
 
 
-INTENTS = {"chat.ask": ask, "chat.greet": greet, "chat.identity": introduce, "chat.spell": spell}
+_SMALL_WORD = Trait.REMARK | Trait.NEVER_JOINED
+SKILL = Skill(
+    {
+        "chat.ask": Intent(ask, Trait.OPEN_ENDED | Trait.VERBATIM | Trait.NEVER_A_NAME),
+        "chat.greet": Intent(
+            greet, _SMALL_WORD | Trait.OPEN_ENDED | Trait.OPENING | Trait.NO_TOPIC
+        ),
+        "chat.identity": Intent(introduce, Trait.OPEN_ENDED | Trait.NEVER_A_NAME | Trait.NO_TOPIC),
+        "chat.spell": spell,
+        "chat.thanks": Intent(take_thanks, PLEASANTRY | _SMALL_WORD | Trait.THANKS),
+        "chat.goodbye": Intent(
+            take_leave, PLEASANTRY | Trait.REMARK | Trait.ERRAND | Trait.FAREWELL
+        ),
+    }
+)

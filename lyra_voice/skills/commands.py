@@ -1,8 +1,18 @@
 """The household's fixed commands."""
 
-from lyra_voice.core.calls import Call, Outcome
-from lyra_voice.core.meaning import Request
-from lyra_voice.skills.plan import Plan, World, refusing, saying
+from lyra_voice.skill import (
+    Call,
+    Config,
+    Intent,
+    Outcome,
+    Plan,
+    Request,
+    Skill,
+    Trait,
+    World,
+    refusing,
+    saying,
+)
 
 _FAILURES = ("not_started", "stopped", "status")
 
@@ -21,4 +31,8 @@ def _report(outcome: Outcome, _world: World) -> Plan:
     return refusing(f"command.{kind}")
 
 
-INTENTS = {"command.run": run}
+def _sentences(config: Config) -> dict[str, Request]:
+    return {phrase: Request("command.run", label=phrase) for phrase in config.commands}
+
+
+SKILL = Skill({"command.run": Intent(run, Trait.IRREVERSIBLE)}, configured=_sentences)

@@ -2,13 +2,13 @@
 
 from dataclasses import replace
 
-from lyra_voice.core.meaning import Act, Request
-from lyra_voice.core.stored.conversation import Exchange
 from lyra_voice.core.stored.edits import Edits
-from lyra_voice.core.stored.timers import Kind
-from lyra_voice.skills import lists, notes, skipping, timers
-from lyra_voice.skills.choosing import NOUNS, describe, matching, removing, with_one
-from lyra_voice.skills.plan import Plan, World, refusing, saying
+from lyra_voice.skill import Act, Exchange, Kind, Plan, Request, World, refusing, saying
+from lyra_voice.skills import notes
+from lyra_voice.skills.lists import keeping as lists
+from lyra_voice.skills.timers import countdowns as timers
+from lyra_voice.skills.timers import skipping
+from lyra_voice.skills.timers.choosing import NOUNS, describe, matching, removing, with_one
 from lyra_voice.text.cues import has_cue
 from lyra_voice.text.vocabulary import plain_words, singular, vocabulary
 
@@ -113,17 +113,6 @@ def take_done(_request: Request, _world: World) -> Plan:
     return replace(saying("okay"), ends_ring=True)
 
 
-def take_thanks(_request: Request, world: World) -> Plan:
-    if world.ringing:
-        return Plan(ends_ring=True)
-    return Plan(keeps_reply=True) if world.working else saying("welcome")
-
-
-def take_leave(request: Request, _world: World) -> Plan:
-    at_night = not set(request.words).isdisjoint(_WORDS["night"])
-    return replace(saying("good_night" if at_night else "goodbye"), ends_ring=True)
-
-
 def _cancel_the_rest(request: Request, world: World) -> Plan:
     """In "cancel everything but the chicken", what is spared shows what the rest are."""
     thing = request.sparing[0]
@@ -192,6 +181,4 @@ INTENTS = {
     "control.never_mind": never_mind,
     "control.cancel": cancel_it,
     "control.decline": decline,
-    "chat.thanks": take_thanks,
-    "chat.goodbye": take_leave,
 }

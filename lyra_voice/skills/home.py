@@ -3,9 +3,22 @@
 from dataclasses import replace
 from functools import partial
 
-from lyra_voice.core.calls import Call, Outcome
-from lyra_voice.core.meaning import Act, Request
-from lyra_voice.skills.plan import Plan, Question, Wanted, World, asking, refusing
+from lyra_voice.skill import (
+    Act,
+    Call,
+    Config,
+    Intent,
+    Outcome,
+    Plan,
+    Question,
+    Request,
+    Skill,
+    Trait,
+    Wanted,
+    World,
+    asking,
+    refusing,
+)
 from lyra_voice.text.cues import LONGEST_REQUEST, has_cue
 
 _NEVER_CARRIED_OUT = (
@@ -66,4 +79,14 @@ def _report(request: Request, outcome: Outcome, _world: World) -> Plan:
     return Plan(say=(words,), unable=answer["type"] == "error")
 
 
-INTENTS = {"home.command": pass_on, "home.query": pass_on}
+def _has_devices(config: Config) -> bool:
+    return bool(config.home_assistant.url)
+
+
+SKILL = Skill(
+    {
+        "home.command": Intent(pass_on, Trait.IRREVERSIBLE | Trait.ERRAND, is_set_up=_has_devices),
+        "home.query": pass_on,
+    },
+    traits=Trait.VERBATIM | Trait.ENDS_SOON,
+)

@@ -1,11 +1,17 @@
 """Muting the microphone."""
 
 from lyra_voice.core.clock import Moment
-from lyra_voice.core.meaning import Act, Request
-from lyra_voice.core.stored.records import Record
-from lyra_voice.skills import schedule
-from lyra_voice.skills.choosing import occasion_at
-from lyra_voice.skills.plan import Plan, World
+from lyra_voice.skill import (
+    Act,
+    Plan,
+    Record,
+    Request,
+    Skill,
+    Trait,
+    World,
+    schedule,
+)
+from lyra_voice.skills.timers.choosing import occasion_at
 from lyra_voice.text.vocabulary import vocabulary
 
 MUTE = "mute"
@@ -38,4 +44,11 @@ def _a_while(request: Request) -> int | None:
     return None if set(request.words).isdisjoint(_VAGUE) else _A_WHILE
 
 
-INTENTS = {"listening.mute": mute}
+SKILL = Skill(
+    {"listening.mute": mute},
+    traits=Trait.MUTES
+    | Trait.IRREVERSIBLE
+    | Trait.RESERVED
+    | Trait.NO_TOPIC
+    | Trait.NEVER_DICTATED,
+)

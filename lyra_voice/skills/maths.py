@@ -6,9 +6,17 @@ import operator
 import re
 from fractions import Fraction
 
-from lyra_voice.core.meaning import Request
-from lyra_voice.skills.figures import figure
-from lyra_voice.skills.plan import Plan, World, refusing, saying
+from lyra_voice.skill import (
+    Intent,
+    Plan,
+    Request,
+    Skill,
+    Trait,
+    World,
+    figure,
+    refusing,
+    saying,
+)
 from lyra_voice.text.vocabulary import vocabulary
 
 LONGEST = 200
@@ -101,4 +109,4 @@ def _said_back(node: ast.expr) -> str | None:
     return str(_SUMS[name].format(*(figure(_value(number)) for number in numbers)))
 
 
-INTENTS = {"maths.calculate": calculate}
+SKILL = Skill({"maths.calculate": Intent(calculate, Trait.BESIDE_REMARKS | Trait.NEVER_A_NAME)})

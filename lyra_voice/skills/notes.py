@@ -3,10 +3,25 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from lyra_voice.core.meaning import Act, Request
-from lyra_voice.core.stored.records import Record
-from lyra_voice.skills.keeping import just_mentioned, newest_first, next_key, read_out
-from lyra_voice.skills.plan import Plan, Wanted, World, asking, is_a_guess, refusing, saying
+from lyra_voice.skill import (
+    Act,
+    Intent,
+    Plan,
+    Record,
+    Request,
+    Skill,
+    Trait,
+    Wanted,
+    World,
+    asking,
+    is_a_guess,
+    just_mentioned,
+    newest_first,
+    next_key,
+    read_out,
+    refusing,
+    saying,
+)
 from lyra_voice.text.vocabulary import key_words, plain_words, vocabulary
 
 MOST = 200
@@ -107,4 +122,13 @@ def _not_found(world: World) -> Plan:
     return saying("note.no_such" if world.kept("note") else "note.none")
 
 
-INTENTS = {"note.add": add, "note.read": read, "note.delete": delete, "note.clear": clear}
+SKILL = Skill(
+    {
+        "note.add": Intent(
+            add, Trait.DICTATED | Trait.ASKS_FOR_MORE | Trait.NEVER_A_NAME | Trait.BESIDE_REMARKS
+        ),
+        "note.read": read,
+        "note.delete": Intent(delete, Trait.SPARES),
+        "note.clear": Intent(clear, Trait.SPARES),
+    }
+)

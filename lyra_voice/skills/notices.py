@@ -7,14 +7,25 @@ there are, and what it reads out stays out of the conversation's history.
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from lyra_voice.core.meaning import Act, Request
 from lyra_voice.core.messaging import dyads
 from lyra_voice.core.messaging.dyads import Dyad
 from lyra_voice.core.messaging.messages import ANONYMOUS
 from lyra_voice.core.messaging.notices import NOTICE_KIND, QUIET_KIND, Fate, words_of
-from lyra_voice.core.stored.records import Record
-from lyra_voice.skills import alarms, schedule
-from lyra_voice.skills.plan import Plan, Wanted, World, asking, refusing
+from lyra_voice.skill import (
+    Act,
+    Intent,
+    Plan,
+    Record,
+    Request,
+    Skill,
+    Trait,
+    Wanted,
+    World,
+    asking,
+    refusing,
+    schedule,
+)
+from lyra_voice.skills.timers import alarms
 from lyra_voice.text.vocabulary import singular
 
 _QUIET_SECONDS, _LONGEST_QUIET = 3600, 14 * 86_400
@@ -129,12 +140,16 @@ def _quiet_until(until: float) -> Record:
     return Record(QUIET_KIND, "", {"until": until})
 
 
-INTENTS = {
-    "notice.missed": missed,
-    "notice.quiet": be_quiet,
-    "notice.unquiet": end_quiet,
-    "notice.not_now": not_now,
-    "notice.mute": mute,
-    "notice.unmute": unmute,
-    "room.tell": tell,
-}
+SKILL = Skill(
+    {
+        "notice.missed": Intent(missed, Trait.OFF_RECORD | Trait.READS_NOTICES),
+        "notice.quiet": Intent(be_quiet, Trait.OFF_RECORD | Trait.HUSHES),
+        "notice.unquiet": Intent(end_quiet, Trait.OFF_RECORD),
+        "notice.not_now": Intent(not_now, Trait.OFF_RECORD | Trait.HUSHES | Trait.REPLY),
+        "notice.mute": Intent(mute, Trait.OFF_RECORD | Trait.HUSHES | Trait.NEVER_A_NAME),
+        "notice.unmute": Intent(unmute, Trait.OFF_RECORD),
+        "room.tell": Intent(
+            tell, Trait.TELLS_ROOM | Trait.IRREVERSIBLE | Trait.ERRAND | Trait.NEVER_A_NAME
+        ),
+    }
+)

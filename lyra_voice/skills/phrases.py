@@ -2,10 +2,20 @@
 
 from dataclasses import replace
 
-from lyra_voice.core.meaning import Request
 from lyra_voice.core.stored import phrasings
 from lyra_voice.core.stored.phrasings import Phrasing
-from lyra_voice.skills.plan import Plan, Wanted, World, asking, refusing, saying
+from lyra_voice.skill import (
+    Intent,
+    Plan,
+    Request,
+    Skill,
+    Trait,
+    Wanted,
+    World,
+    asking,
+    refusing,
+    saying,
+)
 
 
 def teach(request: Request, world: World) -> Plan:
@@ -41,4 +51,24 @@ def ask(request: Request, _world: World) -> Plan:
     )
 
 
-INTENTS = {"phrase.teach": teach, "phrase.confirm": confirm, "phrase.ask": ask}
+def teaching(phrase: str | None = None, meaning: str | None = None, refusal: str = "") -> Request:
+    slots = {"refusal": refusal} if refusal else {}
+    return Request("phrase.teach", label=phrase, text=meaning, slots=slots)
+
+
+def confirming(phrase: str, meant: Request) -> Request:
+    return Request("phrase.confirm", label=phrase, then=meant)
+
+
+def asking_about(words: str, *, one_word: bool = False) -> Request:
+    return Request("phrase.ask", label=words, slots={"word": words} if one_word else {})
+
+
+SKILL = Skill(
+    {
+        "phrase.teach": teach,
+        "phrase.confirm": Intent(confirm, Trait.ASKS_MEANING),
+        "phrase.ask": Intent(ask, Trait.ASKS_MEANING),
+    },
+    traits=Trait.RESERVED,
+)

@@ -3,9 +3,16 @@
 import re
 from dataclasses import dataclass, replace
 
-from lyra_voice.core.meaning import Request
-from lyra_voice.core.stored.records import Record
-from lyra_voice.skills.plan import Plan, World, saying
+from lyra_voice.skill import (
+    Intent,
+    Plan,
+    Record,
+    Request,
+    Skill,
+    Trait,
+    World,
+    saying,
+)
 from lyra_voice.text.vocabulary import vocabulary
 
 _PERCENT = re.compile(vocabulary("numbers")["percent"])
@@ -60,7 +67,12 @@ def _percent(request: Request) -> int | None:
     return round(min(max(number, 0), 1000))
 
 
-INTENTS = {
-    "voice.volume": _Dial("volume", least=10, most=100, step=20).turn,
-    "voice.rate": _Dial("rate", least=60, most=160, step=15).turn,
-}
+SKILL = Skill(
+    {
+        "voice.volume": Intent(
+            _Dial("volume", least=10, most=100, step=20).turn, slots=("number",)
+        ),
+        "voice.rate": Intent(_Dial("rate", least=60, most=160, step=15).turn, slots=("number",)),
+    },
+    traits=Trait.BESIDE_REMARKS | Trait.NEVER_DICTATED,
+)

@@ -1,7 +1,7 @@
 import pytest
 
 from lyra_voice.core.stored.records import Record
-from lyra_voice.skills import lists
+from lyra_voice.skills.lists import keeping as lists
 from tests.support.everyday import answer, planned, replies
 
 

@@ -2,7 +2,8 @@ from dataclasses import replace
 
 import pytest
 
-from lyra_voice.skills import BY_INTENT, memory
+from lyra_voice.skills import BY_INTENT
+from lyra_voice.skills.memory import facts as memory
 from lyra_voice.skills.plan import Plan
 from lyra_voice.text.vocabulary import said_back
 from tests.support.everyday import answer, planned, replies

@@ -8,10 +8,19 @@ from dataclasses import replace
 from datetime import date, timedelta
 from typing import Any
 
-from lyra_voice.core.meaning import Act, Request, When
-from lyra_voice.skills import schedule
-from lyra_voice.skills.memory import or_else
-from lyra_voice.skills.plan import Plan, Wanted, World, asking, refusing, saying
+from lyra_voice.skill import (
+    Act,
+    Plan,
+    Request,
+    Wanted,
+    When,
+    World,
+    asking,
+    refusing,
+    saying,
+    schedule,
+)
+from lyra_voice.skills.memory.facts import or_else
 from lyra_voice.text.vocabulary import plain_words, vocabulary
 
 _WORDS = vocabulary("days")
@@ -123,6 +132,3 @@ def _easter(year: int) -> date:
         moon -= 1
     full_moon = date(year, 3, 21) + timedelta(days=moon)
     return full_moon + timedelta(days=7 - full_moon.isoweekday() % 7)
-
-
-INTENTS = {"date.of": tell_day, "date.until": count_down}

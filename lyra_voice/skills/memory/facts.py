@@ -5,11 +5,23 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from lyra_voice.core.calls import Call, Outcome
-from lyra_voice.core.meaning import Act, Request
-from lyra_voice.core.stored.records import Record
-from lyra_voice.skills.keeping import just_mentioned, newest_first, next_key, read_out
-from lyra_voice.skills.plan import Plan, Wanted, World, asking, refusing, saying
+from lyra_voice.skill import (
+    Act,
+    Call,
+    Outcome,
+    Plan,
+    Record,
+    Request,
+    Wanted,
+    World,
+    asking,
+    just_mentioned,
+    newest_first,
+    next_key,
+    read_out,
+    refusing,
+    saying,
+)
 from lyra_voice.text.vocabulary import key_words, plain_words, said_back, vocabulary
 
 MOST = 10_000
@@ -160,12 +172,3 @@ def _quoting(phrase: str, fact: Record) -> Act:
 
 def _text(fact: Record) -> str:
     return said_back(fact.fields["text"])
-
-
-INTENTS = {
-    "memory.remember": remember,
-    "memory.recall": recall,
-    "memory.forget": forget,
-    "memory.forget_all": forget_all,
-    "memory.list": read_all,
-}

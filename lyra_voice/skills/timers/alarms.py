@@ -4,14 +4,24 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
-from functools import partial
 
-from lyra_voice.core.meaning import Act, Request, When
-from lyra_voice.core.stored.timers import Kind, Timer
-from lyra_voice.skills import schedule
-from lyra_voice.skills.choosing import matching, occasion, rings_on
-from lyra_voice.skills.keeping import read_out
-from lyra_voice.skills.plan import Plan, Wanted, World, asking, own_sentence, refusing, saying
+from lyra_voice.skill import (
+    Act,
+    Kind,
+    Plan,
+    Request,
+    Timer,
+    Wanted,
+    When,
+    World,
+    asking,
+    own_sentence,
+    read_out,
+    refusing,
+    saying,
+    schedule,
+)
+from lyra_voice.skills.timers.choosing import matching, occasion, rings_on
 from lyra_voice.text.cues import has_cue
 from lyra_voice.text.vocabulary import plain_words, vocabulary
 
@@ -190,13 +200,3 @@ def _moment(request: Request, kind: Kind, world: World) -> datetime | Plan:
         clock = When(when.time, when.either_half)
         return asking(Wanted.WHEN, replace(request, when=clock), "alarm.passed")
     return at
-
-
-INTENTS = {
-    "alarm.set": set_alarm,
-    "alarm.snooze": snooze,
-    "alarm.status": partial(report, Kind.ALARM),
-    "reminder.set": set_reminder,
-    "reminder.status": partial(report, Kind.REMINDER),
-}
-CORRECTIONS = {"alarm.set": without_days, "reminder.set": without_days}

@@ -6,11 +6,18 @@ from collections.abc import Sequence
 from datetime import datetime, time, timedelta
 from itertools import count
 
-from lyra_voice.core.calls import Call, Outcome
-from lyra_voice.core.clock import local_time
-from lyra_voice.core.meaning import Act, Request
-from lyra_voice.skills import schedule
-from lyra_voice.skills.plan import Plan, World, refusing, saying
+from lyra_voice.skill import (
+    Act,
+    Call,
+    Outcome,
+    Plan,
+    Request,
+    World,
+    local_time,
+    refusing,
+    saying,
+    schedule,
+)
 from lyra_voice.text.vocabulary import vocabulary
 
 _HERE = re.compile(vocabulary("days")["here"], re.IGNORECASE)
@@ -101,10 +108,3 @@ def _there(parts: Sequence[str], place: str, there: datetime, here: datetime) ->
     if "date" not in parts and there.date() != here.date():
         phrase = "place.time_ahead" if there.date() > here.date() else "place.time_behind"
     return Act(phrase, {"place": place, "now": there})
-
-
-INTENTS = {
-    "time.now": tell_time,
-    "date.today": tell_date,
-    "date.with_time": tell_both,
-}

@@ -3,11 +3,8 @@
 from dataclasses import dataclass, replace
 from datetime import date, datetime, time, timedelta
 
-from lyra_voice.core.meaning import Request, When
-from lyra_voice.core.stored.timers import Kind, Timer
-from lyra_voice.skills import schedule
-from lyra_voice.skills.choosing import rings_on
-from lyra_voice.skills.plan import World
+from lyra_voice.skill import Kind, Request, Timer, When, World, schedule
+from lyra_voice.skills.timers.choosing import rings_on
 from lyra_voice.text.cues import has_cue
 from lyra_voice.text.vocabulary import vocabulary
 

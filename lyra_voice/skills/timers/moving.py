@@ -2,13 +2,23 @@
 
 from dataclasses import replace
 from datetime import datetime, timedelta
-from functools import partial
 
-from lyra_voice.core.meaning import Act, Request, When
-from lyra_voice.core.stored.timers import Kind, Timer
-from lyra_voice.skills import alarms, choosing, periods, schedule
-from lyra_voice.skills.choosing import matching, occasion, rings_on, with_one
-from lyra_voice.skills.plan import Plan, Wanted, World, asking, refusing, saying
+from lyra_voice.skill import (
+    Act,
+    Kind,
+    Plan,
+    Request,
+    Timer,
+    Wanted,
+    When,
+    World,
+    asking,
+    refusing,
+    saying,
+    schedule,
+)
+from lyra_voice.skills.timers import alarms, choosing, periods
+from lyra_voice.skills.timers.choosing import matching, occasion, rings_on, with_one
 from lyra_voice.text.cues import has_cue
 from lyra_voice.text.vocabulary import plain_words
 
@@ -107,6 +117,3 @@ def _moved(request: Request, timer: Timer, world: World) -> Plan:
     others = replace(world, timers=tuple(other for other in world.timers if other.id != timer.id))
     when = schedule.amended(was, request.when)
     return alarms.setting(replace(request, when=when), replace(timer, paused_with=None), others)
-
-
-INTENTS = {f"{kind}.change": partial(change, kind) for kind in (Kind.ALARM, Kind.REMINDER)}

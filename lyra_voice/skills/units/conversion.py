@@ -4,11 +4,19 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from lyra_voice.core.calls import Call, Outcome
-from lyra_voice.core.meaning import Act, Request
-from lyra_voice.skills.figures import about, figure
-from lyra_voice.skills.measures import IMPERIAL, US, Unit, is_blank, is_money, terms_in
-from lyra_voice.skills.plan import Plan, World, refusing, saying
+from lyra_voice.skill import (
+    Act,
+    Call,
+    Outcome,
+    Plan,
+    Request,
+    World,
+    about,
+    figure,
+    refusing,
+    saying,
+)
+from lyra_voice.skills.units.measures import IMPERIAL, US, Unit, is_blank, is_money, terms_in
 from lyra_voice.text.vocabulary import key_words, vocabulary
 
 LARGEST = 1e15
@@ -125,6 +133,3 @@ def _amount(amount: float, unit: Unit, exact: int = 2) -> str:
         amount = round(amount, 9)  # at zero, a float's noise would be all that is left
     number = figure(float(amount), exact=exact)
     return f"{number} {unit.name(one=number.split()[-1] == '1')}"
-
-
-INTENTS = {"units.convert": convert}

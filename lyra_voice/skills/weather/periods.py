@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from datetime import date, datetime, time, timedelta
 
-from lyra_voice.core.meaning import Request, When
+from lyra_voice.skill import Request, When
 from lyra_voice.text.vocabulary import plain_words, vocabulary
 
 _WORDS = vocabulary("weather")

@@ -5,9 +5,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
 
-from lyra_voice.core.meaning import Act, Request
-from lyra_voice.skills.items import counted, is_a_thing, items_in, matching, thing_of
-from lyra_voice.skills.plan import Plan, choice
+from lyra_voice.skill import Act, Plan, Request, choice
+from lyra_voice.skills.lists.items import counted, is_a_thing, items_in, matching, thing_of
 from lyra_voice.text.vocabulary import key_words, vocabulary
 
 _UNPLACED = "unplaced"

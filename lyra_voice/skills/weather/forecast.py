@@ -4,11 +4,9 @@ from collections.abc import Sequence
 from functools import partial
 from statistics import median_high
 
-from lyra_voice.core.calls import Call, Outcome
 from lyra_voice.core.forecast import Conditions, Forecast
-from lyra_voice.core.meaning import Act, Request
-from lyra_voice.skills.forecast_periods import Period, periods
-from lyra_voice.skills.plan import Plan, World, refusing
+from lyra_voice.skill import Act, Call, Outcome, Plan, Request, World, refusing
+from lyra_voice.skills.weather.periods import Period, periods
 from lyra_voice.text.vocabulary import vocabulary
 
 _WORDS = vocabulary("weather")
@@ -116,6 +114,3 @@ def _number(degrees: int) -> str:
 
 def _degrees(degrees: int) -> str:
     return str(_WORDS["degree" if abs(degrees) == 1 else "degrees"].format(number=_number(degrees)))
-
-
-INTENTS = {"weather.forecast": forecast}

@@ -3,10 +3,23 @@
 import math
 from dataclasses import replace
 
-from lyra_voice.core.meaning import Act, Request
-from lyra_voice.core.stored.timers import Kind, Timer
-from lyra_voice.skills import alarms, choosing, moving, schedule, skipping
-from lyra_voice.skills.choosing import (
+from lyra_voice.skill import (
+    INSTEAD_OF,
+    Act,
+    Kind,
+    Plan,
+    Request,
+    Timer,
+    Wanted,
+    World,
+    asking,
+    refusing,
+    saying,
+    schedule,
+    together,
+)
+from lyra_voice.skills.timers import alarms, choosing, moving, skipping
+from lyra_voice.skills.timers.choosing import (
     CHOSEN,
     describe,
     matching,
@@ -15,16 +28,6 @@ from lyra_voice.skills.choosing import (
     rounded,
     seconds_left,
     with_one,
-)
-from lyra_voice.skills.plan import (
-    INSTEAD_OF,
-    Plan,
-    Wanted,
-    World,
-    asking,
-    refusing,
-    saying,
-    together,
 )
 from lyra_voice.text.cues import has_cue
 from lyra_voice.text.vocabulary import plain_words, vocabulary
@@ -214,17 +217,3 @@ def _switch(request: Request, world: World, *, pausing: bool) -> Plan:
 def _status(timer: Timer, world: World) -> Act:
     values = {"timer": describe(timer, world), "seconds": rounded(seconds_left(timer, world))}
     return Act("timer.left" if timer.paused_with is None else "timer.left_paused", values)
-
-
-INTENTS = {
-    "timer.set": start,
-    "timer.correct": correct,
-    "timer.restart": restart,
-    "timer.rename": rename,
-    "timer.extend": extend,
-    "timer.pause": pause,
-    "timer.resume": resume,
-    "timer.cancel": cancel,
-    "timer.cancel_all": cancel_all,
-    "timer.status": report,
-}

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from lyra_voice.core.meaning import Act, Request
 from lyra_voice.core.stored.records import Record
-from lyra_voice.skills.plan import Plan, Question, Wanted, World
+from lyra_voice.skill.plan import Plan, Question, Wanted, World
 
 _Entry = TypeVar("_Entry")
 

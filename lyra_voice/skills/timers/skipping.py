@@ -1,15 +1,25 @@
 """Cancelling, skipping, pausing and resuming alarms and reminders, on the days that were named."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 
-from lyra_voice.core.meaning import Act, Request
-from lyra_voice.core.stored.timers import Kind, Timer
-from lyra_voice.skills import alarms, choosing, periods
-from lyra_voice.skills.choosing import CHOSEN, describe, matching, occasion_at, rings_on
-from lyra_voice.skills.periods import Period, period_of
-from lyra_voice.skills.plan import Plan, Wanted, World, asking, choice, refusing, saying, together
+from lyra_voice.skill import (
+    Act,
+    Kind,
+    Plan,
+    Request,
+    Timer,
+    Wanted,
+    World,
+    asking,
+    choice,
+    refusing,
+    saying,
+    together,
+)
+from lyra_voice.skills.timers import alarms, choosing, periods
+from lyra_voice.skills.timers.choosing import CHOSEN, describe, matching, occasion_at, rings_on
+from lyra_voice.skills.timers.periods import Period, period_of
 from lyra_voice.text.cues import has_cue
 
 _ONCE, _ALWAYS = "once", "always"
@@ -193,16 +203,3 @@ def _skipped(timer: Timer, period: Period | None, world: World) -> Plan:
     is_next = rings_on(timer, world).date() in days
     phrase = "skipped_days" if len(days) > 1 else "skipped" if is_next else "skipped_later"
     return Plan(say=(Act(f"alarm.{phrase}", values),), save=(later,))
-
-
-_FOR_BOTH: dict[str, Callable[[Kind, Request, World], Plan]] = {
-    "cancel": cancel,
-    "cancel_all": partial(cancel, every=True),
-    "pause": pause,
-    "resume": resume,
-}
-INTENTS = {
-    f"{kind}.{name}": partial(skill, kind)
-    for kind in (Kind.ALARM, Kind.REMINDER)
-    for name, skill in _FOR_BOTH.items()
-}

@@ -1,7 +1,6 @@
 """Gas marks, as recipes round them."""
 
-from lyra_voice.core.meaning import Request
-from lyra_voice.skills.plan import Plan, World, refusing, saying
+from lyra_voice.skill import Plan, Request, World, refusing, saying
 from lyra_voice.text.vocabulary import vocabulary
 
 # From mark 1.
@@ -32,6 +31,3 @@ def _nearest(number: float, words: tuple[str, ...]) -> int:
         for mark, degrees in enumerate(_SCALES[name], 1)
     )
     return mark if distance <= _NEAR else 0
-
-
-INTENTS = {"units.oven": gas_mark}

@@ -3,10 +3,22 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from lyra_voice.core.meaning import Act, Request
-from lyra_voice.core.stored.records import Record
-from lyra_voice.skills.item_corrections import corrected, which_item
-from lyra_voice.skills.items import (
+from lyra_voice.skill import (
+    Act,
+    Plan,
+    Record,
+    Request,
+    Wanted,
+    World,
+    asking,
+    choice,
+    is_a_guess,
+    read_out,
+    refusing,
+    saying,
+)
+from lyra_voice.skills.lists.corrections import which_item
+from lyra_voice.skills.lists.items import (
     amount_of,
     items_in,
     matching,
@@ -14,8 +26,6 @@ from lyra_voice.skills.items import (
     same_entry,
     without_more,
 )
-from lyra_voice.skills.keeping import read_out
-from lyra_voice.skills.plan import Plan, Wanted, World, asking, choice, is_a_guess, refusing, saying
 from lyra_voice.text.vocabulary import key_words, plain_words, singular, vocabulary
 
 MOST_LISTS = 20
@@ -289,16 +299,3 @@ def _name(kept: Record) -> str:
 
 def _items(kept: Record) -> list[str]:
     return list(kept.fields["items"])
-
-
-INTENTS = {
-    "list.add": add,
-    "list.remove": remove,
-    "list.replace": swap,
-    "list.check": check,
-    "list.read": read,
-    "list.clear": clear,
-    "list.create": create,
-    "list.names": name_all,
-}
-CORRECTIONS = {"list.add": corrected, "list.remove": corrected}

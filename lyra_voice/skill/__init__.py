@@ -1,0 +1,75 @@
+"""All that a skill needs, whether it is Lyra's own or another package's. See `docs/skills.md`."""
+
+from lyra_voice.config import Config
+from lyra_voice.core.calls import Call, Outcome, ServiceError
+from lyra_voice.core.clock import local_time
+from lyra_voice.core.meaning import Act, Naming, Request, When
+from lyra_voice.core.stored.conversation import Exchange, Summary, Topic
+from lyra_voice.core.stored.erasure import Erasure
+from lyra_voice.core.stored.records import Record
+from lyra_voice.core.stored.timers import Kind, Timer
+from lyra_voice.skill import schedule
+from lyra_voice.skill.declaration import Intent, Planner, Skill, Wording
+from lyra_voice.skill.figures import about, figure
+from lyra_voice.skill.plan import (
+    INSTEAD_OF,
+    Plan,
+    Question,
+    Wanted,
+    World,
+    asking,
+    choice,
+    is_a_guess,
+    own_sentence,
+    refusing,
+    saying,
+    together,
+)
+from lyra_voice.skill.records import just_mentioned, newest_first, next_key, read_out
+from lyra_voice.skill.registry import Skills
+from lyra_voice.skill.traits import PLEASANTRY, Trait
+
+__all__ = [
+    "INSTEAD_OF",
+    "PLEASANTRY",
+    "Act",
+    "Call",
+    "Config",
+    "Erasure",
+    "Exchange",
+    "Intent",
+    "Kind",
+    "Naming",
+    "Outcome",
+    "Plan",
+    "Planner",
+    "Question",
+    "Record",
+    "Request",
+    "ServiceError",
+    "Skill",
+    "Skills",
+    "Summary",
+    "Timer",
+    "Topic",
+    "Trait",
+    "Wanted",
+    "When",
+    "Wording",
+    "World",
+    "about",
+    "asking",
+    "choice",
+    "figure",
+    "is_a_guess",
+    "just_mentioned",
+    "local_time",
+    "newest_first",
+    "next_key",
+    "own_sentence",
+    "read_out",
+    "refusing",
+    "saying",
+    "schedule",
+    "together",
+]
