@@ -1,10 +1,10 @@
 """Muting the microphone."""
 
-from lyra_voice.core.clock import Moment
+from lyra_voice.core.stored.muting import MUTE as MUTE
+from lyra_voice.core.stored.muting import muting as muting
 from lyra_voice.skill import (
     Act,
     Plan,
-    Record,
     Request,
     Skill,
     Trait,
@@ -14,17 +14,8 @@ from lyra_voice.skill import (
 from lyra_voice.skills.timers.choosing import occasion_at
 from lyra_voice.text.vocabulary import vocabulary
 
-MUTE = "mute"
 _A_WHILE = 1800  # seconds
 _VAGUE = vocabulary("dialogue")["a_while"]
-
-
-def muting(now: Moment, seconds: float | None) -> tuple[Record, Act]:
-    """It is stored, so that a restart does not open the microphone."""
-    if not seconds:
-        return Record(MUTE, "", {}), Act("listening.muted")
-    fields = {"until": now.wall.timestamp() + seconds, "seconds": seconds}
-    return Record(MUTE, "", fields), Act("listening.muted_for", {"seconds": max(round(seconds), 1)})
 
 
 def mute(request: Request, world: World) -> Plan:

@@ -4,7 +4,8 @@ import re
 from collections.abc import Sequence
 from difflib import SequenceMatcher
 
-from lyra_voice.skill import Request
+from lyra_voice.skill import Request, World
+from lyra_voice.text.cues import has_cue
 from lyra_voice.text.vocabulary import key_words, plain_words, singular, vocabulary
 
 _SPELT_ALIKE = 0.87  # "yogurt" and "yoghurt", but not "butter" and "batter"
@@ -105,3 +106,12 @@ def _value(count: str) -> int:
 
 def _bare(item: str) -> str:
     return str(_ARTICLES.sub("", " ".join(plain_words(item))))
+
+
+def is_talk(heard: Request, meant: Request, carries_on: bool, _world: World) -> bool:
+    """Any words fit "oh, and..." or "we need...", so the items must speak for themselves."""
+    asked = heard.intent == meant.intent and heard.confidence >= heard.clarity
+    if asked or has_cue("listing", heard.sentence):
+        return False
+    said = (item for item in meant.items if item.lower() in heard.sentence.lower())
+    return not all(is_a_thing(item, meant.label, or_any_word=carries_on) for item in said)
