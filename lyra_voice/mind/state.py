@@ -19,7 +19,8 @@ from lyra_voice.mind.judgement.affect import Affect
 from lyra_voice.mind.judgement.state import Judgement
 from lyra_voice.mind.notices.state import Notices
 from lyra_voice.mind.timekeeping.state import Timekeeping
-from lyra_voice.skills.plan import Plan, World
+from lyra_voice.skill import Plan, Skills, World
+from lyra_voice.skills import BUILT_IN
 from lyra_voice.text.locale import Locale
 
 SUMMONS_SECONDS = 8.0
@@ -124,6 +125,7 @@ class State:
     records: Mapping[str, tuple[Record, ...]] = field(default_factory=dict)
     """With the timers, what the store holds."""
     last_id: int = 0
+    skills: Skills = BUILT_IN
 
     attention: Attention = field(default_factory=Attention)
     turn: Turn = field(default_factory=Turn)
@@ -225,5 +227,6 @@ class State:
             exchanges=self.dialogue.exchanges,
             conversation=self.dialogue.conversation,
             earlier=self.dialogue.earlier,
+            skills=self.skills,
             rang=self._rang,
         )

@@ -60,6 +60,7 @@ class Conductor:
         registry = registry or SkillRegistry(config)
         dialogue = Dialogue(conversation_name=conversation_name)
         self.state = State(config, clock(), user, medium, region=local_region(), dialogue=dialogue)
+        self.state.skills = registry.skills
         self.speaker = speaker
         self.understander = registry.understander
         self.phrasebook = Phrasebook(self.understander, database.folder)

@@ -12,18 +12,18 @@ from lyra_voice.core.calls import Service
 from lyra_voice.language.understanding import Understander
 from lyra_voice.language.wording import add_phrases
 from lyra_voice.runtime.service_calls import Caller
-from lyra_voice.skill import Skill
-from lyra_voice.skills import BY_INTENT
+from lyra_voice.skill import Skill, Skills
+from lyra_voice.skills import BUILT_IN, BY_INTENT
 from lyra_voice.skills.control import HELP_TOPICS
 from lyra_voice.text.vocabulary import singular
 
 _GROUP = "lyra_voice.skills"
-_RESERVED = ("answer", "feedback")
 
 
 class SkillRegistry:
     def __init__(self, config: Config) -> None:
         added = _added_skills()
+        self.skills = added.skills
         self.understander = Understander.of(config, embedder().embed, added.sentences)
         self.caller = Caller(config, added.services)
         self.problems = tuple(added.problems)
@@ -31,6 +31,7 @@ class SkillRegistry:
 
 @dataclass
 class _Added:
+    skills: Skills = BUILT_IN
     sentences: dict[str, Sequence[str]] = field(default_factory=dict)
     services: dict[str, Callable[[Config], Service]] = field(default_factory=dict)
     problems: list[str] = field(default_factory=list)
@@ -54,20 +55,14 @@ def _add(skill: object, added: _Added) -> None:
     """Checks it all first, so that a broken one leaves nothing behind."""
     if not isinstance(skill, Skill):
         raise TypeError("it is not a lyra_voice.skill.Skill")
-    taken = {*_RESERVED, *(intent.partition(".")[0] for intent in BY_INTENT)}
-    for intent, function in skill.intents.items():
-        name, _, action = intent.partition(".")
-        if not (name.isidentifier() and action and callable(function)) or name in taken:
-            raise ValueError(f"{intent!r} must be a function under a new name, such as dice.roll")
-    for intent, templates in skill.sentences.items():
-        if intent not in skill.intents or isinstance(templates, str):
-            raise ValueError(f"the sentences of {intent!r} must be a list, for one of its intents")
+    skills = added.skills.adding(skill)
     for name in skill.services:
-        if name in added.services or find_spec(f"lyra_voice.adapters.services.{name}"):
+        if find_spec(f"lyra_voice.adapters.services.{name}"):
             raise ValueError(f"the service {name!r} is taken")
     Understander.of(Config(), sentences=skill.sentences)
     add_phrases(skill.phrases)
-    BY_INTENT.update(skill.intents)
+    added.skills = skills
+    BY_INTENT.update({name: skills[name].plan for name in skill.intents})
     topics = (name.removeprefix("help.") for name in skill.phrases if name.startswith("help."))
     HELP_TOPICS.update({singular(topic): topic for topic in topics})
     added.sentences.update(skill.sentences)

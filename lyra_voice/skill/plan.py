@@ -16,9 +16,15 @@ from lyra_voice.core.stored.edits import Edits
 from lyra_voice.core.stored.erasure import Erasure
 from lyra_voice.core.stored.records import HOUSEHOLD, Record
 from lyra_voice.core.stored.timers import Kind, Timer
+from lyra_voice.locale.loading import load_locale
+from lyra_voice.skill.traits import Trait
+from lyra_voice.text.locale import Locale
 
 if TYPE_CHECKING:
     pass
+
+if TYPE_CHECKING:
+    from lyra_voice.skill.registry import Skills
 
 ABOUT_THE_TALK = ("control.", "answer.", "feedback.", "chat.thanks", "chat.goodbye")
 """The intents that never become the topic."""
@@ -81,6 +87,11 @@ class World:
     """The conversations before it, oldest first."""
     rang: tuple[Timer, ...] = ()
     """Silent again, but so lately that "stop the timer" may still be meant for them."""
+    skills: "Skills" = field(kw_only=True)
+
+    @property
+    def locale(self) -> Locale:
+        return load_locale(self.config.locale.language)
 
     def kept(self, kind: str) -> tuple[Record, ...]:
         return self.records.get(kind, ())
@@ -118,7 +129,7 @@ class World:
         return tuple(
             (turn.heard, turn.played)
             for turn in self.exchanges
-            if turn.played and not (turn.intent or "").startswith(("control.", "notice."))
+            if turn.played and not self.skills.has(turn.intent, Trait.OFF_RECORD)
         )
 
     def with_corrected(self, turn: Exchange) -> list[Exchange]:
