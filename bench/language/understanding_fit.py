@@ -31,7 +31,7 @@ from lyra_voice.locale.data import english
 from lyra_voice.text.words import fluent, keys_of, split
 
 EXAMPLES = tomllib.loads(Path(__file__).with_name("understanding_examples.toml").read_text())
-RULES = english()["rules"] | EXAMPLES["rules"]
+RULES = english()["rules"] | english()["example_rules"] | EXAMPLES["rules"]
 TERMS, HIDDEN, EPOCHS = 4000, 128, 14
 # A term weighs less than the embedding, and is often hidden, so that unseen words do no harm.
 TERM_WEIGHT, TERM_DROPOUT, EMBEDDING_WEIGHT = 0.5, 0.3, 4.0
@@ -47,7 +47,7 @@ def draw(template, intent=""):
             case hassil.RuleReference():
                 return draw(RULES[part.rule_name], intent)
             case hassil.ListReference():
-                fillers = EXAMPLES["fillers"]
+                fillers = english()["fillers"]
                 skill = intent.split(".")[0]
                 return draw(fillers.get(f"{skill} {part.list_name}", fillers[part.list_name]))
             case hassil.Alternative():
@@ -92,7 +92,7 @@ def examples(data):
         and not any(value in meaning for value in EXAMPLES["exact_values"])
     }
     yield from drawn(learnt, 14)
-    yield from drawn(EXAMPLES["sentences"], 20)
+    yield from drawn(english()["examples"] | EXAMPLES["sentences"], 20)
     yield from from_clinc(read_rows(data / "train" / "clinc150.tsv"))
     for name in ("topical_chat", "mrda"):
         rows = read_rows(data / "train" / f"{name}.tsv")

@@ -4,7 +4,9 @@ from lyra_voice.core.stored.erasure import text_of
 from lyra_voice.locale.data import english
 from lyra_voice.text.vocabulary import plain_words, singular
 
-_WORDS = frozenset(map(singular, set(plain_words(text_of(english())))))
+_UNSAID = ("examples", "example_rules", "fillers")
+_TABLES = {name: table for name, table in english().items() if name not in _UNSAID}
+_WORDS = frozenset(map(singular, set(plain_words(text_of(_TABLES)))))
 
 
 def is_familiar(word: str) -> bool:
