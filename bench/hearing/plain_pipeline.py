@@ -1,4 +1,4 @@
-"""The same packages, model and voice, wired in the usual way."""
+"""faster-whisper base and the same voice, wired in the usual way."""
 
 import time
 from dataclasses import dataclass, field
@@ -33,7 +33,7 @@ class PlainPipeline:
 
     def __init__(self) -> None:
         config = Config()
-        folder = str(ensure_recogniser(config.hearing.model))
+        folder = str(ensure_recogniser("base"))
         self._whisper = WhisperModel(folder, compute_type="int8", cpu_threads=default_threads())
         self._voice = PiperVoice.load(ensure_voice(config.speaking.voice))
 

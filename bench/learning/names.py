@@ -23,7 +23,7 @@ from lab.room import measured_responses
 from lab.session import active_rms, framed
 from lyra_voice import load_config
 from lyra_voice.core.sound import RATE, Samples
-from lyra_voice.runtime.daemon.respelling import Respelling
+from lyra_voice.runtime.recognition.respelling import Respelling
 from lyra_voice.runtime.tools.transcribe import Transcriber
 from lyra_voice.speaking.clip import Order
 from lyra_voice.text.vocabulary import plain_words
@@ -58,7 +58,7 @@ class Ear:
         self.passes = self.second_passes = 0
         self.seconds = self.respelling_seconds = 0.0
         self._before: dict[str, str] = {}
-        respell = Respelling.__call__
+        respell = Respelling.respelled
 
         def watched(respelling, text, confidence, ask_again):
             def counted(words):
@@ -72,7 +72,7 @@ class Ear:
             self._before[after] = text
             return after
 
-        Respelling.__call__ = watched
+        Respelling.respelled = watched
         self.transcriber = Transcriber(load_config(None, ["hearing.threads=1"]), state)
 
     def hear(self, sound: Samples) -> tuple[str, str]:

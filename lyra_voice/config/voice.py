@@ -2,6 +2,7 @@
 
 import itertools
 import re
+import unicodedata
 from datetime import time
 from typing import Annotated, Literal
 
@@ -65,6 +66,22 @@ def _on_the_wall(span: tuple[time, time] | None) -> tuple[time, time] | None:
     return span
 
 
+def _listed(value: object) -> object:
+    """On the command line, with or without TOML's brackets and quotes."""
+    if not isinstance(value, str):
+        return value
+    return [phrase for part in value.split(",") if (phrase := part.strip(" []\"'"))]
+
+
+def _sayable(phrase: str) -> str:
+    if not any(map(str.isalnum, phrase)):
+        raise ValueError('give words that can be said, such as ["porch light", "Siobhan"]')
+    return " ".join(unicodedata.normalize("NFC", phrase).replace("\u2019", "'").split())
+
+
+_Phrase = Annotated[str, Field(max_length=100), AfterValidator(_sayable)]
+
+
 class Attention(Section):
     name: str = Field(default="lyra", max_length=40)
     mode: Annotated[Literal["name", "open", "wakeword"], BeforeValidator(lower_case)] = "name"
@@ -118,7 +135,10 @@ class Audio(Section):
 
 
 class Hearing(Section):
-    model: str = Field(default="base", min_length=1)
+    model: str = Field(default="auto", min_length=1)
+    words: Annotated[tuple[_Phrase, ...], BeforeValidator(_listed)] = Field(
+        default=(), max_length=1000
+    )
     threads: int = Field(default=0, ge=0, le=64)
     server: str = ""
     speculate: bool = True

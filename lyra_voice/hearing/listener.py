@@ -8,10 +8,10 @@ from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from lyra_voice.core.sound import FRAME, FRAME_SECONDS, Frame, Samples
+from lyra_voice.core.sound import FRAME_SECONDS, Frame, Samples
 from lyra_voice.core.tally import Tally
 from lyra_voice.hearing.activity import VoiceActivity
-from lyra_voice.hearing.recogniser import NOTHING, Transcript
+from lyra_voice.hearing.recogniser import NOTHING, RunnerUp, Transcript
 from lyra_voice.hearing.schedule import WHOLE_REQUEST, Look, Schedule
 from lyra_voice.hearing.utterance import Utterance
 from lyra_voice.hearing.wake import WakeWord
@@ -47,6 +47,7 @@ class Words:
     stable: str = ""
     woke: bool = False
     """They came with the wake word."""
+    runners_up: tuple[RunnerUp, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,7 @@ class Job:
     utterance: Utterance
     look: Look
     samples: Samples
+    frames: int
     began: int
 
     @property
@@ -148,14 +150,14 @@ class Listener:
             return None
         for utterance in self._utterances:
             if look := self.schedule.look_due(utterance):
-                self._job = Job(utterance, look, utterance.samples(), self._frames_fed)
+                self._job = Job(utterance, look, *utterance.samples(), self._frames_fed)
                 break
         return self._job
 
     def deliver(self, transcript: Transcript) -> list[Finding]:
         job, self._job = self._job, None
         assert job
-        utterance, frames = job.utterance, len(job.samples) // FRAME
+        utterance, frames = job.utterance, job.frames
         if not job.thorough:
             self.schedule.took((self._frames_fed - job.began) * FRAME_SECONDS)
         self.early_passes.misses += self._last_early is not None
@@ -225,4 +227,6 @@ def _words(utterance: Utterance, *, final: bool) -> Words:
     transcript = utterance.transcript or NOTHING
     text, stable = transcript.text, transcript.text if final else utterance.stable
     likeness = utterance.echo_likeness() if text else 0.0
-    return Words(text, transcript.confidence, final, likeness, stable, utterance.woke)
+    return Words(
+        text, transcript.confidence, final, likeness, stable, utterance.woke, transcript.runners_up
+    )

@@ -1,66 +1,55 @@
-"""Speech to text: which passes of Whisper to spend, and which results to believe.
-
-A prompt that shows what a request looks like makes short commands and the name come out right. It
-has a price: Whisper repeats it when it cannot make out the sound. So words that it is not sure of
-are scored once more without the prompt, and dropped if nothing in the sound supports them.
-"""
+"""Speech to text by either engine, with the household's words spelled as it spells them."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Protocol
 
-from lyra_voice.core.sound import RATE, Samples
-from lyra_voice.hearing.whisper import FULL_WINDOW, Whisper
+from lyra_voice.core.sayable import Context
+from lyra_voice.core.sound import Samples
 
-# Seconds of silence in the window.
-_GLANCE_PADDING = 1.5
-_THOROUGH_PADDING = 8.0
-_BEAMS = 5
-# Limits found by trial, on recorded commands and household noise.
-_DOUBTFUL_CONFIDENCE = 0.35
-_NO_SPEECH = 0.6
-_SURE = 0.8
-_IMAGINED = 0.065
+
+class RunnerUp(NamedTuple):
+    text: str
+    odds: float
+    """Against the best guess: 1 is as likely."""
 
 
 @dataclass(frozen=True)
 class Transcript:
     text: str
     confidence: float
-    """The geometric mean of the tokens' probabilities, times the probability of speech."""
+    runners_up: tuple[RunnerUp, ...] = ()
 
 
 NOTHING = Transcript("", 0.0)
 
-Respell = Callable[[str, float, Callable[[Sequence[str]], str]], str]
-"""Puts learned words into a text of some confidence. It may ask again, with some in the prompt."""
+AskAgain = Callable[[Sequence[str]], str]
+"""Decodes the same sound again, listening hard for a few words."""
+
+
+class Engine(Protocol):
+    def is_everyday(self, word: str) -> bool: ...
+
+    def hear(
+        self, speech: Samples, context: Context, *, thorough: bool
+    ) -> tuple[Transcript, AskAgain]: ...
+
+
+class Vocabulary(Protocol):
+    def learned(self) -> tuple[str, ...]: ...
+
+    def respelled(self, text: str, confidence: float, ask_again: AskAgain) -> str: ...
 
 
 class Recogniser:
-    def __init__(self, whisper: Whisper, prompt: str, plain_prompt: str) -> None:
-        self._prompt, self._plain_prompt = prompt, plain_prompt
-        self._whisper = whisper
-        self.is_everyday = whisper.is_one_token
-        self.respell: Respell = lambda text, _confidence, _ask_again: text
-        self.may_use_full_window = True
+    def __init__(self, engine: Engine, vocabulary: Vocabulary) -> None:
+        self._engine, self.vocabulary = engine, vocabulary
 
-    def transcribe(self, speech: Samples, *, thorough: bool) -> Transcript:
-        """A `thorough` call searches wider, with a prompt that suggests less. It takes a longer
-        window, and the full one if the result looks wrong."""
-        padding = _THOROUGH_PADDING if thorough else _GLANCE_PADDING
-        search = (self._plain_prompt, _BEAMS) if thorough else (self._prompt, 1)
-        result = self._whisper.run(speech, padding, *search)
-        looks_wrong = result.looped or result.confidence < _DOUBTFUL_CONFIDENCE
-        can_widen = self.may_use_full_window and len(speech) / RATE + padding < FULL_WINDOW
-        if thorough and looks_wrong and can_widen and result.no_speech < _NO_SPEECH:
-            result = self._whisper.run(speech, FULL_WINDOW, *search)
-        if result.looped or result.no_speech >= _NO_SPEECH:
+    def transcribe(self, speech: Samples, context: Context, *, thorough: bool) -> Transcript:
+        """A `thorough` call may take longer."""
+        context = replace(context, learned=self.vocabulary.learned())
+        heard, ask_again = self._engine.hear(speech, context, thorough=thorough)
+        if not any(map(str.isalnum, heard.text)):
             return NOTHING
-        if result.confidence < _DOUBTFUL_CONFIDENCE or not any(map(str.isalnum, result.text)):
-            return NOTHING
-        confidence = result.confidence * (1 - result.no_speech)
-        if confidence < _SURE and self._whisper.unprompted_confidence(result) < _IMAGINED:
-            return NOTHING
-        text = self.respell(
-            result.text, confidence, lambda words: self._whisper.hinted(result, self._prompt, words)
-        )
-        return Transcript(text, confidence)
+        text = self.vocabulary.respelled(heard.text, heard.confidence, ask_again)
+        return heard if text == heard.text else Transcript(text, heard.confidence)

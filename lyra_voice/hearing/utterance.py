@@ -9,7 +9,8 @@ from lyra_voice.core.sound import FRAME_SECONDS, Frame, Samples, level_db
 from lyra_voice.hearing.own_voice import likeness
 from lyra_voice.hearing.recogniser import NOTHING, Transcript
 
-_TAIL_FRAMES = 20  # a last soft consonant is often not counted as speech
+_LEAD_FRAMES = 35  # after a longer silence, a recogniser is apt to hear nothing
+_TAIL_FRAMES = 35  # a last soft consonant is often not counted as speech
 _COMPARED_FRAMES = 250
 _CUT_SEARCH_FRAMES = 150
 # Silero takes a tenth of a second and more to notice that speech has ended. The level is quicker.
@@ -80,8 +81,11 @@ class Utterance:
         self.stable = " ".join(words[:agreeing])
         return _agreeing(words, was_stable) == len(was_stable)
 
-    def samples(self) -> Samples:
-        return np.concatenate([frame.samples for frame in self.frames[: self.end + _TAIL_FRAMES]])
+    def samples(self) -> tuple[Samples, int]:
+        """What is to be recognised, and how many of the frames that covers."""
+        frames = self.frames[: self.end + _TAIL_FRAMES]
+        first = max(self.start - _LEAD_FRAMES, 0)
+        return np.concatenate([frame.samples for frame in frames[first:]]), len(frames)
 
     def keep_only_last(self, count: int) -> None:
         dropped = max(len(self.frames) - count, 0)

@@ -1,10 +1,13 @@
-"""One pass of Whisper, on a window cut to fit the speech.
+"""Whisper, for any language, on a window cut to fit the speech.
 
 Whisper's cost is mostly its encoder's, and that grows with the window, which is 30 s as trained.
 Given a shorter one, the decoder misses the long silence that tells it to stop, and loops. So
 a full window is encoded once, holding a burst of noise and then silence, and each short encoding
 is continued with a stretch of that silence. The decoder sees what it expects, and the encoder
 works on little more than the speech. Found by trial: silence that follows nothing does not do.
+
+It cannot be pulled toward words, only prompted, and it repeats its prompt when it cannot make out
+the sound. So doubtful words are scored again without it, and dropped if nothing supports them.
 """
 
 import math
@@ -17,10 +20,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from lyra_voice.core.errors import LyraError
+from lyra_voice.core.sayable import Context, Sayable
 from lyra_voice.core.sound import FRAME, FRAMES_PER_SECOND, RATE, Samples
+from lyra_voice.hearing.recogniser import NOTHING, AskAgain, Transcript
 
-FULL_WINDOW = 30.0
+_FULL_WINDOW = 30.0
+_GLANCE_PADDING, _THOROUGH_PADDING = 1.5, 8.0  # seconds of silence in the window
+_BEAMS = 5
 _FRAMES_PER_STATE = 2
 _BORROWED_STATES = 400  # eight seconds; with half as many it loops now and then
 _PEAK = 0.5
@@ -29,6 +35,8 @@ _SPARE_TOKENS = 10
 _LOOPING_COMPRESSION = 1.9
 _CONTEXT = 448
 _HINT_TOKENS = 12
+# Limits found by trial, on recorded commands and household noise.
+_DOUBTFUL, _SURE, _NO_SPEECH, _IMAGINED = 0.35, 0.8, 0.6, 0.065
 
 
 @dataclass(frozen=True)
@@ -43,33 +51,48 @@ class Pass:
 
 
 class Whisper:
-    def __init__(self, folder: Path, threads: int) -> None:
+    def __init__(self, folder: Path, threads: int, sayable: Sayable) -> None:
         from faster_whisper import WhisperModel
         from faster_whisper.tokenizer import Tokenizer
         from faster_whisper.transcribe import get_suppressed_tokens
 
-        try:
-            whisper = WhisperModel(str(folder), "cpu", compute_type="int8", cpu_threads=threads)
-        except Exception as error:
-            raise LyraError(
-                f"The speech model in {folder} cannot be loaded ({error}). "
-                "Run `lyra models fetch`, or correct hearing.model."
-            ) from error
+        self.may_use_full_window = True
+        self._prompt = sayable.prompt
+        whisper = WhisperModel(str(folder), "cpu", compute_type="int8", cpu_threads=threads)
         self._whisper = whisper
         self._tokenizer = Tokenizer(
-            whisper.hf_tokenizer, whisper.model.is_multilingual, "transcribe", "en"
+            whisper.hf_tokenizer, whisper.model.is_multilingual, "transcribe", sayable.language
         )
         self._suppressed = get_suppressed_tokens(self._tokenizer, [-1])
         burst = np.random.default_rng(0).standard_normal(RATE).astype(np.float32)
-        self._silence = self._states(burst, FULL_WINDOW)
+        self._silence = self._states(burst, _FULL_WINDOW)
 
-    def run(self, speech: Samples, padding: float, prompt: str, beams: int = 1) -> Pass:
+    def hear(
+        self, speech: Samples, context: Context, *, thorough: bool
+    ) -> tuple[Transcript, AskAgain]:
+        padding, beams = (_THOROUGH_PADDING, _BEAMS) if thorough else (_GLANCE_PADDING, 1)
+        result = self._run(speech, padding, beams)
+        looks_wrong = result.looped or result.confidence < _DOUBTFUL
+        can_widen = self.may_use_full_window and len(speech) / RATE + padding < _FULL_WINDOW
+        if thorough and looks_wrong and can_widen and result.no_speech < _NO_SPEECH:
+            result = self._run(speech, _FULL_WINDOW, beams)
+        return self._believed(result), lambda words: self._hinted(result, words)
+
+    def _believed(self, result: Pass) -> Transcript:
+        confidence = result.confidence * (1 - result.no_speech)
+        if result.looped or result.no_speech >= _NO_SPEECH or result.confidence < _DOUBTFUL:
+            return NOTHING
+        if not result.tokens or (confidence < _SURE and self._unprompted(result) < _IMAGINED):
+            return NOTHING
+        return Transcript(result.text, confidence)
+
+    def _run(self, speech: Samples, padding: float, beams: int) -> Pass:
         """`padding` is the seconds of silence that are encoded along with the speech."""
         budget = _SPARE_TOKENS + int(_TOKENS_PER_SECOND * len(speech) / RATE)
-        previous = self._tokenizer.encode(" " + prompt)
+        previous = self._tokenizer.encode(" " + self._prompt)
         return self._decode(self._encode(speech, padding), previous, budget, beams)
 
-    def hinted(self, result: Pass, prompt: str, words: Sequence[str]) -> str:
+    def _hinted(self, result: Pass, words: Sequence[str]) -> str:
         """The same sound decoded again, with as many of the words in the prompt as fit.
 
         Found by trial: it takes up a word far more readily if the prompt has it twice.
@@ -79,10 +102,10 @@ class Whisper:
             if len(hint) + len(tokens := self._tokenizer.encode(f" {word}.")) <= _HINT_TOKENS:
                 hint += tokens
         budget = len(result.tokens) + _SPARE_TOKENS
-        previous = self._tokenizer.encode(" " + prompt) + 2 * hint
+        previous = self._tokenizer.encode(" " + self._prompt) + 2 * hint
         return self._decode(result.encoded, previous, budget).text
 
-    def is_one_token(self, word: str) -> bool:
+    def is_everyday(self, word: str) -> bool:
         """Whisper's vocabulary holds the everyday words whole."""
         return len(self._tokenizer.encode(f" {word}")) == 1
 
@@ -109,7 +132,7 @@ class Whisper:
             encoded=encoded,
         )
 
-    def unprompted_confidence(self, result: Pass) -> float:
+    def _unprompted(self, result: Pass) -> float:
         """Alignment scores all the tokens in one step of the decoder."""
         frames = _FRAMES_PER_STATE * result.encoded.shape[1]
         (alignment,) = self._whisper.model.align(
@@ -126,7 +149,7 @@ class Whisper:
 
     def _states(self, speech: Samples, padding: float) -> NDArray[np.float32]:
         speech = speech * np.float32(_PEAK / max(float(np.abs(speech).max()), 1e-4))
-        seconds = min(len(speech) / RATE + padding, FULL_WINDOW)
+        seconds = min(len(speech) / RATE + padding, _FULL_WINDOW)
         frames = int(seconds * FRAMES_PER_SECOND) // _FRAMES_PER_STATE * _FRAMES_PER_STATE
         # Silence has one value throughout the spectrogram, so only the speech is analysed.
         features = self._whisper.feature_extractor(np.pad(speech, (0, 4 * FRAME)))[:, :frames]

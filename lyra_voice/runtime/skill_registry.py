@@ -29,6 +29,10 @@ class SkillRegistry:
         self.problems = tuple(added.problems)
 
 
+def added_sentences() -> dict[str, Sequence[str]]:
+    return _added_skills().sentences
+
+
 @dataclass
 class _Added:
     skills: Skills = BUILT_IN

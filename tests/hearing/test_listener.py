@@ -34,7 +34,7 @@ def test_a_question_word_alone_is_waited_for(turns):
     assert len(turns(spoken("Lyra, what?"), silence(0.3), spoken("time is it?"))) == 1
 
 
-def test_a_request_that_breaks_off_is_not_finished_from_the_prompt(turns):
+def test_a_request_that_breaks_off_is_not_finished(turns):
     (text,) = turns(spoken("Lyra, set a timer for"))
     assert "minute" not in text
 

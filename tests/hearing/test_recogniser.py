@@ -1,45 +1,68 @@
 import numpy as np
 import pytest
 
-from lab.room import generated_response
-from lab.voices import STORY, spoken
+from lab.voices import spoken
 from lyra_voice import Config, load_config
-from lyra_voice.hearing import recogniser, whisper
-from lyra_voice.runtime.daemon.profiles import profiled
+from lyra_voice.adapters.models.recognisers import chosen
+from lyra_voice.core.errors import LyraError
+from lyra_voice.core.sayable import Context
+from lyra_voice.hearing import whisper
 from lyra_voice.runtime.processes.model_workers import RecognitionOptions
+from lyra_voice.runtime.recognition.profiles import profiled
+
+REQUESTS = {"Turn on the light.": "light", "What day is it?": "day", "Louder.": "louder"}
+
+
+def hearing(*settings):
+    loaded, _ = RecognitionOptions.of(load_config(None, settings)).load()
+
+    def hear(sound, **context):
+        return loaded.transcribe(np.pad(sound, (4000, 0)), Context(**context), thorough=False)
+
+    return hear
 
 
 @pytest.fixture(scope="module")
-def glance():
-    loaded, _ = RecognitionOptions.of(Config()).load()
-    return lambda sound: loaded.transcribe(np.pad(sound, (4000, 0)), thorough=False).text.lower()
+def hear():
+    return hearing('hearing.words=["Kwabena", "porch light"]')
 
 
-def test_a_short_window_is_lost_without_borrowed_silence(glance, monkeypatch):
-    requests = {"Turn on the light.": "light", "What day is it?": "day", "Louder.": "louder"}
+def right(hear):
+    return sum(hear(spoken(line)).text.lower().count(word) == 1 for line, word in REQUESTS.items())
 
-    def right():
-        return sum(glance(spoken(line)).count(word) == 1 for line, word in requests.items())
 
-    assert right() == 3
+def test_requests_are_heard_once_each(hear):
+    assert right(hear) == 3
+
+
+def test_the_households_words_are_spelled_its_way(hear):
+    assert "Kwabena" in hear(spoken("Remind me to ring Kwabena tomorrow.")).text
+
+
+def test_a_name_at_hand_wins_over_what_sounds_the_same(hear):
+    sound = spoken("Do we have any flour?")
+    assert "flour" in hear(sound, words=("flour",)).text
+    assert "flower" in hear(sound, words=("flower",)).text
+
+
+def test_a_setting_that_names_whisper_gets_it_on_a_short_window(monkeypatch):
+    hear = hearing("hearing.model=base")
+    assert right(hear) == 3
     monkeypatch.setattr(whisper, "_BORROWED_STATES", 0)
-    assert right() < 3
+    assert right(hear) < 3
 
 
-def test_the_prompt_is_not_heard_in_a_mumble(glance, monkeypatch):
-    """Scraps of a story, from the far end of a noisy hall."""
-    random, mumbles = np.random.default_rng(0), []
-    for number in range(10):
-        scrap = spoken(STORY)[4000 * number :][:9000]
-        far = np.convolve(scrap, generated_response(number, rt60=0.8))[:14_000]
-        mumbles.append(far + 0.5 * far.std() * random.standard_normal(len(far), np.float32))
+def test_other_languages_get_whisper():
+    model = Config().hearing.model
+    assert (chosen(model), chosen(model, "fr"), chosen("small")) == ("moonshine", "base", "small")
+    with pytest.raises(LyraError, match="only English"):
+        chosen("Moonshine", "de")
 
-    def calls():
-        return sum("lyra" in glance(mumble) for mumble in mumbles)
 
-    guarded = calls()
-    monkeypatch.setattr(recogniser, "_IMAGINED", 0)
-    assert guarded < calls()
+@pytest.mark.parametrize("written", ['["porch  light", "Zoe\u0308"]', "porch light, Zo\u00eb,"])
+def test_words_may_be_a_list_or_have_commas_between(written):
+    words = load_config(None, [f"hearing.words={written}"]).hearing.words
+    assert words == ("porch light", "Zo\u00eb")
 
 
 @pytest.mark.parametrize(("seconds", "name"), [(0.1, "laptop"), (0.4, "pi5"), (1.5, "pi4")])

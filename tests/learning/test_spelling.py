@@ -6,11 +6,12 @@ from lab import processes
 from lab.session import Session
 from lab.voices import frames, silence, spoken
 from lyra_voice import Config
+from lyra_voice.core.sayable import Context, Sayable
 from lyra_voice.language.familiar import is_familiar
 from lyra_voice.learning import phonemes
 from lyra_voice.learning.spelling import Speller
 from lyra_voice.runtime.daemon import wyoming_engines
-from lyra_voice.runtime.daemon.respelling import Respelling
+from lyra_voice.runtime.recognition.respelling import Respelling
 from lyra_voice.runtime.tools.transcribe import Transcriber
 from tests.support.learning import learned, lyra
 
@@ -82,9 +83,9 @@ def test_a_wyoming_servers_transcript_is_repaired(tmp_path, monkeypatch):
     teach(tmp_path)
     server = SimpleNamespace(transcribe=lambda *_: "Lyra, call Quabena.")
     monkeypatch.setattr(wyoming_engines, "RemoteRecogniser", lambda _uri: server)
-    locally = SimpleNamespace(respell=Respelling(tmp_path, "call".__eq__, "lyra"))
+    locally = SimpleNamespace(vocabulary=Respelling(tmp_path, "call".__eq__, Sayable("lyra", "en")))
     transcribe = wyoming_engines.transcribing("", "", locally, print)
-    assert transcribe(silence(1), thorough=False).text == "Lyra, call Kwabena."
+    assert transcribe(silence(1), Context(), thorough=False).text == "Lyra, call Kwabena."
 
 
 @pytest.mark.long

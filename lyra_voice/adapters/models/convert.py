@@ -15,6 +15,8 @@ from ctranslate2.specs import Activation, TransformerDecoderModelSpec, WhisperSp
 from numpy.typing import NDArray
 from safetensors import safe_open
 
+from lyra_voice.adapters.models.moonshine_graphs import convert_moonshine
+
 _BLOCK_ROWS = 4096
 
 
@@ -58,7 +60,11 @@ def convert_smollm2(checkpoint: Path, target: Path) -> None:
     _save(spec, checkpoint, target)
 
 
-CONVERTERS = {"whisper": convert_whisper, "smollm2": convert_smollm2}
+CONVERTERS = {
+    "moonshine": convert_moonshine,
+    "whisper": convert_whisper,
+    "smollm2": convert_smollm2,
+}
 
 
 def _save(spec: Any, checkpoint: Path, target: Path) -> None:

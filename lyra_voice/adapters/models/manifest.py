@@ -7,7 +7,9 @@ from lyra_voice.adapters.models.source import RemoteFile, Source
 from lyra_voice.files import paths
 
 
-def pinned(family: Literal["whisper", "piper", "embedder", "smollm2"]) -> dict[str, Source]:
+def pinned(
+    family: Literal["moonshine", "whisper", "piper", "embedder", "smollm2"],
+) -> dict[str, Source]:
     manifest = tomllib.loads(paths.bundled("models/manifest.toml").read_text(encoding="utf-8"))
     return {
         name: Source(

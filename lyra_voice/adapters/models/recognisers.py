@@ -1,4 +1,4 @@
-"""From the value of `hearing.model` to a folder that faster-whisper can load."""
+"""From the value of `hearing.model` to a folder with Moonshine or a faster-whisper model."""
 
 import re
 from pathlib import Path
@@ -13,35 +13,62 @@ _SHORT_NAME = re.compile(r"\w[\w.-]*", re.ASCII)
 _REQUIRED = ("model.bin", "config.json", "tokenizer.json")
 _VOCABULARIES = ("vocabulary.json", "vocabulary.txt")
 _OPTIONAL = ("preprocessor_config.json",)
+_AUTO, MOONSHINE, _FOR_OTHER_LANGUAGES = "auto", "moonshine", "base"
 
 
-def ensure_recogniser(name: str, *, repair: bool = False) -> Path:
+def chosen(name: str, language: str = "en") -> str:
+    """The model that "auto" stands for. Moonshine knows only English."""
+    if name.lower() not in (_AUTO, MOONSHINE):
+        return name
+    if language != "en" and name.lower() == MOONSHINE:
+        raise LyraError('Moonshine hears only English; set hearing.model = "auto".')
+    return MOONSHINE if language == "en" else _FOR_OTHER_LANGUAGES
+
+
+def title(name: str, language: str = "en") -> str:
+    name = chosen(name, language)
+    return "Moonshine" if name == MOONSHINE else f"Whisper {name}"
+
+
+def is_moonshine(folder: Path) -> bool:
+    return (folder / "step.onnx").exists()
+
+
+def is_pinned(name: str) -> bool:
+    return chosen(name) == MOONSHINE or name in manifest.pinned("whisper")
+
+
+def ensure_recogniser(name: str, *, language: str = "en", repair: bool = False) -> Path:
     """The model's folder, fetched if missing. Damage is an error, unless `repair` is set."""
-    pinned = manifest.pinned("whisper")
+    name = chosen(name, language)
+    pinned = manifest.pinned("whisper") | {MOONSHINE: manifest.pinned("moonshine")["base"]}
     with names.reading_path_of("hearing.model"):
         if _is_local(name):
             return _local(names.expand(name))
     if not (_SHORT_NAME.fullmatch(name) or _REPO_ID.fullmatch(name)):
         raise _unknown(name, list(pinned))
     name, folder = _in_cache(name)
-    store.ensure(folder, f"Whisper {name}", lambda: pinned.get(name) or _on_hub(name), repair)
+    store.ensure(folder, title(name), lambda: pinned.get(name) or _on_hub(name), repair)
     return folder
 
 
-def has_recogniser(name: str) -> bool:
+def has_recogniser(name: str, language: str = "en") -> bool:
     """Whether `ensure_recogniser` would only check it, and so stay offline."""
+    name = chosen(name, language)
     return _is_local(name) or _in_cache(name)[1].exists()
 
 
 def _is_local(name: str) -> bool:
     """A folder that happens to be called "base" must not hide the default model."""
-    if not name or name in manifest.pinned("whisper"):
+    if not name or is_pinned(name):
         return False
     return names.is_written_as_path(name) or Path(name).is_dir()
 
 
 def _in_cache(name: str) -> tuple[str, Path]:
     name = name if "/" in name else name.lower()
+    if name == MOONSHINE:
+        return name, paths.models_dir() / MOONSHINE / "base"
     return name, paths.models_dir() / "whisper" / name.replace("/", "--")
 
 
@@ -78,7 +105,7 @@ def _repo_of(short_name: str) -> str:
     from faster_whisper.utils import _MODELS
 
     if short_name not in _MODELS:
-        raise _unknown(short_name, list(_MODELS))
+        raise _unknown(short_name, [MOONSHINE, *_MODELS])
     return str(_MODELS[short_name])
 
 
@@ -91,6 +118,6 @@ def _missing(present: set[str]) -> str:
 
 def _unknown(name: str, known: list[str]) -> LyraError:
     return LyraError(
-        f"hearing.model: {name!r} is not a Whisper model, a Hub repo id or a folder; "
+        f"hearing.model: {name!r} is not a Whisper model, moonshine, a Hub repo id or a folder; "
         + names.suggestion(name, known)
     )

@@ -139,7 +139,7 @@ def _lyra() -> list[str]:
 
 def _for_the_unit(override: str, settings: "Config") -> str:
     """A `--set` whose path no longer depends on the current folder."""
-    from lyra_voice.adapters.models import manifest
+    from lyra_voice.adapters.models.recognisers import is_pinned
     from lyra_voice.config.secret import secrets_in, source_of
 
     key, _, value = (part.strip() for part in override.partition("="))
@@ -156,7 +156,7 @@ def _for_the_unit(override: str, settings: "Config") -> str:
         prefix, value = "file:", value.partition(":")[2].strip()
     elif key not in ("hearing.model", "speaking.voice", "mqtt.ca_file"):
         return override
-    is_path = value and value not in manifest.pinned("whisper") and os.path.lexists(value)
+    is_path = value and not is_pinned(value) and os.path.lexists(value)
     return f"{key}={prefix}{Path(value).absolute()}" if is_path else override
 
 

@@ -17,6 +17,8 @@ from lyra_voice.runtime.daemon.endpointing import patience
 from lyra_voice.runtime.learning.scheduler import LearningScheduler
 from lyra_voice.runtime.processes.model_workers import RecognitionOptions
 from lyra_voice.runtime.processes.supervisor import Worker
+from lyra_voice.runtime.recognition.runners_up import most_sensible
+from lyra_voice.runtime.recognition.sayable import context
 
 
 class Ear:
@@ -64,10 +66,11 @@ class Ear:
     def keep_worker_busy(self) -> None:
         self._scheduler.advance(hearing=self.listener.busy)  # recognition has first call on the CPU
         if job := self.listener.next_job():
-            self.worker.start((job.samples, job.thorough))
+            self.worker.start((job.samples, context(self._conductor.state), job.thorough))
 
     def _take_transcript(self, transcript: Transcript | None) -> None:
-        self._pass_on(self.listener.deliver(transcript or NOTHING))
+        heard = most_sensible(transcript or NOTHING, self._conductor.understander.understand)
+        self._pass_on(self.listener.deliver(heard))
 
     def _patience(self, heard: Transcript) -> float:
         state, phrasebook = self._conductor.state, self._conductor.phrasebook

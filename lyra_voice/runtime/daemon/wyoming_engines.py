@@ -8,6 +8,7 @@ import soxr
 
 from lyra_voice.adapters.wyoming import RemoteRecogniser, RemoteVoice, WyomingError
 from lyra_voice.config.voice import Speaking
+from lyra_voice.core.sayable import Context
 from lyra_voice.core.sound import Samples
 from lyra_voice.hearing.recogniser import NOTHING, Recogniser, Transcript
 from lyra_voice.speaking.clip import PEAK, Clip, Order, audible_span
@@ -20,22 +21,23 @@ Synthesise = Callable[[Order], Iterable[Clip]]
 
 
 class Transcribe(Protocol):
-    def __call__(self, speech: Samples, *, thorough: bool) -> Transcript: ...
+    def __call__(self, speech: Samples, context: Context, *, thorough: bool) -> Transcript: ...
 
 
 def transcribing(uri: str, prompt: str, locally: Recogniser, warn: Warn) -> Transcribe:
     server = RemoteRecogniser(uri)
 
-    def transcribe(speech: Samples, *, thorough: bool) -> Transcript:
+    def transcribe(speech: Samples, context: Context, *, thorough: bool) -> Transcript:
         try:
             text = server.transcribe(speech, prompt).strip()
         except WyomingError as error:
             _report(error, warn)
-            return locally.transcribe(speech, thorough=thorough)
+            return locally.transcribe(speech, context, thorough=thorough)
         if not any(map(str.isalnum, text)):
             return NOTHING
         # A second opinion would double the wait, so only near misses are repaired.
-        return Transcript(locally.respell(text, _CONFIDENCE, lambda _words: text), _CONFIDENCE)
+        repaired = locally.vocabulary.respelled(text, _CONFIDENCE, lambda _words: text)
+        return Transcript(repaired, _CONFIDENCE)
 
     return transcribe
 

@@ -12,14 +12,17 @@ import numpy as np
 
 from lyra_voice.adapters import machine
 from lyra_voice.adapters.models import ensure_recogniser, ensure_voice
+from lyra_voice.adapters.models.recognisers import is_moonshine
 from lyra_voice.config import Config
 from lyra_voice.config.voice import Hearing, Speaking
+from lyra_voice.core.errors import LyraError
+from lyra_voice.core.sayable import Context, Sayable
 from lyra_voice.core.sound import RATE
+from lyra_voice.hearing.moonshine import Moonshine
 from lyra_voice.hearing.recogniser import Recogniser
 from lyra_voice.hearing.whisper import Whisper
-from lyra_voice.locale.data import recogniser_prompts
-from lyra_voice.runtime.daemon.profiles import profiled
-from lyra_voice.runtime.daemon.respelling import Respelling
+from lyra_voice.runtime.recognition.profiles import profiled
+from lyra_voice.runtime.recognition.respelling import Respelling
 from lyra_voice.speaking.clip import Clip, Order
 from lyra_voice.speaking.synthesiser import Synthesiser
 
@@ -39,38 +42,42 @@ class Trouble:
 @dataclass(frozen=True)
 class RecognitionOptions:
     folder: Path
-    prompts: tuple[str, str]
+    sayable: Sayable
     threads: int
     settings: Hearing
-    name: str
     state_dir: Path | None
     """Where the household's own words are."""
 
     @classmethod
     def of(cls, config: Config, state_dir: Path | None = None) -> "RecognitionOptions":
         """Fetches the model if it is missing."""
-        return cls(
-            ensure_recogniser(config.hearing.model),
-            recogniser_prompts(config.attention.name),
-            config.hearing.threads or default_threads(),
-            config.hearing,
-            config.attention.name,
-            state_dir,
-        )
+        from lyra_voice.runtime.recognition.sayable import sayable
+
+        expected, settings = sayable(config), config.hearing
+        folder = ensure_recogniser(settings.model, language=expected.language)
+        return cls(folder, expected, settings.threads or default_threads(), settings, state_dir)
 
     def load(self) -> tuple[Recogniser, Hearing]:
         """A warm recogniser, and the settings that suit its speed here."""
-        recogniser = Recogniser(Whisper(self.folder, self.threads), *self.prompts)
+        kind = Moonshine if is_moonshine(self.folder) else Whisper
+        try:
+            engine = kind(self.folder, self.threads, self.sayable)
+        except Exception as error:
+            raise LyraError(
+                f"The speech model in {self.folder} cannot be loaded ({error}). "
+                "Run `lyra models fetch`, or correct hearing.model."
+            ) from error
+        vocabulary = Respelling(self.state_dir, engine.is_everyday, self.sayable)
+        recogniser = Recogniser(engine, vocabulary)
         settings = profiled(self.settings, self.pass_seconds(recogniser))
-        recogniser.may_use_full_window = bool(settings.full_window)
-        if self.state_dir:
-            recogniser.respell = Respelling(self.state_dir, recogniser.is_everyday, self.name)
+        if isinstance(engine, Whisper):
+            engine.may_use_full_window = bool(settings.full_window)
         return recogniser, settings
 
     def pass_seconds(self, recogniser: Recogniser) -> float:
         """Processor time, so that whatever else is running does not count."""
         began = time.process_time()
-        recogniser.transcribe(np.zeros(2 * RATE, np.float32), thorough=False)
+        recogniser.transcribe(np.zeros(2 * RATE, np.float32), Context(), thorough=False)
         return (time.process_time() - began) / min(self.threads, machine.cores())
 
 
@@ -104,8 +111,10 @@ def _recognise(daemon: "Connection[Any, Any]", options: RecognitionOptions) -> N
     if settings.server:
         from lyra_voice.runtime.daemon.wyoming_engines import transcribing
 
-        transcribe = transcribing(settings.server, options.prompts[1], recogniser, _warner(daemon))
-    _answer(daemon, settings, lambda job: [transcribe(job[0], thorough=job[1])])
+        transcribe = transcribing(
+            settings.server, options.sayable.prompt, recogniser, _warner(daemon)
+        )
+    _answer(daemon, settings, lambda job: [transcribe(job[0], job[1], thorough=job[2])])
 
 
 def _synthesise(daemon: "Connection[Any, Any]", options: SynthesisOptions) -> None:

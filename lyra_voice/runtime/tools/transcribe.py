@@ -6,12 +6,14 @@ from pathlib import Path
 from lyra_voice.adapters.soundfiles import read_frames
 from lyra_voice.config import Config
 from lyra_voice.core.clock import RealClock
+from lyra_voice.core.sayable import Context
 from lyra_voice.core.sound import Frame, Samples
 from lyra_voice.hearing.listener import Finding, Listener, Words
 from lyra_voice.hearing.recogniser import Transcript
 from lyra_voice.mind.state import State
 from lyra_voice.runtime.daemon.endpointing import patience
 from lyra_voice.runtime.processes.model_workers import RecognitionOptions
+from lyra_voice.runtime.recognition.runners_up import most_sensible
 from lyra_voice.runtime.skill_registry import SkillRegistry
 
 
@@ -39,9 +41,8 @@ class Transcriber:
 
     def _run_jobs(self, listener: Listener) -> Iterator[Finding]:
         while job := listener.next_job():
-            yield from listener.deliver(
-                self._recogniser.transcribe(job.samples, thorough=job.thorough)
-            )
+            heard = self._recogniser.transcribe(job.samples, Context(), thorough=job.thorough)
+            yield from listener.deliver(most_sensible(heard, self._understander.understand))
 
     def _patience(self, heard: Transcript) -> float:
         return patience(self._at_rest, self._understander.understand(heard.text, heard.confidence))

@@ -170,13 +170,14 @@ def test_missing_and_damaged_models_are_not_fetched(hub):
     def check(*settings):
         return attempt(lambda: models.intact(load_config(None, settings)))
 
-    assert "Whisper base, voice en_US-ljspeech-medium, all-MiniLM" in check().detail
+    assert "Moonshine, voice en_US-ljspeech-medium, all-MiniLM" in check().detail
     assert check("hearing.model=some/repo", "speaking.voice=en_GB-alan-low").verdict == "warning"
     assert check("hearing.model=/nowhere").verdict == "fault"
     assert check("chat.embedded=135M").verdict == "fault"
     assert models.speed(Config(), None).verdict == "skipped"
     assert not models_dir().exists()
-    (models_dir() / "whisper/base").mkdir(parents=True)
+    for folder in ("moonshine/base", "whisper/base"):
+        (models_dir() / folder).mkdir(parents=True)
     assert check().verdict == "fault" and "lyra models fetch" in check().fix
     assert check("hearing.model=Base").verdict == "fault"
     assert models.speed(Config(), None).verdict == "skipped"
@@ -188,7 +189,7 @@ def test_missing_and_damaged_models_are_not_fetched(hub):
         ("hearing.profile=auto", "pi4", 1.0, ""),
         ("hearing.profile=pi4", "laptop", 0.1, ""),
         ("hearing.profile=laptop", "pi5", 0.5, "hearing.profile"),
-        ("hearing.profile=auto", "pi4", 3.0, "tiny"),
+        ("hearing.profile=auto", "pi4", 3.0, "hearing.server"),
         ("hearing.server=tcp://127.0.0.1:1", "pi4", 3.0, ""),
     ],
 )

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from lyra_voice.adapters import machine, models
 from lyra_voice.adapters.control import Message
+from lyra_voice.adapters.models import recognisers
 from lyra_voice.config import Config
 from lyra_voice.core.errors import LyraError
 from lyra_voice.runtime.processes.run_isolated import apart
@@ -14,14 +15,14 @@ from lyra_voice.runtime.tools.doctor.finding import Finding, Verdict
 _SLOWEST_FIRST = ("pi4", "pi5", "laptop")
 _SLOW_SECONDS = 2.0
 _PATIENCE_SECONDS = 300
-_FOR_SPEED = 'Set hearing.model = "tiny", or hearing.server to a Wyoming server.'
+_FOR_SPEED = 'Set hearing.model = "auto", or hearing.server to a Wyoming server.'
 
 
 def intact(config: Config) -> Finding:
     """`ensure_...` is asked only about what is there, which it checks without going online."""
     recogniser, voice = config.hearing.model, config.speaking.voice
     wanted: dict[str, tuple[bool, Callable[[], Path]]] = {
-        f"Whisper {recogniser}": (
+        recognisers.title(recogniser): (
             models.has_recogniser(recogniser),
             lambda: models.ensure_recogniser(recogniser),
         ),
@@ -47,7 +48,7 @@ def speed(config: Config, status: Message | None) -> Finding:
     try:
         suited, seconds = apart("speed check", _PATIENCE_SECONDS, _measure, config)
     except TimeoutError:
-        detail = f"Whisper did not answer in {_PATIENCE_SECONDS} s."
+        detail = f"The recogniser did not answer in {_PATIENCE_SECONDS} s."
         return Finding(Verdict.FAULT, detail, _FOR_SPEED)
     return judge_speed(config, suited, seconds)
 

@@ -1,0 +1,41 @@
+"""What recognition is told about the words that it may hear."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+FREE, NUMBER = "*", "#"
+"""In a sentence, these stand for any words and for any number."""
+
+
+@dataclass(frozen=True)
+class Sayable:
+    """What holds until the settings change."""
+
+    name: str
+    language: str
+    words: tuple[str, ...] = ()
+    """The household's words and short phrases."""
+    sentences: tuple[str, ...] = ()
+    """A sample of the requests, in lower case."""
+    answers: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """The same for each thing that Lyra may be waiting to hear."""
+    spellings: Mapping[str, str] = field(default_factory=dict)
+    """From how a word may be written to how the sentences have it."""
+    respellings: Mapping[str, str] = field(default_factory=dict)
+    """From a recogniser's odd spelling to the usual one."""
+    numbers: frozenset[str] = frozenset()
+    word_counts: Mapping[str, int] = field(default_factory=dict)
+    """In everyday talk."""
+    prompt: str = ""
+    """For an engine that can only be prompted."""
+
+
+@dataclass(frozen=True)
+class Context:
+    """What holds for this turn."""
+
+    words: tuple[str, ...] = ()
+    """Such as the names of timers and lamps."""
+    awaited: str = ""
+    """A key of `Sayable.answers`."""
+    learned: tuple[str, ...] = ()

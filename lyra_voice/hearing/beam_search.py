@@ -1,0 +1,108 @@
+"""A beam search over a decoder's tokens, pulled toward what can be said."""
+
+import math
+from collections.abc import Callable, Collection, Iterator, Sequence
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from lyra_voice.core.sound import Samples
+from lyra_voice.hearing.pull import Progress, Pull
+
+START, END = 1, 2
+_BEAMS = 4
+_CANDIDATES = 24  # tokens for each beam
+# In nats.
+_REACH = 10.0  # no pull could save a token that is further behind
+_WIDTH = 6.0  # a beam that is further behind is dropped
+_LEAD = 3.0  # the search is over once a whole sentence leads by so much
+
+Step = Callable[[Sequence[int], Sequence[int]], Samples]
+"""From each beam's last token, and the beam that it grew from, to the log odds of the next."""
+
+
+class Hypothesis(NamedTuple):
+    tokens: tuple[int, ...] = (START,)
+    progress: Progress = Progress()
+    heard: float = 0.0
+    """The log odds of its words by the sound alone, however they are written."""
+    score: float = 0.0
+    """With the pull."""
+    parent: int = 0
+
+
+class Found(NamedTuple):
+    hypotheses: list[Hypothesis]
+    """Best first. There are none if every beam looped."""
+    no_speech: float
+
+
+ByWords = dict[tuple[str, ...], Hypothesis]
+
+
+class BeamSearch:
+    def __init__(self, pieces: Sequence[str]) -> None:
+        """`pieces` has the text of each token."""
+        self._pieces = pieces
+        self._stops = [END, *map(pieces.index, (".", "?", "!", "..."))]
+
+    def run(self, step: Step, pull: Pull, most_tokens: int, tried: Collection[int]) -> Found:
+        """The `tried` tokens are weighed however unlikely they sound."""
+        beams, ended, no_speech = [Hypothesis()], ByWords(), 0.0
+        for position in range(most_tokens):
+            log_odds = step([beam.tokens[-1] for beam in beams], [beam.parent for beam in beams])
+            if not position:
+                # It gives up too readily when silence comes first, so it is made to try.
+                no_speech, log_odds[0, END] = math.exp(log_odds[0, END]), -np.inf
+                log_odds -= np.logaddexp.reduce(log_odds[0])
+            growing = ByWords()
+            for parent, beam in enumerate(beams):
+                for child in self._children(beam, parent, log_odds[parent], pull, tried):
+                    words, letters = child.progress.words, child.progress.letters
+                    if child.tokens[-1] == END:
+                        _merge(ended, words, child)
+                    else:  # a lone space comes before digits, and is not like a full stop
+                        is_space = self._pieces[child.tokens[-1]] == " "
+                        _merge(growing, (*words, " " if is_space else letters), child)
+            best = max(each.score for each in (*growing.values(), *ended.values()))
+            beams = [beam for beam in _best(growing, ended) if beam.score > best - _WIDTH]
+            if not beams or beams[0].score < best - _LEAD:
+                break
+        return Found(_best(ended, ended), no_speech)
+
+    def _children(
+        self, beam: Hypothesis, parent: int, log_odds: Samples, pull: Pull, tried: Collection[int]
+    ) -> Iterator[Hypothesis]:
+        near = np.flatnonzero(log_odds > log_odds.max() - _REACH)
+        # Where the sentence may have ended, a further word gets little help.
+        share = max(1 - 2 * float(np.exp(log_odds[self._stops]).sum()), 0.0)
+        for token in {*near[np.argsort(-log_odds[near])[:_CANDIDATES]].tolist(), *tried}:
+            text = " " if token == END else self._pieces[token]
+            progress, heard = (
+                pull.advanced(beam.progress, text, share),
+                beam.heard + log_odds[token],
+            )
+            score = float(heard) + pull.gain(progress)
+            yield Hypothesis((*beam.tokens, token), progress, float(heard), score, parent)
+
+
+def _merge(found: ByWords, words: tuple[str, ...], new: Hypothesis) -> None:
+    """Ways to write the same words pool their odds, and do not crowd out other words."""
+    if old := found.get(words):
+        best = max(old, new, key=lambda each: each.score)
+        heard = float(np.logaddexp(old.heard, new.heard))
+        new = best._replace(heard=heard, score=best.score + heard - best.heard)
+    found[words] = new
+
+
+def _best(found: ByWords, ended: ByWords) -> list[Hypothesis]:
+    ranked = sorted(found.values(), key=lambda each: -each.score)
+    return list(islice((each for each in ranked if not _runs_on(each, ended)), _BEAMS))
+
+
+def _runs_on(hypothesis: Hypothesis, ended: ByWords) -> bool:
+    """It goes on past an end that the sound alone prefers. So the pull never finishes a request."""
+    words, letters = hypothesis.progress.words, hypothesis.progress.letters
+    shorter = (ended.get(words[:count]) for count in range(1, len(words) + bool(letters)))
+    return any(each and each.heard > hypothesis.heard for each in shorter)

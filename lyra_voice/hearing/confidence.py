@@ -1,0 +1,26 @@
+"""How likely the best words of a search are to be right, and whether there were any."""
+
+import math
+
+from lyra_voice.hearing.beam_search import Found
+
+# A logistic regression on `evidence`, by `bench.hearing.confidence_fit`.
+WEIGHTS = (-2.7, 2.6, 2.5, 5.2, -1.4)
+_MAYBE_NOISE, _SURELY_NOISE, _DOUBTFUL = 0.5, 0.998, 0.3
+
+
+def evidence(found: Found) -> tuple[float, ...]:
+    """The sound's support and the pull's for each word, the lead over rivals, and no speech."""
+    best = found.hypotheses[0]
+    count = len(best.progress.words) + 1
+    share = 1 / sum(math.exp(each.score - best.score) for each in found.hypotheses)
+    return 1.0, best.heard / count, (best.score - best.heard) / count, share, found.no_speech
+
+
+def confidence(found: Found) -> float:
+    """0 for noise."""
+    if not found.hypotheses or found.no_speech > _SURELY_NOISE:
+        return 0.0
+    log_odds = sum(weight * value for weight, value in zip(WEIGHTS, evidence(found), strict=True))
+    chance = (1 + math.tanh(log_odds / 2)) / 2
+    return 0.0 if found.no_speech > _MAYBE_NOISE and chance < _DOUBTFUL else chance

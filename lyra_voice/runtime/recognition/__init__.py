@@ -1,0 +1,1 @@
+"""What the recogniser is told, and what is made of its guesses."""

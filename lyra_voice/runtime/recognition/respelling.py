@@ -1,0 +1,45 @@
+"""Gives the recogniser the household's words, as they are on disk at each pass."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from lyra_voice.core.errors import LyraError
+from lyra_voice.core.sayable import Sayable
+from lyra_voice.hearing.recogniser import AskAgain
+from lyra_voice.language.familiar import is_familiar
+from lyra_voice.learning import checkpoint
+from lyra_voice.learning.spelling import Speller
+
+_MOST_LEARNED = 300
+
+
+class Respelling:
+    def __init__(
+        self, folder: Path | None, is_everyday: Callable[[str], bool], sayable: Sayable
+    ) -> None:
+        self._folder, self._is_everyday = folder, is_everyday
+        self._version: object = None
+        self._listed = [word for phrase in sayable.words for word in phrase.split()]
+        self._learned: tuple[str, ...] = ()
+        self._speller = Speller(is_everyday, is_familiar, sayable.name)
+        self._speller.listen_for(self._listed)
+        self._refresh()
+
+    def learned(self) -> tuple[str, ...]:
+        self._refresh()
+        return self._learned
+
+    def respelled(self, text: str, confidence: float, ask_again: AskAgain) -> str:
+        self._refresh()
+        return self._speller.respelled(text, confidence, ask_again)
+
+    def _refresh(self) -> None:
+        if not self._folder or (version := checkpoint.version(self._folder)) == self._version:
+            return
+        self._version = version
+        try:
+            words = checkpoint.load_confident(self._folder)
+        except LyraError:  # Lyra must still hear. Whatever next writes the file will report it
+            words = []
+        self._learned = tuple(word for word in words if not self._is_everyday(word))[:_MOST_LEARNED]
+        self._speller.listen_for([*self._listed, *words])

@@ -1,0 +1,61 @@
+"""Tells recognition what can be said: always, and at this moment."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cache
+
+from lyra_voice.config import Config
+from lyra_voice.core.sayable import Context, Sayable
+from lyra_voice.language.grammar.sampling import Sampler
+from lyra_voice.locale.loading import load_locale
+from lyra_voice.mind.state import State
+from lyra_voice.runtime.skill_registry import added_sentences
+from lyra_voice.text.locale import Locale
+
+_MOST_WORDS = 200
+_LONGEST_NAME = 3  # words
+
+
+def sayable(config: Config) -> Sayable:
+    locale, name = load_locale(config.locale.language), config.attention.name
+    named = Sayable(name, locale.code, config.hearing.words)
+    named = replace(named, prompt=locale["prompt"].format(name=name.title()))
+    if "slot_examples" not in locale.tables:  # the language has no engine that can be pulled
+        return named
+    sentences, answers = _sampled(locale)
+    _credit, *counts = (locale.folder / "word_counts.tsv").read_text("utf-8").splitlines()
+    return replace(
+        named,
+        sentences=(*sentences, *map(str.lower, (*config.phrases, *config.commands))),
+        answers=answers,
+        spellings=locale["spellings"],
+        respellings=locale["respellings"],
+        numbers=frozenset(locale["numbers"]["names"]),
+        word_counts={word: int(count) for word, count in map(str.split, counts)},
+    )
+
+
+@cache
+def _sampled(locale: Locale) -> tuple[tuple[str, ...], dict[str, tuple[str, ...]]]:
+    sampler = Sampler(locale["rules"], locale["slot_examples"])
+    tables = (locale["intents"], locale["doubtful"], added_sentences())
+    templates = [template for table in tables for group in table.values() for template in group]
+    answers = {kind: tuple(sampler.sentences(some)) for kind, some in locale["awaited"].items()}
+    return tuple(sampler.sentences(templates)), answers
+
+
+def context(state: State) -> Context:
+    names = (name for name in _names(state) if name and len(name.split()) <= _LONGEST_NAME)
+    awaited = "interruption" if state.floor.reply or state.timekeeping.ring else ""
+    if state.dialogue.question and not state.timekeeping.ring:
+        awaited = state.dialogue.question.wanted.name.lower()
+    return Context(tuple(dict.fromkeys(names))[:_MOST_WORDS], awaited)
+
+
+def _names(state: State) -> Iterator[str | None]:
+    """The most pressing first."""
+    yield from state.dialogue.question.choices if state.dialogue.question else ()
+    yield from (timer.label for timer in state.timers)
+    for kept in reversed(state.records.get("list", ())):
+        yield kept.fields["name"]
+        yield from reversed(kept.fields["items"])
