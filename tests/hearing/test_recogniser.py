@@ -3,7 +3,7 @@ import pytest
 
 from lab.voices import spoken
 from lyra_voice import Config, load_config
-from lyra_voice.adapters.models.recognisers import chosen
+from lyra_voice.adapters.models.recognisers import recogniser_of
 from lyra_voice.core.errors import LyraError
 from lyra_voice.core.sayable import Context
 from lyra_voice.hearing import whisper
@@ -53,8 +53,13 @@ def test_a_setting_that_names_whisper_gets_it_on_a_short_window(monkeypatch):
 
 
 def test_other_languages_get_whisper():
-    model = Config().hearing.model
-    assert (chosen(model), chosen(model, "fr"), chosen("small")) == ("moonshine", "base", "small")
+    def chosen(model, language):
+        locale = Config().locale.model_copy(update={"language": language})
+        config = load_config(None, [f"hearing.model={model}"])
+        return recogniser_of(config.model_copy(update={"locale": locale}))
+
+    assert (chosen("auto", "en-GB"), chosen("auto", "fr")) == ("moonshine", "base")
+    assert chosen("small", "en") == "small"
     with pytest.raises(LyraError, match="only English"):
         chosen("Moonshine", "de")
 

@@ -2,7 +2,7 @@
 
 from lyra_voice.adapters.models.chat_models import ensure_chat_model, find_chat_model
 from lyra_voice.adapters.models.embedders import EMBEDDER, ensure_embedder, has_embedder
-from lyra_voice.adapters.models.recognisers import ensure_recogniser, has_recogniser
+from lyra_voice.adapters.models.recognisers import ensure_recogniser, has_recogniser, recogniser_of
 from lyra_voice.adapters.models.voices import ensure_voice, has_voice
 
 __all__ = [
@@ -15,4 +15,5 @@ __all__ = [
     "has_embedder",
     "has_recogniser",
     "has_voice",
+    "recogniser_of",
 ]

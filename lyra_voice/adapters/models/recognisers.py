@@ -5,6 +5,7 @@ from pathlib import Path
 
 from lyra_voice.adapters.models import manifest, names, store
 from lyra_voice.adapters.models.source import Source
+from lyra_voice.config import Config
 from lyra_voice.core.errors import LyraError
 from lyra_voice.files import paths
 
@@ -16,17 +17,17 @@ _OPTIONAL = ("preprocessor_config.json",)
 _AUTO, MOONSHINE, _FOR_OTHER_LANGUAGES = "auto", "moonshine", "base"
 
 
-def chosen(name: str, language: str = "en") -> str:
-    """The model that "auto" stands for. Moonshine knows only English."""
-    if name.lower() not in (_AUTO, MOONSHINE):
-        return name
-    if language != "en" and name.lower() == MOONSHINE:
+def recogniser_of(config: Config) -> str:
+    """The setting, or the model that "auto" stands for. Moonshine knows only English."""
+    name, is_english = config.hearing.model, config.locale.language.startswith("en")
+    if name.lower() == MOONSHINE and not is_english:
         raise LyraError('Moonshine hears only English; set hearing.model = "auto".')
-    return MOONSHINE if language == "en" else _FOR_OTHER_LANGUAGES
+    if name.lower() in (_AUTO, MOONSHINE):
+        return MOONSHINE if is_english else _FOR_OTHER_LANGUAGES
+    return name
 
 
-def title(name: str, language: str = "en") -> str:
-    name = chosen(name, language)
+def title(name: str) -> str:
     return "Moonshine" if name == MOONSHINE else f"Whisper {name}"
 
 
@@ -35,12 +36,11 @@ def is_moonshine(folder: Path) -> bool:
 
 
 def is_pinned(name: str) -> bool:
-    return chosen(name) == MOONSHINE or name in manifest.pinned("whisper")
+    return name.lower() in (_AUTO, MOONSHINE) or name in manifest.pinned("whisper")
 
 
-def ensure_recogniser(name: str, *, language: str = "en", repair: bool = False) -> Path:
+def ensure_recogniser(name: str, *, repair: bool = False) -> Path:
     """The model's folder, fetched if missing. Damage is an error, unless `repair` is set."""
-    name = chosen(name, language)
     pinned = manifest.pinned("whisper") | {MOONSHINE: manifest.pinned("moonshine")["base"]}
     with names.reading_path_of("hearing.model"):
         if _is_local(name):
@@ -52,9 +52,8 @@ def ensure_recogniser(name: str, *, language: str = "en", repair: bool = False) 
     return folder
 
 
-def has_recogniser(name: str, language: str = "en") -> bool:
+def has_recogniser(name: str) -> bool:
     """Whether `ensure_recogniser` would only check it, and so stay offline."""
-    name = chosen(name, language)
     return _is_local(name) or _in_cache(name)[1].exists()
 
 

@@ -20,11 +20,12 @@ def fetch(
         ensure_embedder,
         ensure_recogniser,
         ensure_voice,
+        recogniser_of,
     )
     from lyra_voice.runtime.tools.demo import PERSON_VOICE
 
     settings = options.settings(config, overrides)
-    print(ensure_recogniser(settings.hearing.model, repair=True))
+    print(ensure_recogniser(recogniser_of(settings), repair=True))
     for voice in [settings.speaking.voice] + [PERSON_VOICE] * demo:
         print(ensure_voice(voice, repair=True))
     print(ensure_embedder(repair=True))

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from lyra_voice.adapters import machine
-from lyra_voice.adapters.models import ensure_recogniser, ensure_voice
+from lyra_voice.adapters.models import ensure_recogniser, ensure_voice, recogniser_of
 from lyra_voice.adapters.models.recognisers import is_moonshine
 from lyra_voice.config import Config
 from lyra_voice.config.voice import Hearing, Speaking
@@ -54,7 +54,7 @@ class RecognitionOptions:
         from lyra_voice.runtime.recognition.sayable import sayable
 
         expected, settings = sayable(config), config.hearing
-        folder = ensure_recogniser(settings.model, language=expected.language)
+        folder = ensure_recogniser(recogniser_of(config))
         return cls(folder, expected, settings.threads or default_threads(), settings, state_dir)
 
     def load(self) -> tuple[Recogniser, Hearing]:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from lyra_voice.adapters.models import ensure_recogniser, ensure_voice
+from lyra_voice.adapters.models import ensure_recogniser, ensure_voice, recogniser_of
 from lyra_voice.config import Config
 from lyra_voice.core.errors import LyraError
 from lyra_voice.core.sound import FRAME, RATE, Samples
@@ -52,7 +52,7 @@ class Demo:
     def run(self, options: Sequence[str]) -> Samples:
         """Returns what someone in the room would have heard."""
         config = self._config
-        ensure_recogniser(config.hearing.model)  # here, where the progress can be seen
+        ensure_recogniser(recogniser_of(config))  # here, where the progress can be seen
         ensure_voice(config.speaking.voice)
         person = Synthesiser(ensure_voice(PERSON_VOICE), RATE, steady=True)
         with PipedLyra(options) as lyra:

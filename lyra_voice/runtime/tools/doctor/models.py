@@ -20,7 +20,7 @@ _FOR_SPEED = 'Set hearing.model = "auto", or hearing.server to a Wyoming server.
 
 def intact(config: Config) -> Finding:
     """`ensure_...` is asked only about what is there, which it checks without going online."""
-    recogniser, voice = config.hearing.model, config.speaking.voice
+    recogniser, voice = models.recogniser_of(config), config.speaking.voice
     wanted: dict[str, tuple[bool, Callable[[], Path]]] = {
         recognisers.title(recogniser): (
             models.has_recogniser(recogniser),
@@ -43,7 +43,7 @@ def intact(config: Config) -> Finding:
 def speed(config: Config, status: Message | None) -> Finding:
     if status:  # a second recogniser would take the memory and the time that Lyra needs
         return Finding(Verdict.OK, f"Lyra runs the {status['profile']} profile.")
-    if not _can_recognise(config.hearing.model):
+    if not _can_recognise(models.recogniser_of(config)):
         return Finding(Verdict.SKIPPED, "It needs the speech model.")
     try:
         suited, seconds = apart("speed check", _PATIENCE_SECONDS, _measure, config)
