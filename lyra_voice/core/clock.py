@@ -1,5 +1,6 @@
 """Time, as the mind is told it."""
 
+import ctypes
 import math
 import time
 from dataclasses import dataclass
@@ -7,6 +8,7 @@ from datetime import UTC, datetime
 
 # CLOCK_MONOTONIC stands still during a suspend, which would stretch every timer.
 _STEADY_CLOCK = getattr(time, "CLOCK_BOOTTIME", time.CLOCK_MONOTONIC)
+_ADJTIMEX, _TIME_ERROR = getattr(ctypes.CDLL(None), "adjtimex", None), 5
 
 NEVER = -math.inf
 """When something that has not happened did, on the steady clock."""
@@ -18,6 +20,8 @@ class Moment:
     """Seconds since Lyra became ready. Never steps, so durations are measured on it."""
     wall: datetime
     """Local time, with its offset from UTC."""
+    synchronised: bool | None = None
+    """Whether a time service has set the wall clock. None if there is no telling."""
 
     @property
     def origin(self) -> float:
@@ -39,7 +43,14 @@ class RealClock:
         self._origin = time.clock_gettime(_STEADY_CLOCK)
 
     def __call__(self) -> Moment:
-        return Moment(time.clock_gettime(_STEADY_CLOCK) - self._origin, local_time(time.time()))
+        elapsed, synchronised = time.clock_gettime(_STEADY_CLOCK) - self._origin, _is_synchronised()
+        return Moment(elapsed, local_time(time.time()), synchronised)
+
+
+def _is_synchronised() -> bool | None:
+    """See adjtimex(2). A `struct timex` of zeros changes nothing, and needs no privilege."""
+    condition = _ADJTIMEX(ctypes.create_string_buffer(512)) if _ADJTIMEX else -1
+    return None if condition < 0 else condition != _TIME_ERROR
 
 
 class VirtualClock:

@@ -165,3 +165,43 @@ def test_a_backup_that_is_restored_afterwards_has_its_alarms(tmp_path):
         pass
     with household(tmp_path, start=RIGHT) as home:
         assert rings_until_tomorrow(home) == RINGS and heard(home) == SENTENCES
+
+
+SIX_WEEKS_ON = "2027-04-15T09:00:00"
+
+
+def leave(folder, *, synchronised):
+    with household(folder, synchronised=synchronised) as home:
+        home.ask("what time is it in Reykjavik")
+        home.conductor.fall_silent()
+
+
+def test_a_start_some_weeks_ahead_waits_for_the_time_service(tmp_path):
+    leave(tmp_path, synchronised=True)
+    for _ in range(2):
+        with household(tmp_path, start=SIX_WEEKS_ON, synchronised=False) as home:
+            home.jump(HOUR)
+            home.conductor.fall_silent()
+    with household(tmp_path, start=SIX_WEEKS_ON, synchronised=False) as home:
+        home.synchronised = True
+        home.step_the_clock(-45 * DAY + HOUR)
+        home.jump(2 * HOUR)
+        assert heard(home) == ["what time is it in Reykjavik"]
+        assert not home.conductor.state.timekeeping.trust.doubted
+
+
+@pytest.mark.parametrize(("confirmed", "wait"), [(True, 1), (False, DAY + 1)])
+def test_a_real_absence_is_believed_once_confirmed_or_after_a_day(tmp_path, confirmed, wait):
+    leave(tmp_path, synchronised=True)
+    with household(tmp_path, start=SIX_WEEKS_ON, synchronised=False) as home:
+        assert heard(home)
+        home.synchronised = confirmed
+        home.jump(wait)
+        assert not holds(tmp_path, "Reykjavik")
+
+
+@pytest.mark.parametrize(("then", "now"), [(True, True), (True, None), (False, False)])
+def test_a_real_absence_with_no_time_service_to_wait_for(tmp_path, then, now):
+    leave(tmp_path, synchronised=then)
+    with household(tmp_path, start=SIX_WEEKS_ON, synchronised=now):
+        assert not holds(tmp_path, "Reykjavik")

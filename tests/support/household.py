@@ -10,14 +10,14 @@ from lyra_voice.runtime.headless.silent import SilentLyra
 
 
 class Household:
-    def __init__(self, config, database, start, **options):
+    def __init__(self, config, database, start, synchronised=None, **options):
         self.elapsed, self.origin = 0.0, datetime.fromisoformat(start).timestamp()
-        self.events, self.database = [], database
+        self.events, self.database, self.synchronised = [], database, synchronised
         self.lyra = SilentLyra(config, database, self._now, self.events.append, **options)
         self.conductor = self.lyra.conductor
 
     def _now(self):
-        return Moment(self.elapsed, local_time(self.origin + self.elapsed))
+        return Moment(self.elapsed, local_time(self.origin + self.elapsed), self.synchronised)
 
     def of(self, kind, field):
         return [event[field] for event in self.events if event["event"] == kind]

@@ -6,7 +6,7 @@ from lyra_voice.core.clock import Moment
 
 DAY = 86_400.0
 LONGEST_ABSENCE = 60 * DAY
-"""A start within this long of the last run is taken at its word."""
+"""A start within this long of the last run is believed, unless a time service is yet to answer."""
 _STEP = 30.0  # seconds
 
 
@@ -22,6 +22,8 @@ class Trust:
     """On the steady clock, at the last look. None if that was in an earlier run."""
     leap: float = 0.0
     """How far the clock had moved by itself at the last look."""
+    synchronised: bool | None = None
+    """As `Moment` had it at the last look."""
 
     @property
     def doubted(self) -> bool:
@@ -41,13 +43,26 @@ class Trust:
         ran = 0.0 if self.elapsed is None else now.elapsed - self.elapsed
         believed, leap = self.believed + ran, wall - self.shown - ran
         leap = leap if restarted or abs(leap) > _STEP else 0.0
-        most = LONGEST_ABSENCE if restarted or (leap and self.doubted) else DAY
-        if -DAY < wall - believed < most:
-            return Trust(wall, wall, None, now.elapsed, leap)
         carries_on = 0 <= leap < LONGEST_ABSENCE if restarted else abs(leap) < DAY
-        if self.doubted_since is None or not carries_on:
-            return Trust(believed, wall, wall, now.elapsed, leap)
+        doubted_since: float | None = self.doubted_since
+        if -DAY < wall - believed < self._longest_gap(now, leap):
+            # One that has been ahead all along was right, so nothing was misdated by it.
+            doubted_since, leap = None, 0.0 if self.ahead and restarted and carries_on else leap
+        elif doubted_since is None or not carries_on:
+            doubted_since = wall
         # Nobody has put it right. One that is behind deletes nothing, so that can wait longer.
-        if wall - self.doubted_since >= (DAY if wall > believed else LONGEST_ABSENCE):
-            return Trust(wall, wall, None, now.elapsed)
-        return Trust(believed, wall, self.doubted_since, now.elapsed, 0.0 if restarted else leap)
+        elif wall - doubted_since >= (DAY if wall > believed else LONGEST_ABSENCE):
+            doubted_since, leap = None, 0.0
+        elif restarted:
+            leap = 0.0
+        believed = wall if doubted_since is None else believed
+        return Trust(believed, wall, doubted_since, now.elapsed, leap, now.synchronised)
+
+    def _longest_gap(self, now: Moment, leap: float) -> float:
+        """How far ahead the clock may be, and be believed."""
+        if self.elapsed is None:
+            # On a machine that has no time service, waiting for one would only keep text longer.
+            awaits_service = now.synchronised is False and (self.synchronised or self.doubted)
+            return DAY if awaits_service else LONGEST_ABSENCE
+        was_set = (leap and self.doubted) or (now.synchronised and self.synchronised is False)
+        return LONGEST_ABSENCE if was_set else DAY

@@ -4,7 +4,7 @@ import contextlib
 import os
 from collections.abc import Callable
 from concurrent.futures import Future
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from multiprocessing.connection import wait
 from queue import SimpleQueue
 from typing import Any, TypeVar
@@ -119,8 +119,8 @@ class Daemon:
         return outcome
 
     def _now(self) -> Moment:
-        now = self._real_clock()
-        return Moment(self._frames * FRAME_SECONDS, now.wall) if self.parts.sound.on_pipes else now
+        now, on_pipes = self._real_clock(), self.parts.sound.on_pipes
+        return replace(now, elapsed=self._frames * FRAME_SECONDS) if on_pipes else now
 
     def _announce(self, event: dict[str, Any]) -> None:
         """The mind's clock also runs while a microphone is waited for."""

@@ -32,8 +32,9 @@ class Retention:
         self.trust: Trust | None = None
         """As the mind last had it, or an earlier run."""
         try:
-            believed, shown, since, first = json.loads(database.recall(_MEMORY) or b"")
-            self.trust, self._first_doubted = Trust(believed, shown, since), first
+            believed, shown, since, first, synced = json.loads(database.recall(_MEMORY) or b"")
+            self.trust = Trust(believed, shown, since, synchronised=synced)
+            self._first_doubted = first
         except (ValueError, TypeError):  # an earlier release kept none
             if (last := database.last_used()) is not None:
                 self.trust = Trust(last, last)
@@ -113,10 +114,11 @@ class Retention:
         """Seldom, and not in a store that has never been used."""
         noted = self._noted
         if noted and noted.doubted_since == trust.doubted_since:
-            if abs(trust.believed - noted.believed) <= DAY:
+            newly_set = trust.synchronised and not noted.synchronised
+            if abs(trust.believed - noted.believed) <= DAY and not newly_set:
                 return
         elif not self._database.users():
             return
         fields = trust.believed, trust.shown, trust.doubted_since, self._first_doubted
-        self._database.remember(_MEMORY, json.dumps(fields).encode())
+        self._database.remember(_MEMORY, json.dumps([*fields, trust.synchronised]).encode())
         self._noted = trust
