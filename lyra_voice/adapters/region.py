@@ -1,6 +1,7 @@
 """Which country this machine is in, going by its time zone."""
 
 import os
+from functools import cache
 from importlib.resources import files
 from pathlib import Path
 
@@ -10,7 +11,11 @@ def local_region() -> str | None:
     setting = Path(os.environ.get("TZ", "/etc/localtime").lstrip(":"))
     if setting.is_symlink():  # one step only: further links join zones of different countries
         setting = setting.readlink()
-    zone = str(setting).rpartition("zoneinfo/")[2]
+    return _region_of(str(setting).rpartition("zoneinfo/")[2])
+
+
+@cache
+def _region_of(zone: str) -> str | None:
     regions = {row[2]: row[0] for row in _rows("zone.tab")}
     aliases = {row[2]: row[1] for row in _rows("tzdata.zi") if row[0] == "L"}
     return regions.get(zone) or regions.get(aliases.get(zone, ""))
