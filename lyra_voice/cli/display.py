@@ -1,6 +1,5 @@
 """What `lyra run` shows. A log gets no words that were heard or said; a terminal does."""
 
-import re
 import sys
 import time
 from typing import Any
@@ -15,7 +14,6 @@ from lyra_voice.core.limits import printable
 _METER_CELLS, _METER_FLOOR_DB = 20, -70
 _REFRESH_SECONDS = 0.1
 _LOGGED = ("error", "recovered", "reloaded")
-_EXCEPTION_ARGUMENTS = re.compile(r"(?<=: )(\w+)\(.*\)", re.DOTALL)  # may quote what was said
 
 
 def describe(event: dict[str, Any]) -> Text | None:
@@ -65,8 +63,6 @@ class Display:
             self._console.print(Text(f'Listening. Try "{self._name}, what time is it?"'))
         elif event["event"] == "heard":
             self._partial = "" if event["final"] else event["text"]
-        elif event["event"] == "error" and not self._on_terminal:
-            event = event | {"message": _EXCEPTION_ARGUMENTS.sub(r"\1", event["message"])}
         if (self._on_terminal or event["event"] in _LOGGED) and (line := describe(event)):
             self._console.print(line, soft_wrap=True)
 

@@ -1,6 +1,15 @@
 """Failures that a user can put right, and the four ways in which a turn can fail."""
 
+import traceback
+from pathlib import PurePath
 from typing import ClassVar
+
+
+def named(error: BaseException) -> str:
+    """Its type, and where it was raised. Never its arguments, which may quote what was said."""
+    places = traceback.extract_tb(error.__traceback__)[-1:]
+    where = "".join(f" at {PurePath(place.filename).name}:{place.lineno}" for place in places)
+    return type(error).__name__ + where
 
 
 class LyraError(Exception):

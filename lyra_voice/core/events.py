@@ -42,6 +42,13 @@ class Expired:
 
 
 @dataclass(frozen=True)
+class Edited:
+    """The store was changed by hand, outside any turn."""
+
+    edits: Edits
+
+
+@dataclass(frozen=True)
 class Restored:
     """The timers and records that the store holds."""
 
@@ -61,6 +68,11 @@ class Forgotten:
 @dataclass(frozen=True)
 class JudgementReset:
     """What was learned from people's reactions is to be dropped."""
+
+
+@dataclass(frozen=True)
+class StartedAfresh:
+    """What comes next answers no question, and follows no misunderstanding."""
 
 
 @dataclass(frozen=True)
@@ -169,9 +181,11 @@ Event = (
     Tick
     | Resumed
     | Expired
+    | Edited
     | Restored
     | Forgotten
     | JudgementReset
+    | StartedAfresh
     | Closing
     | Faulted
     | SpeechBegan

@@ -14,7 +14,7 @@ from lyra_voice.core.commands import (
     Store,
     Tone,
 )
-from lyra_voice.core.errors import NLGGenerationError
+from lyra_voice.core.errors import NLGGenerationError, named
 from lyra_voice.core.events import Stored, Streamed
 from lyra_voice.core.meaning import Act, Request
 from lyra_voice.core.stored.conversation import Exchange, Standing
@@ -147,7 +147,7 @@ def _worded(
         return floor.phrase(state, acts, plan.tone if plan else None), []
     except Exception as error:
         phrases = ", ".join(act.phrase for act in acts)
-        fault = NLGGenerationError(f"Cannot word {phrases}: {error!r}")
+        fault = NLGGenerationError(f"Cannot word {phrases}: {named(error)}")
         phrase = f"{fault.phrase}.done" if plan and plan.edits else fault.phrase
         return floor.phrase(state, [Act(phrase)]), [Fault(fault)]
 

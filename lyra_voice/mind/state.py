@@ -157,6 +157,14 @@ class State:
         changed, clock = edits.timer_ids, self.timekeeping
         clock.deadlines = {key: due for key, due in clock.deadlines.items() if key not in changed}
 
+    def apply_for_good(self, edits: Edits) -> None:
+        """No "undo" of an earlier turn may bring back what these have changed."""
+        self.apply(edits)
+        self.dialogue.exchanges = tuple(
+            replace(turn, undo=None) if turn.undo and turn.undo.overlaps(edits) else turn
+            for turn in self.dialogue.exchanges
+        )
+
     @property
     def muted(self) -> bool:
         return self.now.elapsed < self.attention.muted_until

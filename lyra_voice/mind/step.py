@@ -1,10 +1,10 @@
 """The mind's one function. It reads no clock, file or model, so a day replays in a moment.
 
-    perception    SpeechBegan, Heard, NothingHeard   turn.py, attention.py
+    perception    SpeechBegan, Heard, NothingHeard   turn.py, addressee.py
     speculation   a partial Heard                    turn.speculate
     reflex        SpeechBegan, Startled              floor.py (the duck itself is in audio/)
     appraisal     a final Heard, Startled            affect.py
-    deliberation  a final Heard                      dialogue.py proposes, deliberation.py chooses
+    deliberation  a final Heard                      policy.py proposes, deliberation.py chooses
     synthesis     the choice, once it is Stored      floor.phrase
     closure       ReplyEnded                         closure.py, conversation.py
 
@@ -13,9 +13,10 @@ yield commands.
 """
 
 from collections.abc import Callable, Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import assert_never
 
+from lyra_voice.config import Config
 from lyra_voice.core import events
 from lyra_voice.core.clock import Moment
 from lyra_voice.core.commands import Command, Fault
@@ -30,13 +31,29 @@ from lyra_voice.mind.judgement import reflection
 from lyra_voice.mind.notices import announcer
 from lyra_voice.mind.state import Medium, Purpose, State
 from lyra_voice.mind.timekeeping import clock_leaps, ringing
+from lyra_voice.skill import Skills
 from lyra_voice.skills.plan import Plan, failing, saying
 
 
+@dataclass(frozen=True)
+class Reconfigured:
+    """It is not among the other events, because `core` knows of no settings and no skills."""
+
+    config: Config
+    skills: Skills
+
+
+Event = events.Event | Reconfigured
+
+
 def step(
-    state: State, event: events.Event, on_entering: Callable[[Stage], None] = lambda _stage: None
+    state: State, event: Event, on_entering: Callable[[Stage], None] = lambda _stage: None
 ) -> tuple[State, list[Command]]:
     state = state.copy()
+    if isinstance(event, Reconfigured):
+        state.config, state.skills = event.config, event.skills
+        announcer.follow_settings(state)
+        return state, []
     parts = (_handle, listening.observe, rewording.observe, reflection.observe, announcer.observe)
     commands: list[Command] = []
     for command in (command for part in parts for command in part(state, event)):
@@ -63,10 +80,15 @@ def _handle(state: State, event: events.Event) -> Iterator[Command]:
             yield from _pass_time(state, now)
         case events.Resumed():
             state.timekeeping.trust = event.trust
-            context.resume(state, event)
+            yield from context.resume(state, event)
         case events.Expired(edits, conversations):
             state.apply(edits)
             conversation.recall(state, conversations)
+        case events.Edited(edits):
+            state.apply_for_good(edits)
+        case events.StartedAfresh():
+            dialogue = state.dialogue
+            dialogue.question, dialogue.set_aside, dialogue.failures = None, None, 0
         case events.Restored(timers, records):
             state.records = Edits(keep=records).on_records({})
             ringing.restore(state, timers)

@@ -15,17 +15,18 @@ from lyra_voice.core.errors import (
     DialogueError,
     DialoguePolicyError,
     LyraError,
+    named,
 )
 from lyra_voice.core.mailbox import Mailbox, Priority
 from lyra_voice.core.meaning import Naming, Request
-from lyra_voice.core.messaging.notices import Reconfigured
 from lyra_voice.core.stored.conversation import Summary
+from lyra_voice.core.stored.edits import Edits
 from lyra_voice.core.stored.erasure import Erasure
 from lyra_voice.core.stored.records import HOUSEHOLD
 from lyra_voice.language.naming import sound_of
 from lyra_voice.mind.dialogue.state import Dialogue
 from lyra_voice.mind.state import Medium, State
-from lyra_voice.mind.step import step
+from lyra_voice.mind.step import Event, Reconfigured, step
 from lyra_voice.runtime.phrasebook import Phrasebook
 from lyra_voice.runtime.skill_registry import SkillRegistry
 from lyra_voice.runtime.storage import forgetting
@@ -33,10 +34,9 @@ from lyra_voice.runtime.storage.journal import Journal
 from lyra_voice.runtime.storage.recovery import Recovery
 from lyra_voice.runtime.storage.retention import Retention
 from lyra_voice.speaking.speaker import Progress, Speaker
-from lyra_voice.text.vocabulary import plain_words
 
 Publish = Callable[[dict[str, Any]], None]
-Step = Callable[[State, events.Event], tuple[State, list[commands.Command]]]
+Step = Callable[[State, Event], tuple[State, list[commands.Command]]]
 
 _PARTS_OF_A_TURN = (events.Heard, events.Stored, events.Streamed, events.Returned)
 
@@ -59,8 +59,9 @@ class Conductor:
         """`waits_for_calls` is for a clock that stands still meanwhile."""
         registry = registry or SkillRegistry(config)
         dialogue = Dialogue(conversation_name=conversation_name)
-        self.state = State(config, clock(), user, medium, region=local_region(), dialogue=dialogue)
-        self.state.skills = registry.skills
+        self._state = State(
+            config, clock(), user, medium, local_region(), skills=registry.skills, dialogue=dialogue
+        )
         self.speaker = speaker
         self.understander = registry.understander
         self.phrasebook = Phrasebook(self.understander, database.folder)
@@ -69,9 +70,11 @@ class Conductor:
         self.listeners = [publish]
         self.step: Step = step
         """The page puts one here that also times it."""
+        self._understood: dict[tuple[str, float, bool], Request] = {}
         self.errands: dict[type[commands.Errand], Callable[[Any], None]] = {}
         self.on_forget: list[Callable[[], None]] = [
             sound_of.cache_clear,
+            lambda: self._understood.clear(),
             lambda: self.understander.forget(),
         ]
         """These empty whatever else holds what was said."""
@@ -89,28 +92,47 @@ class Conductor:
         self.mailbox.post(resumed, Priority.CRITICAL)
         self._restore()
 
+    @property
+    def state(self) -> State:
+        """To be read. Only an event changes it."""
+        return self._state
+
     def report(self, report: reports.Report) -> None:
         event = report.as_json(self._clock().elapsed)
         for listener in self.listeners:
             listener(event)
 
+    def understand(self, text: str, confidence: float, *, called: bool = False) -> Request:
+        """Once for each transcript, however often it is asked for while its turn is open.
+
+        `called` is for words that can only have been meant for Lyra, such as typed ones.
+        """
+        if (transcript := (text, confidence, called)) not in self._understood:
+            try:
+                request = self.phrasebook.understand(self.state, text, confidence, called=called)
+            except Exception as error:
+                message = f"Cannot understand the sentence: {named(error)}"
+                raise DialoguePolicyError(message) from error
+            self._understood = {transcript: request}
+        return self._understood[transcript]
+
     def hear(
         self, text: str, confidence: float, *, final: bool, called: bool = False, stable: str = ""
     ) -> None:
-        """`called` is for words that can only have been meant for Lyra, such as typed ones."""
         if not text.strip():
             self.mailbox.post(events.NothingHeard())
             return
         self.report(reports.Transcribed(text, final, text if final else stable))
         try:
-            request = self.phrasebook.understand(self.state, text, confidence, called=called)
-        except Exception as error:
-            name = set(plain_words(self.state.config.attention.name))
-            named = called or name <= set(plain_words(text))
-            heard = Request(naming=Naming.CALLED if named else Naming.ABSENT)
-            self._survive(events.Heard(heard, final), error)
-            return
-        self.mailbox.post(events.Heard(request, final))
+            self.mailbox.post(events.Heard(self.understand(text, confidence, called=called), final))
+        except DialoguePolicyError as fault:
+            words = self.state.locale.plain_words
+            called = called or set(words(self.state.config.attention.name)) <= set(words(text))
+            heard = Request(naming=Naming.CALLED if called else Naming.ABSENT)
+            if final:
+                self.mailbox.post(events.Faulted(fault, heard))
+        if final:
+            self._understood.clear()
 
     def follow(self, progress: Iterable[Progress]) -> None:
         """Passes on what the speaker has to tell."""
@@ -132,6 +154,8 @@ class Conductor:
             if isinstance(event, events.Heard) and playback:
                 event = replace(event, played=playback.played)
             self._take(event)
+        if not self.state.attention.utterances:
+            self._understood.clear()
         self._recovery.advance(self.state)
         self._keep_history()
 
@@ -171,17 +195,22 @@ class Conductor:
             self._restore()
             self.think()
 
+    def edit(self, edits: Edits) -> None:
+        """For a change by hand. If it cannot be stored, this raises and the mind is not told."""
+        self.database.change(commands.Store(None, **vars(edits)), self.state.now)
+        self._take(events.Edited(edits))
+
     def reconfigure(self, config: Config, registry: SkillRegistry) -> None:
         self.think()
-        self.state.config, self.understander = config, registry.understander
+        self.understander = registry.understander
         self.phrasebook = Phrasebook(self.understander, self.database.folder)
         self._caller.reconfigure(config)
         self._retention.soon()
-        self.mailbox.post(Reconfigured())
+        self._take(Reconfigured(config, registry.skills))
 
-    def _take(self, event: events.Event) -> None:
+    def _take(self, event: Event) -> None:
         try:
-            self.state, asked = self.step(self.state, event)
+            self._state, asked = self.step(self.state, event)
         except Exception as error:
             if not isinstance(event, _PARTS_OF_A_TURN):
                 raise
@@ -212,10 +241,10 @@ class Conductor:
     def _survive(self, event: events.Event, error: Exception) -> None:
         """A step works on a copy, so the state is as it was."""
         if not isinstance(event, events.Heard):
-            fault = ActionExecutionError(f"Cannot finish the turn: {error!r}")
+            fault = ActionExecutionError(f"Cannot finish the turn: {named(error)}")
             self.mailbox.post(events.Faulted(fault), Priority.HIGH)
         elif event.final:
-            undecided = DialoguePolicyError(f"Cannot decide what to do: {error!r}")
+            undecided = DialoguePolicyError(f"Cannot decide what to do: {named(error)}")
             self.mailbox.post(events.Faulted(undecided, event.request))
 
     def _keep_history(self) -> None:

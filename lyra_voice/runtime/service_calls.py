@@ -10,6 +10,7 @@ from queue import Empty, SimpleQueue
 
 from lyra_voice.config import Config
 from lyra_voice.core.calls import Call, Outcome, Service, ServiceError
+from lyra_voice.core.errors import named
 from lyra_voice.core.events import Returned, Streamed
 from lyra_voice.core.reports import Failed
 
@@ -75,7 +76,7 @@ class Caller:
                 yield Failed(f"The {running.call.service} service failed: {item}")
                 yield Returned(running.turn, Outcome(spoken, item.kind, bool(spoken)))
             elif isinstance(item, Exception):
-                yield Failed(f"The {running.call.service} service failed: {item!r}")
+                yield Failed(f"The {running.call.service} service failed: {named(item)}")
                 yield Returned(running.turn, Outcome(spoken, "failed", bool(spoken)))
             else:
                 yield Returned(running.turn, Outcome({**spoken, **item}, spoke=bool(spoken)))

@@ -6,6 +6,7 @@ from dataclasses import replace
 import pytest
 
 from lab.processes import PATIENCE
+from lyra_voice.cli.display import Display
 from lyra_voice.config import Config
 from lyra_voice.core.calls import Call, ServiceError
 from lyra_voice.core.stored.records import Record
@@ -45,6 +46,18 @@ def test_a_skill_that_fails_on_a_partial_transcript_says_nothing(home, skill):
     home.conductor.hear(f"Lyra, {ASK}", 1.0, final=False)
     home.lyra.finish()
     assert home.of("say", "text") == home.of("error", "message") == []
+
+
+def test_the_log_names_an_exception_but_not_the_words_in_it(home, monkeypatch, capsys):
+    monkeypatch.setattr(corrections, "corrected", lambda heard, _world: {}[heard.sentence])
+    home.ask("set a timer for five minutes")
+    home.ask("no, I said six")
+    display = Display(Config())
+    for event in home.events:
+        display.show(event)
+    log = capsys.readouterr().err
+    assert "KeyError at test_faults.py" in log
+    assert "six" not in log
 
 
 def test_a_policy_that_fails(home, monkeypatch):

@@ -11,6 +11,7 @@ from lyra_voice.config import Config
 from lyra_voice.config.services import coordinates
 from lyra_voice.core.calls import Service, ServiceError
 from lyra_voice.core.clock import RealClock
+from lyra_voice.core.errors import named
 from lyra_voice.core.forecast import Conditions, Forecast
 
 _FRESH_SECONDS = 900  # how often Open-Meteo's current conditions change
@@ -50,7 +51,9 @@ class _OpenMeteo:
                         return {"forecast": None}
                     forecast = self._fetch(place, deadline)
                 except (LookupError, TypeError, ValueError, AttributeError, OverflowError) as error:
-                    raise ServiceError("nonsense", f"its answer is malformed: {error!r}") from None
+                    raise ServiceError(
+                        "nonsense", f"its answer is malformed: {named(error)}"
+                    ) from None
                 self._known[name.lower()] = place, self._clock().elapsed, forecast
                 if len(self._known) > _PLACES_KEPT:
                     del self._known[next(iter(self._known))]

@@ -8,6 +8,7 @@ from concurrent.futures import Future
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from lyra_voice.core.errors import named
 from lyra_voice.core.messaging.messages import (
     EVERYONE,
     Message,
@@ -195,7 +196,9 @@ class MessageMailbox:
         except MessageRefusedError as error:
             return Receipt(message, error.refusal, str(error))
         except Exception as error:
-            return Receipt(message, Refusal.FAILED, f"Handling {message.type} failed: {error!r}")
+            return Receipt(
+                message, Refusal.FAILED, f"Handling {message.type} failed: {named(error)}"
+            )
 
     def _close(self, receipt: Receipt) -> Receipt:
         message = receipt.message

@@ -71,11 +71,6 @@ class Ailing(NoticeEvent):
 
 
 @dataclass(frozen=True)
-class Reconfigured(NoticeEvent):
-    """The state has new settings."""
-
-
-@dataclass(frozen=True)
 class RoomsChanged(NoticeEvent):
     here: str
     others: tuple[str, ...]

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from lyra_voice.core.calls import Outcome
-from lyra_voice.core.errors import ActionExecutionError
+from lyra_voice.core.errors import ActionExecutionError, named
 from lyra_voice.core.meaning import Act, Request
 from lyra_voice.core.stored.edits import Edits
 from lyra_voice.core.stored.erasure import Erasure, text_of
@@ -38,7 +38,9 @@ def _guarded(request: Request, skill: Callable[[], object], *, called: bool = Fa
         edits = plan.edits
         _ = edits.timer_ids, edits.record_keys, [act.phrase for act in plan.say]
     except Exception as error:
-        failed = failing(ActionExecutionError(f"The skill for {request.intent} failed: {error!r}"))
+        failed = failing(
+            ActionExecutionError(f"The skill for {request.intent} failed: {named(error)}")
+        )
         return replace(failed, say=(Act("fault.after_call"),)) if called else failed
     if plan.call:
         then = plan.then or (lambda _outcome, _world: Plan())

@@ -21,7 +21,6 @@ from lyra_voice.core.messaging.notices import (
     LastVoice,
     NoticeArrived,
     Played,
-    Reconfigured,
     RoomsChanged,
     Told,
 )
@@ -58,6 +57,13 @@ def observe(state: State, event: events.Event) -> Iterator[Command]:
     has_news = notices.waiting or notices.missed_wanted or notices.just_answered
     if has_news or notices.wake_at < math.inf:
         yield from review(state)
+
+
+def follow_settings(state: State) -> None:
+    notices = state.notices = state.notices.copy()
+    _tune_loop(state)
+    notices.review_at = notices.wake_at = state.now.elapsed
+    notices.rooms = notices.rooms if state.config.mqtt.host else None
 
 
 def next_deadline(state: State) -> float:
@@ -107,10 +113,6 @@ def _handle(state: State, event: events.Event) -> Iterator[Command]:
         case Ailing(deaf=deaf):
             notices.ailing, notices.owned_up = event, deaf and notices.owned_up
             notices.review_at = now
-        case Reconfigured():
-            _tune_loop(state)
-            notices.review_at = now
-            notices.rooms = notices.rooms if state.config.mqtt.host else None
         case RoomsChanged():
             notices.rooms = event
         case Told():

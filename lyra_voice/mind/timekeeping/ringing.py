@@ -121,11 +121,7 @@ def _go_off(state: State, due: Sequence[Timer]) -> Iterator[Command]:
     rung = tuple(_occurrence(state, timer) for timer in due)
     next_times = (timer.next_after(state.now.local, state.now) for timer in due if timer.repeats)
     edits = Edits(save=(*rung, *next_times))
-    state.apply(edits)
-    state.dialogue.exchanges = tuple(
-        replace(turn, undo=None) if turn.undo and turn.undo.overlaps(edits) else turn
-        for turn in state.dialogue.exchanges
-    )
+    state.apply_for_good(edits)
     yield Store(None, save=edits.save)  # first, so that a crash cannot make it ring twice
     for timer in rung:
         yield Rang(str(timer.kind), timer_name(timer))

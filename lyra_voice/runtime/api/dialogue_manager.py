@@ -2,7 +2,7 @@
 
 import contextlib
 import threading
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
@@ -16,13 +16,15 @@ from lyra_voice.core.errors import (
     DialogueError,
     DialoguePolicyError,
     LyraError,
+    named,
 )
-from lyra_voice.core.events import Heard
+from lyra_voice.core.events import Heard, StartedAfresh
 from lyra_voice.core.limits import LONGEST_TEXT
 from lyra_voice.core.meaning import Act, Form, Naming, Request
 from lyra_voice.core.stored.conversation import Standing
 from lyra_voice.core.stored.records import HOUSEHOLD
 from lyra_voice.files.paths import default_state_dir
+from lyra_voice.language.understanding import Understander
 from lyra_voice.language.wording import word
 from lyra_voice.mind.state import Medium, State
 from lyra_voice.runtime.api.external_nlu import entities_of, request_from, with_entities
@@ -79,13 +81,9 @@ class DialogueManager:
             with _one_at_a_time:
                 turn, talk, user = map(_id, (turn_id, conversation_id, user_id))
                 text = _checked(processed_text, nlu_results)
-                mind = self._mind_for(user, talk).conductor
-
-                def understand() -> Request:
-                    own = mind.phrasebook.understand(mind.state, text, 1.0, called=True)
-                    return request_from(own, nlu_results, mind.understander)
-
-                request = _understood(understand)
+                conductor = self._mind_for(user, talk).conductor
+                own = conductor.understand(text, 1.0, called=True)
+                request = _understood(own, nlu_results, conductor.understander)
                 result, fault = self._turn(turn, talk, user, request)
         except DialogueError as error:
             return _failure(error)
@@ -93,7 +91,7 @@ class DialogueManager:
 
     def _execute(self, goal: str, slots: Mapping[str, Any], user: str | int) -> Result:
         with _one_at_a_time:
-            understander = _faculties(self._config).understander
+            understander = _registry(self._config).understander
             if not isinstance(goal, str) or goal not in BY_INTENT:
                 raise ActionExecutionError(
                     f"There is no action {goal!r}. Name one such as timer.set."
@@ -112,16 +110,15 @@ class DialogueManager:
         lyra = self._mind_for(user, talk)
         conductor = lyra.conductor
         if on_its_own:
-            talk_so_far = conductor.state.dialogue
-            talk_so_far.question, talk_so_far.set_aside, talk_so_far.failures = None, None, 0
-        before, conductor.fault, conductor.journal.turn_id = conductor.state, None, turn
+            conductor.mailbox.post(StartedAfresh())
+        before, conductor.journal.turn_id = conductor.state, turn
         heard = replace(request, naming=Naming.CALLED, unfinished=False)
         conductor.mailbox.post(Heard(heard, final=True))
         lyra.finish()
         conductor.fall_silent()
         events, state = self._events[:], conductor.state
         self._events.clear()
-        fault: DialogueError | None = conductor.fault
+        fault, conductor.fault = conductor.fault, None
         result = {
             "success": fault is None,
             "va_response_text": " ".join(
@@ -147,7 +144,7 @@ class DialogueManager:
                     medium=Medium.CALLS,
                     user=user,
                     conversation_name=talk,
-                    registry=_faculties(self._config),
+                    registry=_registry(self._config),
                 )
             except LyraError as error:
                 raise ContextUpdateError(str(error)) from error
@@ -208,7 +205,7 @@ def _manager(
         yield given or stack.enter_context(DialogueManager(config, state_dir))
 
 
-def _faculties(config: Config) -> SkillRegistry:
+def _registry(config: Config) -> SkillRegistry:
     """Those of the latest settings are kept, since a service may have loaded a model."""
     if not _loaded or _loaded[0][0] != config:
         try:
@@ -235,13 +232,13 @@ def _checked(text: object, nlu_results: object) -> str:
     return text.encode(errors="ignore").decode()
 
 
-def _understood(understand: Callable[[], Request]) -> Request:
+def _understood(own: Request, nlu: Mapping[str, Any] | None, understander: Understander) -> Request:
     try:
-        return understand()
+        return request_from(own, nlu, understander)
     except DialogueError:
         raise
     except Exception as error:
-        raise DialoguePolicyError(f"Cannot understand the sentence: {error!r}") from error
+        raise DialoguePolicyError(f"Cannot use nlu_results: {named(error)}") from error
 
 
 def _action_taken(

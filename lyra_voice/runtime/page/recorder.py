@@ -19,7 +19,7 @@ from lyra_voice.core.reports import Action, Decided
 from lyra_voice.core.stages import Stage
 from lyra_voice.mind.judgement import reflection
 from lyra_voice.mind.state import Purpose, State
-from lyra_voice.mind.step import step
+from lyra_voice.mind.step import Event, step
 from lyra_voice.runtime.conductor import Conductor
 
 _TURNS = 30
@@ -113,7 +113,7 @@ class Recorder:
         self.turns = tuple(replace(turn, heard="", said="", played="") for turn in self.turns)
         self.partial = ("", "")
 
-    def _step(self, before: State, event: events.Event) -> tuple[State, list[Command]]:
+    def _step(self, before: State, event: Event) -> tuple[State, list[Command]]:
         entered = {Stage.DELIBERATION: (began := perf_counter())}
 
         def on_entering(stage: Stage) -> None:

@@ -7,7 +7,6 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from lyra_voice.core.commands import Store
 from lyra_voice.core.errors import LyraError
 from lyra_voice.core.messaging import dyads
 from lyra_voice.core.stored import phrasings
@@ -61,13 +60,7 @@ def remove(conductor: Conductor, kind: str, key: str, text: str) -> None:
     thing = next((t for t in _things(state) if (t.kind, t.key, t.text) == wanted), None)
     if thing is None:
         raise LyraError(GONE)
-    edits = thing.removal
-    conductor.database.change(Store(None, (), edits.delete, edits.keep, edits.drop), state.now)
-    state.apply(edits)
-    state.dialogue.exchanges = tuple(  # or an "undo" would bring it back
-        replace(turn, undo=None) if turn.undo and turn.undo.overlaps(edits) else turn
-        for turn in state.dialogue.exchanges
-    )
+    conductor.edit(thing.removal)
     if kind == "fact":  # as when it is asked aloud, the history loses it too
         conductor.forget(Erasure(quoted=(text,), user=state.user))
 

@@ -15,7 +15,7 @@ from lyra_voice.adapters.models import ensure_recogniser, ensure_voice, recognis
 from lyra_voice.adapters.models.recognisers import is_moonshine
 from lyra_voice.config import Config
 from lyra_voice.config.voice import Hearing, Speaking
-from lyra_voice.core.errors import LyraError
+from lyra_voice.core.errors import LyraError, named
 from lyra_voice.core.sayable import Context, Sayable
 from lyra_voice.core.sound import RATE
 from lyra_voice.hearing.moonshine import Moonshine
@@ -143,4 +143,4 @@ def _answer(
             for result in work(request):
                 daemon.send(result)
         except Exception as error:
-            daemon.send(Trouble(repr(error), request_failed=True))
+            daemon.send(Trouble(named(error), request_failed=True))

@@ -107,6 +107,27 @@ def test_the_open_conversation_goes_on_and_each_turn_can_be_undone(home):
     assert "jam" not in (listed := home.ask("what's on the shopping list")) and "milk" in listed
 
 
+@pytest.mark.parametrize(
+    ("damage", "kept"),
+    [
+        ("json_set(context, '$.exchanges[#-1].done.colour', 'red')", True),
+        ("json_set(context, '$.set_aside', 7, '$.exchanges[#-1].undo.save', 'x')", True),
+        ("substr(context, 1, 40)", False),
+    ],
+)
+def test_context_that_cannot_be_read_is_reported_and_costs_only_itself(folder, damage, kept):
+    with contextlib.closing(sqlite3.connect(folder / "lyra.db")) as sql, sql:
+        sql.execute(f"UPDATE conversations SET context = {damage}")
+    with household(folder, "notices.remarks=false", start=SOON) as home:
+        (message,) = home.of("error", "message")
+        assert "cannot read" in message
+        assert ("haven't said anything" not in home.ask("say that again")) is kept
+        before = home.conductor.state
+        home.ask("undo")
+        assert home.conductor.state.timers == before.timers
+        assert home.conductor.state.records["list"] == before.records["list"]
+
+
 def test_a_programs_open_question_can_be_answered(folder):
     options = {"user": "alice", "medium": Medium.CALLS, "conversation_name": "app"}
     with household(folder, start=SOON, **options) as home:

@@ -14,7 +14,6 @@ from lab.session import Session
 from lab.sound_server import sound_server
 from lab.voices import STORY, spoken
 from lyra_voice import Config
-from lyra_voice.cli.display import Display
 from lyra_voice.runtime.daemon.health import Health, Part
 from lyra_voice.runtime.processes.model_workers import SynthesisOptions
 from lyra_voice.runtime.processes.supervisor import Worker
@@ -112,9 +111,3 @@ def test_a_worker_that_cannot_start_is_tried_again_and_its_request_is_given_up(m
         worker.watch()
         worker.take_message()
         assert worker.warm and not health.problems
-
-
-def test_the_log_names_an_exception_but_not_the_words_in_it(capsys):
-    message = f"The skill for list.add failed: {KeyError('a present (for Sam)')!r}"
-    Display(Config()).show({"event": "error", "message": message})
-    assert capsys.readouterr().err.endswith("The skill for list.add failed: KeyError\n")

@@ -1,7 +1,6 @@
 """`unlearn`, for `lyra words --remove`, since the daemon holds the phrases."""
 
 from lyra_voice.adapters.control import Message
-from lyra_voice.core.commands import Store
 from lyra_voice.core.stored import phrasings
 from lyra_voice.core.stored.edits import Edits
 from lyra_voice.core.stored.records import Record
@@ -9,14 +8,8 @@ from lyra_voice.runtime.daemon.loop import Daemon
 
 
 def unlearn(daemon: Daemon, message: Message) -> Message:
-    gone = (Record(phrasings.KIND, str(message.get("key")), {}),)
-
-    def work() -> None:
-        state = daemon.conductor.state
-        daemon.parts.database.change(Store(None, drop=gone), state.now)
-        state.apply(Edits(drop=gone))
-
-    daemon.within_loop(work)
+    gone = Edits(drop=(Record(phrasings.KIND, str(message.get("key")), {}),))
+    daemon.within_loop(lambda: daemon.conductor.edit(gone))
     return {}
 
 
