@@ -6,7 +6,9 @@ Recordings go through the live listener, recogniser and language layer, without 
 """
 
 import itertools
-from collections.abc import Callable, Iterator
+import re
+import time
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from pathlib import Path
 
@@ -14,13 +16,14 @@ import numpy as np
 
 from bench.audio.interruptions import PEOPLE, voice
 from bench.hearing.plain_pipeline import PlainPipeline
-from bench.hearing.word_errors import error_rate
-from lab.room import Split, index, measured_responses, read, scene_arguments, split_of
-from lab.session import active_rms, framed
+from bench.hearing.recordings import SETS, commands
+from bench.hearing.word_errors import NUMBER_WORDS, error_rate, plain
+from lab.room import Split, index, read, scene_arguments, split_of
+from lab.session import active, active_rms, framed
 from lyra_voice import load_config
 from lyra_voice.adapters.machine import processor
 from lyra_voice.core.meaning import Naming
-from lyra_voice.core.sound import RATE, Samples, level_db
+from lyra_voice.core.sound import FRAME, RATE, Samples, level_db
 from lyra_voice.hearing.wake import WakeWord
 from lyra_voice.language.understanding import Understander
 from lyra_voice.runtime.tools.transcribe import Transcriber
@@ -51,6 +54,7 @@ HESITANT = (
     "Lyra, turn off the | bedroom light.",
     "Lyra, set a timer and, um, | make it nine minutes.",
 )
+_ONE_THREAD = "hearing.threads=1"
 _PAUSE = 0.6
 _HISS = 10 ** (-70 / 20)
 
@@ -76,57 +80,58 @@ def _transcriber(*settings: str) -> Transcriber:
     return Transcriber(load_config(None, settings))
 
 
-def _conditions(trials: Trials) -> dict[str, Callable[[Samples], Samples]]:
-    noises = itertools.cycle(sound for _, sound in trials.recordings("noise"))
-    rooms = itertools.cycle(measured_responses(trials.data, trials.split).values())
-
-    def in_noise(sound: Samples) -> Samples:
-        noise = np.resize(next(noises), len(sound))
-        return sound + noise * np.float32(0.316 * active_rms(sound) / active_rms(noise))
-
-    def in_a_room(sound: Samples) -> Samples:
-        response, size = next(rooms), len(sound) + RATE // 2
-        spectrum = np.fft.rfft(sound, 2 * size) * np.fft.rfft(response, 2 * size)
-        heard = np.fft.irfft(spectrum)[:size].astype(np.float32)
-        return heard * np.float32(0.02 / active_rms(heard))
-
-    return {"clean": lambda sound: sound, "noise 10 dB down": in_noise, "in rooms": in_a_room}
-
-
-def _word_errors(trials: Trials, recordings: list, what: str) -> Iterator[str]:
-    stock = PlainPipeline()
-    for condition, apply in _conditions(trials).items():
-        some = recordings if condition == "clean" else recordings[::2]
-        truths, sounds = [row["text"] for row, _ in some], [apply(sound) for _, sound in some]
-        ours = [" ".join(trials.turns(sound, "attention.mode=open")) for sound in sounds]
-        mine, theirs = (
-            error_rate(truths, ours),
-            error_rate(truths, list(map(stock.transcribe, sounds))),
+def _word_errors(name: str) -> Callable[[Trials], Iterator[str]]:
+    def scene(trials: Trials) -> Iterator[str]:
+        truths, sounds = zip(*SETS[name](trials.data, trials.split), strict=True)
+        trials.turns(sounds[0], _ONE_THREAD)  # loading is not timed
+        ours, seconds = _timed(lambda sound: " ".join(trials.turns(sound, _ONE_THREAD)), sounds)
+        stock, its_seconds = _timed(_stock().transcribe, sounds)
+        mine, theirs = error_rate(truths, ours), error_rate(truths, stock)
+        yield (
+            f"{name} ({len(sounds)}): {mine:.1%} word errors, stock {theirs:.1%}; processor time "
+            f"{1000 * seconds:.0f} ms each, {seconds / its_seconds:.2f} of stock's"
         )
-        yield f"{len(some)} {what}, {condition}: {mine:.1%} word errors, stock {theirs:.1%}"
+
+    return scene
 
 
-def _commands(trials: Trials) -> list:
-    return trials.recordings("commands", "human", "synthetic")
+def _timed(hear: Callable[[Samples], str], sounds: Sequence[Samples]) -> tuple[list[str], float]:
+    began = time.process_time()
+    return list(map(hear, sounds)), (time.process_time() - began) / len(sounds)
 
 
-def commands(trials: Trials) -> Iterator[str]:
-    return _word_errors(trials, _commands(trials), "commands")
+def noises(trials: Trials) -> Iterator[str]:
+    heard = [trials.turns(sound, _ONE_THREAD) for _, sound in trials.recordings("noise")]
+    imagined = [turns for turns in heard if turns]
+    yield f"{len(heard)} noises: words in {len(imagined)} {imagined}"
 
 
-def reading(trials: Trials) -> Iterator[str]:
-    return _word_errors(trials, trials.recordings("speech", "read"), "readings")
+def halves(trials: Trials) -> Iterator[str]:
+    """Each command that holds a number is cut off at three places."""
+    understander, count, invented = Understander("lyra"), 0, 0
+    for text, sound in commands(trials.data, trials.split):
+        first, last = active(sound)[[0, -1]]
+        for share in (0.45, 0.6, 0.75) if re.search(r"\d", text) else ():
+            count += 1
+            half = sound[: round(first + share * (last - first)) * FRAME]
+            for turn in trials.turns(half, _ONE_THREAD):
+                meant = understander.understand(turn)
+                numbers = set(plain(turn).split()) & NUMBER_WORDS
+                if meant.intent and not meant.unfinished and numbers - set(plain(text).split()):
+                    invented += 1
+                    print(f"    {text}: {turn}")
+    yield f"{count} commands cut off: {invented} read as a request with a number that was not said"
 
 
 def levels(trials: Trials) -> Iterator[str]:
-    some = _commands(trials)[::2]
+    some = commands(trials.data, trials.split)[::2]
     for decibels in (-50, -25, -3):
         gains = [np.float32(10 ** (decibels / 20) / active_rms(sound)) for _, sound in some]
         sounds = [
             np.clip(gain * sound, -1, 1) for gain, (_, sound) in zip(gains, some, strict=True)
         ]
-        heard = [" ".join(trials.turns(sound, "attention.mode=open")) for sound in sounds]
-        errors = error_rate([row["text"] for row, _ in some], heard)
+        heard = [" ".join(trials.turns(sound, _ONE_THREAD)) for sound in sounds]
+        errors = error_rate([text for text, _ in some], heard)
         yield f"{len(some)} commands at {decibels} dB: {errors:.1%} word errors"
 
 
@@ -190,9 +195,10 @@ def _calls(name: str, turns: list[str]) -> bool:
 
 
 _understander = cache(Understander)
-SCENES = {
+_stock = cache(lambda: PlainPipeline(threads=1))
+SCENES = {name: _word_errors(name) for name in SETS} | {
     scene.__name__: scene
-    for scene in (commands, reading, levels, pauses, names, false_wakes, wake_words)
+    for scene in (noises, halves, levels, pauses, names, false_wakes, wake_words)
 }
 
 

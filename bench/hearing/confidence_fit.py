@@ -22,7 +22,7 @@ def main() -> None:
     for name in arguments.scenes or SETS:
         truths, texts = [], []
         for truth, sound in SETS[name](arguments.data, arguments.split):
-            turns = trials.turns(sound, "attention.mode=open")
+            turns = trials.turns(sound, "hearing.threads=1")
             truths.append(truth)
             texts.append(" ".join(turns))
             if len(turns) == 1 and searches[-1].hypotheses:

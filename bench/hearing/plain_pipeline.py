@@ -31,10 +31,12 @@ TUNED = Wiring(0.3, {"beam_size": 1, "temperature": 0, "without_timestamps": Tru
 class PlainPipeline:
     """It is told the language and given its reply for nothing, which both count in its favour."""
 
-    def __init__(self) -> None:
+    def __init__(self, threads: int = 0) -> None:
         config = Config()
         folder = str(ensure_recogniser("base"))
-        self._whisper = WhisperModel(folder, compute_type="int8", cpu_threads=default_threads())
+        self._whisper = WhisperModel(
+            folder, compute_type="int8", cpu_threads=threads or default_threads()
+        )
         self._voice = PiperVoice.load(ensure_voice(config.speaking.voice))
 
     def transcribe(self, sound: Samples, wiring: Wiring = STOCK) -> str:

@@ -10,6 +10,7 @@ _SMALL = (
     "fifteen sixteen seventeen eighteen nineteen"
 )
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
+NUMBER_WORDS = frozenset(f"{_SMALL} {_TENS} hundred".split())
 _SAME = {"mr": "mister", "mrs": "missus", "dr": "doctor", "ok": "okay"}
 
 

@@ -63,6 +63,8 @@ class Request:
     """All that was said, as written, without the name."""
     then: "Request | None" = None
     """A second request, joined to this one by "and"."""
+    rival: "Request | None" = None
+    """The same with another number or time, which the recogniser found nearly as likely."""
     sentiment: float = 0.0
     """From -1 to 1."""
     directed: float | None = None

@@ -22,6 +22,7 @@ _ONSET_FRAMES = 7  # more than two of Silero's verdicts
 _PRE_ROLL_FRAMES = 50
 _UNEXPLAINED_FRAMES = 4  # of the last 30, while Lyra's own sound is in the room
 _QUICK_PATIENCE = 0.35  # only words that are complete are given so little
+_LAST_CONSONANT_FRAMES = 20
 _CONVINCING = 0.72  # confidence
 _BEYOND_DOUBT = 0.8  # for words that go back on stable ones
 _LONGEST_SILENCE = 1.4
@@ -171,7 +172,8 @@ class Listener:
         complete = bool(transcript.text) and utterance.patience <= _QUICK_PATIENCE
         convincing = transcript.confidence >= (_CONVINCING if consistent else _BEYOND_DOUBT)
         urgent = complete and utterance.patience < WHOLE_REQUEST
-        utterance.settled = job.thorough or urgent or (complete and convincing)
+        heard_out = transcript.thorough and frames - utterance.end >= _LAST_CONSONANT_FRAMES
+        utterance.settled = job.thorough or urgent or (convincing and (complete or heard_out))
         # Sound that goes on after a whole request and adds no word to it is background.
         stood_still = complete and not is_news and job.look is Look.PARTIAL
         if stood_still or (complete and not utterance.patience):

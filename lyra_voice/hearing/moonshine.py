@@ -43,7 +43,6 @@ class Moonshine:
     def hear(
         self, speech: Samples, context: Context, *, thorough: bool
     ) -> tuple[Transcript, AskAgain]:
-        """Every pass is thorough."""
         sound = self._encode(speech)
         most_tokens = _SPARE_TOKENS + _TOKENS_PER_SECOND * len(speech) // RATE
 
@@ -85,7 +84,7 @@ class Moonshine:
             return NOTHING
         best, *others = found.hypotheses
         runners_up = (RunnerUp(self._text(o), math.exp(o.score - best.score)) for o in others)
-        return Transcript(self._text(best), sure, tuple(runners_up))
+        return Transcript(self._text(best), sure, tuple(runners_up), thorough=True)
 
     def _text(self, hypothesis: Hypothesis) -> str:
         pieces = (self._pieces[token] for token in hypothesis.tokens if token > END)

@@ -19,6 +19,8 @@ class Transcript:
     text: str
     confidence: float
     runners_up: tuple[RunnerUp, ...] = ()
+    thorough: bool = False
+    """A second look at the same sound would find no more."""
 
 
 NOTHING = Transcript("", 0.0)
@@ -52,4 +54,4 @@ class Recogniser:
         if not any(map(str.isalnum, heard.text)):
             return NOTHING
         text = self.vocabulary.respelled(heard.text, heard.confidence, ask_again)
-        return heard if text == heard.text else Transcript(text, heard.confidence)
+        return heard if text == heard.text else replace(heard, text=text, runners_up=())

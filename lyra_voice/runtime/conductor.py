@@ -1,7 +1,8 @@
 """Steps the mind and carries out its commands: one path for live, typed and replayed talk."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from lyra_voice.adapters.region import local_region
@@ -23,11 +24,13 @@ from lyra_voice.core.stored.conversation import Summary
 from lyra_voice.core.stored.edits import Edits
 from lyra_voice.core.stored.erasure import Erasure
 from lyra_voice.core.stored.records import HOUSEHOLD
+from lyra_voice.hearing.recogniser import RunnerUp
 from lyra_voice.language.naming import sound_of
 from lyra_voice.mind.dialogue.state import Dialogue
 from lyra_voice.mind.state import Medium, State
 from lyra_voice.mind.step import Event, Reconfigured, step
 from lyra_voice.runtime.phrasebook import Phrasebook
+from lyra_voice.runtime.recognition.runners_up import with_rival
 from lyra_voice.runtime.skill_registry import SkillRegistry
 from lyra_voice.runtime.storage import forgetting
 from lyra_voice.runtime.storage.journal import Journal
@@ -117,14 +120,23 @@ class Conductor:
         return self._understood[transcript]
 
     def hear(
-        self, text: str, confidence: float, *, final: bool, called: bool = False, stable: str = ""
+        self,
+        text: str,
+        confidence: float,
+        *,
+        final: bool,
+        called: bool = False,
+        stable: str = "",
+        runners_up: Sequence[RunnerUp] = (),
     ) -> None:
         if not text.strip():
             self.mailbox.post(events.NothingHeard())
             return
         self.report(reports.Transcribed(text, final, text if final else stable))
         try:
-            self.mailbox.post(events.Heard(self.understand(text, confidence, called=called), final))
+            understand = partial(self.understand, confidence=confidence, called=called)
+            request = with_rival(understand(text), runners_up, understand)
+            self.mailbox.post(events.Heard(request, final))
         except DialoguePolicyError as fault:
             words = self.state.locale.plain_words
             called = called or set(words(self.state.config.attention.name)) <= set(words(text))

@@ -65,6 +65,7 @@ def as_heard(request: Request, heard: Request) -> Request:
         request,
         confidence=heard.clarity,
         clarity=heard.clarity,
+        rival=heard.rival,
         naming=heard.naming,
         sentiment=heard.sentiment,
         unfinished=heard.unfinished,

@@ -9,6 +9,7 @@ from lyra_voice.core.meaning import Act, Request
 from lyra_voice.core.reports import Action, Directive
 from lyra_voice.locale.data import english
 from lyra_voice.mind.dialogue import emergency
+from lyra_voice.mind.judgement.rivals import which_value
 from lyra_voice.mind.judgement.state import STOPS
 from lyra_voice.mind.state import State
 from lyra_voice.skills.plan import ABOUT_THE_TALK, Plan, Wanted, World, asking, saying
@@ -50,6 +51,8 @@ def responses(state: State, request: Request, plan: Plan) -> list[Response]:
         return [Response(Action.SPEAK, Directive.ABSTAIN, limitation)]
     if sure < _CLARIFY and request.intent not in _HARMLESS:
         return [Response(Action.SPEAK, Directive.ABSTAIN, saying("inaudible"), misheard=True)]
+    if which := which_value(request, plan, state.dialogue.question):
+        return [Response(Action.ASK, Directive.VERIFY, which)]
     if sure < _HEDGE and request.intent not in _HARMLESS:
         return [Response(Action.ASK, Directive.ASK_CLARIFICATION, saying("unclear"), misheard=True)]
     if plan.unable:

@@ -91,7 +91,12 @@ class Ear:
             conductor.mailbox.post(events.EchoHeard(words.final))
             return
         conductor.hear(
-            words.text, words.confidence, final=words.final, called=words.woke, stable=words.stable
+            words.text,
+            words.confidence,
+            final=words.final,
+            called=words.woke,
+            stable=words.stable,
+            runners_up=words.runners_up,
         )
         if words.woke and words.final and not words.text:
             conductor.mailbox.post(events.Summoned())

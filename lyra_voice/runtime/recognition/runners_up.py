@@ -1,6 +1,6 @@
 """Uses more than the recogniser's best guess: what each of its guesses would mean."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from lyra_voice.core.meaning import Naming, Request
@@ -32,16 +32,14 @@ def most_sensible(heard: Transcript, understand: Understand) -> Transcript:
     return heard
 
 
-def rival(
-    best: Request, runners_up: tuple[RunnerUp, ...], understand: Understand
-) -> Request | None:
-    """The same request with another number or time, if that was nearly as likely."""
-    for text, odds in runners_up if best.intent or any(_values(best)) else ():
+def with_rival(best: Request, runners_up: Sequence[RunnerUp], understand: Understand) -> Request:
+    """A rival is the same request with another number or time, and nearly as likely."""
+    for text, odds in runners_up if any(_values(best)) else ():
         if odds >= _WORTH_ASKING and (meant := understand(text)).intent == best.intent:
             pairs = zip(_values(best), _values(meant), strict=True)
             if any(None not in pair and pair[0] != pair[1] for pair in pairs):
-                return meant
-    return None
+                return replace(best, rival=meant)
+    return best
 
 
 def _values(request: Request) -> tuple[object, ...]:
@@ -49,4 +47,5 @@ def _values(request: Request) -> tuple[object, ...]:
 
 
 def _is_whole(request: Request) -> bool:
-    return bool(request.intent) and request.confidence >= _EXACT_MATCH and not request.unfinished
+    is_exact = request.confidence >= _EXACT_MATCH * request.clarity
+    return bool(request.intent) and is_exact and not request.unfinished
