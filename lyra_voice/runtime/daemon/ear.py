@@ -5,6 +5,8 @@ from collections.abc import Iterable
 
 from lyra_voice.config.voice import Hearing
 from lyra_voice.core import events
+from lyra_voice.core.errors import DialoguePolicyError
+from lyra_voice.core.meaning import Request
 from lyra_voice.core.messaging.notices import LastVoice
 from lyra_voice.core.sound import Frame
 from lyra_voice.hearing.listener import Began, Finding, Listener, Words
@@ -69,12 +71,18 @@ class Ear:
             self.worker.start((job.samples, context(self._conductor.state), job.thorough))
 
     def _take_transcript(self, transcript: Transcript | None) -> None:
-        heard = most_sensible(transcript or NOTHING, self._conductor.understander.understand)
+        heard = transcript or NOTHING
+        heard = most_sensible(heard, lambda text: self._understand(text, heard.confidence))
         self._pass_on(self.listener.deliver(heard))
 
     def _patience(self, heard: Transcript) -> float:
-        state, phrasebook = self._conductor.state, self._conductor.phrasebook
-        return patience(state, phrasebook.understand(state, heard.text, heard.confidence))
+        return patience(self._conductor.state, self._understand(heard.text, heard.confidence))
+
+    def _understand(self, text: str, confidence: float) -> Request:
+        try:
+            return self._conductor.understand(text, confidence)
+        except DialoguePolicyError:  # it is told of when the turn ends
+            return Request()
 
     def _pass_on(self, findings: Iterable[Finding]) -> None:
         for found in findings:
