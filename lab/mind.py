@@ -7,6 +7,7 @@ from datetime import UTC, datetime, timedelta
 from functools import cache
 
 from lyra_voice.adapters.embedder import embedder
+from lyra_voice.config import Config
 from lyra_voice.config.loading import load_config
 from lyra_voice.core import commands, events
 from lyra_voice.core.calls import Outcome
@@ -14,8 +15,10 @@ from lyra_voice.core.clock import Moment
 from lyra_voice.core.meaning import Request
 from lyra_voice.core.reports import Action, Decided
 from lyra_voice.language.understanding import Understander
+from lyra_voice.locale.loading import load_locale
 from lyra_voice.mind.state import State
 from lyra_voice.mind.step import step
+from lyra_voice.skills import BUILT_IN
 
 SECONDS_A_WORD = 0.35
 _START = datetime(2027, 3, 1, 7, tzinfo=UTC)
@@ -23,7 +26,7 @@ _START = datetime(2027, 3, 1, 7, tzinfo=UTC)
 
 @cache
 def _understander() -> Understander:
-    return Understander("lyra", embedder().embed)
+    return Understander(Config(), load_locale("en"), BUILT_IN, embedder().embed)
 
 
 @cache

@@ -33,7 +33,9 @@ from lyra_voice.core.clock import RealClock
 from lyra_voice.core.errors import LyraError
 from lyra_voice.core.stored.erasure import text_of
 from lyra_voice.language.understanding import Understander
+from lyra_voice.locale.loading import load_locale
 from lyra_voice.runtime.headless.chat import chat
+from lyra_voice.skills import BUILT_IN
 from lyra_voice.text.vocabulary import plain_words
 
 # How to ask for a thing, and how to be rid of it.
@@ -199,7 +201,7 @@ def main(kills: int, of_the_daemon: int) -> int:
     if of_the_daemon > min(kills, len(FOODS)):
         sys.exit(f"At most {len(FOODS)} of the kills can be of the daemon.")
     moments, names = random.Random(0), made_up_names()
-    Understander.of(Config())  # loads the grammar, once for all lives
+    Understander(Config(), load_locale("en"), BUILT_IN)  # loads the grammar, once for all lives
     with tempfile.TemporaryDirectory() as folder:
         witness = Witness(Path(folder))
         with contextlib.closing(Database(witness.folder)) as database:

@@ -22,11 +22,14 @@ from lab.room import Split, index, read, scene_arguments, split_of
 from lab.session import active, active_rms, framed
 from lyra_voice import load_config
 from lyra_voice.adapters.machine import processor
+from lyra_voice.config import Config
 from lyra_voice.core.meaning import Naming
 from lyra_voice.core.sound import FRAME, RATE, Samples, level_db
 from lyra_voice.hearing.wake import WakeWord
 from lyra_voice.language.understanding import Understander
+from lyra_voice.locale.loading import load_locale
 from lyra_voice.runtime.tools.transcribe import Transcriber
+from lyra_voice.skills import BUILT_IN
 from lyra_voice.speaking.clip import Order
 
 # Model-written. The bar marks a pause before which the request is not whole.
@@ -194,7 +197,11 @@ def _calls(name: str, turns: list[str]) -> bool:
     return any(_understander(name).understand(text).naming is Naming.CALLED for text in turns)
 
 
-_understander = cache(Understander)
+@cache
+def _understander(name):
+    return Understander(Config(attention={"name": name}), load_locale("en"), BUILT_IN)
+
+
 _stock = cache(lambda: PlainPipeline(threads=1))
 SCENES = {name: _word_errors(name) for name in SETS} | {
     scene.__name__: scene

@@ -20,6 +20,8 @@ from sklearn.neural_network import MLPClassifier
 from bench.judgement.data import household, rows
 from lyra_voice.adapters.embedder import embedder
 from lyra_voice.language.classifiers import addressee
+from lyra_voice.language.classifiers.embedding import BUCKETS, plain_words
+from lyra_voice.locale.loading import load_locale
 
 # Only the conversation can tell whom these are for.
 _SAID_TO_ANYONE = {"yes", "no", "maybe", "thank_you", "greeting", "goodbye"}
@@ -36,7 +38,7 @@ def examples(train: Path) -> tuple[list[list[str]], np.ndarray]:
     asked += household("requests", each=60)
     talk += household("remarks", each=50)
     labelled = {
-        (tuple(addressee.plain_words(text)), label)
+        (tuple(plain_words(text)), label)
         for label, texts in enumerate((talk, asked))
         for text in texts
     }
@@ -47,7 +49,7 @@ def examples(train: Path) -> tuple[list[list[str]], np.ndarray]:
 def fit(sentences: list[list[str]], vectors: np.ndarray, labels: np.ndarray) -> dict:
     found = [addressee.features(words) for words in sentences]
     columns, starts = np.concatenate(found), np.cumsum([0, *map(len, found)])
-    counts = csr_matrix((np.ones(len(columns)), columns, starts), (len(found), addressee.BUCKETS))
+    counts = csr_matrix((np.ones(len(columns)), columns, starts), (len(found), BUCKETS))
     words = LogisticRegression(C=2, max_iter=500).fit(counts, labels)
     network = MLPClassifier((96,), alpha=0.01, early_stopping=True, random_state=0)
     network.fit(vectors, labels)
@@ -64,7 +66,7 @@ def main(data: Path) -> None:
     sentences, labels = examples(data / "train")
     vectors = np.concatenate([embedder().embed([" ".join(words)]) for words in sentences])
     weights = {name: np.float16(value) for name, value in fit(sentences, vectors, labels).items()}
-    np.savez_compressed(str(addressee.WEIGHTS), **weights)
+    np.savez_compressed(load_locale("en").weights("addressee"), **weights)
     print(f"Fitted on {labels.sum()} requests and {(1 - labels).sum()} remarks.")
 
 

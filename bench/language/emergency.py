@@ -36,7 +36,7 @@ def sets(data: Path, *, held_out: bool) -> dict[str, list[str]]:
 
 def main(data: Path, *, tuning: bool) -> None:
     state = State(Config(), RealClock()())
-    understander = Understander.of(state.config, embedder().embed)
+    understander = Understander(state.config, state.locale, state.skills, embedder().embed)
     for name, texts in sets(data, held_out=not tuning).items():
         counts: Counter[str] = Counter()
         for text in texts:

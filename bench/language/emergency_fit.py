@@ -23,7 +23,8 @@ from sklearn.linear_model import LogisticRegression
 from bench.judgement.data import household, rows
 from lyra_voice.adapters.embedder import embedder
 from lyra_voice.language.classifiers import emergency
-from lyra_voice.language.classifiers.addressee import BUCKETS, plain_words
+from lyra_voice.language.classifiers.embedding import BUCKETS, plain_words, unit
+from lyra_voice.locale.loading import load_locale
 
 SENTENCES = Path(__file__).parent / "emergencies"
 # Both sides get the same people and the same cries, so that neither is evidence.
@@ -73,9 +74,9 @@ def typical(vectors: np.ndarray, count: int) -> np.ndarray:
 def fit(sentences: list[str], vectors: np.ndarray, labels: np.ndarray) -> dict[str, np.ndarray]:
     sides = (typical(vectors[labels], _TYPICAL_CALLS), typical(vectors[~labels], _TYPICAL_OTHERS))
     centres = np.vstack(sides)
-    likeness = emergency.likeness(vectors, emergency.unit(np.float32(centres)))
+    likeness = emergency.likeness(vectors, unit(np.float32(centres)))
     meaning = LogisticRegression(C=30, max_iter=300).fit(likeness, labels)
-    found = [emergency.terms(sentence) for sentence in sentences]
+    found = [emergency.terms(sentence, load_locale("en")) for sentence in sentences]
     columns, starts = np.concatenate(found), np.cumsum([0, *map(len, found)])
     counts = csr_matrix((np.ones(len(columns)), columns, starts), (len(found), BUCKETS))
     words = LogisticRegression(C=3, max_iter=300).fit(counts, labels)
@@ -91,7 +92,7 @@ def main(data: Path) -> None:
     labelled = examples(data / "train")
     sentences, labels = list(labelled), np.array(list(labelled.values()))
     weights = fit(sentences, embedder().embed(sentences), labels)
-    np.savez_compressed(str(emergency.WEIGHTS), **weights)
+    np.savez_compressed(load_locale("en").weights("emergency"), **weights)
     print(f"Fitted on {len(sentences)} sentences, {labels.sum()} of them calls for help.")
 
 

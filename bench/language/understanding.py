@@ -26,8 +26,11 @@ from pathlib import Path
 
 from bench.language.understanding_slots import slots_are_right
 from lyra_voice.adapters.embedder import embedder
+from lyra_voice.config import Config
 from lyra_voice.core.meaning import Request
 from lyra_voice.language.understanding import Understander
+from lyra_voice.locale.loading import load_locale
+from lyra_voice.skills import BUILT_IN
 
 LABELS = tomllib.loads(Path(__file__).with_name("understanding_labels.toml").read_text())
 ACTS_FROM = 0.5
@@ -47,6 +50,11 @@ HOSTILE = [
     "open door ",
     "9",
 ]
+
+
+def understander(embed, skills=BUILT_IN):
+    # SLURP's speakers call their assistant Olly.
+    return Understander(Config(attention={"name": "olly"}), load_locale("en"), skills, embed)
 
 
 def read_rows(path):
@@ -195,14 +203,13 @@ def main():
     options = parser.parse_args()
     names = ("clinc150", "slurp", "home_assistant", "topical_chat", "mrda")
     sets = {name: read_rows(options.data / "text" / f"{name}.tsv") for name in names}
-    # SLURP's speakers call their assistant Olly.
-    understand = Understander("olly", embedder().embed).understand
+    understand = understander(embedder().embed).understand
     if options.errors:
         sets = {name: list(filter(is_inspected, rows)) for name, rows in sets.items()}
     measure("Lyra", understand, sets, options.errors)
     hostile(understand)
     if not options.errors:
-        measure("Lyra without embeddings", Understander("olly").understand, sets, False)
+        measure("Lyra without embeddings", understander(None).understand, sets, False)
         requests = {name: sets[name] for name in names[:3]}
         measure("Plain hassil", plain_hassil(sets["home_assistant"]), requests, False)
 

@@ -25,13 +25,14 @@ from sklearn.neural_network import MLPClassifier
 
 from bench.language.understanding import read_rows
 from lyra_voice.adapters.embedder import embedder
-from lyra_voice.language.classifiers.addressee import plain_words
-from lyra_voice.language.classifiers.intents import TALK, UNSUPPORTED, WEIGHTS, terms
-from lyra_voice.locale.data import english
-from lyra_voice.text.words import fluent, keys_of, split
+from lyra_voice.language.classifiers.embedding import plain_words
+from lyra_voice.language.classifiers.intents import TALK, UNSUPPORTED, terms
+from lyra_voice.locale.loading import load_locale
+from lyra_voice.text.words import keys_of
 
+LOCALE = load_locale("en")
 EXAMPLES = tomllib.loads(Path(__file__).with_name("understanding_examples.toml").read_text())
-RULES = english()["rules"] | english()["example_rules"] | EXAMPLES["rules"]
+RULES = LOCALE["rules"] | LOCALE["example_rules"] | EXAMPLES["rules"]
 TERMS, HIDDEN, EPOCHS = 4000, 128, 14
 # A term weighs less than the embedding, and is often hidden, so that unseen words do no harm.
 TERM_WEIGHT, TERM_DROPOUT, EMBEDDING_WEIGHT = 0.5, 0.3, 4.0
@@ -47,7 +48,7 @@ def draw(template, intent=""):
             case hassil.RuleReference():
                 return draw(RULES[part.rule_name], intent)
             case hassil.ListReference():
-                fillers = english()["fillers"]
+                fillers = LOCALE["fillers"]
                 skill = intent.split(".")[0]
                 return draw(fillers.get(f"{skill} {part.list_name}", fillers[part.list_name]))
             case hassil.Alternative():
@@ -87,12 +88,12 @@ def from_clinc(rows):
 def examples(data):
     learnt = {
         meaning: templates
-        for meaning, templates in english()["intents"].items()
+        for meaning, templates in LOCALE["intents"].items()
         if meaning.split()[0] not in EXAMPLES["only_by_grammar"]
         and not any(value in meaning for value in EXAMPLES["exact_values"])
     }
     yield from drawn(learnt, 14)
-    yield from drawn(english()["examples"] | EXAMPLES["sentences"], 20)
+    yield from drawn(LOCALE["examples"] | EXAMPLES["sentences"], 20)
     yield from from_clinc(read_rows(data / "train" / "clinc150.tsv"))
     for name in ("topical_chat", "mrda"):
         rows = read_rows(data / "train" / f"{name}.tsv")
@@ -131,7 +132,7 @@ def fit(vectors, bags, meanings):
 
 def main(data, store):
     texts, meanings = zip(*examples(data), strict=True)
-    found = [set(terms(keys_of(fluent(split(text))))) for text in texts]
+    found = [set(terms(keys_of(LOCALE.fluent(LOCALE.split(text))), LOCALE)) for text in texts]
     # Terms of requests come first: talk has many, and the embedding knows it well enough.
     counts = Counter()
     for each, meaning in zip(found, meanings, strict=True):
@@ -146,7 +147,7 @@ def main(data, store):
     by_term = first[-TERMS:] * TERM_WEIGHT
     scale = np.abs(by_term).max(axis=0).clip(1e-9) / 127
     np.savez_compressed(
-        str(WEIGHTS),
+        LOCALE.weights("intents"),
         terms=np.frombuffer("\n".join(vocabulary).encode(), np.uint8),
         meanings=network.classes_.astype(str),
         embedding=first[:-TERMS] * EMBEDDING_WEIGHT,

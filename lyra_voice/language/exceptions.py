@@ -4,10 +4,11 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from lyra_voice.core.meaning import Request
-from lyra_voice.language.grammar.matching import Sentence, grammar
-from lyra_voice.language.grammar.slots import split_items
-from lyra_voice.language.reading import joints
-from lyra_voice.text.words import Word, at, listed, phrases, split, written
+from lyra_voice.language.grammar.fields import split_items
+from lyra_voice.language.grammar.matching import Sentence
+from lyra_voice.language.reading import joints, may_be_joined
+from lyra_voice.skill import Trait
+from lyra_voice.text.words import Word, at, written
 
 Read = Callable[[Sentence], Request | None]
 _Words = Sequence[Word]
@@ -19,20 +20,21 @@ def with_exception(sentence: Sentence, read: Read, guess: Read) -> Request | Non
     ways = list(_taken_apart(sentence))[:_MOST_TRIED]
     for understand in (_of_the_rest, read, guess):
         for asked, spared in ways:
-            request = understand(Sentence(asked))
-            if request and (whole := _sparing(request, Sentence(spared), read)):
+            request = understand(sentence.of(asked))
+            if request and (whole := _sparing(request, sentence.of(spared), read)):
                 return whole
     return None
 
 
 def _of_the_rest(sentence: Sentence) -> Request | None:
-    match = grammar("the_rest").best(sentence)
+    match = sentence.best("the_rest")
     return match.request(sentence) if match else None
 
 
 def _taken_apart(sentence: Sentence) -> Iterator[tuple[_Words, _Words]]:
     """Each way to part the request from its exception, the likeliest first."""
     words, keys = sentence.words, sentence.keys
+    listed, phrases = sentence.locale.listed, sentence.locale.phrases
     for start in range(len(keys)):
         opens = start <= sentence.starts[-1]
         end = phrases("excepting").skip_all(keys, start)
@@ -58,20 +60,20 @@ def _sparing(request: Request, spared: Sentence, read: Read) -> Request | None:
     if request.then:
         then = _sparing(request.then, spared, read)
         return then and replace(request, then=then)
-    if request.intent not in listed("take_exceptions"):
+    if not spared.skills.has(request.intent, Trait.SPARES):
         return None
     for end, start in joints(spared):
-        rest = Sentence(spared.words[start:])
-        if (then := read(rest)) and then.intent not in listed("never_joined"):
+        rest = spared[start:]
+        if (then := read(rest)) and may_be_joined(then, spared.skills):
             request = replace(request, then=replace(then, sentence=written(rest.words)))
-            spared = Sentence(spared.words[:end])
+            spared = spared[:end]
             break
-    things = tuple(map(_thing, split_items(spared.words)))
+    things = tuple(_thing(name, spared) for name in split_items(spared.words, spared.locale))
     return replace(request, sparing=things) if things else None
 
 
-def _thing(name: str) -> Request:
-    sentence = Sentence(split(name))
-    match = grammar("spared").best(sentence)
+def _thing(name: str, among: Sentence) -> Request:
+    sentence = among.of(among.locale.split(name))
+    match = sentence.best("spared")
     thing = match.request(sentence) if match else Request(text=name)
     return replace(thing, intent=None, sentence=name)

@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from lyra_voice.core.meaning import Request, When
-from lyra_voice.language.grammar.matching import Grammar, Match, Sentence, grammar
+from lyra_voice.language.grammar.matching import Grammar, Match, Sentence
 from lyra_voice.language.repairs import repaired
-from lyra_voice.text.lengths import length, length_like
-from lyra_voice.text.numbers import is_numeric
-from lyra_voice.text.words import Word, fluent, keys_of, listed, phrases, split, written
+from lyra_voice.skill import Skills, Trait
+from lyra_voice.text.lengths import length_like
+from lyra_voice.text.words import written
 
 _LONGEST_FRAGMENT = 20  # words
 _MOST_JOINTS = 4
@@ -17,24 +17,25 @@ _DOUBTFUL = 0.9
 
 class Reader:
     def __init__(
-        self, own_phrases: Mapping[str, str], commands: Sequence[str], added: Grammar
+        self, grammar: Grammar, own_phrases: Mapping[str, str], own: Mapping[str, Request]
     ) -> None:
-        self._added = added
-        self._own: dict[tuple[str, ...], Request] = {
-            _key(command): Request("command.run", label=command) for command in commands
+        """`own` are the household's sentences that mean a request, as its phrases mean others."""
+        self._grammar, self._skills = grammar, grammar.skills
+        self._own = {tuple(grammar.sentence(text).keys): meant for text, meant in own.items()}
+        self._reworded = {
+            tuple(grammar.sentence(phrase).keys): meaning for phrase, meaning in own_phrases.items()
         }
-        self._reworded = {_key(phrase): meaning for phrase, meaning in own_phrases.items()}
 
     def reworded(self, sentence: Sentence) -> Sentence:
         """The sentence that one of the household's phrases stands for."""
         for span in _spans(sentence) if self._reworded else ():
             if span in self._reworded:
-                return Sentence(fluent(split(self._reworded[span])))
+                return self._grammar.sentence(self._reworded[span])
         return sentence
 
     def read(self, sentence: Sentence) -> Request | None:
-        for words in repaired(sentence.words, sentence.starts[-1]):
-            if request := self._joined(Sentence(words)):
+        for words in repaired(sentence.words, sentence.starts[-1], sentence.locale):
+            if request := self._joined(sentence.of(words)):
                 return request
         return self._joined(sentence)
 
@@ -43,54 +44,56 @@ class Reader:
         whole, match = self._clause(sentence)
         if whole and (match is None or match.cost < 1):
             return whole
+        skills = self._skills
         lengths = [slot for slot in match.filled if slot.slot == "length"] if match else []
         for end, start in joints(sentence)[:_MOST_JOINTS]:
             if any(slot.start < end < slot.end for slot in lengths):
                 continue  # "an hour and five minutes"
-            rest = Sentence(sentence.words[start:])
+            rest = sentence[start:]
             # "A timer for ten minutes, and another for five."
-            sequels = list(grammar("sequels").matches(rest))
-            if whole and whole.intent != "reminder.set":  # only an errand can swallow a sequel
-                sequels = []
-            follows = _may_be_joined(self._clause(rest)[0] or self._first_of(rest))
+            sequels = rest.matches("sequels")
+            if whole and "text" not in skills[whole.intent].slots:
+                sequels = []  # only an errand can swallow one
+            follows = may_be_joined(self._clause(rest)[0] or self._first_of(rest), skills)
             if not sequels and not follows:
                 continue
-            first, first_match = self._clause(Sentence(sentence.words[:end]))
-            if first is None or not _may_be_joined(first):
+            first, first_match = self._clause(sentence[:end])
+            if first is None or not may_be_joined(first, skills):
                 continue
             same = [match.request(rest) for match in sequels if match.intent == first.intent]
             if not same and not follows:
                 continue
-            second = (same and _sequel(first, same[0])) or self._joined(rest)
-            if first.intent == "list.add" and not whole and not _may_be_joined(second):
-                second = _more_items(same)  # any words fit that sequel, so it comes last
-            if second is None or not _may_be_joined(second):
+            second = (same and _sequel(first, same[0], skills)) or self._joined(rest)
+            takes_items = "items" in skills[first.intent].slots
+            if takes_items and not whole and not may_be_joined(second, skills):
+                second = _more_items(same, rest)  # any words fit that sequel, so it comes last
+            if second is None or not may_be_joined(second, skills):
                 break
-            if {first.intent, second.intent} <= listed("on_one_list"):
+            if all(skills.has(each.intent, Trait.SHARES_LABEL) for each in (first, second)):
                 first = replace(first, label=first.label or second.label)
                 second = replace(second, label=second.label or first.label)
             # "Remind me to feed the cat and lock the door" is one errand.
             open_ended = first_match and any(
                 slot.slot == "text" and slot.end == end for slot in first_match.filled
             )
-            if whole and open_ended and second.intent in listed("also_errands"):
+            if whole and open_ended and skills.has(second.intent, Trait.ERRAND):
                 break
             return replace(first, then=replace(second, sentence=written(rest.words)))
         return whole
 
     def _first_of(self, sentence: Sentence) -> Request | None:
         ends = [end for end, _ in joints(sentence)[:1]]
-        return self._clause(Sentence(sentence.words[: ends[0]]))[0] if ends else None
+        return self._clause(sentence[: ends[0]])[0] if ends else None
 
     def _clause(self, sentence: Sentence) -> tuple[Request | None, Match | None]:
         for span in _spans(sentence) if self._own else ():
             if span in self._own:
                 return replace(self._own[span], words=span), None
-        matches = [*grammar("intents").matches(sentence), *self._added.matches(sentence)]
+        matches = [*sentence.matches("intents"), *sentence.matches("added")]
         for match in sorted(matches, key=lambda match: match.cost):
             if request := self._request(match, sentence):
                 return request, match
-        if doubtful := grammar("doubtful").best(sentence):
+        if doubtful := sentence.best("doubtful"):
             request = self._request(doubtful, sentence)
             return request and replace(request, confidence=_DOUBTFUL), doubtful
         return None, None
@@ -99,30 +102,30 @@ class Reader:
         request = match.request(sentence)
         for slot in match.filled:
             if slot.slot == "fragment":
-                part = fragment(sentence.words[slot.start : slot.end])
-                is_counted = part.items and _counts_a_thing(sentence.keys, slot.start)
+                part = fragment(sentence[slot.start : slot.end])
+                is_counted = part.items and _counts_a_thing(sentence, slot.start)
                 if not (_holds_a_value(part) or part.label or is_counted):
                     return None
                 return replace(
                     part, intent=request.intent, words=request.words, slots=request.slots
                 )
-        return grammar("marks").complete(request, sentence)
+        return sentence.complete(request, "marks")
 
 
-def fragment(words: Sequence[Word]) -> Request:
+def fragment(sentence: Sentence) -> Request:
     """No intent, but perhaps an answer: "for ten minutes", "fifteen", "the pasta one"."""
-    request = Request(text=written(words) or None)
-    if len(words) > _LONGEST_FRAGMENT:
+    request = Request(text=written(sentence.words) or None)
+    if len(sentence.words) > _LONGEST_FRAGMENT:
         return request
-    request = grammar("fragments").complete(request, Sentence(words))
+    request = sentence.complete(request, "fragments")
     return (
         replace(request, items=()) if request.seconds or request.number or request.when else request
     )
 
 
-def _sequel(first: Request, second: Request) -> Request | None:
+def _sequel(first: Request, second: Request, skills: Skills) -> Request | None:
     """It takes from the first request what it leaves unsaid: a unit, a day, an errand."""
-    if first.intent == "timer.set":
+    if skills[first.intent].slots[:1] == ("seconds",):
         if first.seconds and second.number is not None:
             return replace(second, seconds=length_like(second.number, first.seconds), number=None)
         return second if second.seconds else None
@@ -133,15 +136,18 @@ def _sequel(first: Request, second: Request) -> Request | None:
     return replace(second, when=when, text=first.text)
 
 
-def _more_items(sequels: Sequence[Request]) -> Request | None:
+def _more_items(sequels: Sequence[Request], rest: Sentence) -> Request | None:
     """As in "add bread to the list. Oh, and jam"."""
-    named = (r for r in sequels if all(fragment(split(item)).label for item in r.items))
-    return next(named, None)
+    for sequel in sequels:
+        if all(fragment(rest.of(rest.locale.split(item))).label for item in sequel.items):
+            return sequel
+    return None
 
 
-def _counts_a_thing(keys: Sequence[str], start: int) -> bool:
+def _counts_a_thing(sentence: Sentence, start: int) -> bool:
     """As "12 eggs" does, but not "12 minutes for the eggs"."""
-    return is_numeric(keys[start]) and length(keys, start) is None
+    keys, numerals = sentence.keys, sentence.locale.numerals
+    return numerals.is_numeric(keys[start]) and numerals.length(keys, start) is None
 
 
 def _holds_a_value(request: Request) -> bool:
@@ -151,12 +157,8 @@ def _holds_a_value(request: Request) -> bool:
     )
 
 
-def _may_be_joined(request: Request | None) -> bool:
-    return request is not None and request.intent not in listed("never_joined")
-
-
-def _key(phrase: str) -> tuple[str, ...]:
-    return tuple(keys_of(fluent(split(phrase))))
+def may_be_joined(request: Request | None, skills: Skills) -> bool:
+    return request is not None and not skills.has(request.intent, Trait.NEVER_JOINED)
 
 
 def _spans(sentence: Sentence) -> list[tuple[str, ...]]:
@@ -168,7 +170,7 @@ def joints(sentence: Sentence) -> list[tuple[int, int]]:
     """Where one request may end, and the next begin."""
     found: list[tuple[int, int]] = []
     for end in range(sentence.starts[-1] + 1, len(sentence.keys)):
-        start = phrases("joints").skip_all(sentence.keys, end)
+        start = sentence.locale.phrases("joints").skip_all(sentence.keys, end)
         breaks = start > end or sentence.words[end].opens_a_sentence
         if breaks and start < len(sentence.keys) and (not found or end > found[-1][1]):
             found.append((end, start))

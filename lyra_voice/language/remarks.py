@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from lyra_voice.core.meaning import Request
 from lyra_voice.language.grammar.matching import Sentence
-from lyra_voice.text.words import keys_of, listed
+from lyra_voice.skill import Skills, Trait
+from lyra_voice.text.words import keys_of
 
 _MOST_PAUSES = 3
-_BESIDE_REMARKS = tuple(listed("beside_remarks"))
 
 
 def beside_remarks(sentence: Sentence) -> Iterator[Sentence]:
@@ -15,7 +15,7 @@ def beside_remarks(sentence: Sentence) -> Iterator[Sentence]:
     words = sentence.words
     pauses = [n for n in range(sentence.starts[-1] + 1, len(words)) if words[n].after_a_pause]
     for pause in pauses[:_MOST_PAUSES]:
-        before, after = Sentence(words[:pause]), Sentence(words[pause:])
+        before, after = sentence[:pause], sentence[pause:]
         if _is_a_remark(before):
             yield after
         if _is_a_remark(after):
@@ -24,15 +24,11 @@ def beside_remarks(sentence: Sentence) -> Iterator[Sentence]:
 
 def _is_a_remark(sentence: Sentence) -> bool:
     keys = keys_of(sentence.core)
-    opens = len(keys) > 1 and keys[0] in listed("remark_starts")
-    return opens and listed("conditions").isdisjoint(keys)
+    opens = len(keys) > 1 and keys[0] in sentence.locale.listed("remark_starts")
+    return opens and sentence.locale.listed("conditions").isdisjoint(keys)
 
 
-def needs_no_remark(request: Request) -> bool:
+def needs_no_remark(request: Request, skills: Skills) -> bool:
     """In "the rice takes ten minutes, set a timer", the remark is a part of the request."""
-    if not str(request.intent).startswith(_BESIDE_REMARKS):
-        return False
-    if request.intent == "reminder.set":
-        return bool(request.text and (request.when or request.seconds))
-    needs_a_time = request.intent in ("timer.set", "alarm.set")
-    return not needs_a_time or bool(request.when or request.seconds)
+    may_stand_there = skills.has(request.intent, Trait.BESIDE_REMARKS)
+    return may_stand_there and not skills[request.intent].lacks_something(request)

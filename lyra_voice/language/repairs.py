@@ -2,22 +2,20 @@
 
 from collections.abc import Sequence
 
-from lyra_voice.locale.data import english
-from lyra_voice.text.numbers import is_numeric
-from lyra_voice.text.times import times
-from lyra_voice.text.words import Keys, Word, at, keys_of, listed, phrases
+from lyra_voice.text.locale import Locale
+from lyra_voice.text.words import Keys, Word, at, keys_of
 
 _REACH = 8  # words
 
 
-def repaired(words: Sequence[Word], start: int) -> list[list[Word]]:
+def repaired(words: Sequence[Word], start: int, locale: Locale) -> list[list[Word]]:
     """What may have been meant, the likeliest first; nothing if there was no slip after `start`."""
-    keys = keys_of(words)
+    keys, is_numeric, times = keys_of(words), locale.numerals.is_numeric, locale.numerals.times
     for slip in reversed(range(start + 1, len(keys))):
-        resumed = phrases("corrections").skip_all(keys, slip)
-        if not slip < resumed < len(keys) or _within_a_correction(keys, slip):
+        resumed = locale.phrases("corrections").skip_all(keys, slip)
+        if not slip < resumed < len(keys) or _within_a_correction(keys, slip, locale):
             continue
-        again = _said_again(keys, slip, resumed)
+        again = _said_again(keys, slip, resumed, locale)
         plainly = again is not None and (is_numeric(keys[resumed]) or resumed > slip + 1)
         set_apart = words[slip].after_a_pause and (
             again is not None or words[resumed].after_a_pause
@@ -36,28 +34,28 @@ def repaired(words: Sequence[Word], start: int) -> list[list[Word]]:
                 mended = [*words[:again], *rest[:count], *words[kept:slip]]
         elif (day := max(times(keys, again), default=None, key=lambda t: t[0])) and day[0] < slip:
             mended += words[day[0] : slip] if len(rest) == 1 else []
-        return repaired(mended, start) or [mended]
+        return repaired(mended, start, locale) or [mended]
     return []
 
 
-def _within_a_correction(keys: Keys, position: int) -> bool:
-    return any(phrases("corrections").skip(keys, position - n) >= position for n in (1, 2))
+def _within_a_correction(keys: Keys, position: int, locale: Locale) -> bool:
+    return any(locale.phrases("corrections").skip(keys, position - n) >= position for n in (1, 2))
 
 
-def _said_again(keys: Keys, slip: int, resumed: int) -> int | None:
+def _said_again(keys: Keys, slip: int, resumed: int, locale: Locale) -> int | None:
     """Where the words begin that the correction replaces."""
-    kind = _kind(keys[resumed])
+    kind = _kind(keys[resumed], locale)
     for position in reversed(range(max(slip - _REACH, 0), slip)):
-        if _kind(keys[position]) == kind:
-            while kind == "0" and _kind(at(keys, position - 1)) == kind:
+        if _kind(keys[position], locale) == kind:
+            while kind == "0" and _kind(at(keys, position - 1), locale) == kind:
                 position -= 1
             return position
     return None
 
 
-def _kind(key: str) -> str:
-    if is_numeric(key):
+def _kind(key: str, locale: Locale) -> str:
+    if locale.numerals.is_numeric(key):
         return "0"
-    if key in english()["times"]["weekdays"] or key in listed("days"):
+    if key in locale["times"]["weekdays"] or key in locale.listed("days"):
         return "1"
     return key

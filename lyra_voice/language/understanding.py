@@ -1,53 +1,43 @@
 """From a sentence to a `Request`."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
 from lyra_voice.config import Config
 from lyra_voice.core.limits import MOST_WORDS
 from lyra_voice.core.meaning import Naming, Request
-from lyra_voice.language.classifiers import addressee, emergency
+from lyra_voice.language.classifiers.addressee import Addressee
+from lyra_voice.language.classifiers.embedding import EmbedAll, Floats, plain_words
+from lyra_voice.language.classifiers.emergency import Danger
 from lyra_voice.language.classifiers.sentiment import sentiment
 from lyra_voice.language.exceptions import with_exception
-from lyra_voice.language.grammar.matching import Grammar, Sentence, grammar
-from lyra_voice.language.guessing import Embed, Guesser
+from lyra_voice.language.grammar.matching import Grammar, Sentence
+from lyra_voice.language.guessing import Guesser
 from lyra_voice.language.naming import Named, find_name
 from lyra_voice.language.reading import Reader
 from lyra_voice.language.shape import form, is_unfinished
-from lyra_voice.locale.data import english
-from lyra_voice.text.words import Word, fluent, keys_of, split, written
+from lyra_voice.skill import Skills
+from lyra_voice.text.locale import LONGEST_REQUEST, Locale
+from lyra_voice.text.words import Word, keys_of, written
 
-Templates = Mapping[str, Sequence[str]]
-
-_LONGEST_READ = 1000  # characters; of more than that, the middle is passed over
 _SURELY_DIRECTED = 0.8
 
 
 class Understander:
-    @classmethod
-    def of(
-        cls, config: Config, embed: Embed | None = None, sentences: Templates | None = None
-    ) -> "Understander":
-        """`sentences` are the templates of other packages' intents. A bad one is a ValueError."""
-        return cls(config.attention.name, embed, config.phrases, list(config.commands), sentences)
-
     def __init__(
-        self,
-        name: str,
-        embed: Embed | None = None,
-        own_phrases: Mapping[str, str] | None = None,
-        commands: Sequence[str] = (),
-        sentences: Templates | None = None,
+        self, config: Config, locale: Locale, skills: Skills, embed: EmbedAll | None = None
     ) -> None:
-        self._name = name
+        """Without `embed` it knows only templates. A skill's bad template is a ValueError."""
+        self.locale, self.skills = locale, skills
+        self._name = config.attention.name
+        self._grammar = grammar = Grammar(locale, skills)
         # One sentence is embedded once, for all that is judged of it.
-        self._vector = vector = embed and lru_cache(maxsize=2)(lambda text: embed([text]))
-        self._embed = vector and (lambda texts: vector(" ".join(addressee.plain_words(texts[0]))))
-        self._reader = Reader(own_phrases or {}, commands, Grammar(sentences or {}))
-        self._guesser = Guesser(self._reader, self._embed)
-        for table in english()["grammars"]:
-            grammar(table)  # now, and not during the first turn
+        self._vector = vector = embed and lru_cache(maxsize=2)(lambda text: embed([text])[0])
+        self._embed = vector and (lambda text: vector(" ".join(plain_words(text))))
+        self._reader = Reader(grammar, config.phrases, skills.configured(config))
+        self._guesser = Guesser(grammar, self._reader, self._embed)
+        self._addressee, self._danger = Addressee(locale), Danger(locale)
 
     def forget(self) -> None:
         if self._vector:
@@ -55,12 +45,13 @@ class Understander:
 
     def understand(self, text: str, confidence: float = 1.0) -> Request:
         """`confidence` is the recogniser's."""
-        half = _LONGEST_READ // 2
-        too_long = len(text) > _LONGEST_READ
-        named = find_name(split(f"{text[:half]}. {text[-half:]}" if too_long else text), self._name)
+        half = LONGEST_REQUEST // 2  # of more than that, the middle is passed over
+        too_long = len(text) > LONGEST_REQUEST
+        words = self.locale.split(f"{text[:half]}. {text[-half:]}" if too_long else text)
+        named = find_name(words, self._name, self.locale)
         named = self._called_after_all(named, asks=text.rstrip().endswith("?")) or named
         naming, spoken = named.naming, keys_of(named.rest)
-        sentence = Sentence(fluent(named.rest))
+        sentence = self._sentence(named.rest)
         too_long = too_long or len(sentence.keys) > MOST_WORDS
         request = None
         if not too_long:
@@ -77,15 +68,15 @@ class Understander:
             naming = Naming.CALLED
         if request is None:
             request = Request(too_long=True) if too_long else self._guesser.guess(sentence)
-        ending = Sentence(sentence.words[-MOST_WORDS:])
+        ending = sentence[-MOST_WORDS:]
         return replace(
             request,
             sentence=_as_written(named.rest, text),
-            directed=self._directed(sentence),
-            danger=self._danger(sentence),
+            directed=self._judged(self._addressee, sentence),
+            danger=self._judged(self._danger, sentence) or 0,
             clarity=confidence,
             then=_scaled(request.then, confidence, naming),
-            sentiment=sentiment(spoken),
+            sentiment=sentiment(spoken, self.locale),
             confidence=request.confidence * confidence,
             naming=naming,
             form=form(spoken, sentence, request, naming),
@@ -93,31 +84,30 @@ class Understander:
             unfinished=is_unfinished(text, spoken, ending, whole=whole),
         )
 
-    def _directed(self, sentence: Sentence) -> float | None:
-        if self._embed is None or not sentence.words:
-            return None
-        return addressee.directed(written(sentence.words), self._embed)
+    def _judged(self, judge: Callable[[str, Floats], float], sentence: Sentence) -> float | None:
+        text = written(sentence.words)
+        return judge(text, self._embed(text)) if self._embed and sentence.words else None
 
-    def _danger(self, sentence: Sentence) -> float:
-        if self._embed is None or not sentence.words:
-            return 0
-        return emergency.danger(written(sentence.words), self._embed)
+    def _sentence(self, words: Sequence[Word]) -> Sentence:
+        return Sentence(self.locale.fluent(words), self._grammar)
 
     def _called_after_all(self, named: Named, *, asks: bool) -> Named | None:
         """With no comma, "Lyra never mind" and "where are you from Lyra" look like mentions."""
         words, start, end = named.rest, named.start, named.end
         if named.naming is not Naming.MENTIONED or (start > 0 and end < len(words)):
             return None
-        rest = Sentence(fluent([*words[:start], *words[end:]]))
-        if len(rest.keys) > MOST_WORDS or words[end - 1].key.endswith("'s"):
+        rest = self._sentence([*words[:start], *words[end:]])
+        owns = words[end - 1].key.endswith(tuple(self.locale.listed("possessives")))
+        if len(rest.keys) > MOST_WORDS or owns:
             return None
         request = self._reader.read(rest)
         if start and is_unfinished("", rest.keys, rest, whole=request is not None):
             return None
-        if start == 0 and grammar("said_of_the_name").best(rest):
+        if start == 0 and rest.best("said_of_the_name"):
             return None
         known = request is not None and request.intent != "control.again"
-        if known or (asks and start == 0) or (self._directed(rest) or 0) > _SURELY_DIRECTED:
+        known = known or (asks and start == 0)
+        if known or (self._judged(self._addressee, rest) or 0) > _SURELY_DIRECTED:
             return Named(Naming.CALLED, [*words[:start], *words[end:]], start, start)
         return None
 
@@ -138,7 +128,7 @@ class Understander:
         return request if name_at and request and request.intent == "control.stop" else None
 
     def _read(self, words: Sequence[Word]) -> Request | None:
-        return self._reader.read(Sentence(fluent(words))) if len(words) < MOST_WORDS else None
+        return self._reader.read(self._sentence(words)) if len(words) < MOST_WORDS else None
 
 
 def _as_written(words: Sequence[Word], text: str) -> str:

@@ -22,7 +22,9 @@ def phrase(state: State, acts: Sequence[Act], tone: Tone | None = None) -> Speec
     if levels.adrenaline > _URGENT:
         pace, liveliness = 1.08, 0.8  # less variation is easier to make out
     rate, volume = _setting(state, "rate") * pace, _setting(state, "volume")
-    return Speech(word(acts, brief=brief), rate, volume, tone, liveliness)
+    return Speech(
+        word(acts, state.locale, state.skills, brief=brief), rate, volume, tone, liveliness
+    )
 
 
 def _warmer(act: Act) -> Act:

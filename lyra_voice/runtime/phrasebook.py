@@ -11,16 +11,12 @@ from lyra_voice.language.familiar import is_familiar
 from lyra_voice.language.understanding import Understander
 from lyra_voice.learning import checkpoint
 from lyra_voice.learning.model import Model
-from lyra_voice.locale.data import english
 from lyra_voice.mind.state import State
-from lyra_voice.skills import memory
-from lyra_voice.skills.plan import Wanted
-from lyra_voice.text.vocabulary import key_words, plain_words
+from lyra_voice.skill import Trait, Wanted
+from lyra_voice.skills.memory.facts import as_recall
+from lyra_voice.skills.phrases import asking_about, confirming, teaching
+from lyra_voice.text.locale import Locale
 
-_OPENING, _JOINT, _ANSWER = (
-    re.compile(english()["teaching"][name], re.IGNORECASE)
-    for name in ("opening", "joint", "answer")
-)
 _MARKS = " ,.:;?!\"'\u2018\u2019\u201c\u201d-"
 _DRAG = 2  # failures of one phrase or word, after which Lyra asks what it means
 _SURE = 0.7
@@ -30,6 +26,7 @@ _LONGEST_SENTENCE = 400  # characters
 class Phrasebook:
     def __init__(self, understander: Understander, folder: Path) -> None:
         self._understand = understander.understand
+        self._locale, self._skills = understander.locale, understander.skills
         self._folder = folder
         self._version: object = None
         self._model: Model | None = None
@@ -50,7 +47,7 @@ class Phrasebook:
     def _phrase(self, state: State, heard: Request) -> Request | None:
         called, question = heard.naming is Naming.CALLED, state.dialogue.question
         may_be_an_answer = question and (question.wanted is Wanted.CONSENT or not called)
-        if _is_reserved(heard) or (state.timekeeping.ring and heard.intent):
+        if self._is_reserved(heard) or (state.timekeeping.ring and heard.intent):
             return None
         known = phrasings.find(state.records.get(phrasings.KIND, ()), heard)
         if known and known.verified:
@@ -58,17 +55,17 @@ class Phrasebook:
         if question or not called:
             return None
         if known and known.worth_asking and (meant := self._meaning(known.meaning)):
-            return Request("phrase.confirm", label=known.phrase, then=meant)
+            return confirming(known.phrase, meant)
         meant = self._with_own_words(state, heard)
         if not meant and (not heard.intent or heard.confidence < _SURE * heard.clarity):
-            meant = memory.as_recall(heard, state.records)
+            meant = as_recall(heard, state.records)
         return meant or (None if heard.intent else _asking(state, heard))
 
     def _with_own_words(self, state: State, heard: Request) -> Request | None:
         """A word that was taught may stand in any sentence that makes no sense as it is."""
         if heard.intent and heard.confidence >= heard.clarity:
             return None
-        words = plain_words(heard.sentence)
+        words = self._locale.plain_words(heard.sentence)
         records = (each for each in state.records.get(phrasings.KIND, ()) if each.key in words)
         for known in map(phrasings.Phrasing.of, records):
             if known.verified and (
@@ -81,7 +78,7 @@ class Phrasebook:
         key = phrasings.key_of(word)
         parts = (meaning if phrasings.key_of(part) == key else part for part in sentence.split())
         meant = self._meaning(" ".join(parts))
-        return meant if meant and meant.confidence >= 1 and not _is_reserved(meant) else None
+        return meant if meant and meant.confidence >= 1 and not self._is_reserved(meant) else None
 
     def _meaning(self, sentence: str) -> Request | None:
         meant = self._understand(sentence)
@@ -89,17 +86,17 @@ class Phrasebook:
 
     def _lesson(self, state: State, heard: Request) -> Request | None:
         failure = state.dialogue.struggle.fresh_failure(state.now.elapsed)
-        if failure and (meaning := _answer(heard.sentence, failure)):
+        if failure and (meaning := _answer(heard.sentence, failure, self._locale)):
             if failure.word and (meant := self._put_in(failure.phrase, failure.word, meaning)):
                 return self._teaching(failure.word, meaning, meant)
-            if (meant := self._meaning(meaning)) and not _is_reserved(meant):
+            if (meant := self._meaning(meaning)) and not self._is_reserved(meant):
                 return self._teaching(failure.phrase, meaning, meant) if failure.asked else meant
-        if not (opening := _OPENING.match(heard.sentence)):
+        if not (opening := _match("opening", heard.sentence, self._locale)):
             return None
         rest, readings = heard.sentence[opening.end() :], []
         for gap in list(re.finditer(" ", rest))[: 2 * phrasings.LONGEST]:
             phrase, meaning = rest[: gap.start()], rest[gap.end() :].strip(_MARKS)
-            joint = _JOINT.match(meaning)
+            joint = _match("joint", meaning, self._locale)
             meaning = meaning[joint.end() if joint else 0 :]
             is_marked = phrase[-1] in _MARKS or bool(joint and joint.end())
             if "," in phrase and not is_marked:
@@ -112,23 +109,25 @@ class Phrasebook:
         if readings:
             _, phrase, meaning, meant = max(readings, key=lambda reading: reading[0])
             return self._teaching(phrase.strip(_MARKS), meaning, meant)
-        return Request("phrase.teach", unfinished=True) if heard.naming is Naming.CALLED else None
+        return replace(teaching(), unfinished=True) if heard.naming is Naming.CALLED else None
 
     def _teaching(self, phrase: str, meaning: str, meant: Request) -> Request:
         alone, refusal = self._understand(phrase), ""
-        if _is_reserved(alone):
+        if self._is_reserved(alone):
             refusal = "reserved"
         elif str(meant.intent).startswith("answer."):
             refusal = "no_answers"
-        elif len(plain_words(phrase)) > phrasings.LONGEST:
+        elif len(self._locale.plain_words(phrase)) > phrasings.LONGEST:
             refusal = "too_long"
-        return Request(
-            "phrase.teach",
-            label=alone.sentence.strip(_MARKS) or phrase,
-            text=meaning,
-            slots={"refusal": refusal} if refusal else {},
-            unfinished=meant.unfinished,
-        )
+        lesson = teaching(alone.sentence.strip(_MARKS) or phrase, meaning, refusal)
+        return replace(lesson, unfinished=meant.unfinished)
+
+    def _is_reserved(self, request: Request) -> bool:
+        """A guess that it steers the talk does not count, unless the guess is "stop"."""
+        if request.form is Form.EMPTY or request.intent == "control.stop":
+            return True
+        is_exact = request.confidence >= request.clarity
+        return is_exact and self._skills.has(request.intent, Trait.RESERVED)
 
     def _current_model(self) -> Model | None:
         if (version := checkpoint.version(self._folder)) != self._version:
@@ -144,29 +143,28 @@ def _asking(state: State, heard: Request) -> Request | None:
     """About the phrase, if it keeps failing, or else about a strange word that does."""
     failed, key = state.dialogue.struggle.drag, phrasings.key_of(heard.sentence)
     if sum(phrasings.key_of(phrase) == key for phrase in failed) == _DRAG:
-        return Request("phrase.ask", label=heard.sentence.strip(_MARKS))
-    for word in key_words(heard.sentence).values():
-        is_strange = word.isalpha() and not is_familiar(word)
-        if is_strange and sum(word in plain_words(phrase) for phrase in failed) == _DRAG:
-            return Request("phrase.ask", label=word, slots={"word": word})
+        return asking_about(heard.sentence.strip(_MARKS))
+    for word in state.locale.key_words(heard.sentence).values():
+        is_strange = word.isalpha() and not is_familiar(word, state.locale)
+        if (
+            is_strange
+            and sum(word in state.locale.plain_words(phrase) for phrase in failed) == _DRAG
+        ):
+            return asking_about(word, one_word=True)
     return None
 
 
-def _answer(sentence: str, failure: phrasings.Failure) -> str:
+def _answer(sentence: str, failure: phrasings.Failure, locale: Locale) -> str:
     """What follows "it means", or the word that was asked about and "means"."""
     first, _, rest = sentence.partition(" ")
     if failure.word and phrasings.key_of(first) == failure.word:
-        sentence = f"it {rest}"
-    answer = _ANSWER.match(sentence)
+        sentence = f"{locale['teaching']['pronoun']} {rest}"
+    answer = _match("answer", sentence, locale)
     return sentence[answer.end() :].strip(_MARKS) if answer else ""
 
 
-def _is_reserved(request: Request) -> bool:
-    """A guess that it steers the talk does not count, unless the guess is "stop"."""
-    if request.form is Form.EMPTY or request.intent == "control.stop":
-        return True
-    is_exact = request.confidence >= request.clarity
-    return is_exact and str(request.intent).startswith(phrasings.RESERVED)
+def _match(pattern: str, text: str, locale: Locale) -> re.Match[str] | None:
+    return re.match(locale["teaching"][pattern], text, re.IGNORECASE)
 
 
 def _as_heard(meant: Request, heard: Request) -> Request:

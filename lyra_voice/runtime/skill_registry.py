@@ -9,8 +9,10 @@ from importlib.util import find_spec
 from lyra_voice.adapters.embedder import embedder
 from lyra_voice.config import Config
 from lyra_voice.core.calls import Service
+from lyra_voice.language.grammar.matching import Grammar
 from lyra_voice.language.understanding import Understander
-from lyra_voice.language.wording import add_phrases
+from lyra_voice.language.wording import check_phrases
+from lyra_voice.locale.loading import load_locale
 from lyra_voice.runtime.service_calls import Caller
 from lyra_voice.skill import Skill, Skills
 from lyra_voice.skills import BUILT_IN, BY_INTENT
@@ -22,9 +24,9 @@ _GROUP = "lyra_voice.skills"
 
 class SkillRegistry:
     def __init__(self, config: Config) -> None:
-        added = _added_skills()
+        added, locale = _added_skills(), load_locale(config.locale.language)
         self.skills = added.skills
-        self.understander = Understander.of(config, embedder().embed, added.sentences)
+        self.understander = Understander(config, locale, self.skills, embedder().embed)
         self.caller = Caller(config, added.services)
         self.problems = tuple(added.problems)
 
@@ -63,8 +65,9 @@ def _add(skill: object, added: _Added) -> None:
     for name in skill.services:
         if find_spec(f"lyra_voice.adapters.services.{name}"):
             raise ValueError(f"the service {name!r} is taken")
-    Understander.of(Config(), sentences=skill.sentences)
-    add_phrases(skill.phrases)
+    locale = load_locale(Config().locale.language)
+    Grammar(locale, skills)
+    check_phrases(skill.wording(locale.code).phrases, locale, added.skills)
     added.skills = skills
     BY_INTENT.update({name: skills[name].plan for name in skill.intents})
     topics = (name.removeprefix("help.") for name in skill.phrases if name.startswith("help."))

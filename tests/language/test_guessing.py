@@ -6,14 +6,14 @@ from hypothesis import strategies as st
 
 from lyra_voice.adapters.embedder import embedder
 from lyra_voice.core.meaning import Form, Naming, When
-from lyra_voice.language.grammar.matching import Grammar
-from lyra_voice.language.understanding import Understander
-from lyra_voice.locale.data import english
+from lyra_voice.language.grammar.matching import Table
+from lyra_voice.locale.loading import load_locale
+from tests.support.understanding import understander
 
 
 @pytest.fixture(scope="module")
 def understand():
-    return Understander("lyra", embedder().embed).understand
+    return understander("lyra", embedder().embed).understand
 
 
 @pytest.mark.parametrize(
@@ -38,7 +38,7 @@ def understand():
     ],
 )
 def test_other_wordings_are_understood_with_less_confidence(understand, text, intent, fields):
-    assert Understander("lyra").understand(text).intent is None
+    assert understander().understand(text).intent is None
     request = understand(text)
     assert request.intent == intent
     assert {name: getattr(request, name) for name in fields} == fields
@@ -103,7 +103,7 @@ def test_one_embedding_serves_the_intent_and_the_addressee():
         texts.extend(batch)
         return embedder().embed(batch)
 
-    request = Understander("lyra", embed).understand("Lyra, um, is it brolly weather out there?")
+    request = understander("lyra", embed).understand("Lyra, um, is it brolly weather out there?")
     assert request.intent == "weather.forecast"
     assert request.directed > 0.5
     assert len(texts) == 1
@@ -111,13 +111,13 @@ def test_one_embedding_serves_the_intent_and_the_addressee():
 
 @pytest.mark.parametrize("piece", ["add x and ", "no, 5 ", "stop. ", "don't ", "a timer and "])
 def test_the_work_on_hostile_text_is_bounded(understand, monkeypatch, piece):
-    passes, matches = [], Grammar.matches
-    monkeypatch.setattr(Grammar, "matches", lambda *args: passes.append(1) or matches(*args))
+    passes, matches = [], Table.matches
+    monkeypatch.setattr(Table, "matches", lambda *args: passes.append(1) or matches(*args))
     understand(piece * (58 // len(piece.split())))
     assert len(passes) < 100
 
 
-WORDS = sorted({word for words in english()["words"].values() for word in words})
+WORDS = sorted({word for words in load_locale("en")["words"].values() for word in words})
 COMMON = ["lyra", ",", ".", "and", "no", "timer", "list", "to", "for", "the", "5", "minutes", "um"]
 OPENINGS = ["", "add", "set a timer for", "remind me to", "turn on the", "don't", "what is"]
 

@@ -5,9 +5,10 @@ from pydantic import ValidationError
 
 from lyra_voice.config import Config
 from lyra_voice.core.meaning import Form, Naming, When
-from lyra_voice.language.understanding import Understander
+from lyra_voice.skill import Skill
+from tests.support.understanding import understander
 
-understand = Understander("lyra").understand
+understand = understander().understand
 
 
 @pytest.mark.parametrize(
@@ -156,7 +157,7 @@ def test_sentiment():
 
 
 def test_a_name_that_is_also_a_thing():
-    understand = Understander("computer").understand
+    understand = understander("computer").understand
     assert understand("Computer, turn off the computer.").text == "turn off the computer"
     assert understand("turn off the computer").naming is Naming.MENTIONED
 
@@ -169,7 +170,7 @@ def test_the_households_phrases_and_commands():
         },
         commands={"back up the photos": ("true",)},
     )
-    understand = Understander.of(config).understand
+    understand = understander(phrases=config.phrases, commands=config.commands).understand
     request = understand("Lyra, it is tea time, please.")
     assert (request.label, request.seconds, request.naming) == ("tea", 240, Naming.CALLED)
     assert understand("bedtime").then.intent == "alarm.set"
@@ -187,7 +188,7 @@ def test_a_phrase_must_be_a_few_words(phrases):
 
 def test_another_packages_sentences():
     sentences = {"dice.roll": ["Let's roll {number} dice[s] (for {player};now)"]}
-    request = Understander.of(Config(), sentences=sentences).understand(
+    request = understander(added=[Skill({}, sentences)]).understand(
         "let's roll two dice now for Jo"
     )
     assert (request.intent, request.number, request.slots) == ("dice.roll", 2, {"player": "Jo"})
@@ -196,4 +197,4 @@ def test_another_packages_sentences():
 @pytest.mark.parametrize("template", ["roll (a die", "roll <nothing>", "", "d(ie|ice)", "a ][ b"])
 def test_a_bad_template_is_refused(template):
     with pytest.raises(ValueError, match="not a sentence template"):
-        Understander.of(Config(), sentences={"dice.roll": [template]})
+        understander(added=[Skill({}, {"dice.roll": [template]})])

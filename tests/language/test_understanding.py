@@ -3,10 +3,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lyra_voice.core.meaning import Naming
-from lyra_voice.language.understanding import Understander
 from lyra_voice.locale.data import english
+from tests.support.understanding import understander
 
-understand = Understander("lyra").understand
+understand = understander().understand
 
 
 @pytest.mark.parametrize(
@@ -127,7 +127,7 @@ def test_the_name_is_matched_by_sound(text, naming):
 
 
 def test_any_name_works():
-    request = Understander("Mister Fox").understand("mister focks, what time is it")
+    request = understander("Mister Fox").understand("mister focks, what time is it")
     assert (request.naming, request.intent) == (Naming.CALLED, "time.now")
 
 

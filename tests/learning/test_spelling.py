@@ -10,6 +10,7 @@ from lyra_voice.core.sayable import Context, Sayable
 from lyra_voice.language.familiar import is_familiar
 from lyra_voice.learning import phonemes
 from lyra_voice.learning.spelling import Speller
+from lyra_voice.locale.loading import load_locale
 from lyra_voice.runtime.daemon import wyoming_engines
 from lyra_voice.runtime.recognition.respelling import Respelling
 from lyra_voice.runtime.tools.transcribe import Transcriber
@@ -25,7 +26,9 @@ def respelled(text, again=None):
         return again
 
     words = ["Zsofia", "harissa", "radicchio", "Lira", "tempeh", "timers", "Caoimhe", "matcha"]
-    speller = Speller(_EVERYDAY.split().__contains__, is_familiar, "lyra")
+    speller = Speller(
+        _EVERYDAY.split().__contains__, lambda word: is_familiar(word, load_locale("en")), "lyra"
+    )
     speller.listen_for([*words, "Senna", "tamari"])
     return speller.respelled(text, 0.9, ask_again)
 

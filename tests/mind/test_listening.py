@@ -6,9 +6,9 @@ from lyra_voice import load_config
 from lyra_voice.core.clock import Moment
 from lyra_voice.core.commands import Sound
 from lyra_voice.core.events import Heard, Tick
-from lyra_voice.language.understanding import Understander
 from lyra_voice.mind.state import State
 from lyra_voice.mind.step import step
+from tests.support.understanding import understander
 
 TIME = "Lyra, what time is it?"
 
@@ -71,7 +71,7 @@ def test_a_timer_rings_through_a_mute(talk):
 
 def test_slow_work_gets_one_quiet_cue():
     wall, config = datetime(2027, 3, 1, 9, tzinfo=UTC), load_config(None, ["weather.place=Leeds"])
-    question = Understander("lyra").understand("Lyra, what's the weather?")
+    question = understander().understand("Lyra, what's the weather?")
     state, _ = step(State(config, Moment(0, wall)), Heard(question, final=True))
     cues = []
     for seconds in (0.5, 1.1, 1.5, 3):

@@ -11,15 +11,15 @@ from lyra_voice.core.messaging.messages import notice_message
 from lyra_voice.core.messaging.notices import NoticeArrived
 from lyra_voice.core.reports import Report
 from lyra_voice.core.stored.timers import Timer
-from lyra_voice.language.understanding import Understander
 from lyra_voice.mind.judgement.reflection import stored_in
 from lyra_voice.mind.state import State
 from lyra_voice.mind.step import step
+from tests.support.understanding import understander
 
 WALL = datetime(2027, 3, 1, 9, tzinfo=UTC)
 TIMER = "Lyra, set a timer for five minutes"
 TELEVISION = "and the markets closed a little lower"
-understand = Understander("lyra").understand
+understand = understander().understand
 
 
 def partial(text):

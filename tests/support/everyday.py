@@ -11,8 +11,9 @@ from lyra_voice.core.calls import Outcome
 from lyra_voice.core.clock import Moment
 from lyra_voice.core.meaning import Request
 from lyra_voice.language.wording import word
+from lyra_voice.locale.loading import load_locale
 from lyra_voice.mind.state import State
-from lyra_voice.skills import BY_INTENT
+from lyra_voice.skills import BUILT_IN, BY_INTENT
 
 
 def replies(talk, *sentences, **options):
@@ -41,4 +42,4 @@ def planned(intent, *, now="2027-03-01T09:00", records=(), config=None, failure=
 
 
 def answer(intent, **options):
-    return word(planned(intent, **options).say)
+    return word(planned(intent, **options).say, load_locale("en"), BUILT_IN)

@@ -8,11 +8,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lyra_voice.core.meaning import When
-from lyra_voice.language.understanding import Understander
 from lyra_voice.locale.data import english
 from lyra_voice.text.sums import LAST_RESULT
+from tests.support.understanding import understander
 
-understand = Understander("lyra").understand
+understand = understander().understand
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=150)
 WORKDAYS = frozenset(range(5))
 

@@ -6,30 +6,33 @@ from "the weeds are choking the roses". `bench/language/emergency_fit.py` fits b
 data.
 """
 
-import zlib
-from collections.abc import Callable, Mapping, Sequence
-from functools import cache
-from importlib.resources import files
 from itertools import pairwise
 
 import numpy as np
 
-from lyra_voice.language.classifiers import addressee
-from lyra_voice.language.classifiers.addressee import BUCKETS, Floats
-from lyra_voice.text.vocabulary import plain_words, stem
+from lyra_voice.language.classifiers.embedding import (
+    Floats,
+    buckets,
+    logistic,
+    unit,
+    weights_in,
+)
+from lyra_voice.text.locale import Locale
 
-WEIGHTS = files("lyra_voice.locale").joinpath("en", "emergency.npz")
 _SHARPNESS = 4.0
 _MOST_WORDS = 60
 
 
-def danger(sentence: str, embed: Callable[[Sequence[str]], Floats]) -> float:
-    """The probability that it does."""
-    weights = _weights()
-    vector = embed([" ".join(addressee.plain_words(sentence))])[0]
-    odds = likeness(vector, weights["typical"]) @ weights["by_typical"]
-    odds += weights["by_term"][terms(sentence)].sum() + weights["bias"]
-    return float(0.5 + 0.5 * np.tanh(odds / 2))
+class Danger:
+    def __init__(self, locale: Locale) -> None:
+        self._locale, self._weights = locale, weights_in(locale.weights("emergency"))
+        self._typical = unit(self._weights["typical"])
+
+    def __call__(self, sentence: str, vector: Floats) -> float:
+        """The probability that it does."""
+        weights = self._weights
+        odds = likeness(vector, self._typical) @ weights["by_typical"] + weights["bias"]
+        return logistic(odds + weights["by_term"][terms(sentence, self._locale)].sum())
 
 
 def likeness(vectors: Floats, typical: Floats) -> Floats:
@@ -37,18 +40,6 @@ def likeness(vectors: Floats, typical: Floats) -> Floats:
     return np.exp(_SHARPNESS * (vectors @ typical.T - 1))
 
 
-def terms(sentence: str) -> list[int]:
-    stems = [stem(word) for word in plain_words(sentence)[:_MOST_WORDS]]
-    names = {*stems, *map(" ".join, pairwise(stems))}
-    return sorted({zlib.crc32(name.encode()) % BUCKETS for name in names})
-
-
-def unit(vectors: Floats) -> Floats:
-    return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True), np.float32)
-
-
-@cache
-def _weights() -> Mapping[str, Floats]:
-    with WEIGHTS.open("rb") as file, np.load(file) as stored:
-        weights = {name: stored[name].astype(np.float32) for name in stored}
-    return weights | {"typical": unit(weights["typical"])}
+def terms(sentence: str, locale: Locale) -> list[int]:
+    stems = [locale.stem(word) for word in locale.plain_words(sentence)[:_MOST_WORDS]]
+    return buckets([*stems, *map(" ".join, pairwise(stems))])

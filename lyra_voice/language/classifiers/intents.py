@@ -6,17 +6,15 @@ A small network reads the sentence's embedding, its words and its word pairs.
 
 from collections.abc import Iterator
 from functools import cache
-from importlib.resources import files
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from lyra_voice.text.numbers import is_numeric
+from lyra_voice.language.classifiers.embedding import Floats
+from lyra_voice.text.locale import Locale
 from lyra_voice.text.words import Keys
 
-WEIGHTS = files("lyra_voice.locale").joinpath("en", "intents.npz")
 # Two classes that are no intent.
 TALK, UNSUPPORTED = "talk", "unsupported"
 
@@ -32,23 +30,24 @@ class Opinion(NamedTuple):
         return self.meaning.split()[0]
 
 
-def terms(keys: Keys) -> Iterator[str]:
-    marked = ["^", *("0" if is_numeric(key) else key for key in keys), "$"]
+def terms(keys: Keys, locale: Locale) -> Iterator[str]:
+    marked = ["^", *("0" if locale.numerals.is_numeric(key) else key for key in keys), "$"]
     yield from marked[1:-1]
     yield from map(" ".join, pairwise(marked))
 
 
 class Classifier:
-    def __init__(self) -> None:
-        with WEIGHTS.open("rb") as file, np.load(file) as stored:
+    def __init__(self, locale: Locale) -> None:
+        self._locale = locale
+        with np.load(locale.weights("intents")) as stored:
             self._weights = dict(stored)
         vocabulary = self._weights.pop("terms").tobytes().decode().split("\n")
         self._rows = {term: row for row, term in enumerate(vocabulary)}
         self._meanings: list[str] = self._weights.pop("meanings").tolist()
 
-    def __call__(self, keys: Keys, vector: NDArray[np.float32]) -> Opinion:
+    def __call__(self, keys: Keys, vector: Floats) -> Opinion:
         weights = self._weights
-        rows = sorted({self._rows[term] for term in terms(keys) if term in self._rows})
+        rows = sorted({self._rows[t] for t in terms(keys, self._locale) if t in self._rows})
         hidden = vector @ weights["embedding"] + weights["hidden_bias"]
         hidden += weights["by_term"][rows].sum(axis=0) * weights["term_scale"]
         scores = np.maximum(hidden, 0) @ weights["output"] + weights["output_bias"]
@@ -62,5 +61,5 @@ class Classifier:
 
 
 @cache
-def classifier() -> Classifier:
-    return Classifier()
+def classifier(locale: Locale) -> Classifier:
+    return Classifier(locale)

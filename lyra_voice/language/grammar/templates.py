@@ -5,14 +5,15 @@ only the cheapest way to reach each word, so that its time is bounded by the sen
 """
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import permutations
 from typing import Any, NamedTuple
 
 import hassil
 from hassil.parser import ParseError
 
-from lyra_voice.text.words import Keys, keys_of, split
+from lyra_voice.text.locale import Locale
+from lyra_voice.text.words import Keys, keys_of
 
 _OPTIONAL_ENDING = re.compile(r"(\w+)\[(\w+)\]")
 _WITHIN_A_WORD = re.compile(r"\w[\[(]|[\])]\w")
@@ -122,27 +123,26 @@ class _Choice(Template):
 
 
 class Compiler:
-    def __init__(self, rules: Mapping[str, str]) -> None:
-        self._rules = rules
+    def __init__(self, locale: Locale) -> None:
+        self._locale = locale
         self._compiled: dict[str, Template] = {}
 
     def compile(self, template: str) -> Template:
         if template not in self._compiled:
-            whole_words = _OPTIONAL_ENDING.sub(r"(\1|\1\2)", template)
             try:
-                self._compiled[template] = self._build(_parse(whole_words))
+                self._compiled[template] = self._build(parse(template))
             except (ParseError, KeyError) as error:
                 raise ValueError(f"{template!r} is not a sentence template") from error
         return self._compiled[template]
 
     def _build(self, part: hassil.expression.Expression) -> Template:
         match part:
-            case hassil.TextChunk() if words := keys_of(split(part.text)):
+            case hassil.TextChunk() if words := keys_of(self._locale.split(part.text)):
                 return _Words(words)
             case hassil.ListReference():
                 return _Slot(part.list_name)
             case hassil.RuleReference():
-                return self.compile(self._rules[part.rule_name])
+                return self.compile(self._locale["rules"][part.rule_name])
             case hassil.Alternative():
                 return _Choice([self._build(item) for item in part.items])
             case hassil.Permutation():
@@ -154,7 +154,8 @@ class Compiler:
         return _Series([])
 
 
-def _parse(template: str) -> hassil.expression.Expression:
+def parse(template: str) -> hassil.expression.Expression:
+    template = _OPTIONAL_ENDING.sub(r"(\1|\1\2)", template)
     unbalanced = any(template.count(a) != template.count(b) for a, b in ("()", "[]", "{}", "<>"))
     if unbalanced or _WITHIN_A_WORD.search(template) or not template.strip():
         raise ParseError(template)

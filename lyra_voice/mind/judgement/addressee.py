@@ -70,7 +70,8 @@ def _by_name(state: State, request: Request) -> tuple[float, str]:
     # With no comma, "Lyra is pepper spicy" opens just like "Lyra is slow".
     words, name = plain_words(request.sentence), plain_words(state.config.attention.name)
     ends = (words[: len(name)], words[-len(name) :])
-    first, last = (sound_of("".join(end)) == sound_of("".join(name)) for end in ends)
+    sound = sound_of("".join(name), state.locale)
+    first, last = (sound_of("".join(end), state.locale) == sound for end in ends)
     verb, subject = [*words[len(name) :], "", ""][:2]
     if first and verb in english()["judgement"]["question"] and subject in ("i", "you", "we"):
         return _CALLED, "called"

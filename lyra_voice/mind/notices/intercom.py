@@ -27,7 +27,7 @@ def tell(state: State, request: Request) -> Iterator[Command]:
         trouble = Act("room.this_one")
     elif wanted := _matching(place, rooms.others) if place else rooms.others:
         message = Act("room.message", {"room": rooms.here, "text": request.text})
-        yield Tell(wanted, word([message]))
+        yield Tell(wanted, word([message], state.locale, state.skills))
         return
     elif place and rooms.others:
         trouble = Act("room.unknown", {"place": place, "rooms": _named(rooms.others)})

@@ -194,15 +194,15 @@ def _read(
     tone: Tone | None = None,
     tells_of_rings: bool = False,
 ) -> Iterator[Command]:
-    words, ends, first = word(opening).split(), [], chosen[0]
+    words, ends, first = word(opening, state.locale, state.skills).split(), [], chosen[0]
     dated: list[Act] = []
     for notice in chosen:
         before, dated = dated, _dating(state, notice, alone=len(chosen) == 1, after=dated)
-        words += word(dated).split() if dated != before else []
+        words += word(dated, state.locale, state.skills).split() if dated != before else []
         needs_stop = opening and not notice.text.endswith((".", "?", "!"))
         words += (notice.text + "." if needs_stop else notice.text).split()
         ends.append(len(words))
-    text = " ".join([*words, *word(closing).split()])
+    text = " ".join([*words, *word(closing, state.locale, state.skills).split()])
     # The words are counted, so they must be spoken just as they are.
     speech = replace(floor.phrase(state, (), tone), text=text)
     if first.critical:

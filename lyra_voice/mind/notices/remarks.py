@@ -29,7 +29,15 @@ _PRIORITY = {
 def make(state: State, drive: DriveType, acts: Sequence[Act]) -> None:
     now = state.now.elapsed
     name = f"{drive}-{state.now.wall.timestamp():.0f}-{state.new_id()}"
-    remark = Notice(name, "", word(acts), _PRIORITY[drive], now, now + _LIFETIME, drive)
+    remark = Notice(
+        name,
+        "",
+        word(acts, state.locale, state.skills),
+        _PRIORITY[drive],
+        now,
+        now + _LIFETIME,
+        drive,
+    )
     state.notices.waiting += (remark,)
 
 

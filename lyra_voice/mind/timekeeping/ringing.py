@@ -124,7 +124,7 @@ def _go_off(state: State, due: Sequence[Timer]) -> Iterator[Command]:
     state.apply_for_good(edits)
     yield Store(None, save=edits.save)  # first, so that a crash cannot make it ring twice
     for timer in rung:
-        yield Rang(str(timer.kind), timer_name(timer))
+        yield Rang(str(timer.kind), timer_name(timer, state.locale))
     if state.medium is Medium.CALLS:
         return  # nobody is listening between turns, so the next answer tells of it
 

@@ -26,11 +26,12 @@ from lyra_voice.core.stored.records import HOUSEHOLD
 from lyra_voice.files.paths import default_state_dir
 from lyra_voice.language.understanding import Understander
 from lyra_voice.language.wording import word
+from lyra_voice.locale.loading import load_locale
 from lyra_voice.mind.state import Medium, State
 from lyra_voice.runtime.api.external_nlu import entities_of, request_from, with_entities
 from lyra_voice.runtime.headless.silent import SilentLyra
 from lyra_voice.runtime.skill_registry import SkillRegistry
-from lyra_voice.skills import BY_INTENT
+from lyra_voice.skills import BUILT_IN, BY_INTENT
 
 Result = dict[str, Any]
 
@@ -86,7 +87,7 @@ class DialogueManager:
                 request = _understood(own, nlu_results, conductor.understander)
                 result, fault = self._turn(turn, talk, user, request)
         except DialogueError as error:
-            return _failure(error)
+            return _failure(error, self._config)
         return result | {"error": _described(fault)} if fault else result
 
     def _execute(self, goal: str, slots: Mapping[str, Any], user: str | int) -> Result:
@@ -194,7 +195,7 @@ def process_dialogue_turn(
                 turn_id, conversation_id, user_id, processed_text, nlu_results
             )
     except DialogueError as error:
-        return _failure(error)
+        return _failure(error, config if isinstance(config, Config) else Config())
 
 
 @contextlib.contextmanager
@@ -267,10 +268,11 @@ def _dialogue_state(talk: str, state: State) -> dict[str, Any]:
     }
 
 
-def _failure(error: DialogueError) -> Result:
+def _failure(error: DialogueError, config: Config) -> Result:
+    locale = load_locale(config.locale.language)
     return {
         "success": False,
-        "va_response_text": word([Act(error.phrase)]),
+        "va_response_text": word([Act(error.phrase)], locale, BUILT_IN),
         "action_taken": None,
         "new_dialogue_state": None,
         "error": _described(error),

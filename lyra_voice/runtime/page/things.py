@@ -68,7 +68,9 @@ def remove(conductor: Conductor, kind: str, key: str, text: str) -> None:
 def _things(state: State) -> Iterator[Thing]:
     for timer in state.pending:
         removal = Edits(delete=(timer.id,))
-        yield Thing(str(timer.kind), str(timer.id), timer_name(timer), removal, _when(timer))
+        yield Thing(
+            str(timer.kind), str(timer.id), timer_name(timer, state.locale), removal, _when(timer)
+        )
     for kind in RECORD_KINDS:
         for record in itertools.islice(reversed(state.records.get(kind, ())), _MOST_SHOWN):
             fields, drop = record.fields, Edits(drop=(record,))

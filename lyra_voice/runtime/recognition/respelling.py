@@ -1,6 +1,7 @@
 """Gives the recogniser the household's words, as they are on disk at each pass."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from lyra_voice.core.errors import LyraError
@@ -9,6 +10,7 @@ from lyra_voice.hearing.recogniser import AskAgain
 from lyra_voice.language.familiar import is_familiar
 from lyra_voice.learning import checkpoint
 from lyra_voice.learning.spelling import Speller
+from lyra_voice.locale.loading import load_locale
 
 _MOST_LEARNED = 300
 
@@ -21,7 +23,8 @@ class Respelling:
         self._version: object = None
         self._listed = [word for phrase in sayable.words for word in phrase.split()]
         self._learned: tuple[str, ...] = ()
-        self._speller = Speller(is_everyday, is_familiar, sayable.name)
+        familiar = partial(is_familiar, locale=load_locale(sayable.language))
+        self._speller = Speller(is_everyday, familiar, sayable.name)
         self._speller.listen_for(self._listed)
         self._refresh()
 

@@ -153,7 +153,7 @@ class Recovery:
         database = self._database
         restored = database.recall(RESTORED)
         if restored and restored != self._restored:
-            self._untold = _news(json.loads(restored), whole=not self._gap)
+            self._untold = _news(state, json.loads(restored), whole=not self._gap)
             where = f"The damaged file is in {database.folder}. Check its disk."
             self._report(reports.Failed(f"{self._untold} {where}"))
         elif restored and not (self._untold or state.floor.reply or database.trouble):
@@ -175,10 +175,10 @@ def _may_speak(state: State) -> bool:
     return spoken_to or not state.config.quiet.covers(state.now.wall.time())
 
 
-def _news(taken_at: float | None, *, whole: bool) -> str:
+def _news(state: State, taken_at: float | None, *, whole: bool) -> str:
     if taken_at is None:
         source = Act("store.no_backup")
     else:
         source = Act("store.backup", {"at": local_time(taken_at)})
     loss = "store.whole" if whole else "store.empty" if taken_at is None else "store.gap"
-    return word([Act("store.damaged"), source, Act(loss)])
+    return word([Act("store.damaged"), source, Act(loss)], state.locale, state.skills)

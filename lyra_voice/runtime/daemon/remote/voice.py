@@ -94,7 +94,7 @@ def status(daemon: Daemon, _message: Message) -> Message:
             "echo_delay_ms": round(condition.echo_delay_ms, 1),
         },
         "timers": [
-            {"label": timer_name(timer), "seconds_left": round(timer.due - now, 1)}
+            {"label": timer_name(timer, state.locale), "seconds_left": round(timer.due - now, 1)}
             for timer in state.running_timers
         ],
         "affect": {name: round(level, 3) for name, level in asdict(state.affect).items()},

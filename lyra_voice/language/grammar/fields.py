@@ -1,0 +1,66 @@
+"""Which field of a `Request` each slot fills."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+from lyra_voice.language.grammar.templates import Filled
+from lyra_voice.text.locale import Locale
+from lyra_voice.text.times import Said
+from lyra_voice.text.words import Word, at, keys_of, written
+
+_ONLY_MATCHED = ("any", "word", "thing", "figure", "fragment")
+
+
+def fields(filled: Iterable[Filled], words: Sequence[Word], locale: Locale) -> dict[str, Any]:
+    found: dict[str, Any] = {"slots": {}}
+    said = old = Said({})
+    for slot, start, end, value in filled:
+        span = words[start:end]
+        match slot:
+            case "length" | "more" | "less":
+                found["seconds"] = int(-value if slot == "less" else value)
+            case "own_length":
+                found["slots"]["length"] = str(int(value))
+            case "number" | "amount" | "ordinal":
+                found["number"] = float(value)
+            case "when" | "clock" | "day":
+                said |= value
+                found["when"] = said.when()
+            case "old_clock" | "old_day":
+                old |= value
+                found["old_when"] = old.when()
+            case "old":
+                found["slots"][slot] = written(span)
+            case "title":
+                found["label"] = written(span)
+            case "sum" | "next_step":
+                found["slots"]["expression"] = value
+            case "from" | "to" | "compound":
+                found["slots"][slot.replace("compound", "from")] = " ".join(keys_of(span))
+            case "label" | "holiday":
+                label = " ".join(keys_of(span))
+                found["label"] = locale["same_labels"].get(label, label)
+            case "text" | "stuff":
+                found["text"] = written(span)
+            case "place" | "room":
+                found["place"] = written(span)
+            case "items":
+                found["items"] = tuple(split_items(span, locale))
+            case _ if slot not in _ONLY_MATCHED:
+                found["slots"][slot] = written(span)
+    return found
+
+
+def split_items(words: Sequence[Word], locale: Locale) -> Iterator[str]:
+    """At commas and "and", but not within "fish and chips" or "ring Jo and Sam"."""
+    keys, start, listed, phrases = keys_of(words), 0, locale.listed, locale.phrases
+    for n in range(1, len(words) + 1):
+        joins = at(keys, n) in listed("between_items")
+        if joins and not words[n].after_a_pause:
+            one_chore = keys[start] in listed("chores") and at(keys, n + 1) not in listed("chores")
+            joins = not one_chore and phrases("pairs").skip(keys, n - 1) < n
+        if n == len(words) or joins or words[n].after_a_pause:
+            first = phrases("before_items").skip_all(keys, start)
+            if item := written(words[first:n]):
+                yield item
+            start = min(n + joins, len(words) - 1) if n < len(words) else n
