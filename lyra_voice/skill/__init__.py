@@ -3,15 +3,18 @@
 from lyra_voice.config import Config
 from lyra_voice.core.calls import Call, Outcome, ServiceError
 from lyra_voice.core.clock import local_time
+from lyra_voice.core.events import Status
 from lyra_voice.core.meaning import Act, Naming, Request, When
 from lyra_voice.core.stored.conversation import Exchange, Summary, Topic
 from lyra_voice.core.stored.erasure import Erasure
+from lyra_voice.core.stored.muting import muting
 from lyra_voice.core.stored.records import Record
 from lyra_voice.core.stored.timers import Kind, Timer
-from lyra_voice.skill import schedule
+from lyra_voice.skill import following, schedule
 from lyra_voice.skill.declaration import Intent, Planner, Skill, Wording
 from lyra_voice.skill.figures import about, figure
 from lyra_voice.skill.plan import (
+    CHOSEN,
     INSTEAD_OF,
     Plan,
     Question,
@@ -25,12 +28,18 @@ from lyra_voice.skill.plan import (
     saying,
     together,
 )
-from lyra_voice.skill.records import just_mentioned, newest_first, next_key, read_out
+from lyra_voice.skill.records import just_mentioned, newest_first, next_key, read_out, topic_named
 from lyra_voice.skill.registry import Skills
 from lyra_voice.skill.traits import PLEASANTRY, Trait
+from lyra_voice.skill.undoing import undo
+from lyra_voice.text.locale import LONGEST_REQUEST, Locale
+from lyra_voice.text.sums import LAST_RESULT
 
 __all__ = [
+    "CHOSEN",
     "INSTEAD_OF",
+    "LAST_RESULT",
+    "LONGEST_REQUEST",
     "PLEASANTRY",
     "Act",
     "Call",
@@ -39,6 +48,7 @@ __all__ = [
     "Exchange",
     "Intent",
     "Kind",
+    "Locale",
     "Naming",
     "Outcome",
     "Plan",
@@ -49,6 +59,7 @@ __all__ = [
     "ServiceError",
     "Skill",
     "Skills",
+    "Status",
     "Summary",
     "Timer",
     "Topic",
@@ -61,9 +72,11 @@ __all__ = [
     "asking",
     "choice",
     "figure",
+    "following",
     "is_a_guess",
     "just_mentioned",
     "local_time",
+    "muting",
     "newest_first",
     "next_key",
     "own_sentence",
@@ -72,4 +85,6 @@ __all__ = [
     "saying",
     "schedule",
     "together",
+    "topic_named",
+    "undo",
 ]

@@ -33,14 +33,13 @@ class Intent:
     """For "and Paris?" alone, in place of `refill`."""
     finish: FollowUp | None = None
     """Adds the rest of a sentence that Lyra took for whole too soon."""
-    subject: Callable[[Request, Exchange], str | None] | None = None
-    """What it was about, for "what did we talk about?"."""
     is_talk: Callable[[Request, Request, bool, World], bool] | None = None
     """Of what was heard, what it would mean, and whether that carries on from the last turn."""
     is_set_up: Callable[[Config], bool] | None = None
 
     def lacks_something(self, request: Request) -> bool:
-        return not all(any(getattr(request, name) for name in n.split("|")) for n in self.needs)
+        filled = {**request.slots, **vars(request)}
+        return not all(any(filled.get(name) for name in n.split("|")) for n in self.needs)
 
 
 @dataclass(frozen=True)
@@ -83,6 +82,8 @@ class Skill:
     """By dialogue act, such as "control.stop": for when the conversation has no use for it."""
     undone: Callable[[World, World], Sequence[Act]] | None = None
     """Tells what an undo changes, from the world before it and the world after."""
+    subject: Callable[[Request, Exchange], str | None] | None = None
+    """What it was about, for "what did we talk about?"."""
     knows: Callable[[str, World, Plan], Plan] | None = None
     """Answers an open question if it can, and follows the given plan if not."""
 

@@ -1,5 +1,6 @@
 """What a skill is given, and what it gives back."""
 
+from collections import ChainMap
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
@@ -30,7 +31,10 @@ ABOUT_THE_TALK = ("control.", "answer.", "feedback.", "chat.thanks", "chat.goodb
 """The intents that never become the topic."""
 INSTEAD_OF = "instead_of"
 """The slot that holds the id of the exchange that a correction replaces."""
+CHOSEN = "chosen"
+"""The slot that holds the ids of the timers that the person picked."""
 _SURE = 0.75
+_RECENT_SECONDS = 60.0
 _TURNS_IN_MIND, _SECONDS_IN_MIND = 4, 120.0
 
 
@@ -93,6 +97,11 @@ class World:
     def locale(self) -> Locale:
         return load_locale(self.config.locale.language)
 
+    @property
+    def phrases(self) -> Mapping[str, object]:
+        """All that Lyra can say, by name."""
+        return ChainMap(self.locale["phrases"], dict(self.skills.wording(self.locale.code).phrases))
+
     def kept(self, kind: str) -> tuple[Record, ...]:
         return self.records.get(kind, ())
 
@@ -103,6 +112,12 @@ class World:
     def last_turn(self) -> Exchange | None:
         """The last that was about something."""
         return next((turn for turn in reversed(self.exchanges) if turn.done), None)
+
+    @property
+    def recent_turn(self) -> Exchange | None:
+        """The same, while a few words could still go on from it."""
+        turn = self.last_turn
+        return turn if turn and self.now.elapsed - turn.at <= _RECENT_SECONDS else None
 
     @property
     def topic(self) -> Request | None:

@@ -1,13 +1,17 @@
-"""What lists, notes and facts have in common."""
+"""Keeping records, and reading them out."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
 from lyra_voice.core.meaning import Act, Request
+from lyra_voice.core.stored.conversation import Topic
 from lyra_voice.core.stored.records import Record
 from lyra_voice.skill.plan import Plan, Question, Wanted, World
+from lyra_voice.text.vocabulary import said_back
 
+READ_UP_TO = "read"
+"""The slot that holds how many entries have been read out."""
 _Entry = TypeVar("_Entry")
 
 
@@ -33,7 +37,7 @@ def read_out(
     at_a_time: int,
 ) -> Plan:
     """A few entries, and an offer of more. A short remainder is not worth asking about."""
-    start = int(request.slots.get("read", 0)) if request.confirmed else 0
+    start = int(request.slots.get(READ_UP_TO, 0)) if request.confirmed else 0
     if start >= len(entries):
         start = 0
     end = start + at_a_time
@@ -41,7 +45,14 @@ def read_out(
     if len(entries) - end <= at_a_time // 2:
         return Plan(say=(*say, *wording(entries[start:])))
     offer = Act("reading.more", {"count": len(entries) - end})
-    rest = replace(request, slots={**request.slots, "read": str(end)}, confirmed=False)
+    rest = replace(request, slots={**request.slots, READ_UP_TO: str(end)}, confirmed=False)
     return Plan(
         say=(*say, *wording(entries[start:end]), offer), asks=Question(Wanted.CONSENT, rest)
     )
+
+
+def topic_named(topic: Topic, world: World) -> Act:
+    phrase = f"topic.{topic.name}" + (".about" if topic.subject else "")
+    if phrase not in world.phrases:
+        return Act("verbatim", {"text": topic.name})
+    return Act(phrase, {"subject": said_back(topic.subject)})

@@ -1,7 +1,8 @@
 """The skills that one assistant has."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import fields, replace
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
+from typing import TypeVar
 
 from lyra_voice.config import Config
 from lyra_voice.core.meaning import Request
@@ -10,7 +11,7 @@ from lyra_voice.skill.plan import Plan, World, refusing
 from lyra_voice.skill.traits import Trait, of_dialogue_act
 
 _UNKNOWN = Intent(lambda _request, _world: refusing("unable"))
-_FIELDS = {field.name for field in fields(Request)}
+_Found = TypeVar("_Found")
 
 
 class Skills:
@@ -52,8 +53,13 @@ class Skills:
 
     def take(self, act: str, request: Request, world: World) -> Plan | None:
         """The plan of the first that has a use for a dialogue act."""
-        plans = (skill.acts[act](request, world) for skill in self if act in skill.acts)
-        return next(filter(None, plans), None)
+        return self.first(lambda skill: skill.acts.get(act), request, world)
+
+    def first(
+        self, hook: Callable[[Skill], Callable[..., _Found | None] | None], *given: object
+    ) -> _Found | None:
+        """What the first to make something of it makes of it."""
+        return next(filter(None, (ask(*given) for ask in map(hook, self) if ask)), None)
 
     def or_else(self, question: str, world: World, otherwise: Plan) -> Plan:
         """Lets any that may know answer an open question first."""
@@ -69,8 +75,6 @@ class Skills:
             is_new = family.isidentifier() and family not in taken and not of_dialogue_act(name)
             if not (is_new and action and callable(intent.plan)):
                 raise ValueError(f"{name!r} must be a function under a new name, such as dice.roll")
-            if unknown := {*intent.slots, *"|".join(intent.needs).split("|")} - _FIELDS - {""}:
-                raise ValueError(f"{name!r} has the slot {min(unknown)!r}, which no Request has")
         for words in (skill.wording(""), *skill.languages.values()):
             for name, said in (*words.sentences.items(), *words.examples.items()):
                 if name not in skill.intents or isinstance(said, str):

@@ -3,8 +3,8 @@
 from dataclasses import replace
 from datetime import date, datetime, time, timedelta
 
-from lyra_voice.core.meaning import Request, When
-from lyra_voice.skill.plan import Plan, refusing
+from lyra_voice.core.meaning import Act, Request, When
+from lyra_voice.skill.plan import Plan, World, refusing
 from lyra_voice.text.vocabulary import vocabulary
 
 _NAP = timedelta(hours=3)
@@ -142,3 +142,9 @@ def _readings(when: When) -> list[time]:
     if not when.either_half:
         return [when.time]
     return [when.time.replace(hour=when.time.hour % 12 + half) for half in (0, 12)]
+
+
+def occasion_at(at: datetime, world: World) -> Act:
+    ahead = (at.date() - world.now.local.date()).days
+    phrase = {0: "at.today", 1: "at.tomorrow"}.get(ahead, "at.weekday" if ahead < 7 else "at.date")
+    return Act("at.far_date" if ahead > 330 else phrase, {"at": at})

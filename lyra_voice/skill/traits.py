@@ -19,12 +19,16 @@ class Trait(Flag):
     """It heeds `request.sparing`: "...except the jam"."""
     FORGETS = auto()
     """The words of the records that it drops leave the history too."""
+    RELATIVE = auto()
+    """Its amount is a change, so "make it ten" is no correction of it."""
     SCHEDULES = auto()
     """A guess at it is not acted on if it passes over a number or a day."""
 
     # How it is said
     VERBATIM = auto()
     """Its `text` is the whole sentence, for something else to read."""
+    CATCH_ALL = auto()
+    """Any question at all may be taken for it, so a skill that knows better comes first."""
     DICTATED = auto()
     """Its `text` is the person's own words, which a correction may mend in part."""
     NEVER_DICTATED = auto()

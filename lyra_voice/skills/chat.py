@@ -15,10 +15,10 @@ from lyra_voice.skill import (
     Wanted,
     World,
     asking,
+    following,
     refusing,
     saying,
 )
-from lyra_voice.skills.memory.facts import or_else
 from lyra_voice.text.cues import LONGEST_REQUEST, has_cue
 from lyra_voice.text.vocabulary import vocabulary
 
@@ -34,7 +34,6 @@ _FAILURES = (
     "forbidden",
 )
 _SMALL_TALK = ("affection", "insult", "low", "glad", "wish", "personal", "fun")
-_PARTS_OF_THE_DAY = vocabulary("dialogue")["parts_of_the_day"]
 _LONGEST_SPELLED = 35  # letters
 _EMBEDDED_SECONDS = 120  # it may have to load first, on a slow machine
 
@@ -44,7 +43,9 @@ def greet(request: Request, _world: World) -> Plan:
         return saying("chat.present")
     if has_cue("how_are_you", request.sentence):
         return saying("chat.well")
-    part = next((word for word in request.words if word in _PARTS_OF_THE_DAY), None)
+    part = next(
+        (word for word in request.words if word in vocabulary("dialogue")["parts_of_the_day"]), None
+    )
     if part is None:
         return saying("chat.hello")
     return replace(saying("chat.good_day", part=part), ends_ring=request.naming is Naming.CALLED)
@@ -80,7 +81,7 @@ def ask(request: Request, world: World) -> Plan:
         # Without the name it may be for a person, so it gets no more benefit than a refusal.
         return replace(saying(f"chat.{about}"), unable=request.naming is not Naming.CALLED)
     unremembered = _answer(question, world)
-    plan = or_else(question, world, unremembered)
+    plan = world.skills.or_else(question, world, unremembered)
     if plan is unremembered or (recalled := plan.then) is None:
         return plan
 
@@ -120,7 +121,11 @@ def _close(outcome: Outcome, _world: World) -> Plan:
 _SMALL_WORD = Trait.REMARK | Trait.NEVER_JOINED
 SKILL = Skill(
     {
-        "chat.ask": Intent(ask, Trait.OPEN_ENDED | Trait.VERBATIM | Trait.NEVER_A_NAME),
+        "chat.ask": Intent(
+            ask,
+            Trait.OPEN_ENDED | Trait.VERBATIM | Trait.CATCH_ALL | Trait.NEVER_A_NAME,
+            refill=following.in_full,
+        ),
         "chat.greet": Intent(
             greet, _SMALL_WORD | Trait.OPEN_ENDED | Trait.OPENING | Trait.NO_TOPIC
         ),
@@ -130,5 +135,6 @@ SKILL = Skill(
         "chat.goodbye": Intent(
             take_leave, PLEASANTRY | Trait.REMARK | Trait.ERRAND | Trait.FAREWELL
         ),
-    }
+    },
+    subject=lambda request, _turn: request.text,
 )

@@ -17,6 +17,7 @@ from lyra_voice.skill import (
     Wanted,
     World,
     asking,
+    following,
     refusing,
 )
 from lyra_voice.text.cues import LONGEST_REQUEST, has_cue
@@ -85,8 +86,13 @@ def _has_devices(config: Config) -> bool:
 
 SKILL = Skill(
     {
-        "home.command": Intent(pass_on, Trait.IRREVERSIBLE | Trait.ERRAND, is_set_up=_has_devices),
-        "home.query": pass_on,
+        "home.command": Intent(
+            pass_on,
+            Trait.IRREVERSIBLE | Trait.ERRAND,
+            refill=following.in_full,
+            is_set_up=_has_devices,
+        ),
+        "home.query": Intent(pass_on, refill=following.in_full),
     },
     traits=Trait.VERBATIM | Trait.ENDS_SOON,
 )

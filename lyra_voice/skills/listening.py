@@ -11,11 +11,9 @@ from lyra_voice.skill import (
     World,
     schedule,
 )
-from lyra_voice.skills.timers.choosing import occasion_at
 from lyra_voice.text.vocabulary import vocabulary
 
 _A_WHILE = 1800  # seconds
-_VAGUE = vocabulary("dialogue")["a_while"]
 
 
 def mute(request: Request, world: World) -> Plan:
@@ -26,13 +24,13 @@ def mute(request: Request, world: World) -> Plan:
     if isinstance(end := schedule.end_of_pause(request, now), Plan):
         return end
     record, _ = muting(world.now, end.timestamp() - now.timestamp())
-    until = occasion_at(end, world)
+    until = schedule.occasion_at(end, world)
     return Plan(say=(Act("listening.muted_until", {"until": until}),), keep=(record,))
 
 
 def _a_while(request: Request) -> int | None:
     """A muted Lyra cannot be told to listen again, so "for a bit" must come to an end."""
-    return None if set(request.words).isdisjoint(_VAGUE) else _A_WHILE
+    return None if set(request.words).isdisjoint(vocabulary("dialogue")["a_while"]) else _A_WHILE
 
 
 SKILL = Skill(

@@ -4,9 +4,11 @@ import ast
 import math
 import operator
 import re
+from dataclasses import replace
 from fractions import Fraction
 
 from lyra_voice.skill import (
+    LAST_RESULT,
     Intent,
     Plan,
     Request,
@@ -22,9 +24,9 @@ from lyra_voice.text.vocabulary import vocabulary
 LONGEST = 200
 MOST_DIGITS = 300
 
-_SUMS = vocabulary("numbers")["sums"]
 _EXPRESSION = re.compile(r"([0-9.+\-*/() ]|sqrt)+")
 _LEADING_ZEROS = re.compile(r"(?<![\d.])0+(?=\d)")
+_LAST_NUMBER = re.compile(r"\d+(?:\.\d+)?(?=\D*$)")
 _OPERATORS = {
     ast.Add: operator.add,
     ast.Sub: operator.sub,
@@ -60,6 +62,22 @@ def calculate(request: Request, _world: World) -> Plan:
     if said := _said_back(tree):
         return saying("maths.sum", sum=said, result=result)
     return saying("maths.result", result=result)
+
+
+def with_another_number(old: Request, heard: Request, _world: World) -> Request | None:
+    expression = old.slots.get("expression", "")
+    if heard.number is None or not _LAST_NUMBER.search(expression):
+        return None
+    expression = _LAST_NUMBER.sub(f"({heard.number:f})", expression)
+    return replace(old, slots={**old.slots, "expression": expression})
+
+
+def carrying_on(heard: Request, world: World) -> Request | None:
+    """As in "and divide that by three"."""
+    done, step = world.recent_turn and world.recent_turn.done, heard.slots.get("expression", "")
+    if LAST_RESULT not in step or not (done and (so_far := done.slots.get("expression"))):
+        return None
+    return replace(heard, slots={"expression": step.replace(LAST_RESULT, f"({so_far})")})
 
 
 def _value(node: ast.expr) -> _Number:
@@ -106,7 +124,12 @@ def _said_back(node: ast.expr) -> str | None:
             name, numbers = "sqrt", [argument]
         case _:
             return None
-    return str(_SUMS[name].format(*(figure(_value(number)) for number in numbers)))
+    return str(
+        vocabulary("numbers")["sums"][name].format(*(figure(_value(number)) for number in numbers))
+    )
 
 
-SKILL = Skill({"maths.calculate": Intent(calculate, Trait.BESIDE_REMARKS | Trait.NEVER_A_NAME)})
+_CALCULATE = Intent(
+    calculate, Trait.BESIDE_REMARKS | Trait.NEVER_A_NAME, refill=with_another_number
+)
+SKILL = Skill({"maths.calculate": _CALCULATE}, refer=carrying_on)

@@ -87,6 +87,19 @@ def clear(request: Request, world: World) -> Plan:
     return asking(Wanted.CONSENT, request, phrase, count=len(notes), **notes[0].fields)
 
 
+def cancel_it(_request: Request, world: World) -> Plan | None:
+    """The note that was just read out."""
+    turn = world.last_turn
+    if turn and not (turn.undo or turn.final) and [each.kind for each in turn.records] == ["note"]:
+        return replace(saying("undone.note.add"), drop=turn.records)
+    return None
+
+
+def cancel_the_rest(request: Request, world: World) -> Plan | None:
+    spared = plain_words(request.sparing[0].sentence) if request.sparing else []
+    return None if set(spared).isdisjoint(vocabulary("dialogue")["note"]) else clear(request, world)
+
+
 def _unspared(notes: Sequence[Record], request: Request, world: World) -> Sequence[Record] | Plan:
     """Or else why there are none."""
     if not notes:
@@ -130,5 +143,7 @@ SKILL = Skill(
         "note.read": read,
         "note.delete": Intent(delete, Trait.SPARES),
         "note.clear": Intent(clear, Trait.SPARES),
-    }
+    },
+    cancel=cancel_it,
+    acts={"control.cancel": cancel_the_rest},
 )

@@ -25,13 +25,12 @@ from lyra_voice.skill import (
     refusing,
     schedule,
 )
-from lyra_voice.skills.timers import alarms
-from lyra_voice.text.vocabulary import singular
+from lyra_voice.text.vocabulary import singular, vocabulary
 
 _QUIET_SECONDS, _LONGEST_QUIET = 3600, 14 * 86_400
 _NOT_NOW_SECONDS = 600
 _JUST_HEARD_SECONDS = 120
-_FILLERS = frozenset(("the", "my", "our", "a", "that", "this", "it", "them", "those", "these"))
+_WORDS = vocabulary("senders")
 
 
 def missed(_request: Request, _world: World) -> Plan:
@@ -59,8 +58,8 @@ def be_quiet(request: Request, world: World) -> Plan:
 
 
 def not_now(request: Request, world: World) -> Plan:
-    if world.ringing:
-        return alarms.snooze(request, world)
+    if put_off := world.skills.take("control.later", request, world):
+        return put_off
     ends = (kept.fields["until"] for kept in world.kept(QUIET_KIND))
     until = max([world.now.wall.timestamp() + _NOT_NOW_SECONDS, *ends])
     return Plan(say=(Act("notice.later"),), keep=(_quiet_until(until),))
@@ -74,7 +73,7 @@ def end_quiet(_request: Request, world: World) -> Plan:
 
 def mute(request: Request, world: World) -> Plan:
     known = dyads.dyads_in(world.kept(dyads.KIND))
-    wanted = words_of(request.label or "") - _FILLERS
+    wanted = words_of(request.label or "") - set(_WORDS["fillers"])
     named = _named(wanted, known)
     meant = named or (_mentioning(wanted, known, world) if wanted else _just_heard(known, world))
     if not meant:
@@ -93,7 +92,7 @@ def mute(request: Request, world: World) -> Plan:
 
 def unmute(request: Request, world: World) -> Plan:
     known = dyads.dyads_in(world.kept(dyads.KIND))
-    if wanted := words_of(request.label or "") - _FILLERS - {"everything", "all"}:
+    if wanted := words_of(request.label or "") - set(_WORDS["fillers"]) - set(_WORDS["everyone"]):
         meant = _named(wanted, known) or _mentioning(wanted, known, world)
         if not meant:
             return refusing("notice.no_sender", label=request.label)
@@ -105,7 +104,11 @@ def unmute(request: Request, world: World) -> Plan:
 
 def _named(wanted: frozenset[str], known: Sequence[Dyad]) -> list[Dyad]:
     wanted = _stems(wanted)
-    names = [(dyad, _stems(words_of(dyad.name) - _FILLERS)) for dyad in known] if wanted else []
+    names = (
+        [(dyad, _stems(words_of(dyad.name) - set(_WORDS["fillers"]))) for dyad in known]
+        if wanted
+        else []
+    )
     exact = [dyad for dyad, name in names if name == wanted]
     return exact or [dyad for dyad, name in names if name and (wanted <= name or name <= wanted)]
 

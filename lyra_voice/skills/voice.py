@@ -15,8 +15,6 @@ from lyra_voice.skill import (
 )
 from lyra_voice.text.vocabulary import vocabulary
 
-_PERCENT = re.compile(vocabulary("numbers")["percent"])
-
 
 @dataclass(frozen=True)
 class _Dial:
@@ -59,20 +57,23 @@ class _Dial:
         return amount
 
 
+def _set_to(old: Request, heard: Request, _world: World) -> Request | None:
+    """After "louder", "no, seven" is a level and no step."""
+    return None if heard.number is None else replace(old, number=heard.number, slots={})
+
+
 def _percent(request: Request) -> int | None:
     if (number := request.number) is None:
         return None
-    if number <= 10 and not _PERCENT.search(request.sentence):
+    if number <= 10 and not re.search(vocabulary("numbers")["percent"], request.sentence):
         number *= 10 if request.intent == "voice.volume" else 100  # "volume 5", "speed 1.5"
     return round(min(max(number, 0), 1000))
 
 
 SKILL = Skill(
     {
-        "voice.volume": Intent(
-            _Dial("volume", least=10, most=100, step=20).turn, slots=("number",)
-        ),
-        "voice.rate": Intent(_Dial("rate", least=60, most=160, step=15).turn, slots=("number",)),
+        "voice.volume": Intent(_Dial("volume", least=10, most=100, step=20).turn, refill=_set_to),
+        "voice.rate": Intent(_Dial("rate", least=60, most=160, step=15).turn, refill=_set_to),
     },
     traits=Trait.BESIDE_REMARKS | Trait.NEVER_DICTATED,
 )

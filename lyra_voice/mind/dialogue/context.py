@@ -19,7 +19,7 @@ from lyra_voice.core.events import Resumed
 from lyra_voice.core.stored.conversation import Exchange, Standing
 from lyra_voice.mind.dialogue import conversation
 from lyra_voice.mind.state import Medium, State
-from lyra_voice.skills.plan import Question
+from lyra_voice.skill import Question
 
 _WORDS_OF_A_TURN = ("id", "at", "heard", "utc", "intent", "played", "status")
 

@@ -11,7 +11,8 @@ from lyra_voice.core.events import ReplyEnded
 from lyra_voice.core.meaning import Request
 from lyra_voice.core.stored.conversation import Exchange, Standing, Summary, Topic, Turn
 from lyra_voice.mind.state import Medium, Purpose, Reply, State
-from lyra_voice.skills.plan import ABOUT_THE_TALK, Plan
+from lyra_voice.skill import Plan, Trait, World
+from lyra_voice.skill.records import READ_UP_TO
 
 _EXCHANGES_IN_MIND = 12
 _LONGEST_SUBJECT = 80
@@ -20,19 +21,10 @@ _KEEP_THE_QUESTION = (None, "control.repeat", "control.wait", "control.continue"
 _WITHDRAW_IT = (
     "answer.",
     "feedback.",
-    "chat.goodbye",
     "control.stop",
     "control.never_mind",
     "control.cancel",
     "control.decline",
-)
-_NO_TOPIC = (
-    *ABOUT_THE_TALK,
-    "chat.greet",
-    "chat.identity",
-    "listening.",
-    "memory.conversations",
-    "memory.forget",
 )
 
 
@@ -77,7 +69,11 @@ def turn_to(state: State, request: Request, plan: Plan) -> None:
         return
     if intent == "control.wait":
         state.dialogue.question_held_until = state.now.elapsed + _WAIT_SECONDS
-    elif intent == question.about.intent or str(intent).startswith(_WITHDRAW_IT):
+    elif (
+        intent == question.about.intent
+        or str(intent).startswith(_WITHDRAW_IT)
+        or state.skills.has(intent, Trait.FAREWELL)
+    ):
         state.dialogue.question = None
     elif intent not in _KEEP_THE_QUESTION or (plan.asks and plan.asks != question):
         _set_aside(state)
@@ -122,7 +118,7 @@ def consolidate(state: State) -> Iterator[Command]:
             continue
         note(state, turn.id, logged=True)
         if turn.heard or turn.played:
-            topics = summarise([turn])
+            topics = _topics(turn, state.world())
             state.dialogue.conversation = replace(
                 talk, topics=tuple(dict.fromkeys((*talk.topics, *topics)))
             )
@@ -135,15 +131,13 @@ def consolidate(state: State) -> Iterator[Command]:
         yield from end(state, state.dialogue.ending)
 
 
-def summarise(exchanges: Iterable[Exchange]) -> tuple[Topic, ...]:
+def _topics(turn: Exchange, world: World) -> tuple[Topic, ...]:
     """What was asked for and carried out, each thing once."""
-    topics = []
-    for turn in exchanges:
-        request = turn.done
-        while request:
-            if request.intent and not request.intent.startswith(_NO_TOPIC):
-                topics.append(_topic(request, turn))
-            request = request.then
+    topics, request = [], turn.done
+    while request:
+        if request.intent and not world.skills.has(request.intent, Trait.NO_TOPIC):
+            topics.append(_topic(request, turn, world))
+        request = request.then
     return tuple(dict.fromkeys(topics))
 
 
@@ -181,7 +175,9 @@ def forget(state: State) -> None:
 
 def _set_aside(state: State) -> None:
     assert state.dialogue.question
-    if "read" not in state.dialogue.question.about.slots:  # an offer to read on was only an offer
+    if (
+        READ_UP_TO not in state.dialogue.question.about.slots
+    ):  # an offer to read on was only an offer
         state.dialogue.set_aside, state.dialogue.set_aside_at = (
             state.dialogue.question,
             state.now.elapsed,
@@ -202,15 +198,8 @@ def _new_name(state: State) -> str:
     return name
 
 
-def _topic(request: Request, turn: Exchange) -> Topic:
-    skill = str(request.intent).partition(".")[0]
-    lists = (str(record.fields["name"]) for record in turn.records if record.kind == "list")
-    subject = {
-        "timer": request.label,
-        "reminder": request.text,
-        "list": next(lists, None),
-        "time": request.place,
-        "weather": request.place,
-        "chat": request.text,
-    }.get(skill)
-    return Topic(skill, subject if subject and len(subject) <= _LONGEST_SUBJECT else "")
+def _topic(request: Request, turn: Exchange, world: World) -> Topic:
+    name = str(request.intent).partition(".")[0]
+    about = next((skill.subject for skill in world.skills if request.intent in skill.intents), None)
+    subject = about(request, turn) if about and f"topic.{name}.about" in world.phrases else None
+    return Topic(name, subject if subject and len(subject) <= _LONGEST_SUBJECT else "")

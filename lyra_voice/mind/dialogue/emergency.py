@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from lyra_voice.core.meaning import Act, Form, Request
 from lyra_voice.mind.state import State
-from lyra_voice.skills.plan import Plan, own_sentence
+from lyra_voice.skill import Plan, Trait, own_sentence
 from lyra_voice.text.vocabulary import plain_words, vocabulary
 
 # How likely danger must be: to set aside a sure reading, a guess, and an apology.
@@ -19,22 +19,22 @@ def takes_over(state: State, heard: Request) -> bool:
     """The sentence gets the advice, whatever else it might have meant."""
     acted = state.judgement.acted
     is_recent = acted and state.now.elapsed - acted.at < _GOES_ON_SECONDS
-    if acted and is_recent and is_beyond_doubt(acted.request):
+    if acted and is_recent and is_beyond_doubt(state, acted.request):
         is_lost = heard.intent is None and heard.form not in (Form.EMPTY, Form.BACKCHANNEL)
         if is_lost or (_says("plea", heard.sentence) and not _says("errand", heard.sentence)):
             return True
     if (
         state.dialogue.question and heard.danger < _BEYOND_DOUBT
     ):  # a reminder's text may well sound grave
-        return calls_for_help(replace(heard, danger=0))
-    return calls_for_help(heard)
+        return calls_for_help(state, replace(heard, danger=0))
+    return calls_for_help(state, heard)
 
 
-def calls_for_help(heard: Request) -> bool:
+def calls_for_help(state: State, heard: Request) -> bool:
     """Unless it is plainly an errand or a message: "remind me to call the police"."""
-    if heard.then and calls_for_help(heard.then):
+    if heard.then and calls_for_help(state, heard.then):
         return True
-    if heard.intent == "room.tell":
+    if state.skills.has(heard.intent, Trait.TELLS_ROOM):
         return _says("summons", f"tell {heard.place}")
     is_errand = _says("errand", own_sentence(heard))
     if heard.intent not in _FRAGMENTS and heard.confidence >= heard.clarity:
@@ -44,20 +44,20 @@ def calls_for_help(heard: Request) -> bool:
     return heard.danger >= _LIKELY or (_says("summons", own_sentence(heard)) and not is_errand)
 
 
-def is_beyond_doubt(heard: Request) -> bool:
-    return heard.danger >= _BEYOND_DOUBT and calls_for_help(heard)
+def is_beyond_doubt(state: State, heard: Request) -> bool:
+    return heard.danger >= _BEYOND_DOUBT and calls_for_help(state, heard)
 
 
-def may_call_for_help(heard: Request) -> bool:
+def may_call_for_help(state: State, heard: Request) -> bool:
     """Where Lyra has nothing else to offer, a needless word of advice costs little."""
     is_possible = heard.danger >= _POSSIBLE and not _says("errand", heard.sentence)
-    return is_possible or calls_for_help(heard)
+    return is_possible or calls_for_help(state, heard)
 
 
 def advice(state: State, heard: Request) -> Plan:
     region = state.config.locale.region or state.region
     numbers = vocabulary("emergency")["numbers"].items()
-    say = [Act("emergency.cannot_call" if calls_for_help(heard) else "emergency.in_case")]
+    say = [Act("emergency.cannot_call" if calls_for_help(state, heard) else "emergency.in_case")]
     say += [Act("emergency.number", {"number": n}) for n, at in numbers if region in at.split()]
     return Plan(say=tuple(say), unable=True)
 

@@ -8,8 +8,9 @@ from lyra_voice.core.errors import ActionExecutionError, named
 from lyra_voice.core.meaning import Act, Request
 from lyra_voice.core.stored.edits import Edits
 from lyra_voice.core.stored.erasure import Erasure, text_of
-from lyra_voice.skills import BY_INTENT
-from lyra_voice.skills.plan import INSTEAD_OF, Plan, Wanted, World, asking, failing, refusing
+from lyra_voice.mind.dialogue.control import ACTS
+from lyra_voice.skill import INSTEAD_OF, Plan, Trait, Wanted, World, asking, refusing
+from lyra_voice.skill.plan import failing
 
 
 def plan_for(request: Request, world: World) -> Plan:
@@ -23,13 +24,18 @@ def plan_for(request: Request, world: World) -> Plan:
 
 
 def _whole(request: Request, world: World) -> Plan:
-    if (skill := BY_INTENT.get(request.intent or "")) is None:
+    if request.intent not in ACTS and request.intent not in world.skills:
         return refusing("unable")
-    plan = _guarded(request, lambda: skill(request, world))
+    skill = ACTS.get(request.intent) or world.skills[request.intent].plan
+    plan = _guarded(request, world, lambda: skill(request, world))
+    if world.skills.has(request.intent, Trait.COSTLY) and not (plan.asks or plan.unable):
+        plan = replace(plan, costly=True)
     return _joined(plan, request.then, world) if request.then else plan
 
 
-def _guarded(request: Request, skill: Callable[[], object], *, called: bool = False) -> Plan:
+def _guarded(
+    request: Request, world: World, skill: Callable[[], object], *, called: bool = False
+) -> Plan:
     """A skill may be anybody's, and its mistakes must cost no more than its own turn."""
     try:
         plan = skill()
@@ -49,10 +55,10 @@ def _guarded(request: Request, skill: Callable[[], object], *, called: bool = Fa
         def guarded_then(outcome: Outcome, world: World) -> Plan:
             if outcome.failure and not plan.then:
                 return refusing("fault.after_call")
-            return _guarded(request, lambda: then(outcome, world), called=acts)
+            return _guarded(request, world, lambda: then(outcome, world), called=acts)
 
         return replace(plan, then=guarded_then)
-    if plan.drop and str(request.intent).startswith("memory.forget"):
+    if plan.drop and world.skills.has(request.intent, Trait.FORGETS):
         quoted = tuple(text_of(dict(record.fields)) for record in plan.drop)
         return replace(plan, erases=replace(plan.erases or Erasure(), quoted=quoted))
     return plan

@@ -11,13 +11,21 @@ from lyra_voice.core.commands import Tone
 from lyra_voice.core.limits import MOST_WORDS
 from lyra_voice.core.meaning import Act, Form, Naming, Request
 from lyra_voice.core.stored.conversation import Topic
-from lyra_voice.mind.dialogue import answers, corrections, emergency, references
+from lyra_voice.mind.dialogue import answers, control, corrections, emergency
 from lyra_voice.mind.dialogue.planning import plan_for
 from lyra_voice.mind.state import State
-from lyra_voice.skills import BY_INTENT
-from lyra_voice.skills.conversations import named
-from lyra_voice.skills.plan import Plan, Question, Wanted, World, asking, refusing, saying
-from lyra_voice.text.cues import has_cue
+from lyra_voice.skill import (
+    Plan,
+    Question,
+    Trait,
+    Wanted,
+    World,
+    following,
+    refusing,
+    saying,
+    topic_named,
+)
+from lyra_voice.text.vocabulary import plain_words, vocabulary
 
 _AFTERTHOUGHT_SECONDS = 15.0
 _SET_ASIDE_SECONDS = 120.0
@@ -46,12 +54,12 @@ def propose(state: State, request: Request) -> Proposal:
     if whole := _completed(state, request, world):
         return Proposal(whole, plan_for(whole, replace(world, question=None)), True)
     intent, question = request.intent, state.dialogue.question
-    if intent in BY_INTENT:
+    if intent in state.skills or intent in control.ACTS:
         return Proposal(request, plan_for(request, world))
     if intent == "control.return":
         question = question or state.dialogue.set_aside
         return Proposal(
-            request, _returning(question) if question else saying("nothing_to_return_to")
+            request, _returning(question, world) if question else saying("nothing_to_return_to")
         )
     if intent == "answer.no":
         return Proposal(request, saying("okay"), question is not None)
@@ -64,7 +72,7 @@ def propose(state: State, request: Request) -> Proposal:
     if question and request.form is not Form.REQUEST:
         plan = _asking(question)
         return Proposal(unknown, replace(plan, say=(Act("not_an_answer"), *plan.say), unable=True))
-    if intent is None and request.naming is Naming.CALLED and (offer := _offer(request)):
+    if offer := _offer(state, request, world):
         return Proposal(unknown, offer)
     if request.too_long:
         return Proposal(unknown, refusing("too_many_words", most=MOST_WORDS))
@@ -76,8 +84,9 @@ def _completed(state: State, heard: Request, world: World) -> Request | None:
     now, question = state.now.elapsed, state.dialogue.question
     if question and (answer := answers.completed(question, heard, world)):
         return answer
-    if question and heard.intent in corrections.CORRECTIONS:
-        return corrections.with_fields(question.about, heard)
+    corrects = state.skills.has(heard.intent, Trait.CORRECTION)
+    if question and corrects:
+        return corrections.with_fields(question.about, heard, world)
     last = state.dialogue.exchanges[-1] if state.dialogue.exchanges else None
     attentive = state.floor.reply or now < state.attention.attentive_until
     just_done = last and last.done and attentive and now - last.at < _AFTERTHOUGHT_SECONDS
@@ -88,11 +97,14 @@ def _completed(state: State, heard: Request, world: World) -> Request | None:
         and (rest := corrections.afterthought(heard, last, world))
     ):
         return rest
-    if heard.intent in corrections.CORRECTIONS:
+    if corrects:
         return corrections.corrected(heard, world)
     if heard.intent == "control.again":
         return corrections.again(heard, world)
-    if not question and (meant := references.resolved(heard, world)):
+    if not question and (
+        meant := _short_for(heard, world)
+        or world.skills.first(lambda skill: skill.refer, heard, world)
+    ):
         return meant
     earlier = (
         state.dialogue.set_aside if now - state.dialogue.set_aside_at < _SET_ASIDE_SECONDS else None
@@ -102,19 +114,24 @@ def _completed(state: State, heard: Request, world: World) -> Request | None:
     return None
 
 
-def _offer(heard: Request) -> Plan | None:
-    """A length alone, or where something is, asks for nothing. It is plain what might be wanted."""
-    if heard.seconds and heard.seconds > 0:
-        timer = Request("timer.set", seconds=heard.seconds)
-        return asking(Wanted.CONSENT, timer, "timer.offer", seconds=heard.seconds)
-    if heard.text and has_cue("fact", heard.text) and not emergency.may_call_for_help(heard):
-        fact = Request("memory.remember", text=heard.text)
-        return asking(Wanted.CONSENT, fact, "memory.offer", fact=heard.text)
-    return None
+def _short_for(heard: Request, world: World) -> Request | None:
+    """Over a ring, "got it" is a stop. After a reply, "sorry?" asks for it again."""
+    said, words = " ".join(plain_words(heard.sentence)), vocabulary("dialogue")
+    if world.ringing and said in words["acknowledging"]:
+        return following.meaning("control.stop", heard)
+    asks = heard.sentence.endswith("?") and world.last_reply and not world.speaking
+    return following.meaning("control.repeat", heard) if asks and said in words["puzzled"] else None
 
 
-def _returning(question: Question) -> Plan:
-    topic = named(Topic(str(question.about.intent).partition(".")[0]))
+def _offer(state: State, heard: Request, world: World) -> Plan | None:
+    if heard.intent or heard.naming is not Naming.CALLED:
+        return None
+    offer = world.skills.first(lambda skill: skill.offer, heard, world)
+    return None if offer and emergency.may_call_for_help(state, heard) else offer
+
+
+def _returning(question: Question, world: World) -> Plan:
+    topic = topic_named(Topic(str(question.about.intent).partition(".")[0]), world)
     plan = _asking(question)
     return replace(plan, say=(Act("returning", {"topic": topic}), *plan.say))
 

@@ -17,13 +17,13 @@ from lyra_voice.core.stored.edits import Edits
 from lyra_voice.core.stored.phrasings import KIND, Failure, Phrasing, Struggle
 from lyra_voice.core.stored.records import Record
 from lyra_voice.mind.state import Purpose, State
-from lyra_voice.skills.plan import ABOUT_THE_TALK
-from lyra_voice.text.vocabulary import key_words, plain_words
+from lyra_voice.skill import Trait
+from lyra_voice.text.vocabulary import key_words, plain_words, vocabulary
 
 _CLEARLY_HEARD = 0.5
 _FAILURES_IN_MIND = 30
 _MOST_GUESSES = 50
-_NEVER_A_MEANING = (*phrasings.RESERVED, *ABOUT_THE_TALK, "chat.greet", "memory.forget")
+_NEVER_A_MEANING = Trait.RESERVED | Trait.ASIDE | Trait.OPENING | Trait.FORGETS
 
 
 def observe(state: State, event: events.Event) -> Iterator[Command]:
@@ -46,13 +46,12 @@ def observe(state: State, event: events.Event) -> Iterator[Command]:
 
 def _judge(state: State, heard: Request, done: Request | None) -> Iterator[Command]:
     fell_short = state.floor.reply is not None and state.floor.reply.purpose is Purpose.APOLOGY
-    was_a_guess = heard.intent in (None, "chat.ask") or heard.confidence < heard.clarity
-    # Many sayings have the form of a command to a device: "put the kettle on".
-    has_no_devices = heard.intent == "home.command" and not state.config.home_assistant.url
-    if (fell_short and (was_a_guess or has_no_devices)) or heard.intent in (
-        "phrase.confirm",
-        "phrase.ask",
-    ):
+    skills, is_set_up = state.skills, state.skills[heard.intent].is_set_up
+    is_open = heard.intent is None or skills.has(heard.intent, Trait.OPEN_ENDED)
+    # Many sayings have the form of a command to a device that is not there: "put the kettle on".
+    is_missing = is_set_up is not None and not is_set_up(state.config)
+    was_a_guess = is_open or is_missing or heard.confidence < heard.clarity
+    if (fell_short and was_a_guess) or skills.has(heard.intent, Trait.ASKS_MEANING):
         _failed(state, heard)
         return
     if not done and (state.dialogue.question or heard.intent == "answer.no"):
@@ -67,7 +66,9 @@ def _judge(state: State, heard: Request, done: Request | None) -> Iterator[Comma
 def _failed(state: State, heard: Request) -> None:
     struggle, phrase = replace(state.dialogue.struggle, failure=None), _bare(heard.sentence)
     if heard.clarity >= _CLEARLY_HEARD and 0 < len(plain_words(phrase)) <= phrasings.LONGEST:
-        asked, word = heard.intent == "phrase.ask", heard.slots.get("word", "")
+        # With a guess joined to it, the question only wants a yes or a no.
+        asked = state.skills.has(heard.intent, Trait.ASKS_MEANING) and not heard.then
+        word = heard.slots.get("word", "")
         failure = Failure(phrase, state.now.elapsed, asked, word, heard.form is Form.REQUEST)
         drag = (*struggle.drag, phrase)[-_FAILURES_IN_MIND:]
         struggle = replace(struggle, failure=failure, drag=drag)
@@ -79,7 +80,7 @@ def _was_wrong(state: State, before: Request) -> Iterator[Command]:
     known = phrasings.find(_kept(state), before)
     if known and known.evidence != "taught":
         yield from _change(state, drop=(known.record,))
-    if state.config.learning.from_turns and not str(before.intent).startswith(phrasings.RESERVED):
+    if state.config.learning.from_turns and not state.skills.has(before.intent, Trait.RESERVED):
         _failed(state, before)
 
 
@@ -88,7 +89,7 @@ def _reworded(state: State, failure: Failure, done: Request) -> Iterator[Command
     itself = phrasings.find(_kept(state), done)
     meaning = itself.meaning if itself and itself.verified else _bare(done.sentence)
     is_a_repeat = phrasings.key_of(meaning) == phrasings.key_of(failure.phrase)
-    if is_a_repeat or str(done.intent).startswith(_NEVER_A_MEANING) or (known and known.verified):
+    if is_a_repeat or state.skills.has(done.intent, _NEVER_A_MEANING) or (known and known.verified):
         return
     guesses = [record for record in _kept(state) if not Phrasing.of(record).verified]
     # A guess is two sentences of the history, so it is kept no longer than they are.
@@ -117,7 +118,9 @@ def _gist(request: Request) -> str:
     """A digest, since forgetting would take the names of fields for a person's words."""
     values = (request.intent, request.seconds, request.number, request.when, request.items)
     words = key_words(f"{request.label or ''} {request.place or ''} {request.text or ''}")
-    directions = {"on", "off", "up", "down"}.intersection(plain_words(request.text or ""))
+    directions = set(vocabulary("dialogue")["directions"]).intersection(
+        plain_words(request.text or "")
+    )
     rest = sorted(request.slots.items()), request.then and _gist(request.then)
     described = repr((values, sorted({*words, *directions}), rest))
     return hashlib.sha256(described.encode()).hexdigest()[:16]

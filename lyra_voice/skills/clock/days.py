@@ -16,11 +16,11 @@ from lyra_voice.skill import (
     When,
     World,
     asking,
+    following,
     refusing,
     saying,
     schedule,
 )
-from lyra_voice.skills.memory.facts import or_else
 from lyra_voice.text.vocabulary import plain_words, vocabulary
 
 _WORDS = vocabulary("days")
@@ -64,6 +64,11 @@ def count_down(request: Request, world: World) -> Plan:
     return saying(f"until.{kind}.{distance}", name=name, day=day, days=abs(ahead))
 
 
+def another_day(today: Request, heard: Request, world: World) -> Request | None:
+    request = following.refilled(today, heard, world)
+    return replace(request, intent="date.of") if request and heard.when else request
+
+
 def _comes_round(when: When) -> timedelta:
     if when.weekday is not None:
         return timedelta(7)
@@ -74,7 +79,7 @@ def _unknown(request: Request, world: World) -> Plan:
     if request.when or request.seconds:
         return refusing("day.impossible")
     question = _WORDS["question"].format(day=request.label or request.text or "")
-    return or_else(question, world, asking(Wanted.WHEN, request, "day.which"))
+    return world.skills.or_else(question, world, asking(Wanted.WHEN, request, "day.which"))
 
 
 def _day_meant(request: Request, today: date) -> tuple[str | None, date | None]:

@@ -20,7 +20,6 @@ from lyra_voice.skill import (
 )
 from lyra_voice.text.vocabulary import vocabulary
 
-_HERE = re.compile(vocabulary("days")["here"], re.IGNORECASE)
 _FURTHEST = 100 * 365 * 86400
 
 
@@ -68,7 +67,7 @@ def _later(seconds: int, world: World) -> Plan:
 
 def _telling(request: Request, world: World, parts: Sequence[str]) -> Plan:
     now = world.now.wall
-    if not request.place or _HERE.fullmatch(request.place):
+    if not request.place or re.fullmatch(vocabulary("days")["here"], request.place, re.IGNORECASE):
         phrases = {"time": "time.now", "date": "date.today"}
         return Plan(say=tuple(Act(phrases[part], {"now": now}) for part in parts))
     then = None

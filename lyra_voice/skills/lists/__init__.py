@@ -1,22 +1,37 @@
 """Named lists, such as the shopping."""
 
-from lyra_voice.skill import Intent, Skill, Trait
-from lyra_voice.skills.lists import items, keeping
+from functools import partial
 
-_ITEMS, _LIST = ("items", "label"), ("label",)
+from lyra_voice.skill import Intent, Skill, Trait
+from lyra_voice.skills.lists import corrections, following, items, keeping
+
 _EDITS = Trait.SHARES_LABEL | Trait.NEVER_A_NAME
+_of_a_list = partial(Intent, slots=("label",))
+_of_items = partial(Intent, slots=("items", "label"), refill=following.refill)
+
 SKILL = Skill(
     {
-        "list.add": Intent(
-            keeping.add, _EDITS | Trait.ASKS_FOR_MORE | Trait.ERRAND, _ITEMS, is_talk=items.is_talk
+        "list.add": _of_items(
+            keeping.add,
+            _EDITS | Trait.ASKS_FOR_MORE | Trait.ERRAND,
+            correct=corrections.corrected,
+            again=following.more,
+            finish=following.finish,
+            is_talk=items.is_talk,
         ),
-        "list.remove": Intent(keeping.remove, _EDITS | Trait.SPARES, _ITEMS),
-        "list.replace": Intent(keeping.swap, slots=_LIST),
-        "list.check": Intent(keeping.check, slots=_ITEMS),
-        "list.read": Intent(keeping.read, Trait.NEVER_A_NAME, _LIST),
-        "list.clear": Intent(keeping.clear, Trait.SPARES, _LIST),
-        "list.create": Intent(keeping.create, Trait.NEVER_A_NAME, _LIST),
-        "list.names": Intent(keeping.name_all, slots=_LIST),
+        "list.remove": _of_items(
+            keeping.remove, _EDITS | Trait.SPARES, correct=corrections.corrected
+        ),
+        "list.check": _of_items(keeping.check),
+        "list.replace": _of_a_list(keeping.swap),
+        "list.read": _of_a_list(keeping.read, Trait.NEVER_A_NAME),
+        "list.clear": _of_a_list(keeping.clear, Trait.SPARES),
+        "list.create": _of_a_list(keeping.create, Trait.NEVER_A_NAME),
+        "list.names": _of_a_list(keeping.name_all),
     },
     traits=Trait.BESIDE_REMARKS,
+    refer=following.refer,
+    acts={"control.cancel": following.cancel_the_rest},
+    undone=keeping.changes,
+    subject=following.subject,
 )

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
 
-from lyra_voice.skill import Act, Plan, Request, choice
+from lyra_voice.skill import Act, Plan, Request, World, choice
 from lyra_voice.skills.lists.items import counted, is_a_thing, items_in, matching, thing_of
 from lyra_voice.text.vocabulary import key_words, vocabulary
 
@@ -14,16 +14,17 @@ _UNPLACED = "unplaced"
 _SOUNDS_ALIKE = 0.65
 _SAME_OPENING = 3  # letters
 _WORDS = vocabulary("lists")
-_LIST = vocabulary("dialogue")["list"]
 
 
-def corrected(old: Request, heard: Request) -> Request | None:
+def corrected(old: Request, heard: Request, world: World) -> Request | None:
     """None if it is not about the items."""
     items, (named, news) = items_in(old), _old_and_new(heard)
     wrong = matching(named, items) if named else []
     if heard.intent is None and not (wrong or _shares_a_word(news, items)):
         return None  # it did not even sound like a correction
-    if not (news or wrong) or (heard.intent != old.intent and set(heard.words) & set(_LIST)):
+    if not (news or wrong) or (
+        heard.intent != old.intent and set(heard.words) & set(vocabulary("dialogue")["list"])
+    ):
         return None
     old = replace(old, label=heard.label or old.label) if heard.intent == old.intent else old
     if len(wrong) == 1:

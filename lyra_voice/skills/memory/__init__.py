@@ -10,7 +10,9 @@ SKILL = Skill(
         "memory.remember": Intent(
             facts.remember, Trait.DICTATED | Trait.ASKS_FOR_MORE | Trait.NEVER_A_NAME
         ),
-        "memory.recall": Intent(facts.recall, Trait.VERBATIM | Trait.NEVER_A_NAME),
+        "memory.recall": Intent(
+            facts.recall, Trait.VERBATIM | Trait.CATCH_ALL | Trait.NEVER_A_NAME
+        ),
         "memory.list": facts.read_all,
         "memory.forget": Intent(facts.forget, _FORGETS),
         "memory.forget_all": Intent(facts.forget_all, _FORGETS | Trait.SWEEPING),
@@ -18,4 +20,5 @@ SKILL = Skill(
         "memory.forget_conversation": Intent(conversations.forget, _FORGETS),
     },
     knows=facts.or_else,
+    offer=facts.offer,
 )

@@ -3,9 +3,19 @@
 from dataclasses import replace
 from datetime import date, timedelta
 
-from lyra_voice.skill import Act, Erasure, Plan, Request, Summary, Topic, World, local_time, saying
-from lyra_voice.skills import control
-from lyra_voice.text.vocabulary import plain_words, said_back, vocabulary
+from lyra_voice.skill import (
+    Act,
+    Erasure,
+    Plan,
+    Request,
+    Summary,
+    World,
+    local_time,
+    saying,
+    topic_named,
+    undo,
+)
+from lyra_voice.text.vocabulary import plain_words, vocabulary
 
 _MOST_TOPICS = 6
 _WORDS = vocabulary("dialogue")
@@ -23,7 +33,7 @@ def recall(request: Request, world: World) -> Plan:
     if not talks:
         return saying("talked.nothing_then" if span else "talked.nothing")
     topics = list(dict.fromkeys(topic for talk in talks for topic in talk.topics))
-    names = [named(topic) for topic in topics[-_MOST_TOPICS:]]
+    names = [topic_named(topic, world) for topic in topics[-_MOST_TOPICS:]]
     names += [Act("topic.more")] if len(topics) > _MOST_TOPICS else []
     days = {_day(talk) for talk in talks}
     if len(days) > 1:
@@ -44,7 +54,7 @@ def forget(request: Request, world: World) -> Plan:
         facts = tuple(record for record in turn.records if record.kind == "fact")
         if len(facts) == 1:
             return replace(saying("forgot.that"), drop=facts, erases=Erasure())
-        plan = control.undo(request, world) if turn.undo else Plan()
+        plan = undo(request, world) if turn.undo else Plan()
         erasure = Erasure(conversation=talk.id, since=turn.utc)
         return Plan(say=(*plan.say, Act("forgot.that")), erases=erasure).editing(plan.edits)
     if not (talk := talk or next(reversed(world.earlier), None)):
@@ -74,10 +84,3 @@ def _span(request: Request, today: date) -> tuple[date, date] | None:
 
 def _day(talk: Summary) -> date:
     return local_time(talk.began).date()
-
-
-def named(topic: Topic) -> Act:
-    if topic.name not in _WORDS["topics"]:
-        return Act("verbatim", {"text": topic.name})
-    phrase = f"topic.{topic.name}" + (".about" if topic.subject else "")
-    return Act(phrase, {"subject": said_back(topic.subject)})

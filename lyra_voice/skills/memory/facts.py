@@ -22,13 +22,13 @@ from lyra_voice.skill import (
     refusing,
     saying,
 )
+from lyra_voice.text.cues import has_cue
 from lyra_voice.text.vocabulary import key_words, plain_words, said_back, vocabulary
 
 MOST = 10_000
 LONGEST = 300
 _AT_A_TIME = 4
 _MOST_ANSWERS = 3
-_QUESTIONS = vocabulary("memory")["questions"]
 
 _Found = Mapping[str, Any]
 
@@ -84,9 +84,10 @@ def or_else(question: str, world: World, otherwise: Plan) -> Plan:
 
 def as_recall(heard: Request, records: Mapping[str, Sequence[Record]]) -> Request | None:
     """A question that made no sense as a request is for the memory, if a fact has its words."""
-    if not re.search(_QUESTIONS["opening"], " ".join(plain_words(heard.sentence))):
+    questions = vocabulary("memory")["questions"]
+    if not re.search(questions["opening"], " ".join(plain_words(heard.sentence))):
         return None
-    sought = key_words(heard.sentence).keys() - key_words(_QUESTIONS["general"]).keys()
+    sought = key_words(heard.sentence).keys() - key_words(questions["general"]).keys()
     texts = (fact.fields["text"] for fact in records.get("fact", ()))
     # Stems are slow to find, and most facts can be passed over without them.
     starts = [word[:3] for stem, word in key_words(heard.sentence).items() if stem in sought]
@@ -94,6 +95,14 @@ def as_recall(heard: Request, records: Mapping[str, Sequence[Record]]) -> Reques
     if any(sought <= key_words(text).keys() for text in likely):
         return Request("memory.recall", text=heard.sentence)
     return None
+
+
+def offer(heard: Request, _world: World) -> Plan | None:
+    """Where something is asks for nothing, but it is plain what might be wanted."""
+    if not (heard.text and has_cue("fact", heard.text)):
+        return None
+    fact = Request("memory.remember", text=heard.text)
+    return asking(Wanted.CONSENT, fact, "memory.offer", fact=heard.text)
 
 
 def forget(request: Request, world: World) -> Plan:

@@ -1,66 +1,84 @@
 """Timers, alarms and reminders: one skill, since "it" may be any of them."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from lyra_voice.skill import Intent, Kind, Planner, Skill, Trait
-from lyra_voice.skills.timers import alarms, countdowns, moving, skipping
-from lyra_voice.skills.timers.countdowns import ALREADY_RUN as ALREADY_RUN
+from lyra_voice.skill import Intent, Kind, Plan, Planner, Skill, Trait
+from lyra_voice.skills.timers import alarms, countdowns, following, moving, skipping
 
 _SETS = Trait.SCHEDULES | Trait.ASKS_FOR_MORE | Trait.NEVER_A_NAME
 _CORRECTS = Trait.CORRECTION | Trait.REPLY | Trait.REMARK | Trait.NEVER_JOINED
+_SWEEPS = Trait.SPARES | Trait.SWEEPING
 _A_TIME = ("when|seconds",)
 
 
-def _timer(
-    plan: Planner,
-    traits: Trait = Trait.NONE,
-    slots: tuple[str, ...] = ("seconds", "label"),
-    **more: Any,
-) -> Intent:
-    return Intent(plan, traits | Trait.NEVER_DICTATED, slots, **more)
+def _timer(plan: Planner, traits: Trait = Trait.NONE, **more: Any) -> Intent:
+    usual: dict[str, Any] = {"slots": ("seconds", "label"), "refill": following.which_timer}
+    return Intent(plan, traits | Trait.NEVER_DICTATED, finish=following.finish, **usual | more)
 
 
-def _by_the_clock(kind: Kind, called_by: str, traits: Trait) -> dict[str, Intent]:
-    """What alarms and reminders have in common."""
-    slots, spares = ("when", called_by), traits | Trait.SPARES
-    cancel_all = partial(skipping.cancel, kind, every=True)
+def _by_the_clock(kind: Kind, start: Planner, traits: Trait) -> dict[str, Intent]:
+    """Alarms have a label where reminders have a text."""
+    is_errand = kind is Kind.REMINDER
+    name = "text" if is_errand else "label"
+
+    def intent(plan: Callable[..., Plan], more: Trait = Trait.NONE, **rest: Any) -> Intent:
+        return Intent(partial(plan, kind), traits | more, ("when", name), **rest)
+
     return {
-        f"{kind}.status": Intent(partial(alarms.report, kind), traits, slots),
-        f"{kind}.change": Intent(
-            partial(moving.change, kind), traits | Trait.SCHEDULES, slots, _A_TIME
+        f"{kind}.set": Intent(
+            start,
+            traits | _SETS | (Trait.DICTATED if is_errand else Trait.NONE),
+            slots=("when", "seconds", name),
+            needs=("text", *_A_TIME) if is_errand else _A_TIME,
+            correct=following.without_days,
+            refill=following.which_errand if is_errand else None,
+            finish=following.finish,
         ),
-        f"{kind}.cancel": Intent(partial(skipping.cancel, kind), spares, slots),
-        f"{kind}.cancel_all": Intent(cancel_all, spares | Trait.SWEEPING, slots),
-        f"{kind}.pause": Intent(partial(skipping.pause, kind), spares, slots),
-        f"{kind}.resume": Intent(partial(skipping.resume, kind), spares, slots),
+        f"{kind}.status": intent(alarms.report),
+        f"{kind}.change": intent(moving.change, Trait.SCHEDULES, needs=_A_TIME),
+        f"{kind}.cancel": intent(skipping.cancel, Trait.SPARES),
+        f"{kind}.cancel_all": intent(partial(skipping.cancel, every=True), _SWEEPS),
+        f"{kind}.pause": intent(skipping.pause, Trait.SPARES),
+        f"{kind}.resume": intent(skipping.resume, Trait.SPARES),
     }
 
 
 SKILL = Skill(
     {
-        "timer.set": _timer(countdowns.start, _SETS, needs=_A_TIME),
+        "timer.set": _timer(
+            countdowns.start, _SETS, needs=_A_TIME, refill=None, again=following.another
+        ),
         "timer.correct": _timer(countdowns.correct, _CORRECTS),
         "timer.restart": _timer(countdowns.restart),
         "timer.rename": _timer(countdowns.rename),
-        "timer.extend": _timer(countdowns.extend, Trait.SCHEDULES, needs=("seconds|number",)),
+        "timer.extend": _timer(
+            countdowns.extend,
+            Trait.SCHEDULES | Trait.RELATIVE,
+            needs=("seconds|number",),
+            refill=None,
+        ),
         "timer.pause": _timer(countdowns.pause, Trait.SPARES),
         "timer.resume": _timer(countdowns.resume, Trait.SPARES),
         "timer.cancel": _timer(countdowns.cancel, Trait.SPARES),
-        "timer.cancel_all": _timer(countdowns.cancel_all, Trait.SPARES | Trait.SWEEPING),
+        "timer.cancel_all": _timer(countdowns.cancel_all, _SWEEPS),
         "timer.status": _timer(countdowns.report, slots=("label",)),
-        "alarm.set": Intent(
-            alarms.set_alarm, _SETS | Trait.NEVER_DICTATED, ("when", "seconds", "label"), _A_TIME
-        ),
-        "alarm.snooze": _timer(alarms.snooze, Trait.SCHEDULES, ("seconds",)),
-        "reminder.set": Intent(
-            alarms.set_reminder,
-            _SETS | Trait.DICTATED,
-            ("when", "seconds", "text"),
-            ("text", *_A_TIME),
-        ),
-        **_by_the_clock(Kind.ALARM, "label", Trait.NEVER_DICTATED),
-        **_by_the_clock(Kind.REMINDER, "text", Trait.NONE),
+        "alarm.snooze": _timer(alarms.snooze, Trait.SCHEDULES, slots=("seconds",)),
+        **_by_the_clock(Kind.ALARM, alarms.set_alarm, Trait.NEVER_DICTATED),
+        **_by_the_clock(Kind.REMINDER, alarms.set_reminder, Trait.NONE),
     },
     traits=Trait.BESIDE_REMARKS,
+    refer=following.refer,
+    pick=following.pick,
+    offer=following.offer,
+    cancel=following.cancel_it,
+    acts={
+        "control.stop": following.stop,
+        "control.continue": following.go_on,
+        "control.cancel": following.cancel_any,
+        "control.later": following.later,
+    },
+    undone=following.undone,
+    subject=following.subject,
 )

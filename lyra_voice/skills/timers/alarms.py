@@ -32,8 +32,6 @@ _FURTHEST = timedelta(days=366 * FURTHEST_YEARS)
 _AT_A_TIME = 4
 # With no am or pm, earlier hours than these are taken for the afternoon.
 _DAY_BEGINS = {Kind.ALARM: 4, Kind.REMINDER: 7}
-_SNOOZED = vocabulary("dialogue")["snoozed"]
-_WAKING = vocabulary("dialogue")["waking"]
 
 
 def set_alarm(request: Request, world: World) -> Plan:
@@ -84,22 +82,15 @@ def putting_off(ringing: Sequence[Timer], seconds: int, world: World) -> Plan:
 
 
 def is_snoozed(timer: Timer) -> bool:
-    return timer.kind is Kind.ALARM and (timer.label or "").split()[:1] == [_SNOOZED]
+    return timer.kind is Kind.ALARM and (timer.label or "").split()[:1] == [
+        vocabulary("dialogue")["snoozed"]
+    ]
 
 
 def _snoozed_label(timer: Timer) -> str | None:
     if timer.kind is not Kind.ALARM or is_snoozed(timer):
         return timer.label
-    return f"{_SNOOZED} {timer.label or ''}".strip()
-
-
-def without_days(old: Request, heard: Request) -> Request | None:
-    """The correction "not Wednesdays, though"."""
-    if not (old.when and (when := heard.old_when)) or heard.text:
-        return None
-    days = old.when.repeats - (when.repeats or {when.weekday})
-    is_fewer = days and days != old.when.repeats
-    return replace(old, when=replace(old.when, repeats=days)) if is_fewer else None
+    return " ".join([vocabulary("dialogue")["snoozed"], timer.label or ""]).strip()
 
 
 def report(kind: Kind, request: Request, world: World) -> Plan:
@@ -194,7 +185,9 @@ def _moment(request: Request, kind: Kind, world: World) -> datetime | Plan:
             return refusing("alarm.out_of_range", years=FURTHEST_YEARS)
     if when.time is None:
         return asking(Wanted.WHEN, request, "alarm.what_time")
-    waking = kind is Kind.ALARM and not set(request.words).isdisjoint(_WAKING)
+    waking = kind is Kind.ALARM and not set(request.words).isdisjoint(
+        vocabulary("dialogue")["waking"]
+    )
     at = schedule.moment_of(when, now, day_begins=_DAY_BEGINS[kind], waking=waking)
     if at is None:
         clock = When(when.time, when.either_half)

@@ -6,6 +6,7 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 
 from lyra_voice.skill import (
+    CHOSEN,
     Act,
     Kind,
     Plan,
@@ -25,11 +26,8 @@ from lyra_voice.skill import (
 from lyra_voice.text.cues import has_cue
 from lyra_voice.text.vocabulary import key_words, plain_words, vocabulary
 
-CHOSEN = "chosen"
-"""The slot that holds the ids of those that the person picked."""
 _MOST_OFFERED = 5
 _WORDS = vocabulary("dialogue")
-NOUNS = _WORDS["nouns"]
 _WEEKEND = {5, 6}
 
 Action = Callable[[list[Timer]], Plan]
@@ -82,13 +80,17 @@ def with_one(
     if days and len(named := [timer for timer in found if timer.repeats == days]) == 1:
         return act(named)
     it = [timer for timer in world.in_mind if timer in found]
-    if len(it) == 1 and set(plain_words(request.sentence)).isdisjoint(NOUNS[kind]):
+    if len(it) == 1 and not names_a(kind, request.sentence, world):
         return act(it)
     if len(found) > _MOST_OFFERED:
         say = Act("which.of_many", {"count": len(found)})
     else:
         say = Act("which", {"timers": [_told_apart(timer, world) for timer in found]})
     return Plan(say=(say,), asks=Question(Wanted.CHOICE, request, among=tuple(found)))
+
+
+def names_a(kind: Kind, sentence: str, world: World) -> bool:
+    return not set(plain_words(sentence)).isdisjoint(_WORDS["nouns"][kind])
 
 
 def names_several(request: Request) -> bool:
@@ -164,13 +166,7 @@ def occasion(timer: Timer, world: World) -> Act:
     at = rings_on(timer, world)
     if timer.repeats:
         return Act("at.repeating", {"at": at, "days": timer.repeats})
-    return occasion_at(at, world)
-
-
-def occasion_at(at: datetime, world: World) -> Act:
-    ahead = (at.date() - world.now.local.date()).days
-    phrase = {0: "at.today", 1: "at.tomorrow"}.get(ahead, "at.weekday" if ahead < 7 else "at.date")
-    return Act("at.far_date" if ahead > 330 else phrase, {"at": at})
+    return schedule.occasion_at(at, world)
 
 
 def _name(timer: Timer) -> object:

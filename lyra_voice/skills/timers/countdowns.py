@@ -4,6 +4,7 @@ import math
 from dataclasses import replace
 
 from lyra_voice.skill import (
+    CHOSEN,
     INSTEAD_OF,
     Act,
     Kind,
@@ -20,7 +21,6 @@ from lyra_voice.skill import (
 )
 from lyra_voice.skills.timers import alarms, choosing, moving, skipping
 from lyra_voice.skills.timers.choosing import (
-    CHOSEN,
     describe,
     matching,
     not_found,
@@ -30,15 +30,13 @@ from lyra_voice.skills.timers.choosing import (
     with_one,
 )
 from lyra_voice.text.cues import has_cue
-from lyra_voice.text.vocabulary import plain_words, vocabulary
+from lyra_voice.text.vocabulary import vocabulary
 
 LONGEST = 48 * 3600
 MOST = 20
 LONGEST_LABEL = 100
-ALREADY_RUN = "already_run"
+ALREADY_RUN = "_already_run"
 """The slot that holds the seconds that have passed while the person finished asking."""
-_NOUNS = choosing.NOUNS[Kind.TIMER]
-_IT = vocabulary("dialogue")["it"]
 
 
 def start(request: Request, world: World) -> Plan:
@@ -128,7 +126,11 @@ def resume(request: Request, world: World) -> Plan:
 def cancel(request: Request, world: World) -> Plan:
     if matching(request, world.ringing, world) and not (request.confirmed or request.sparing):
         return Plan(ends_ring=True)
-    them = [] if _names_a_timer(request) else matching(request, world.in_mind, world)
+    them = (
+        []
+        if choosing.names_a(Kind.TIMER, request.sentence, world)
+        else matching(request, world.in_mind, world)
+    )
     if them and them[0].kind is not Kind.TIMER:  # "cancel the dentist one"
         return skipping.cancel(them[0].kind, request, world)
     return with_one(request, Kind.TIMER, world, lambda timers: removing(request, timers, world))
@@ -146,7 +148,7 @@ def report(request: Request, world: World) -> Plan:
     if rung := [t for t in matching(request, world.ringing, world) if t.kind is Kind.TIMER]:
         done = (Act("timer.done", {"timer": timer}) for timer in rung)
         return Plan(say=(*done, *(_status(timer, world) for timer in timers)), ends_ring=True)
-    says_it = not set(request.words).isdisjoint(_IT)
+    says_it = not set(request.words).isdisjoint(vocabulary("dialogue")["it"])
     if (says_it or not timers) and (it := _alarm_in_mind(request, world)):
         return alarms.report(it.kind, replace(request, slots={CHOSEN: str(it.id)}), world)
     if not timers:  # it may be the one that was given no name
@@ -161,11 +163,11 @@ def _alarm_in_mind(request: Request, world: World) -> Timer | None:
     """With no word of a timer, "it" may be the alarm or the reminder that was just spoken of."""
     it = world.in_mind
     is_meant = len(it) == 1 and it[0].kind is not Kind.TIMER
-    return it[0] if is_meant and not (_names_a_timer(request) or request.label) else None
-
-
-def _names_a_timer(request: Request) -> bool:
-    return not set(plain_words(request.sentence)).isdisjoint(_NOUNS)
+    return (
+        it[0]
+        if is_meant and not (choosing.names_a(Kind.TIMER, request.sentence, world) or request.label)
+        else None
+    )
 
 
 def _setting(timer: Timer) -> Plan:

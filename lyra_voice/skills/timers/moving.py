@@ -20,14 +20,13 @@ from lyra_voice.skill import (
 from lyra_voice.skills.timers import alarms, choosing, periods
 from lyra_voice.skills.timers.choosing import matching, occasion, rings_on, with_one
 from lyra_voice.text.cues import has_cue
-from lyra_voice.text.vocabulary import plain_words
 
 
 def change(kind: Kind, request: Request, world: World) -> Plan:
     """It keeps its days, and its half of the day unless another is said."""
     if request.when is None and request.seconds is None:
         return asking(Wanted.WHEN, request, f"{kind}.when")
-    names_one = not set(plain_words(request.sentence)).isdisjoint(choosing.NOUNS[kind])
+    names_one = choosing.names_a(kind, request.sentence, world)
     if world.in_mind and not names_one and kind is Kind.ALARM:  # "it"
         kind = Kind.REMINDER if world.in_mind[0].kind is Kind.REMINDER else kind
     request = periods.with_weekend(request) if request.old_when else request

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from lyra_voice.skill import (
+    CHOSEN,
     Act,
     Kind,
     Plan,
@@ -15,10 +16,11 @@ from lyra_voice.skill import (
     choice,
     refusing,
     saying,
+    schedule,
     together,
 )
 from lyra_voice.skills.timers import alarms, choosing, periods
-from lyra_voice.skills.timers.choosing import CHOSEN, describe, matching, occasion_at, rings_on
+from lyra_voice.skills.timers.choosing import describe, matching, rings_on
 from lyra_voice.skills.timers.periods import Period, period_of
 from lyra_voice.text.cues import has_cue
 
@@ -80,7 +82,10 @@ def resume(kind: Kind, request: Request, world: World) -> Plan:
             on = replace(daily.next_after(world.now.local, world.now), repeats=timer.repeats)
         elif timer.at:
             on = on.set_for(at, world.now)
-        values = {"timer": describe(timer, world), "when": occasion_at(rings_on(on, world), world)}
+        values = {
+            "timer": describe(timer, world),
+            "when": schedule.occasion_at(rings_on(on, world), world),
+        }
         if on == timer:
             return Plan(say=(Act("alarm.on_already", values),), mentions_timers=(timer,))
         return Plan(say=(Act("alarm.resumed", values),), save=(on,))
@@ -192,7 +197,7 @@ def _skipped(timer: Timer, period: Period | None, world: World) -> Plan:
     later = timer.skipping(days, world.now)
     values = {
         "timer": describe(timer, world),
-        "when": occasion_at(rings_on(later, world), world),
+        "when": schedule.occasion_at(rings_on(later, world), world),
         "day": min(days),
         "last": max(days),
     }

@@ -5,7 +5,9 @@ from lyra_voice.skills.units import conversion, oven
 
 SKILL = Skill(
     {
-        "units.convert": Intent(conversion.convert, Trait.NEVER_A_NAME, ("number",)),
+        "units.convert": Intent(
+            conversion.convert, Trait.NEVER_A_NAME, ("number",), refill=conversion.another
+        ),
         "units.oven": Intent(oven.gas_mark, slots=("number",)),
     },
     traits=Trait.BESIDE_REMARKS,

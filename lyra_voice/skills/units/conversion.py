@@ -13,6 +13,7 @@ from lyra_voice.skill import (
     World,
     about,
     figure,
+    following,
     refusing,
     saying,
 )
@@ -81,6 +82,13 @@ def convert(request: Request, _world: World) -> Plan:
         call=Call("units", arguments),
         then=lambda outcome, _world: _telling(outcome, ways, ingredient, request.text),
     )
+
+
+def another(old: Request, heard: Request, world: World) -> Request | None:
+    """Another amount or, for "and in ounces?", another unit."""
+    if heard.number is None and (unit := heard.place or heard.label):
+        return replace(old, slots={**old.slots, "to": unit})
+    return following.refilled(old, heard, world)
 
 
 def _ways(

@@ -1,8 +1,9 @@
 """The weather, here or elsewhere."""
 
-from lyra_voice.skill import Intent, Skill, Trait
+from lyra_voice.skill import Intent, Skill, Trait, following
 from lyra_voice.skills.weather import forecast
 
-SKILL = Skill(
-    {"weather.forecast": Intent(forecast.forecast, Trait.BESIDE_REMARKS, ("when", "place"))}
+_FORECAST = Intent(
+    forecast.forecast, Trait.BESIDE_REMARKS, ("when", "place"), finish=following.somewhere
 )
+SKILL = Skill({"weather.forecast": _FORECAST}, subject=lambda request, _turn: request.place)

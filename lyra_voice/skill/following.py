@@ -1,0 +1,132 @@
+"""How a sentence bears on the request before it. A skill's hooks build on these."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from lyra_voice.core.meaning import Naming, Request
+from lyra_voice.skill import schedule
+from lyra_voice.skill.plan import World
+from lyra_voice.skill.traits import Trait
+from lyra_voice.text.lengths import length_like
+from lyra_voice.text.splicing import spliced
+from lyra_voice.text.vocabulary import plain_words, stem, vocabulary
+
+_WORDS = vocabulary("dialogue")
+_FIELDS = ("seconds", "when", "number", "items", "place", "label", "text")
+_UNITS = (3600, 60, 1)
+
+
+def as_heard(request: Request, heard: Request) -> Request:
+    """It is as sure, and as surely meant for Lyra, as the sentence that completes it."""
+    return replace(
+        request,
+        confidence=heard.clarity,
+        clarity=heard.clarity,
+        rival=heard.rival,
+        naming=heard.naming,
+        sentiment=heard.sentiment,
+        unfinished=heard.unfinished,
+    )
+
+
+def meaning(intent: str, heard: Request) -> Request:
+    """A bare request, which is what the sentence turned out to be."""
+    return as_heard(Request(intent, sentence=heard.sentence, words=heard.words), heard)
+
+
+def is_a_fragment(heard: Request, world: World) -> bool:
+    return heard.intent in (None, "control.again") or world.skills.has(
+        heard.intent, Trait.CORRECTION
+    )
+
+
+def is_for_a_person(heard: Request, world: World) -> bool:
+    is_a_sentence = not set(heard.words[:2]).isdisjoint(_WORDS["pronouns"])
+    return heard.naming is not Naming.CALLED and (is_a_sentence or asks_someone(heard, world))
+
+
+def asks_someone(heard: Request, world: World) -> bool:
+    is_question = bool(heard.words) and heard.words[0] in _WORDS["question_words"]
+    return is_question or not set(plain_words(heard.sentence)).isdisjoint(_WORDS["to_a_person"])
+
+
+def says_only(sentence: str, words: Sequence[str], world: World) -> bool:
+    said = {stem(word) for word in plain_words(sentence) if word not in _WORDS["in_answers"]}
+    return bool(said) and said <= set(map(stem, words))
+
+
+def place_among(heard: Request, count: int) -> int | None:
+    """The index that "the second one" or "the last one" names."""
+    number = heard.number or 0
+    if number != int(number) or not 1 <= abs(number) <= count:
+        return None
+    return int(number) - 1 if number > 0 else int(number)
+
+
+def length_in(heard: Request) -> int | None:
+    """A bare number is minutes."""
+    return heard.seconds if heard.number is None else round(heard.number * 60)
+
+
+def refilled(old: Request, heard: Request, world: World, *slots: str) -> Request | None:
+    """With the first slot that the fragment fits filled from it: of these, else of its intent."""
+    names = slots or world.skills[old.intent].slots or [n for n in _FIELDS if _fits(old, n)]
+    if old.seconds and "seconds" in names and heard.number is not None:
+        return replace(old, seconds=length_like(heard.number, old.seconds))
+    match next((name for name in names if _fits(heard, name)), None):
+        case "when" if heard.when:
+            return replace(old, when=schedule.amended(old.when, heard.when), seconds=None)
+        case "seconds":
+            return replace(old, seconds=heard.seconds, when=None)
+        case "text" if world.skills.has(old.intent, Trait.DICTATED):
+            is_whole = 3 * len(str(heard.text).split()) >= 2 * len(str(old.text).split())
+            text = spliced(old.text or "", heard.text or "") or (heard.text if is_whole else None)
+            return replace(old, text=text) if text else None
+        case str(name) if name in _FIELDS:
+            return replace(old, **{name: getattr(heard, name)})
+        case str(name):
+            return replace(old, slots={**old.slots, name: str(heard.label)})
+    return None
+
+
+def in_full(old: Request, heard: Request, _world: World) -> Request:
+    """A `refill` for where whoever answers reads whole sentences."""
+    return replace(old, text=heard.sentence, slots={}, then=None)
+
+
+def finished(done: Request, heard: Request, world: World) -> Request | None:
+    """With the rest of its length or its time: "seven"... "thirty"."""
+    if done.seconds and world.exchanges[-1].undo and (more := _more_seconds(done.seconds, heard)):
+        return replace(done, seconds=done.seconds + more)
+    when, number = done.when, heard.number
+    if heard.intent or not (when and when.time and world.skills.has(done.intent, Trait.SCHEDULES)):
+        return None
+    if number and number == int(number) and 10 <= number < 60 and not when.time.minute:
+        return replace(done, when=replace(when, time=when.time.replace(minute=int(number))))
+    if heard.when and not heard.when.time:
+        return replace(done, when=schedule.amended(when, heard.when))
+    return None
+
+
+def somewhere(done: Request, heard: Request, world: World) -> Request | None:
+    """A `finish` for a question that may go on with a place or a day."""
+    is_a_place = heard.place and plain_words(heard.sentence)[0] in _WORDS["placing"]
+    goes_on = heard.intent is None and (heard.when or is_a_place)
+    return refilled(done, heard, world) if goes_on else None
+
+
+def _fits(request: Request, slot: str) -> bool:
+    """A slot of the skill's own takes a name."""
+    return getattr(request, slot if slot in _FIELDS else "label") not in (None, ())
+
+
+def _more_seconds(seconds: int, heard: Request) -> int | None:
+    """What follows "five minutes" must be less than a minute."""
+    unit = next(unit for unit in _UNITS if seconds % unit == 0)
+    if heard.intent not in (None, "control.again") or unit == 1:
+        return None
+    if heard.number is not None and 0 < heard.number < 1:
+        return round(heard.number * unit)
+    if heard.number is not None:
+        return round(heard.number * unit / 60) if 10 <= heard.number < 60 else None
+    return heard.seconds if heard.seconds and 0 < heard.seconds < unit else None

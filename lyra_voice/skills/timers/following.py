@@ -1,0 +1,219 @@
+"""What "it", "the second one", a bare "stop" and an afterthought mean for timers and alarms."""
+
+from dataclasses import replace
+
+from lyra_voice.skill import (
+    CHOSEN,
+    Act,
+    Exchange,
+    Kind,
+    Plan,
+    Request,
+    Timer,
+    Trait,
+    Wanted,
+    World,
+    asking,
+    following,
+)
+from lyra_voice.skills.timers import alarms, countdowns, skipping
+from lyra_voice.skills.timers.choosing import (
+    describe,
+    matching,
+    names_a,
+    removing,
+    seconds_left,
+    with_one,
+)
+from lyra_voice.text.cues import has_cue
+from lyra_voice.text.vocabulary import key_words, plain_words, vocabulary
+
+_WORDS = vocabulary("dialogue")
+_ABOUT_AS_LONG = 90.0  # seconds
+
+
+def finish(done: Request, heard: Request, world: World) -> Request | None:
+    turn, first = world.exchanges[-1], plain_words(heard.sentence)[0]
+    if done.intent == "timer.set":
+        for timer in (timer for timer in world.timers if timer.id in turn.timers):
+            run = timer.seconds - (timer.due - world.now.elapsed)
+            done = replace(done, slots={**done.slots, countdowns.ALREADY_RUN: f"{run:.3f}"})
+    adds = heard.intent == "timer.extend" and first in _WORDS["adding"] and not heard.label
+    if adds and done.seconds and heard.seconds and turn.undo:
+        return replace(done, seconds=done.seconds + heard.seconds)
+    if whole := following.finished(done, heard, world):
+        return whole
+    names_it = heard.intent is None and heard.label and first in _WORDS["naming"]
+    is_nameless = done.intent == "timer.set" and not done.label
+    return replace(done, label=heard.label) if names_it and is_nameless else None
+
+
+def another(old: Request, heard: Request, world: World) -> Request | None:
+    return following.refilled(replace(old, label=None), heard, world)
+
+
+def which_timer(old: Request, heard: Request, world: World) -> Request | None:
+    """A length that told which timer was meant goes, once it is named instead."""
+    new = following.refilled(old, heard, world)
+    return replace(new, seconds=None) if new and new.label != old.label else new
+
+
+def which_errand(old: Request, heard: Request, world: World) -> Request | None:
+    """An errand is short, so a few words may be all of another."""
+    new = following.refilled(old, heard, world)
+    return new or (replace(old, text=heard.text) if heard.text else None)
+
+
+def without_days(old: Request, heard: Request, _world: World) -> Request | None:
+    """The correction "not Wednesdays, though"."""
+    if not (old.when and (when := heard.old_when)) or heard.text:
+        return None
+    days = old.when.repeats - (when.repeats or {when.weekday})
+    is_fewer = days and days != old.when.repeats
+    return replace(old, when=replace(old.when, repeats=days)) if is_fewer else None
+
+
+def refer(heard: Request, world: World) -> Request | None:
+    words, them = plain_words(heard.sentence), world.in_mind
+    about_a_timer = any(timer.kind is Kind.TIMER for timer in them)
+    if words == [_WORDS["pause"]] and about_a_timer and not (world.speaking or world.ringing):
+        return following.meaning("timer.pause", heard)
+    if status := _asked_after(heard, world):
+        return status
+    if not (turn := world.recent_turn) or set(words[:3]).isdisjoint(_WORDS["removing"]):
+        return None
+    if heard.intent == "answer.ordinal":  # "cancel the second one", after a listing
+        index = following.place_among(heard, len(turn.timers))
+        key = None if index is None else turn.timers[index]
+        for timer in (timer for timer in world.timers if timer.id == key):
+            return replace(heard, intent=f"{timer.kind}.cancel", slots={CHOSEN: str(key)})
+    if heard.intent == "answer.all" and them:
+        return replace(heard, intent=f"{them[0].kind}.cancel_all")
+    return None
+
+
+def pick(about: Request, heard: Request, world: World) -> Request | None:
+    assert world.question
+    ids = " ".join(str(timer.id) for timer in _picked(world.question.among, heard, world))
+    return replace(about, slots={**about.slots, CHOSEN: ids}) if ids else None
+
+
+def offer(heard: Request, _world: World) -> Plan | None:
+    if not heard.seconds or heard.seconds < 0:
+        return None
+    timer = Request("timer.set", seconds=heard.seconds)
+    return asking(Wanted.CONSENT, timer, "timer.offer", seconds=heard.seconds)
+
+
+def cancel_it(request: Request, world: World) -> Plan | None:
+    if not (world.last_turn and world.last_turn.timers and (them := world.in_mind)):
+        return None
+    return with_one(
+        request, them[0].kind, world, lambda it: removing(request, it, world), among=them
+    )
+
+
+def cancel_any(request: Request, world: World) -> Plan | None:
+    if request.sparing:
+        return _cancel_the_rest(request, world)
+    if not (world.in_mind or world.pending(Kind.TIMER)):
+        return None
+    kind = world.in_mind[0].kind if world.in_mind else Kind.TIMER
+    return with_one(request, kind, world, lambda it: removing(request, it, world))
+
+
+def stop(request: Request, world: World) -> Plan | None:
+    """For "I'm up", when nothing rings."""
+    if not has_cue("awake", request.sentence):
+        return None
+    if snooze_ended := skipping.end_snooze(Request(), world):
+        return snooze_ended
+    is_quiet = not (world.speaking or world.rang)
+    if is_quiet and world.pending(Kind.ALARM) and names_a(Kind.ALARM, request.sentence, world):
+        # Silence would pass for having turned it off. It is only a guess, so it asks.
+        guess = replace(request, intent="alarm.cancel", confidence=request.confidence / 2)
+        return skipping.cancel(Kind.ALARM, guess, world)
+    return None
+
+
+def go_on(request: Request, world: World) -> Plan | None:
+    is_paused = any(timer.paused_with is not None for timer in world.pending(Kind.TIMER))
+    return countdowns.resume(request, world) if is_paused else None
+
+
+def later(request: Request, world: World) -> Plan | None:
+    return alarms.snooze(request, world) if world.ringing else None
+
+
+def undone(before: World, after: World) -> list[Act]:
+    back = [timer for timer in after.timers if timer not in before.timers]
+    if len(back) > 2:
+        return [Act("undone.timers", {"count": len(back)})]
+    was, now = ({timer.id for timer in world.timers} for world in (before, after))
+    say = [
+        Act("cancelled", {"timer": describe(t, before)}) for t in before.timers if t.id not in now
+    ]
+    for timer in back:
+        phrase = "undone.change" if timer.id in was else "undone.cancel"
+        say.append(Act(phrase, {"timer": describe(timer, after)}))
+    return say
+
+
+def subject(request: Request, _turn: Exchange) -> str | None:
+    return request.text if str(request.intent).startswith(Kind.REMINDER) else request.label
+
+
+def _asked_after(heard: Request, world: World) -> Request | None:
+    """As in "how are the eggs?" and "when is the dentist?"."""
+    is_open = heard.intent is None or world.skills.has(heard.intent, Trait.CATCH_ALL)
+    kind = _WORDS["asking_after"].get(heard.words[0]) if heard.words else None
+    if not (is_open and kind and (sought := key_words(heard.sentence).keys())):
+        return None
+    ids = [
+        str(t.id) for t in world.pending(Kind(kind)) if sought <= key_words(t.label or "").keys()
+    ]
+    request = Request(f"{kind}.status", slots={CHOSEN: " ".join(ids)}, sentence=heard.sentence)
+    return following.as_heard(request, heard) if ids else None
+
+
+def _picked(among: tuple[Timer, ...], heard: Request, world: World) -> list[Timer]:
+    if heard.intent == "answer.all":
+        return list(among)
+    if following.is_a_fragment(heard, world):
+        seconds = following.length_in(heard)
+        for clue in (
+            Request(when=heard.when),
+            Request(seconds=seconds),
+            Request(label=heard.label),
+        ):
+            found = matching(clue, among, world) if clue != Request() else []
+            if len(found) == 1:
+                return found
+        if seconds:  # twins were offered by the time that they have left
+            near, *others = sorted(among, key=lambda t: abs(seconds_left(t, world) - seconds))
+            if others and abs(seconds_left(near, world) - seconds) < _ABOUT_AS_LONG:
+                return [near]
+    for age, extreme in (("newer", max), ("older", min)):
+        if following.says_only(heard.sentence, _WORDS["choices"][age], world):
+            return [extreme(among, key=lambda timer: timer.id)]
+    # "The kitchen one" can sound like a request of its own.
+    words = key_words(heard.sentence).keys()
+    labelled = [timer for timer in among if words and words == key_words(timer.label or "").keys()]
+    if len(labelled) == 1 and not world.skills.has(heard.intent, Trait.ASIDE):
+        return labelled
+    counts = heard.intent in (None, "answer.ordinal")
+    index = following.place_among(heard, len(among)) if counts else None
+    return [] if index is None else [among[index]]
+
+
+def _cancel_the_rest(request: Request, world: World) -> Plan | None:
+    """In "cancel everything but the chicken", what is spared shows what the rest are."""
+    thing = request.sparing[0]
+    kinds = [kind for kind in Kind if names_a(kind, thing.sentence, world)]
+    if not any(record.kind == "list" for record in world.touched):
+        kinds = kinds or [kind for kind in Kind if matching(thing, world.pending(kind), world)]
+    if not kinds:
+        return None
+    if kinds[0] is Kind.TIMER:
+        return countdowns.cancel_all(request, world)
+    return skipping.cancel(kinds[0], request, world, every=True)
