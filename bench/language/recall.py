@@ -30,8 +30,8 @@ from lyra_voice.core.clock import Moment
 from lyra_voice.core.meaning import Request
 from lyra_voice.core.stored.records import Record
 from lyra_voice.mind.state import State
+from lyra_voice.skill import Plan, World
 from lyra_voice.skills.memory import facts as memory
-from lyra_voice.skills.plan import Plan, World
 
 _SEARCH = service.open(Config())
 _PLAIN_COSINE = 0.5

@@ -9,9 +9,7 @@ from lyra_voice.skill.plan import World
 from lyra_voice.skill.traits import Trait
 from lyra_voice.text.lengths import length_like
 from lyra_voice.text.splicing import spliced
-from lyra_voice.text.vocabulary import plain_words, stem, vocabulary
 
-_WORDS = vocabulary("dialogue")
 _FIELDS = ("seconds", "when", "number", "items", "place", "label", "text")
 _UNITS = (3600, 60, 1)
 
@@ -41,18 +39,27 @@ def is_a_fragment(heard: Request, world: World) -> bool:
 
 
 def is_for_a_person(heard: Request, world: World) -> bool:
-    is_a_sentence = not set(heard.words[:2]).isdisjoint(_WORDS["pronouns"])
+    is_a_sentence = not set(heard.words[:2]).isdisjoint(
+        world.locale.vocabulary("dialogue")["pronouns"]
+    )
     return heard.naming is not Naming.CALLED and (is_a_sentence or asks_someone(heard, world))
 
 
 def asks_someone(heard: Request, world: World) -> bool:
-    is_question = bool(heard.words) and heard.words[0] in _WORDS["question_words"]
-    return is_question or not set(plain_words(heard.sentence)).isdisjoint(_WORDS["to_a_person"])
+    vocabulary = world.locale.vocabulary("dialogue")
+    is_question = bool(heard.words) and heard.words[0] in vocabulary["question_words"]
+    return is_question or not set(world.locale.plain_words(heard.sentence)).isdisjoint(
+        vocabulary["to_a_person"]
+    )
 
 
 def says_only(sentence: str, words: Sequence[str], world: World) -> bool:
-    said = {stem(word) for word in plain_words(sentence) if word not in _WORDS["in_answers"]}
-    return bool(said) and said <= set(map(stem, words))
+    said = {
+        world.locale.stem(word)
+        for word in world.locale.plain_words(sentence)
+        if word not in world.locale.vocabulary("dialogue")["in_answers"]
+    }
+    return bool(said) and said <= set(map(world.locale.stem, words))
 
 
 def place_among(heard: Request, count: int) -> int | None:
@@ -110,7 +117,11 @@ def finished(done: Request, heard: Request, world: World) -> Request | None:
 
 def somewhere(done: Request, heard: Request, world: World) -> Request | None:
     """A `finish` for a question that may go on with a place or a day."""
-    is_a_place = heard.place and plain_words(heard.sentence)[0] in _WORDS["placing"]
+    is_a_place = (
+        heard.place
+        and world.locale.plain_words(heard.sentence)[0]
+        in world.locale.vocabulary("dialogue")["placing"]
+    )
     goes_on = heard.intent is None and (heard.when or is_a_place)
     return refilled(done, heard, world) if goes_on else None
 

@@ -28,7 +28,6 @@ if TYPE_CHECKING:
     from lyra_voice.skill.registry import Skills
 
 ABOUT_THE_TALK = ("control.", "answer.", "feedback.", "chat.thanks", "chat.goodbye")
-"""The intents that never become the topic."""
 INSTEAD_OF = "instead_of"
 """The slot that holds the id of the exchange that a correction replaces."""
 CHOSEN = "chosen"

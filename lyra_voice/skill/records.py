@@ -8,7 +8,6 @@ from lyra_voice.core.meaning import Act, Request
 from lyra_voice.core.stored.conversation import Topic
 from lyra_voice.core.stored.records import Record
 from lyra_voice.skill.plan import Plan, Question, Wanted, World
-from lyra_voice.text.vocabulary import said_back
 
 READ_UP_TO = "read"
 """The slot that holds how many entries have been read out."""
@@ -55,4 +54,4 @@ def topic_named(topic: Topic, world: World) -> Act:
     phrase = f"topic.{topic.name}" + (".about" if topic.subject else "")
     if phrase not in world.phrases:
         return Act("verbatim", {"text": topic.name})
-    return Act(phrase, {"subject": said_back(topic.subject)})
+    return Act(phrase, {"subject": world.locale.said_back(topic.subject)})

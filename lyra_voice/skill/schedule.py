@@ -5,14 +5,13 @@ from datetime import date, datetime, time, timedelta
 
 from lyra_voice.core.meaning import Act, Request, When
 from lyra_voice.skill.plan import Plan, World, refusing
-from lyra_voice.text.vocabulary import vocabulary
+from lyra_voice.text.locale import Locale
 
 _NAP = timedelta(hours=3)
 SMALL_HOURS = 4
 _MORNING, _NOON, _EVENING = time(7), time(12), time(18)
 _ABOUT_NOW = timedelta(hours=1)
 _SATURDAY = 5
-_WORDS = vocabulary("dialogue")
 _LEAP_YEARS_APART = 8
 
 
@@ -92,18 +91,19 @@ def next_moment(when: When, now: datetime) -> datetime | None:
     return next((moment for moment in moments if moment > now), None)
 
 
-def end_of_pause(request: Request, now: datetime) -> datetime | Plan:
+def end_of_pause(request: Request, now: datetime, locale: Locale) -> datetime | Plan:
     """The end of "until ten", "this afternoon" or "today". Or else the refusal."""
     when, words = request.when, set(request.words)
     assert when
-    if when.repeats or (when.time and words.isdisjoint(_WORDS["until"])):
+    vocabulary = locale.vocabulary("dialogue")
+    if when.repeats or (when.time and words.isdisjoint(vocabulary["until"])):
         return refusing("time.only_from_now")
-    begins, ends = _part_of_the_day(when, words)
-    if not words.isdisjoint(_WORDS["until"]):
+    begins, ends = _part_of_the_day(when, words, locale)
+    if not words.isdisjoint(vocabulary["until"]):
         end = next_moment(replace(when, time=when.time or begins or _MORNING), now)
         return end or refusing("time.passed")
     first = last = day_of(when, now.date()) or now.date()
-    if not words.isdisjoint(_WORDS["weekend"]):
+    if not words.isdisjoint(vocabulary["weekend"]):
         first = now.date() + timedelta(_SATURDAY - now.weekday())
         last = first + timedelta(1)
     elif begins == _EVENING and first == now.date() and now.hour < SMALL_HOURS:
@@ -114,11 +114,17 @@ def end_of_pause(request: Request, now: datetime) -> datetime | Plan:
     return end if end > now else refusing("time.passed")
 
 
-def _part_of_the_day(when: When, words: set[str]) -> tuple[time | None, time | None]:
+def _part_of_the_day(
+    when: When, words: set[str], locale: Locale
+) -> tuple[time | None, time | None]:
     """When it begins and ends, where that is not with the day itself."""
     if not when.after_noon:
         return None, None if when.after_noon is None else _NOON
-    return (_EVENING, None) if words.isdisjoint(_WORDS["afternoon"]) else (_NOON, _EVENING)
+    return (
+        (_EVENING, None)
+        if words.isdisjoint(locale.vocabulary("dialogue")["afternoon"])
+        else (_NOON, _EVENING)
+    )
 
 
 def amended(old: When | None, new: When) -> When:

@@ -2,8 +2,7 @@
 
 from importlib import import_module
 
-from lyra_voice.skill import Planner, Skills
-from lyra_voice.skill import schedule as schedule
+from lyra_voice.skill import Skills
 
 # Where several could take a sentence, the first does.
 _MODULES = (
@@ -24,5 +23,3 @@ _MODULES = (
     "weather",
 )
 BUILT_IN = Skills(*(import_module(f"{__name__}.{name}").SKILL for name in _MODULES))
-
-BY_INTENT: dict[str, Planner] = {name: intent.plan for name, intent in BUILT_IN.intents.items()}

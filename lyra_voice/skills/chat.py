@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from lyra_voice.skill import (
+    LONGEST_REQUEST,
     PLEASANTRY,
     Call,
     Intent,
@@ -19,8 +20,6 @@ from lyra_voice.skill import (
     refusing,
     saying,
 )
-from lyra_voice.text.cues import LONGEST_REQUEST, has_cue
-from lyra_voice.text.vocabulary import vocabulary
 
 _FAILURES = (
     "unreachable",
@@ -38,13 +37,18 @@ _LONGEST_SPELLED = 35  # letters
 _EMBEDDED_SECONDS = 120  # it may have to load first, on a slow machine
 
 
-def greet(request: Request, _world: World) -> Plan:
+def greet(request: Request, world: World) -> Plan:
     if request.slots.get("about") == "presence":
         return saying("chat.present")
-    if has_cue("how_are_you", request.sentence):
+    if world.locale.has_cue("how_are_you", request.sentence):
         return saying("chat.well")
     part = next(
-        (word for word in request.words if word in vocabulary("dialogue")["parts_of_the_day"]), None
+        (
+            word
+            for word in request.words
+            if word in world.locale.vocabulary("dialogue")["parts_of_the_day"]
+        ),
+        None,
     )
     if part is None:
         return saying("chat.hello")
@@ -57,8 +61,8 @@ def take_thanks(_request: Request, world: World) -> Plan:
     return Plan(keeps_reply=True) if world.working else saying("welcome")
 
 
-def take_leave(request: Request, _world: World) -> Plan:
-    at_night = not set(request.words).isdisjoint(vocabulary("dialogue")["night"])
+def take_leave(request: Request, world: World) -> Plan:
+    at_night = not set(request.words).isdisjoint(world.locale.vocabulary("dialogue")["night"])
     return replace(saying("good_night" if at_night else "goodbye"), ends_ring=True)
 
 

@@ -4,6 +4,7 @@ from dataclasses import replace
 from functools import partial
 
 from lyra_voice.skill import (
+    LONGEST_REQUEST,
     Act,
     Call,
     Config,
@@ -20,7 +21,6 @@ from lyra_voice.skill import (
     following,
     refusing,
 )
-from lyra_voice.text.cues import LONGEST_REQUEST, has_cue
 
 _NEVER_CARRIED_OUT = (
     "unreachable",
@@ -44,7 +44,9 @@ def pass_on(request: Request, world: World) -> Plan:
     if len(text) > LONGEST_REQUEST:
         return refusing("service.too_long")
     # Home Assistant obeys the words, whatever Lyra took them for, so they are checked here too.
-    opens = has_cue("unlocking", text) and not has_cue("state_question", text)
+    opens = world.locale.has_cue("unlocking", text) and not world.locale.has_cue(
+        "state_question", text
+    )
     costly = opens or request.slots.get("risk") == "unlock"
     if costly and not request.confirmed:
         question = asking(Wanted.CONSENT, request, "home.confirm", text=text.rstrip(".?! "))

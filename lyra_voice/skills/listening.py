@@ -4,6 +4,7 @@ from lyra_voice.core.stored.muting import MUTE as MUTE
 from lyra_voice.core.stored.muting import muting as muting
 from lyra_voice.skill import (
     Act,
+    Locale,
     Plan,
     Request,
     Skill,
@@ -11,26 +12,29 @@ from lyra_voice.skill import (
     World,
     schedule,
 )
-from lyra_voice.text.vocabulary import vocabulary
 
 _A_WHILE = 1800  # seconds
 
 
 def mute(request: Request, world: World) -> Plan:
     if request.seconds or not request.when:
-        record, announcement = muting(world.now, request.seconds or _a_while(request))
+        record, announcement = muting(world.now, request.seconds or _a_while(request, world.locale))
         return Plan(say=(announcement,), keep=(record,))
     now = world.now.wall
-    if isinstance(end := schedule.end_of_pause(request, now), Plan):
+    if isinstance(end := schedule.end_of_pause(request, now, world.locale), Plan):
         return end
     record, _ = muting(world.now, end.timestamp() - now.timestamp())
     until = schedule.occasion_at(end, world)
     return Plan(say=(Act("listening.muted_until", {"until": until}),), keep=(record,))
 
 
-def _a_while(request: Request) -> int | None:
+def _a_while(request: Request, locale: Locale) -> int | None:
     """A muted Lyra cannot be told to listen again, so "for a bit" must come to an end."""
-    return None if set(request.words).isdisjoint(vocabulary("dialogue")["a_while"]) else _A_WHILE
+    return (
+        None
+        if set(request.words).isdisjoint(locale.vocabulary("dialogue")["a_while"])
+        else _A_WHILE
+    )
 
 
 SKILL = Skill(

@@ -10,6 +10,7 @@ from fractions import Fraction
 from lyra_voice.skill import (
     LAST_RESULT,
     Intent,
+    Locale,
     Plan,
     Request,
     Skill,
@@ -19,7 +20,6 @@ from lyra_voice.skill import (
     refusing,
     saying,
 )
-from lyra_voice.text.vocabulary import vocabulary
 
 LONGEST = 200
 MOST_DIGITS = 300
@@ -41,7 +41,7 @@ class _NotRealError(ArithmeticError):
     pass
 
 
-def calculate(request: Request, _world: World) -> Plan:
+def calculate(request: Request, world: World) -> Plan:
     if not (expression := request.slots.get("expression", "").strip()):
         return refusing("maths.what")
     if len(expression) > LONGEST:
@@ -50,7 +50,7 @@ def calculate(request: Request, _world: World) -> Plan:
         return refusing("maths.unclear")
     try:
         tree = ast.parse(_LEADING_ZEROS.sub("", expression), mode="eval").body
-        result = figure(_value(tree), decimals=2)
+        result = figure(_value(tree), world.locale, decimals=2)
     except SyntaxError:
         return refusing("maths.unclear")
     except ZeroDivisionError:
@@ -59,7 +59,7 @@ def calculate(request: Request, _world: World) -> Plan:
         return saying("maths.not_real")
     except OverflowError:
         return refusing("maths.too_big")
-    if said := _said_back(tree):
+    if said := _said_back(tree, world.locale):
         return saying("maths.sum", sum=said, result=result)
     return saying("maths.result", result=result)
 
@@ -115,7 +115,7 @@ def _power(base: _Number, exponent: _Number) -> _Number:
     return float(sign * abs(float(base)) ** float(exponent))
 
 
-def _said_back(node: ast.expr) -> str | None:
+def _said_back(node: ast.expr, locale: Locale) -> str | None:
     """Only a single step: brackets cannot be heard."""
     match node:
         case ast.BinOp(ast.Constant() as left, operation, ast.Constant() as right):
@@ -125,7 +125,9 @@ def _said_back(node: ast.expr) -> str | None:
         case _:
             return None
     return str(
-        vocabulary("numbers")["sums"][name].format(*(figure(_value(number)) for number in numbers))
+        locale.vocabulary("numbers")["sums"][name].format(
+            *(figure(_value(number), locale) for number in numbers)
+        )
     )
 
 

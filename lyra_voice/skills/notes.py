@@ -6,6 +6,7 @@ from dataclasses import replace
 from lyra_voice.skill import (
     Act,
     Intent,
+    Locale,
     Plan,
     Record,
     Request,
@@ -22,21 +23,21 @@ from lyra_voice.skill import (
     refusing,
     saying,
 )
-from lyra_voice.text.vocabulary import key_words, plain_words, vocabulary
 
 MOST = 200
 LONGEST = 1000
 _AT_A_TIME = 4
-_WORDS = vocabulary("lists")
 
 
 def add(request: Request, world: World) -> Plan:
     text, notes = (request.text or "").strip().rstrip(".!?"), world.kept("note")
-    if not (words := plain_words(text)):
+    if not (words := world.locale.plain_words(text)):
         return asking(Wanted.TEXT, request, "note.what")
     if len(text) > LONGEST:
         return saying("note.too_long", most=LONGEST)
-    if same := tuple(note for note in notes if plain_words(note.fields["text"]) == words):
+    if same := tuple(
+        note for note in notes if world.locale.plain_words(note.fields["text"]) == words
+    ):
         return replace(saying("note.already"), mentions=same)
     if len(notes) >= MOST:
         return saying("note.full", most=MOST)
@@ -63,7 +64,7 @@ def delete(request: Request, world: World) -> Plan:
     notes = _unspared(_matching(request, world), request, world)
     if isinstance(notes, Plan):
         return notes
-    if not _sought(request) and len(notes) > 1:
+    if not _sought(request, world.locale) and len(notes) > 1:
         notes = [note for note in just_mentioned(world, "note") if note in notes]
         if len(notes) != 1:
             return asking(Wanted.TEXT, request, "note.which")
@@ -96,8 +97,12 @@ def cancel_it(_request: Request, world: World) -> Plan | None:
 
 
 def cancel_the_rest(request: Request, world: World) -> Plan | None:
-    spared = plain_words(request.sparing[0].sentence) if request.sparing else []
-    return None if set(spared).isdisjoint(vocabulary("dialogue")["note"]) else clear(request, world)
+    spared = world.locale.plain_words(request.sparing[0].sentence) if request.sparing else []
+    return (
+        None
+        if set(spared).isdisjoint(world.locale.vocabulary("dialogue")["note"])
+        else clear(request, world)
+    )
 
 
 def _unspared(notes: Sequence[Record], request: Request, world: World) -> Sequence[Record] | Plan:
@@ -111,19 +116,29 @@ def _unspared(notes: Sequence[Record], request: Request, world: World) -> Sequen
     return notes or saying("spared.all")
 
 
-def _sought(request: Request) -> dict[str, str]:
-    place = [w for w in plain_words(request.sentence) if w in _WORDS["newest"] + _WORDS["oldest"]]
-    words = key_words(request.text or " ".join(place))
-    return {stem: word for stem, word in words.items() if word not in _WORDS["about_notes"]}
+def _sought(request: Request, locale: Locale) -> dict[str, str]:
+    vocabulary = locale.vocabulary("lists")
+    place = [
+        w
+        for w in locale.plain_words(request.sentence)
+        if w in vocabulary["newest"] + vocabulary["oldest"]
+    ]
+    words = locale.key_words(request.text or " ".join(place))
+    return {stem: word for stem, word in words.items() if word not in vocabulary["about_notes"]}
 
 
 def _matching(request: Request, world: World) -> list[Record]:
-    notes, sought = newest_first(world.kept("note")), _sought(request)
-    if sought and set(sought.values()) <= set(_WORDS["newest"]):
+    notes, sought = newest_first(world.kept("note")), _sought(request, world.locale)
+    vocabulary = world.locale.vocabulary("lists")
+    if sought and set(sought.values()) <= set(vocabulary["newest"]):
         return notes[:1]
-    if sought and set(sought.values()) <= set(_WORDS["oldest"]):
+    if sought and set(sought.values()) <= set(vocabulary["oldest"]):
         return notes[-1:]
-    return [note for note in notes if sought.keys() <= key_words(note.fields["text"]).keys()]
+    return [
+        note
+        for note in notes
+        if sought.keys() <= world.locale.key_words(note.fields["text"]).keys()
+    ]
 
 
 def _deleting(notes: Sequence[Record]) -> Plan:

@@ -14,6 +14,7 @@ from lyra_voice.core.messaging.notices import NOTICE_KIND, QUIET_KIND, Fate, wor
 from lyra_voice.skill import (
     Act,
     Intent,
+    Locale,
     Plan,
     Record,
     Request,
@@ -25,12 +26,10 @@ from lyra_voice.skill import (
     refusing,
     schedule,
 )
-from lyra_voice.text.vocabulary import singular, vocabulary
 
 _QUIET_SECONDS, _LONGEST_QUIET = 3600, 14 * 86_400
 _NOT_NOW_SECONDS = 600
 _JUST_HEARD_SECONDS = 120
-_WORDS = vocabulary("senders")
 
 
 def missed(_request: Request, _world: World) -> Plan:
@@ -44,7 +43,7 @@ def tell(request: Request, _world: World) -> Plan:
 def be_quiet(request: Request, world: World) -> Plan:
     now = world.now.wall.timestamp()
     if request.when and not request.seconds:
-        if isinstance(end := schedule.end_of_pause(request, world.now.wall), Plan):
+        if isinstance(end := schedule.end_of_pause(request, world.now.wall, world.locale), Plan):
             return end
         days = (end.date() - world.now.wall.date()).days
         phrase = "notice.quiet_until_day" if days > 1 else "notice.quiet_until"
@@ -73,8 +72,8 @@ def end_quiet(_request: Request, world: World) -> Plan:
 
 def mute(request: Request, world: World) -> Plan:
     known = dyads.dyads_in(world.kept(dyads.KIND))
-    wanted = words_of(request.label or "") - set(_WORDS["fillers"])
-    named = _named(wanted, known)
+    wanted = words_of(request.label or "") - set(world.locale.vocabulary("senders")["fillers"])
+    named = _named(wanted, known, world.locale)
     meant = named or (_mentioning(wanted, known, world) if wanted else _just_heard(known, world))
     if not meant:
         if not wanted:
@@ -92,8 +91,13 @@ def mute(request: Request, world: World) -> Plan:
 
 def unmute(request: Request, world: World) -> Plan:
     known = dyads.dyads_in(world.kept(dyads.KIND))
-    if wanted := words_of(request.label or "") - set(_WORDS["fillers"]) - set(_WORDS["everyone"]):
-        meant = _named(wanted, known) or _mentioning(wanted, known, world)
+    vocabulary = world.locale.vocabulary("senders")
+    if (
+        wanted := words_of(request.label or "")
+        - set(vocabulary["fillers"])
+        - set(vocabulary["everyone"])
+    ):
+        meant = _named(wanted, known, world.locale) or _mentioning(wanted, known, world)
         if not meant:
             return refusing("notice.no_sender", label=request.label)
     elif not (meant := [dyad for dyad in known if dyad.dissolved]):
@@ -102,10 +106,16 @@ def unmute(request: Request, world: World) -> Plan:
     return Plan(say=(act,), keep=tuple(dyads.as_record(dyad.reactivate()) for dyad in meant))
 
 
-def _named(wanted: frozenset[str], known: Sequence[Dyad]) -> list[Dyad]:
-    wanted = _stems(wanted)
+def _named(wanted: frozenset[str], known: Sequence[Dyad], locale: Locale) -> list[Dyad]:
+    wanted = _stems(wanted, locale)
     names = (
-        [(dyad, _stems(words_of(dyad.name) - set(_WORDS["fillers"]))) for dyad in known]
+        [
+            (
+                dyad,
+                _stems(words_of(dyad.name) - set(locale.vocabulary("senders")["fillers"]), locale),
+            )
+            for dyad in known
+        ]
         if wanted
         else []
     )
@@ -116,7 +126,11 @@ def _named(wanted: frozenset[str], known: Sequence[Dyad]) -> list[Dyad]:
 def _mentioning(wanted: frozenset[str], known: Sequence[Dyad], world: World) -> list[Dyad]:
     """People know what a notice was about, and seldom what its sender is called."""
     notices = (kept.fields for kept in world.kept(NOTICE_KIND))
-    about = (n for n in notices if _stems(wanted) <= _stems(words_of(n["text"])))
+    about = (
+        n
+        for n in notices
+        if _stems(wanted, world.locale) <= _stems(words_of(n["text"]), world.locale)
+    )
     return _last_sender(about, known)
 
 
@@ -135,8 +149,8 @@ def _last_sender(notices: Iterable[Mapping[str, Any]], known: Sequence[Dyad]) ->
     return [dyad for dyad in known if dyads.key_of(dyad.name) in keys]
 
 
-def _stems(words: frozenset[str]) -> frozenset[str]:
-    return frozenset(map(singular, words))
+def _stems(words: frozenset[str], locale: Locale) -> frozenset[str]:
+    return frozenset(map(locale.singular, words))
 
 
 def _quiet_until(until: float) -> Record:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from lyra_voice.skill import (
     Intent,
+    Locale,
     Plan,
     Record,
     Request,
@@ -13,7 +14,6 @@ from lyra_voice.skill import (
     World,
     saying,
 )
-from lyra_voice.text.vocabulary import vocabulary
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class _Dial:
         change = request.slots.get("change")
         if change == "normal":
             return replace(saying(f"voice.{self.name}.normal"), drop=stored)
-        if (wanted := self._wanted(change, _percent(request), now)) is None:
+        if (wanted := self._wanted(change, _percent(request, world.locale), now)) is None:
             return saying(f"voice.{self.name}.is", percent=now)
         # The settings may be beyond these limits, and "quieter" must not then be louder.
         percent = min(max(wanted, min(self.least, now)), max(self.most, now))
@@ -62,10 +62,10 @@ def _set_to(old: Request, heard: Request, _world: World) -> Request | None:
     return None if heard.number is None else replace(old, number=heard.number, slots={})
 
 
-def _percent(request: Request) -> int | None:
+def _percent(request: Request, locale: Locale) -> int | None:
     if (number := request.number) is None:
         return None
-    if number <= 10 and not re.search(vocabulary("numbers")["percent"], request.sentence):
+    if number <= 10 and not re.search(locale.vocabulary("numbers")["percent"], request.sentence):
         number *= 10 if request.intent == "voice.volume" else 100  # "volume 5", "speed 1.5"
     return round(min(max(number, 0), 1000))
 

@@ -11,7 +11,8 @@ from typing import Any
 import pytest
 
 from lyra_voice import load_config, replay
-from lyra_voice.skills import BY_INTENT
+from lyra_voice.mind.dialogue.control import ACTS
+from lyra_voice.skills import BUILT_IN
 from tests.docs.manual import PAGES, README, ROOT
 
 Event = dict[str, Any]
@@ -83,8 +84,10 @@ def assert_goes_as_written(conversation: str, folder: Path) -> None:
 
 
 def test_every_intent_has_an_example() -> None:
-    households_own = {intent for intent in BY_INTENT if intent.startswith(("command.", "phrase."))}
-    assert set(INTENTS.values()) == set(BY_INTENT) - households_own
+    households_own = {
+        intent for intent in BUILT_IN.intents if intent.startswith(("command.", "phrase."))
+    }
+    assert set(INTENTS.values()) == {*ACTS, *BUILT_IN.intents} - households_own
 
 
 @pytest.mark.parametrize("words", REQUESTS)

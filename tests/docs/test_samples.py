@@ -13,8 +13,9 @@ import pytest
 from lab.processes import LYRA, PATIENCE
 from lyra_voice import Config, load_config
 from lyra_voice.config.loading import KEYS
+from lyra_voice.mind.dialogue.control import ACTS
 from lyra_voice.runtime.headless.scenario import read_scenario
-from lyra_voice.skills import BY_INTENT
+from lyra_voice.skills import BUILT_IN
 from tests.docs.manual import PAGES, ROOT, Page, page
 
 SURFACE = json.loads((ROOT / "tests" / "public_surface.json").read_text())
@@ -104,7 +105,7 @@ def test_settings_that_are_named_exist(each: Page) -> None:
     for span in each.code_spans:
         named = re.fullmatch(r"((\w+)\.\w+)(?: = (.+))?", span)
         if named and named[2] in Config.model_fields and not span.endswith(".py"):
-            assert named[1] in (*KEYS, *BY_INTENT)
+            assert named[1] in (*KEYS, *ACTS, *BUILT_IN.intents)
             load_config(None, [f"{named[1]}={named[3]}"] if named[3] else [])
 
 

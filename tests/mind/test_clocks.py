@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as some
 
 from lyra_voice.core.meaning import When
-from lyra_voice.skills.schedule import moment_of
+from lyra_voice.skill.schedule import moment_of
 from tests.support.household import household
 
 HOUR = 3600

@@ -13,8 +13,8 @@ from lyra_voice.core.stored.records import Record
 from lyra_voice.mind.dialogue import corrections
 from lyra_voice.runtime.service_calls import Caller
 from lyra_voice.runtime.skill_registry import SkillRegistry
-from lyra_voice.skills import BY_INTENT
-from lyra_voice.skills.plan import saying
+from lyra_voice.skill import Intent, saying
+from lyra_voice.skills import BUILT_IN
 from tests.support.household import household
 
 ASK = "what is the date"  # its skill is replaced
@@ -30,7 +30,7 @@ def home(tmp_path):
 
 @pytest.fixture
 def skill(monkeypatch):
-    return lambda function: monkeypatch.setitem(BY_INTENT, "date.today", function)
+    return lambda function: monkeypatch.setitem(BUILT_IN.intents, "date.today", Intent(function))
 
 
 @pytest.mark.parametrize("broken", [lambda *_: 1 / 0, lambda *_: "It's Monday."])

@@ -2,9 +2,9 @@ from dataclasses import replace
 
 import pytest
 
-from lyra_voice.skills import BY_INTENT
+from lyra_voice.skill import Intent, Plan
+from lyra_voice.skills import BUILT_IN
 from lyra_voice.skills.memory import facts as memory
-from lyra_voice.skills.plan import Plan
 from lyra_voice.text.vocabulary import said_back
 from tests.support.everyday import answer, planned, replies
 
@@ -104,7 +104,7 @@ def test_open_questions_are_looked_up_first(facts, monkeypatch, question, is_ans
     def chat(_request, world):
         return memory.or_else(question, world, Plan())
 
-    monkeypatch.setitem(BY_INTENT, "test.chat", chat)
+    monkeypatch.setitem(BUILT_IN.intents, "test.chat", Intent(chat))
     assert bool(planned("test.chat", records=facts).say) == is_answered
 
 

@@ -13,7 +13,7 @@ from lyra_voice.core.meaning import Request
 from lyra_voice.language.wording import word
 from lyra_voice.locale.loading import load_locale
 from lyra_voice.mind.state import State
-from lyra_voice.skills import BUILT_IN, BY_INTENT
+from lyra_voice.skills import BUILT_IN
 
 
 def replies(talk, *sentences, **options):
@@ -34,7 +34,7 @@ def planned(intent, *, now="2027-03-01T09:00", records=(), config=None, failure=
         State(config or Config(), moment).world(),
         records={kind: tuple(r for r in records if r.kind == kind) for kind in kinds},
     )
-    plan = BY_INTENT[intent](Request(intent, **fields), world)
+    plan = BUILT_IN[intent].plan(Request(intent, **fields), world)
     if plan.call:
         values = {} if failure else _service(plan.call.service)(plan.call.arguments, Event())
         plan = plan.then(Outcome(values, failure), world)

@@ -14,9 +14,6 @@ from lyra_voice.skill.following import (
     says_only,
 )
 from lyra_voice.skill.records import READ_UP_TO
-from lyra_voice.text.vocabulary import plain_words, vocabulary
-
-_WORDS = vocabulary("dialogue")
 
 
 def completed(question: Question, heard: Request, world: World) -> Request | None:
@@ -85,9 +82,10 @@ def _consents(about: Request, heard: Request, world: World) -> bool:
         return world.skills.has(about.intent, Trait.SWEEPING)
     same = all(getattr(heard, name) in (None, getattr(about, name)) for name in ("label", "text"))
     same = same and heard.sparing in ((), about.sparing)
-    first, *rest = plain_words(heard.sentence) or [""]
-    affirms = first in _WORDS["yes"]
-    if affirms and set(rest) <= {*_WORDS["removing"], *_WORDS["after_yes"]}:
+    first, *rest = world.locale.plain_words(heard.sentence) or [""]
+    vocabulary = world.locale.vocabulary("dialogue")
+    affirms = first in vocabulary["yes"]
+    if affirms and set(rest) <= {*vocabulary["removing"], *vocabulary["after_yes"]}:
         return True
     return heard.intent == "answer.yes" or (affirms and same and heard.intent == about.intent)
 
@@ -95,7 +93,11 @@ def _consents(about: Request, heard: Request, world: World) -> bool:
 def _option(question: Question, heard: Request, world: World) -> int | None:
     if heard.intent == "answer.ordinal":
         return place_among(heard, len(question.choices))
-    ways = [_WORDS["choices"].get(choice) or plain_words(choice) for choice in question.choices]
+    ways = [
+        world.locale.vocabulary("dialogue")["choices"].get(choice)
+        or world.locale.plain_words(choice)
+        for choice in question.choices
+    ]
     found = [n for n, words in enumerate(ways) if says_only(heard.sentence, words, world)]
     shortest = [n for n in found if says_only(" ".join(ways[n]), heard.words, world)]
     return next((fits[0] for fits in (found, shortest) if len(fits) == 1), None)
@@ -110,7 +112,7 @@ def _is_dictated(heard: Request, world: World) -> bool:
         return False
     if not is_a_fragment(heard, world) and world.skills.has(heard.intent, Trait.NEVER_DICTATED):
         return False
-    is_question = heard.words[0] in _WORDS["question_words"]
+    is_question = heard.words[0] in world.locale.vocabulary("dialogue")["question_words"]
     if heard.naming is Naming.CALLED:
         return not (is_question and heard.intent)
     return not asks_someone(heard, world)
@@ -119,4 +121,8 @@ def _is_dictated(heard: Request, world: World) -> bool:
 def _dictation(heard: Request, world: World) -> str:
     text = (heard.text if is_a_fragment(heard, world) else None) or heard.sentence.strip(" .!")
     first, _, rest = text.partition(" ")
-    return rest if rest and first.lower() in _WORDS["before_text"] else text
+    return (
+        rest
+        if rest and first.lower() in world.locale.vocabulary("dialogue")["before_text"]
+        else text
+    )

@@ -6,9 +6,7 @@ from dataclasses import replace
 from lyra_voice.core.meaning import Request
 from lyra_voice.skill import Plan, Planner, World, refusing, saying
 from lyra_voice.skill.undoing import taking_back, undo
-from lyra_voice.text.vocabulary import plain_words, singular, vocabulary
 
-_WORDS = vocabulary("dialogue")
 _SECOND_THOUGHTS = 20.0  # seconds
 
 
@@ -41,9 +39,13 @@ def go_on(request: Request, world: World) -> Plan:
 
 def explain(request: Request, world: World) -> Plan:
     names = (phrase.removeprefix("help.") for phrase in world.phrases if phrase.startswith("help."))
-    topics = {singular(name): name for name in names}
-    topics |= {singular(word): name for name, words in _WORDS["help"].items() for word in words}
-    asked = map(singular, plain_words(request.label or ""))
+    topics = {world.locale.singular(name): name for name in names}
+    topics |= {
+        world.locale.singular(word): name
+        for name, words in world.locale.vocabulary("dialogue")["help"].items()
+        for word in words
+    }
+    asked = map(world.locale.singular, world.locale.plain_words(request.label or ""))
     return saying(next((f"help.{topics[word]}" for word in asked if word in topics), "help"))
 
 

@@ -8,9 +8,7 @@ from lyra_voice.skill import CHOSEN, INSTEAD_OF, Trait, World, schedule
 from lyra_voice.skill.following import as_heard, finished, is_for_a_person, refilled
 from lyra_voice.skill.records import READ_UP_TO
 from lyra_voice.text.splicing import spliced
-from lyra_voice.text.vocabulary import plain_words, vocabulary
 
-_WORDS = vocabulary("dialogue")
 _SECONDS_TO_CORRECT, _TURNS_TO_CORRECT = 120.0, 3
 _FOR_ONE_TURN = (CHOSEN, INSTEAD_OF, READ_UP_TO)
 
@@ -52,7 +50,7 @@ def again(heard: Request, world: World) -> Request | None:
 def afterthought(heard: Request, turn: Exchange, world: World) -> Request | None:
     """The rest of a request that the person had not finished when Lyra took it for whole."""
     assert turn.done
-    done, words = _fresh(turn.done, heard), plain_words(heard.sentence)
+    done, words = _fresh(turn.done, heard), world.locale.plain_words(heard.sentence)
     if done.then or not words:
         return None
     opening = _opening(heard, world)
@@ -60,7 +58,9 @@ def afterthought(heard: Request, turn: Exchange, world: World) -> Request | None
         if opening and world.skills.has(done.intent, Trait.DICTATED):  # "no, level four"
             text = spliced(done.text or "", heard.text or "")
             return _instead(replace(done, text=text), turn) if text else None
-        if words[0] in _WORDS["second_thoughts"] and (mended := _by_its_skill(done, heard, world)):
+        if words[0] in world.locale.vocabulary("dialogue")["second_thoughts"] and (
+            mended := _by_its_skill(done, heard, world)
+        ):
             return _instead(mended, turn)
     if whole := (world.skills[done.intent].finish or finished)(done, heard, world):
         return _instead(whole, turn) if turn.undo else whole
@@ -110,6 +110,10 @@ def _instead(request: Request, turn: Exchange) -> Request:
 
 def _opening(heard: Request, world: World) -> str | None:
     """The "no, I said" that it begins with."""
-    words = plain_words(heard.sentence)
-    ways = (way for way in _WORDS["corrections"] if words[: way.count(" ") + 1] == way.split())
+    words = world.locale.plain_words(heard.sentence)
+    ways = (
+        way
+        for way in world.locale.vocabulary("dialogue")["corrections"]
+        if words[: way.count(" ") + 1] == way.split()
+    )
     return next(ways, None)

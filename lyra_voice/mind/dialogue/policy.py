@@ -25,7 +25,6 @@ from lyra_voice.skill import (
     saying,
     topic_named,
 )
-from lyra_voice.text.vocabulary import plain_words, vocabulary
 
 _AFTERTHOUGHT_SECONDS = 15.0
 _SET_ASIDE_SECONDS = 120.0
@@ -116,7 +115,10 @@ def _completed(state: State, heard: Request, world: World) -> Request | None:
 
 def _short_for(heard: Request, world: World) -> Request | None:
     """Over a ring, "got it" is a stop. After a reply, "sorry?" asks for it again."""
-    said, words = " ".join(plain_words(heard.sentence)), vocabulary("dialogue")
+    said, words = (
+        " ".join(world.locale.plain_words(heard.sentence)),
+        world.locale.vocabulary("dialogue"),
+    )
     if world.ringing and said in words["acknowledging"]:
         return following.meaning("control.stop", heard)
     asks = heard.sentence.endswith("?") and world.last_reply and not world.speaking

@@ -17,8 +17,7 @@ from lyra_voice.core.stored.edits import Edits
 from lyra_voice.core.stored.phrasings import KIND, Failure, Phrasing, Struggle
 from lyra_voice.core.stored.records import Record
 from lyra_voice.mind.state import Purpose, State
-from lyra_voice.skill import Trait
-from lyra_voice.text.vocabulary import key_words, plain_words, vocabulary
+from lyra_voice.skill import Locale, Trait
 
 _CLEARLY_HEARD = 0.5
 _FAILURES_IN_MIND = 30
@@ -65,7 +64,10 @@ def _judge(state: State, heard: Request, done: Request | None) -> Iterator[Comma
 
 def _failed(state: State, heard: Request) -> None:
     struggle, phrase = replace(state.dialogue.struggle, failure=None), _bare(heard.sentence)
-    if heard.clarity >= _CLEARLY_HEARD and 0 < len(plain_words(phrase)) <= phrasings.LONGEST:
+    if (
+        heard.clarity >= _CLEARLY_HEARD
+        and 0 < len(state.locale.plain_words(phrase)) <= phrasings.LONGEST
+    ):
         # With a guess joined to it, the question only wants a yes or a no.
         asked = state.skills.has(heard.intent, Trait.ASKS_MEANING) and not heard.then
         word = heard.slots.get("word", "")
@@ -95,10 +97,14 @@ def _reworded(state: State, failure: Failure, done: Request) -> Iterator[Command
     # A guess is two sentences of the history, so it is kept no longer than they are.
     if len(_kept(state)) - len(guesses) >= phrasings.MOST or not state.config.history.days:
         return
-    linked = failure.asked or bool(key_words(failure.phrase).keys() & key_words(meaning).keys())
+    linked = failure.asked or bool(
+        state.locale.key_words(failure.phrase).keys() & state.locale.key_words(meaning).keys()
+    )
     talks = (state.dialogue.conversation.id,) if state.dialogue.conversation else ()
     now = state.now.wall.timestamp()
-    new = Phrasing(failure.phrase, meaning, "guessed", _gist(done), linked, talks, now)
+    new = Phrasing(
+        failure.phrase, meaning, "guessed", _gist(done, state.locale), linked, talks, now
+    )
     if known and known.gist == new.gist:
         new = replace(new, conversations=(*known.conversations, *talks))
         if linked or not (failure.is_a_request or _is_everyday(done)):
@@ -114,14 +120,14 @@ def _is_everyday(request: Request) -> bool:
     return not any((request.seconds, request.number, request.when, request.items, request.place))
 
 
-def _gist(request: Request) -> str:
+def _gist(request: Request, locale: Locale) -> str:
     """A digest, since forgetting would take the names of fields for a person's words."""
     values = (request.intent, request.seconds, request.number, request.when, request.items)
-    words = key_words(f"{request.label or ''} {request.place or ''} {request.text or ''}")
-    directions = set(vocabulary("dialogue")["directions"]).intersection(
-        plain_words(request.text or "")
+    words = locale.key_words(f"{request.label or ''} {request.place or ''} {request.text or ''}")
+    directions = set(locale.vocabulary("dialogue")["directions"]).intersection(
+        locale.plain_words(request.text or "")
     )
-    rest = sorted(request.slots.items()), request.then and _gist(request.then)
+    rest = sorted(request.slots.items()), request.then and _gist(request.then, locale)
     described = repr((values, sorted({*words, *directions}), rest))
     return hashlib.sha256(described.encode()).hexdigest()[:16]
 

@@ -10,6 +10,7 @@ from typing import Any
 
 from lyra_voice.skill import (
     Act,
+    Locale,
     Plan,
     Request,
     Wanted,
@@ -21,15 +22,13 @@ from lyra_voice.skill import (
     saying,
     schedule,
 )
-from lyra_voice.text.vocabulary import plain_words, vocabulary
 
-_WORDS = vocabulary("days")
 _YEARS_SEARCHED = 9  # from one leap day to the next can be eight
 
 
 def tell_day(request: Request, world: World) -> Plan:
     today = world.now.wall.date()
-    name, day = _day_meant(request, today)
+    name, day = _day_meant(request, today, world.locale)
     if day is None:
         return _unknown(request, world)
     if name:
@@ -41,9 +40,9 @@ def tell_day(request: Request, world: World) -> Plan:
 
 def count_down(request: Request, world: World) -> Plan:
     now, when = world.now.wall, request.when
-    name, day = _day_meant(request, now.date())
+    name, day = _day_meant(request, now.date(), world.locale)
     if request.slots.get("about") == "since" and day and day > now.date():
-        name, day = _day_meant(request, now.date() - _comes_round(when or When()))
+        name, day = _day_meant(request, now.date() - _comes_round(when or When()), world.locale)
     if day is None:
         return _unknown(request, world)
     if when and (name or day < now.date()):
@@ -54,7 +53,7 @@ def count_down(request: Request, world: World) -> Plan:
             return saying("day.time_until", seconds=minutes * 60, moment=moment)
     ahead = (day - now.date()).days
     kind = "named" if name else "date"
-    if ahead >= 14 and _WORDS["weeks"] in request.words:
+    if ahead >= 14 and world.locale.vocabulary("days")["weeks"] in request.words:
         weeks, days = divmod(ahead, 7)
         form = {0: "whole", 1: "and_a_day"}.get(days, "and_days")
         length = Act(f"weeks.{form}", {"weeks": weeks, "days": days})
@@ -78,17 +77,22 @@ def _comes_round(when: When) -> timedelta:
 def _unknown(request: Request, world: World) -> Plan:
     if request.when or request.seconds:
         return refusing("day.impossible")
-    question = _WORDS["question"].format(day=request.label or request.text or "")
+    question = world.locale.vocabulary("days")["question"].format(
+        day=request.label or request.text or ""
+    )
     return world.skills.or_else(question, world, asking(Wanted.WHEN, request, "day.which"))
 
 
-def _day_meant(request: Request, today: date) -> tuple[str | None, date | None]:
-    said = " ".join(plain_words(f"{request.label or ''} {request.text or ''} {request.sentence}"))
+def _day_meant(request: Request, today: date, locale: Locale) -> tuple[str | None, date | None]:
+    said = " ".join(
+        locale.plain_words(f"{request.label or ''} {request.text or ''} {request.sentence}")
+    )
     when = request.when or When()
+    vocabulary = locale.vocabulary("days")
     with contextlib.suppress(OverflowError, ValueError):
-        for named in _WORDS["days"]:
+        for named in vocabulary["days"]:
             if re.search(rf"\b({named['words']})\b", said):
-                shifts = (shift for words, shift in _WORDS["years"].items() if words in said)
+                shifts = (shift for words, shift in vocabulary["years"].items() if words in said)
                 if (shift := next(shifts, None)) is not None:
                     when = When(year=today.year + shift)
                 days = (_in_year(named, year) for year in _years(when, today))

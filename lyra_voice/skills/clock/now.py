@@ -18,7 +18,6 @@ from lyra_voice.skill import (
     saying,
     schedule,
 )
-from lyra_voice.text.vocabulary import vocabulary
 
 _FURTHEST = 100 * 365 * 86400
 
@@ -67,7 +66,9 @@ def _later(seconds: int, world: World) -> Plan:
 
 def _telling(request: Request, world: World, parts: Sequence[str]) -> Plan:
     now = world.now.wall
-    if not request.place or re.fullmatch(vocabulary("days")["here"], request.place, re.IGNORECASE):
+    if not request.place or re.fullmatch(
+        world.locale.vocabulary("days")["here"], request.place, re.IGNORECASE
+    ):
         phrases = {"time": "time.now", "date": "date.today"}
         return Plan(say=tuple(Act(phrases[part], {"now": now}) for part in parts))
     then = None

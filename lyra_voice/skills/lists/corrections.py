@@ -5,36 +5,35 @@ from collections.abc import Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
 
-from lyra_voice.skill import Act, Plan, Request, World, choice
+from lyra_voice.skill import Act, Locale, Plan, Request, World, choice
 from lyra_voice.skills.lists.items import counted, is_a_thing, items_in, matching, thing_of
-from lyra_voice.text.vocabulary import key_words, vocabulary
 
 _UNPLACED = "unplaced"
 """The slot that holds a thing that replaces one of the items, until the person says which."""
 _SOUNDS_ALIKE = 0.65
 _SAME_OPENING = 3  # letters
-_WORDS = vocabulary("lists")
 
 
 def corrected(old: Request, heard: Request, world: World) -> Request | None:
     """None if it is not about the items."""
-    items, (named, news) = items_in(old), _old_and_new(heard)
-    wrong = matching(named, items) if named else []
-    if heard.intent is None and not (wrong or _shares_a_word(news, items)):
+    items, (named, news) = items_in(old, world.locale), _old_and_new(heard, world.locale)
+    wrong = matching(named, items, world.locale) if named else []
+    if heard.intent is None and not (wrong or _shares_a_word(news, items, world.locale)):
         return None  # it did not even sound like a correction
     if not (news or wrong) or (
-        heard.intent != old.intent and set(heard.words) & set(vocabulary("dialogue")["list"])
+        heard.intent != old.intent
+        and set(heard.words) & set(world.locale.vocabulary("dialogue")["list"])
     ):
         return None
     old = replace(old, label=heard.label or old.label) if heard.intent == old.intent else old
     if len(wrong) == 1:
-        return _with(old, wrong[0], *news)
+        return _with(old, wrong[0], news, world.locale)
     if len(news) >= len(items) > 1:  # it was all said again
         return replace(old, items=tuple(news))
     unplaced = []
     for new in news:
-        if len(found := _likeliest(new, items)) == 1:
-            old = _with(old, found[0], new)
+        if len(found := _likeliest(new, items, world.locale)) == 1:
+            old = _with(old, found[0], [new], world.locale)
             items.remove(found[0])
         else:
             unplaced.append(new)
@@ -44,46 +43,50 @@ def corrected(old: Request, heard: Request, world: World) -> Request | None:
     return replace(old, items=(*old.items, *others), slots={**old.slots, _UNPLACED: first})
 
 
-def which_item(request: Request) -> Plan | None:
+def which_item(request: Request, locale: Locale) -> Plan | None:
     """The question that a correction has left open, if any."""
     if (new := request.slots.get(_UNPLACED)) is None:
         return None
     slots = {name: value for name, value in request.slots.items() if name != _UNPLACED}
-    settled, items = replace(request, slots=slots), items_in(request)
-    options = {item: _with(settled, item, new) for item in _likeliest(new, items) or items}
+    settled, items = replace(request, slots=slots), items_in(request, locale)
+    options = {
+        item: _with(settled, item, [new], locale)
+        for item in _likeliest(new, items, locale) or items
+    }
     say = Act("list.instead_of", {"new": new, "items": list(options)})
     return choice(Request(request.intent), options, say)
 
 
-def _old_and_new(heard: Request) -> tuple[str | None, list[str]]:
+def _old_and_new(heard: Request, locale: Locale) -> tuple[str | None, list[str]]:
     if heard.number is not None and heard.text:
         return None, [heard.text]
     if "old" not in heard.slots:
-        for pattern in _WORDS["mendings"]:
+        for pattern in locale.vocabulary("lists")["mendings"]:
             if found := re.fullmatch(pattern, heard.text or ""):
                 return found["old"], [new] if (new := found.groupdict().get("new")) else []
-    return heard.slots.get("old"), items_in(heard)
+    return heard.slots.get("old"), items_in(heard, locale)
 
 
-def _shares_a_word(news: Sequence[str], items: Sequence[str]) -> bool:
+def _shares_a_word(news: Sequence[str], items: Sequence[str], locale: Locale) -> bool:
     """And is no sentence about it, as "sorry, the milk has gone off" is."""
-    words = key_words(" ".join(items)).keys()
+    words = locale.key_words(" ".join(items)).keys()
     return bool(news) and all(
-        is_a_thing(new, None, or_any_word=True) and words & key_words(counted(new)[1]).keys()
+        is_a_thing(new, None, locale, or_any_word=True)
+        and words & locale.key_words(counted(new, locale)[1]).keys()
         for new in news
     )
 
 
-def _likeliest(new: str, items: Sequence[str]) -> list[str]:
-    count, rest = counted(new)
+def _likeliest(new: str, items: Sequence[str], locale: Locale) -> list[str]:
+    count, rest = counted(new, locale)
     if len(items) == 1 or (count and not rest):
-        return [item for item in items if len(items) == 1 or counted(item)[0]]
-    words, thing = key_words(rest).keys(), thing_of(new)
+        return [item for item in items if len(items) == 1 or counted(item, locale)[0]]
+    words, thing = locale.key_words(rest).keys(), thing_of(new, locale)
     return (
-        [item for item in items if thing_of(item) == thing]
-        or [item for item in items if thing_of(item).split()[-1:] == thing.split()[-1:]]
-        or [item for item in items if words & key_words(counted(item)[1]).keys()]
-        or [item for item in items if _sounds_like(thing, thing_of(item))]
+        [item for item in items if thing_of(item, locale) == thing]
+        or [item for item in items if thing_of(item, locale).split()[-1:] == thing.split()[-1:]]
+        or [item for item in items if words & locale.key_words(counted(item, locale)[1]).keys()]
+        or [item for item in items if _sounds_like(thing, thing_of(item, locale))]
     )
 
 
@@ -92,14 +95,16 @@ def _sounds_like(this: str, that: str) -> bool:
     return opens_alike or SequenceMatcher(None, this, that).ratio() >= _SOUNDS_ALIKE
 
 
-def _with(request: Request, wrong: str, *news: str) -> Request:
-    mended = [_in_place_of(wrong, new) for new in news]
-    items = (new for item in items_in(request) for new in (mended if item == wrong else [item]))
+def _with(request: Request, wrong: str, news: Sequence[str], locale: Locale) -> Request:
+    mended = [_in_place_of(wrong, new, locale) for new in news]
+    items = (
+        new for item in items_in(request, locale) for new in (mended if item == wrong else [item])
+    )
     return replace(request, items=tuple(items))
 
 
-def _in_place_of(old: str, new: str) -> str:
+def _in_place_of(old: str, new: str, locale: Locale) -> str:
     """ "Three loaves", for "two loaves of bread", is three loaves of bread."""
-    (count, rest), (_, was) = counted(new), counted(old)
-    says_less = not rest or key_words(rest).keys() < key_words(was).keys()
+    (count, rest), (_, was) = counted(new, locale), counted(old, locale)
+    says_less = not rest or locale.key_words(rest).keys() < locale.key_words(was).keys()
     return f"{count} {was}" if count and says_less else new

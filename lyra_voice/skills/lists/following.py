@@ -4,14 +4,14 @@ from dataclasses import replace
 
 from lyra_voice.skill import Exchange, Plan, Request, Status, World, following, is_a_guess
 from lyra_voice.skills.lists import keeping
-from lyra_voice.text.vocabulary import plain_words, vocabulary
 
-_WORDS = vocabulary("dialogue")
 _LONGEST_ITEM = 3  # words
 
 
 def refill(old: Request, heard: Request, world: World) -> Request | None:
-    names_a_list = heard.label and not set(heard.words).isdisjoint(_WORDS["list"])
+    names_a_list = heard.label and not set(heard.words).isdisjoint(
+        world.locale.vocabulary("dialogue")["list"]
+    )
     return following.refilled(old, heard, world, *(["label"] if names_a_list else []))
 
 
@@ -24,7 +24,11 @@ def finish(done: Request, heard: Request, world: World) -> Request | None:
         was_cut_short = world.exchanges[-1].status != Status.COMPLETED
         goes_on = was_cut_short and not following.is_for_a_person(heard, world)
         return replace(done, items=done.items + heard.items) if goes_on else None
-    names_the_list = heard.label and plain_words(heard.sentence)[-1] in _WORDS["list"]
+    names_the_list = (
+        heard.label
+        and world.locale.plain_words(heard.sentence)[-1]
+        in world.locale.vocabulary("dialogue")["list"]
+    )
     return replace(done, label=heard.label) if heard.intent is None and names_the_list else None
 
 
@@ -32,21 +36,25 @@ def refer(heard: Request, world: World) -> Request | None:
     done = world.recent_turn.done if world.recent_turn else None
     if not (done and str(done.intent).startswith("list.")):
         return None
-    if " ".join(heard.words) in _WORDS["rest_of_the_list"]:
+    vocabulary = world.locale.vocabulary("dialogue")
+    if " ".join(heard.words) in vocabulary["rest_of_the_list"]:
         return following.meaning("list.read", heard)
     if (heard.intent and not is_a_guess(heard)) or following.is_for_a_person(heard, world):
         return None
     if not (items := heard.items if heard.intent is None else (" ".join(heard.words),)):
         return None
     verb, _, rest = items[0].partition(" ")
-    first = next((word for word in plain_words(heard.sentence) if word not in _WORDS["oh"]), "")
-    if verb.lower() in _WORDS["removing"] and rest:
+    first = next(
+        (word for word in world.locale.plain_words(heard.sentence) if word not in vocabulary["oh"]),
+        "",
+    )
+    if verb.lower() in vocabulary["removing"] and rest:
         intent, items = "list.remove", (rest, *items[1:])
-    elif first in _WORDS["adding"] and done.intent in ("list.add", "list.remove"):
+    elif first in vocabulary["adding"] and done.intent in ("list.add", "list.remove"):
         intent = done.intent
     else:
         return None
-    is_talk = not set(plain_words(" ".join(items))).isdisjoint(_WORDS["pronouns"])
+    is_talk = not set(world.locale.plain_words(" ".join(items))).isdisjoint(vocabulary["pronouns"])
     if is_talk or any(len(item.split()) > _LONGEST_ITEM for item in items):
         return None
     return replace(following.meaning(intent, heard), label=done.label, items=items)

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from lyra_voice.skill import (
     Act,
+    Locale,
     Plan,
     Record,
     Request,
@@ -26,7 +27,6 @@ from lyra_voice.skills.lists.items import (
     same_entry,
     without_more,
 )
-from lyra_voice.text.vocabulary import key_words, plain_words, singular, vocabulary
 
 MOST_LISTS = 20
 MOST_ITEMS = 200
@@ -35,15 +35,12 @@ _AT_A_TIME = 10
 _STARTING = ("list.add", "list.create")
 _NEW = "new"
 
-_WORDS = vocabulary("lists")
-_NAMES = {other: name for name, others in _WORDS["names"].items() for other in others}
-
 
 def add(request: Request, world: World) -> Plan:
-    if question := which_item(request):
+    if question := which_item(request, world.locale):
         return question
     kept = _meant(request, world)
-    if not (wanted := items_in(request)):
+    if not (wanted := items_in(request, world.locale)):
         return asking(Wanted.ITEMS, request, "list.add_what")
     if refusal := _refusal(kept, wanted, world):
         return refusal
@@ -57,14 +54,14 @@ def add(request: Request, world: World) -> Plan:
     items = _items(kept)
     added, already, changes = [], [], []
     for said in wanted:
-        item = without_more(said)
-        old = next((old for old in items if same_entry(old, item)), None)
+        item = without_more(said, world.locale)
+        old = next((old for old in items if same_entry(old, item, world.locale)), None)
         if old and item != said:
-            item = recounted(old, item, +1) or item
+            item = recounted(old, item, +1, world.locale) or item
         if old is None:
             items.append(item)
             added.append(item)
-        elif amount_of(item) in ("", amount_of(old)):
+        elif amount_of(item, world.locale) in ("", amount_of(old, world.locale)):
             already.append(old)
         else:
             items[items.index(old)] = item
@@ -78,20 +75,20 @@ def add(request: Request, world: World) -> Plan:
 
 
 def remove(request: Request, world: World) -> Plan:
-    if question := which_item(request):
+    if question := which_item(request, world.locale):
         return question
-    if not (wanted := items_in(request)):
+    if not (wanted := items_in(request, world.locale)):
         return asking(Wanted.ITEMS, request, "list.remove_what")
-    if [item.lower() for item in wanted] == [_WORDS["everything"]]:
+    if [item.lower() for item in wanted] == [world.locale.vocabulary("lists")["everything"]]:
         return clear(replace(request, intent="list.clear", items=()), world)
     kept = _holder(request, world)
-    if isinstance(spared := _spared(request, kept), Plan):
+    if isinstance(spared := _spared(request, kept, world.locale), Plan):
         return spared
     items, removed, missing, fewer = _items(kept), [], [], []
     plan = Plan()
     for item in wanted:
-        found = matching(item, [other for other in items if other not in spared])
-        if len(found) == 1 and (rest := recounted(found[0], item, -1)):
+        found = matching(item, [other for other in items if other not in spared], world.locale)
+        if len(found) == 1 and (rest := recounted(found[0], item, -1, world.locale)):
             items[items.index(found[0])] = rest
             fewer.append(_changed(found[0], rest, kept))
         elif len(found) == 1:
@@ -117,10 +114,10 @@ def remove(request: Request, world: World) -> Plan:
 
 def swap(request: Request, world: World) -> Plan:
     """Nothing is added unless the old thing is there."""
-    kept, wanted = _holder(request, world), items_in(request)
+    kept, wanted = _holder(request, world), items_in(request, world.locale)
     if not wanted or not request.text:
         return refusing("unable")
-    found = matching(wanted[0], _items(kept))
+    found = matching(wanted[0], _items(kept), world.locale)
     if len(wanted) > 1 or len(found) != 1:
         return Plan(say=_about("list.has" if found else "list.not_on", found or wanted, kept))
     old, new = found[0], request.text
@@ -129,17 +126,17 @@ def swap(request: Request, world: World) -> Plan:
     items = [
         new if item == old else item
         for item in _items(kept)
-        if item == old or not same_entry(item, new)
+        if item == old or not same_entry(item, new, world.locale)
     ]
     plan = saying("list.changed", old=old, new=new, name=_name(kept))
     return replace(plan, keep=(_holding(kept, items),))
 
 
 def check(request: Request, world: World) -> Plan:
-    if not (wanted := items_in(request)):
+    if not (wanted := items_in(request, world.locale)):
         return read(request, world)
     kept = _holder(request, world)
-    found = {item: matching(item, _items(kept)) for item in wanted}
+    found = {item: matching(item, _items(kept), world.locale) for item in wanted}
     there = list(dict.fromkeys(match for matches in found.values() for match in matches))
     missing = [item for item in wanted if not found[item]]
     say = (
@@ -168,12 +165,12 @@ def read(request: Request, world: World) -> Plan:
 
 
 def clear(request: Request, world: World) -> Plan:
-    kept = _holder(replace(request, items=_names_of(request.sparing)), world)
+    kept = _holder(replace(request, items=_names_of(request.sparing, world.locale)), world)
     name, items = _name(kept), _items(kept)
     if kept not in world.kept("list"):
         return saying("list.empty", name=name)
     if request.sparing:
-        return _clear_but(replace(request, label=name), kept)
+        return _clear_but(replace(request, label=name), kept, world.locale)
     named_in_part = _meant(replace(request, intent="list.create"), world) != kept
     if (items or named_in_part) and not request.confirmed:
         phrase = "list.confirm_clear" + {0: "_empty", 1: "_one", 2: "_both"}.get(len(items), "")
@@ -215,8 +212,8 @@ def changes(before: World, after: World) -> tuple[Act, ...]:
     return say
 
 
-def _clear_but(request: Request, kept: Record) -> Plan:
-    if isinstance(spared := _spared(request, kept), Plan):
+def _clear_but(request: Request, kept: Record, locale: Locale) -> Plan:
+    if isinstance(spared := _spared(request, kept, locale), Plan):
         return spared
     left = [item for item in _items(kept) if item in spared]
     if left == _items(kept):
@@ -226,21 +223,23 @@ def _clear_but(request: Request, kept: Record) -> Plan:
     return Plan(say=_about("list.cleared_but", left, kept), keep=(_holding(kept, left),))
 
 
-def _spared(request: Request, kept: Record) -> list[str] | Plan:
+def _spared(request: Request, kept: Record, locale: Locale) -> list[str] | Plan:
     """All that may be meant is spared. If nothing is, it was misheard, and nothing is to go."""
     spared, items = [], _items(kept)
-    for name in _names_of(request.sparing):
-        words = key_words(name).keys()
-        found = [item for item in items if words and words <= key_words(item).keys()]
-        if not (found := found or matching(name, items)):
+    for name in _names_of(request.sparing, locale):
+        words = locale.key_words(name).keys()
+        found = [item for item in items if words and words <= locale.key_words(item).keys()]
+        if not (found := found or matching(name, items, locale)):
             return refusing("spared.unknown", thing=name)
         spared += found
     return spared
 
 
-def _names_of(things: Sequence[Request]) -> tuple[str, ...]:
+def _names_of(things: Sequence[Request], locale: Locale) -> tuple[str, ...]:
     return tuple(
-        thing.text if thing.text and thing.sentence not in _WORDS["last_item"] else thing.sentence
+        thing.text
+        if thing.text and thing.sentence not in locale.vocabulary("lists")["last_item"]
+        else thing.sentence
         for thing in things
     )
 
@@ -248,19 +247,23 @@ def _names_of(things: Sequence[Request]) -> tuple[str, ...]:
 def _meant(request: Request, world: World) -> Record:
     """The list that was named, else the one just spoken of, the only one, or the shopping."""
     lists = world.kept("list")
-    name = " ".join(plain_words(request.label or ""))
+    vocabulary = world.locale.vocabulary("lists")
+    usual = {other: name for name, others in vocabulary["names"].items() for other in others}
+    name = " ".join(world.locale.plain_words(request.label or ""))
     if not name:
         obvious = [record for record in world.touched if record.kind == "list"] or lists
-        name = _name(obvious[0]) if len(obvious) == 1 else _WORDS["default"]
-    elif name not in _NAMES:
+        name = _name(obvious[0]) if len(obvious) == 1 else vocabulary["default"]
+    elif name not in usual:
         name = (request.label or "").strip()
-    name = _NAMES.get(name, name)
-    key = "".join(map(singular, plain_words(name)))
+    name = usual.get(name, name)
+    key = "".join(map(world.locale.singular, world.locale.plain_words(name)))
     new = Record("list", key, {"name": name, "items": []}, world.user)
     found = [kept for kept in lists if kept.key == key]
-    if not found and request.intent not in _STARTING and name not in _NAMES.values():
-        words = key_words(name).keys()  # "the camping list" is the camping trip list
-        found = [kept for kept in lists if words and words < key_words(_name(kept)).keys()]
+    if not found and request.intent not in _STARTING and name not in usual.values():
+        words = world.locale.key_words(name).keys()  # "the camping list" is the camping trip list
+        found = [
+            kept for kept in lists if words and words < world.locale.key_words(_name(kept)).keys()
+        ]
     return found[0] if len(found) == 1 else new
 
 
@@ -268,7 +271,9 @@ def _holder(request: Request, world: World) -> Record:
     """With no list named, an item is looked for on all of them."""
     meant = _meant(request, world)
     for kept in () if request.label else (meant, *world.kept("list")):
-        if any(matching(item, _items(kept)) for item in items_in(request)):
+        if any(
+            matching(item, _items(kept), world.locale) for item in items_in(request, world.locale)
+        ):
             return kept
     return meant
 

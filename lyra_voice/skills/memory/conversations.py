@@ -6,6 +6,7 @@ from datetime import date, timedelta
 from lyra_voice.skill import (
     Act,
     Erasure,
+    Locale,
     Plan,
     Request,
     Summary,
@@ -15,10 +16,8 @@ from lyra_voice.skill import (
     topic_named,
     undo,
 )
-from lyra_voice.text.vocabulary import plain_words, vocabulary
 
 _MOST_TOPICS = 6
-_WORDS = vocabulary("dialogue")
 
 
 def recall(request: Request, world: World) -> Plan:
@@ -26,7 +25,7 @@ def recall(request: Request, world: World) -> Plan:
         return saying("talked.no_history")
     talks = [talk for talk in (*world.earlier, world.conversation) if talk and talk.topics]
     today = world.now.local.date()
-    if span := _span(request, today):
+    if span := _span(request, today, world.locale):
         talks = [talk for talk in talks if span[0] <= _day(talk) <= span[1]]
     else:
         talks = talks[-1:]
@@ -49,7 +48,9 @@ def forget(request: Request, world: World) -> Plan:
     if (
         turn
         and talk
-        and set(plain_words(request.sentence)).isdisjoint(_WORDS["whole_conversation"])
+        and set(world.locale.plain_words(request.sentence)).isdisjoint(
+            world.locale.vocabulary("dialogue")["whole_conversation"]
+        )
     ):
         facts = tuple(record for record in turn.records if record.kind == "fact")
         if len(facts) == 1:
@@ -64,7 +65,7 @@ def forget(request: Request, world: World) -> Plan:
     return replace(plan, erases=Erasure(conversation=talk.id))
 
 
-def _span(request: Request, today: date) -> tuple[date, date] | None:
+def _span(request: Request, today: date, locale: Locale) -> tuple[date, date] | None:
     """The first day and the last, looking back."""
     if (when := request.when) is None:
         return None
@@ -76,7 +77,7 @@ def _span(request: Request, today: date) -> tuple[date, date] | None:
     else:
         fitting = (day for day in recent if (day - today).days == (when.days_ahead or 0))
     day = next(fitting, date.min)
-    if day > date.min and not set(request.words).isdisjoint(_WORDS["week"]):
+    if day > date.min and not set(request.words).isdisjoint(locale.vocabulary("dialogue")["week"]):
         monday = day - timedelta(day.weekday())
         return monday, monday + timedelta(6)
     return day, day

@@ -8,6 +8,7 @@ from typing import Any
 from lyra_voice.skill import (
     Act,
     Call,
+    Locale,
     Outcome,
     Plan,
     Record,
@@ -22,8 +23,6 @@ from lyra_voice.skill import (
     refusing,
     saying,
 )
-from lyra_voice.text.cues import has_cue
-from lyra_voice.text.vocabulary import key_words, plain_words, said_back, vocabulary
 
 MOST = 10_000
 LONGEST = 300
@@ -35,7 +34,7 @@ _Found = Mapping[str, Any]
 
 def remember(request: Request, world: World) -> Plan:
     text = (request.text or "").strip()
-    if not plain_words(text):
+    if not world.locale.plain_words(text):
         return asking(Wanted.TEXT, request, "memory.what")
     if len(text) > LONGEST:
         return saying("memory.too_long", most=LONGEST)
@@ -45,8 +44,15 @@ def remember(request: Request, world: World) -> Plan:
         if len(facts) - len(outdated) >= MOST:
             return saying("memory.full", most=MOST)
         fact = Record("fact", next_key(facts), {"text": text}, world.user, found["vector"])
-        changed = [old for old in outdated if plain_words(old.fields["text"]) != plain_words(text)]
-        say = (_quoting("memory.kept", fact), *(_quoting("memory.replaces", f) for f in changed))
+        changed = [
+            old
+            for old in outdated
+            if world.locale.plain_words(old.fields["text"]) != world.locale.plain_words(text)
+        ]
+        say = (
+            _quoting("memory.kept", fact, world.locale),
+            *(_quoting("memory.replaces", f, world.locale) for f in changed),
+        )
         return Plan(say=say, keep=(fact,), drop=outdated)
 
     return _searching("statement", text, request, world, store)
@@ -54,16 +60,16 @@ def remember(request: Request, world: World) -> Plan:
 
 def recall(request: Request, world: World) -> Plan:
     question = request.text or request.sentence
-    if not key_words(question):
+    if not world.locale.key_words(question):
         return read_all(request, world)
     if not world.kept("fact"):
         return saying("memory.unknown")
 
     def answer(found: _Found, _world: World) -> Plan:
         if found["answers"]:
-            return _telling(found["answers"])
+            return _telling(found["answers"], world.locale)
         if near := found["near"]:
-            return Plan(say=(_quoting("memory.near", near),), mentions=(near,))
+            return Plan(say=(_quoting("memory.near", near, world.locale),), mentions=(near,))
         return saying("memory.unknown")
 
     return replace(_searching("question", question, request, world, answer), looks_up=True)
@@ -71,35 +77,37 @@ def recall(request: Request, world: World) -> Plan:
 
 def or_else(question: str, world: World, otherwise: Plan) -> Plan:
     """Answers an open question from memory if it can, and follows the other plan if not."""
-    if not world.kept("fact") or not key_words(question):
+    if not world.kept("fact") or not world.locale.key_words(question):
         return otherwise
 
     def answer(outcome: Outcome, _world: World) -> Plan:
         answers = outcome.values.get("answers")
-        return _telling(answers) if answers else otherwise
+        return _telling(answers, world.locale) if answers else otherwise
 
     call = Call("memory", {"open_question": question, "facts": world.kept("fact")})
     return Plan(call=call, then=answer, looks_up=True)
 
 
-def as_recall(heard: Request, records: Mapping[str, Sequence[Record]]) -> Request | None:
+def as_recall(
+    heard: Request, records: Mapping[str, Sequence[Record]], locale: Locale
+) -> Request | None:
     """A question that made no sense as a request is for the memory, if a fact has its words."""
-    questions = vocabulary("memory")["questions"]
-    if not re.search(questions["opening"], " ".join(plain_words(heard.sentence))):
+    questions = locale.vocabulary("memory")["questions"]
+    if not re.search(questions["opening"], " ".join(locale.plain_words(heard.sentence))):
         return None
-    sought = key_words(heard.sentence).keys() - key_words(questions["general"]).keys()
+    sought = locale.key_words(heard.sentence).keys() - locale.key_words(questions["general"]).keys()
     texts = (fact.fields["text"] for fact in records.get("fact", ()))
     # Stems are slow to find, and most facts can be passed over without them.
-    starts = [word[:3] for stem, word in key_words(heard.sentence).items() if stem in sought]
+    starts = [word[:3] for stem, word in locale.key_words(heard.sentence).items() if stem in sought]
     likely = (text for text in texts if any(start in text.lower() for start in starts))
-    if any(sought <= key_words(text).keys() for text in likely):
+    if any(sought <= locale.key_words(text).keys() for text in likely):
         return Request("memory.recall", text=heard.sentence)
     return None
 
 
-def offer(heard: Request, _world: World) -> Plan | None:
+def offer(heard: Request, world: World) -> Plan | None:
     """Where something is asks for nothing, but it is plain what might be wanted."""
-    if not (heard.text and has_cue("fact", heard.text)):
+    if not (heard.text and world.locale.has_cue("fact", heard.text)):
         return None
     fact = Request("memory.remember", text=heard.text)
     return asking(Wanted.CONSENT, fact, "memory.offer", fact=heard.text)
@@ -108,19 +116,19 @@ def offer(heard: Request, _world: World) -> Plan | None:
 def forget(request: Request, world: World) -> Plan:
     if not world.kept("fact"):
         return saying("memory.none")
-    if not key_words(request.text or ""):
+    if not world.locale.key_words(request.text or ""):
         if facts := just_mentioned(world, "fact"):
-            return _forgetting(request, facts)
+            return _forgetting(request, facts, world.locale)
         return asking(Wanted.TEXT, request, "memory.forget_what")
 
     def drop(found: _Found, _world: World) -> Plan:
         if found["about"]:
-            return _forgetting(request, found["about"])
+            return _forgetting(request, found["about"], world.locale)
         if not (near := found["near"]):
             return saying("memory.no_such")
         if request.confirmed:
-            return _forgetting(request, [near])
-        return asking(Wanted.CONSENT, request, "memory.forget_this", fact=_text(near))
+            return _forgetting(request, [near], world.locale)
+        return asking(Wanted.CONSENT, request, "memory.forget_this", fact=_text(near, world.locale))
 
     return _searching("subject", request.text or "", request, world, drop)
 
@@ -136,12 +144,12 @@ def forget_all(request: Request, world: World) -> Plan:
 def read_all(request: Request, world: World) -> Plan:
     facts = newest_first(world.kept("fact"))
     if len(facts) <= 1:
-        return _telling(facts) if facts else saying("memory.none")
+        return _telling(facts, world.locale) if facts else saying("memory.none")
     return read_out(
         request,
         Act("memory.count", {"count": len(facts)}),
         facts,
-        lambda some: [_quoting("memory.entry", fact) for fact in some],
+        lambda some: [_quoting("memory.entry", fact, world.locale) for fact in some],
         _AT_A_TIME,
     )
 
@@ -158,26 +166,29 @@ def _searching(
     return Plan(call=Call("memory", arguments), then=go_on)
 
 
-def _telling(facts: Sequence[Record]) -> Plan:
+def _telling(facts: Sequence[Record], locale: Locale) -> Plan:
     first, *others = told = tuple(facts[:_MOST_ANSWERS])
-    say = [_quoting("memory.told", first), *(_quoting("memory.also", fact) for fact in others)]
+    say = [
+        _quoting("memory.told", first, locale),
+        *(_quoting("memory.also", fact, locale) for fact in others),
+    ]
     if len(facts) > len(told):
         say.append(Act("memory.more"))
     return Plan(say=tuple(say), mentions=told)
 
 
-def _forgetting(request: Request, facts: Sequence[Record]) -> Plan:
+def _forgetting(request: Request, facts: Sequence[Record], locale: Locale) -> Plan:
     if len(facts) == 1:
-        return Plan(say=(_quoting("memory.forgot", facts[0]),), drop=tuple(facts))
+        return Plan(say=(_quoting("memory.forgot", facts[0], locale),), drop=tuple(facts))
     if not request.confirmed:
-        count, example = len(facts), _text(facts[0])
+        count, example = len(facts), _text(facts[0], locale)
         return asking(Wanted.CONSENT, request, "memory.confirm_some", count=count, fact=example)
     return Plan(say=(Act("memory.forgot_some", {"count": len(facts)}),), drop=tuple(facts))
 
 
-def _quoting(phrase: str, fact: Record) -> Act:
-    return Act(phrase, {"fact": _text(fact)})
+def _quoting(phrase: str, fact: Record, locale: Locale) -> Act:
+    return Act(phrase, {"fact": _text(fact, locale)})
 
 
-def _text(fact: Record) -> str:
-    return said_back(fact.fields["text"])
+def _text(fact: Record, locale: Locale) -> str:
+    return locale.said_back(fact.fields["text"])

@@ -8,6 +8,7 @@ from datetime import datetime, timedelta
 from lyra_voice.skill import (
     Act,
     Kind,
+    Locale,
     Plan,
     Request,
     Timer,
@@ -22,8 +23,6 @@ from lyra_voice.skill import (
     schedule,
 )
 from lyra_voice.skills.timers.choosing import matching, occasion, rings_on
-from lyra_voice.text.cues import has_cue
-from lyra_voice.text.vocabulary import plain_words, vocabulary
 
 MOST = {Kind.ALARM: 50, Kind.REMINDER: 200}
 LONGEST = 300
@@ -43,7 +42,7 @@ def set_alarm(request: Request, world: World) -> Plan:
 
 def set_reminder(request: Request, world: World) -> Plan:
     text = (request.text or "").strip(" .,!?")
-    if not plain_words(text):
+    if not world.locale.plain_words(text):
         return asking(Wanted.TEXT, request, "reminder.what")
     return setting(request, Timer(world.next_timer_id, text, 0, 0, kind=Kind.REMINDER), world)
 
@@ -70,7 +69,7 @@ def putting_off(ringing: Sequence[Timer], seconds: int, world: World) -> Plan:
     again = tuple(
         Timer(
             key,
-            _snoozed_label(timer),
+            _snoozed_label(timer, world.locale),
             seconds,
             world.now.elapsed + seconds,
             kind=timer.kind,
@@ -81,16 +80,16 @@ def putting_off(ringing: Sequence[Timer], seconds: int, world: World) -> Plan:
     return Plan(say=(say,), save=again, ends_ring=True)
 
 
-def is_snoozed(timer: Timer) -> bool:
+def is_snoozed(timer: Timer, locale: Locale) -> bool:
     return timer.kind is Kind.ALARM and (timer.label or "").split()[:1] == [
-        vocabulary("dialogue")["snoozed"]
+        locale.vocabulary("dialogue")["snoozed"]
     ]
 
 
-def _snoozed_label(timer: Timer) -> str | None:
-    if timer.kind is not Kind.ALARM or is_snoozed(timer):
+def _snoozed_label(timer: Timer, locale: Locale) -> str | None:
+    if timer.kind is not Kind.ALARM or is_snoozed(timer, locale):
         return timer.label
-    return " ".join([vocabulary("dialogue")["snoozed"], timer.label or ""]).strip()
+    return " ".join([locale.vocabulary("dialogue")["snoozed"], timer.label or ""]).strip()
 
 
 def report(kind: Kind, request: Request, world: World) -> Plan:
@@ -128,9 +127,9 @@ def _standing(timer: Timer, world: World) -> Act:
 
 def setting(request: Request, timer: Timer, world: World) -> Plan:
     kind = timer.kind
-    if has_cue("odd_repeat", request.sentence):
+    if world.locale.has_cue("odd_repeat", request.sentence):
         return refusing("alarm.odd_repeat")
-    if _days_are_unclear(request, timer.label or ""):
+    if _days_are_unclear(request, timer.label or "", world.locale):
         return refusing("alarm.which_days")
     if len(world.pending(kind)) >= MOST[kind]:
         return refusing(f"{kind}.too_many", most=MOST[kind])
@@ -166,11 +165,13 @@ def setting(request: Request, timer: Timer, world: World) -> Plan:
     return Plan(say=(Act(f"{kind}.set{labelled}", values),), save=(timer,))
 
 
-def _days_are_unclear(request: Request, label: str) -> bool:
+def _days_are_unclear(request: Request, label: str, locale: Locale) -> bool:
     """Days were left out of a repeat, and either none remains or they ended up in the label."""
-    if not all(has_cue(cue, own_sentence(request)) for cue in ("repeating", "days_left_out")):
+    if not all(
+        locale.has_cue(cue, own_sentence(request)) for cue in ("repeating", "days_left_out")
+    ):
         return False
-    return not (request.when and request.when.repeats) or has_cue("days_left_out", label)
+    return not (request.when and request.when.repeats) or locale.has_cue("days_left_out", label)
 
 
 def _moment(request: Request, kind: Kind, world: World) -> datetime | Plan:
@@ -186,7 +187,7 @@ def _moment(request: Request, kind: Kind, world: World) -> datetime | Plan:
     if when.time is None:
         return asking(Wanted.WHEN, request, "alarm.what_time")
     waking = kind is Kind.ALARM and not set(request.words).isdisjoint(
-        vocabulary("dialogue")["waking"]
+        world.locale.vocabulary("dialogue")["waking"]
     )
     at = schedule.moment_of(when, now, day_begins=_DAY_BEGINS[kind], waking=waking)
     if at is None:

@@ -9,6 +9,7 @@ from lyra_voice.skill import (
     CHOSEN,
     Act,
     Kind,
+    Locale,
     Plan,
     Question,
     Request,
@@ -23,11 +24,8 @@ from lyra_voice.skill import (
     saying,
     schedule,
 )
-from lyra_voice.text.cues import has_cue
-from lyra_voice.text.vocabulary import key_words, plain_words, vocabulary
 
 _MOST_OFFERED = 5
-_WORDS = vocabulary("dialogue")
 _WEEKEND = {5, 6}
 
 Action = Callable[[list[Timer]], Plan]
@@ -43,7 +41,7 @@ def matching(request: Request, timers: Sequence[Timer], world: World) -> list[Ti
         and (request.when is None or _rings_at(timer, request.when, world))
     ]
     if sought := request.label or request.text:
-        return _called(sought, found)
+        return _called(sought, found, world.locale)
     # "The 5 minute timer" is the name of the one with no label.
     unlabelled = [timer for timer in found if timer.label is None]
     return unlabelled if request.seconds and unlabelled else found
@@ -70,7 +68,7 @@ def with_one(
         if not (spared := matching(thing, world.pending(kind), world)):
             return refusing("spared.unknown", thing=thing.sentence)
         found = [timer for timer in found if timer not in spared]
-    if not request.sparing and has_cue("the_others", request.sentence):
+    if not request.sparing and world.locale.has_cue("the_others", request.sentence):
         found = [timer for timer in found if timer not in world.in_mind] or found
     if not found:
         return saying("spared.all")
@@ -90,20 +88,24 @@ def with_one(
 
 
 def names_a(kind: Kind, sentence: str, world: World) -> bool:
-    return not set(plain_words(sentence)).isdisjoint(_WORDS["nouns"][kind])
+    return not set(world.locale.plain_words(sentence)).isdisjoint(
+        world.locale.vocabulary("dialogue")["nouns"][kind]
+    )
 
 
-def names_several(request: Request) -> bool:
-    return not set(request.words).isdisjoint(_WORDS["several"])
+def names_several(request: Request, locale: Locale) -> bool:
+    return not set(request.words).isdisjoint(locale.vocabulary("dialogue")["several"])
 
 
 def removing(request: Request, timers: list[Timer], world: World, *, every: bool = False) -> Plan:
     """Cancels them, but asks first if they are several or may not be what was meant."""
     if request.confirmed or CHOSEN in request.slots:
         return replace(cancelling(timers, world), ends_ring=every and not request.sparing)
-    kind, words = timers[0].kind, _words_of(request.label or request.text or "")
-    rang = [t for t in matching(request, world.rang, world) if not words or _has(t, words)]
-    if len(timers) > 1 or is_a_guess(request) or not _has(timers[0], words):
+    kind, words = timers[0].kind, _words_of(request.label or request.text or "", world.locale)
+    rang = [
+        t for t in matching(request, world.rang, world) if not words or _has(t, words, world.locale)
+    ]
+    if len(timers) > 1 or is_a_guess(request) or not _has(timers[0], words, world.locale):
         return checking(request, timers, world)
     if rang or (every and any(timer.kind is kind for timer in world.ringing)):
         plan = checking(request, timers, world)
@@ -184,18 +186,18 @@ def _told_apart(timer: Timer, world: World) -> Act:
     return Act("named.with_left", {"timer": timer, "seconds": seconds})
 
 
-def _words_of(label: str) -> set[str]:
-    return set(key_words(label) or plain_words(label))
+def _words_of(label: str, locale: Locale) -> set[str]:
+    return set(locale.key_words(label) or locale.plain_words(label))
 
 
-def _has(timer: Timer, words: set[str]) -> bool:
-    return words <= _words_of(timer.label or "")
+def _has(timer: Timer, words: set[str], locale: Locale) -> bool:
+    return words <= _words_of(timer.label or "", locale)
 
 
-def _called(sought: str, timers: Sequence[Timer]) -> list[Timer]:
+def _called(sought: str, timers: Sequence[Timer], locale: Locale) -> list[Timer]:
     """Those with just these words, else with all of them, else with most of them."""
-    words = _words_of(sought)
-    labels = [(timer, _words_of(timer.label)) for timer in timers if timer.label]
+    words = _words_of(sought, locale)
+    labels = [(timer, _words_of(timer.label, locale)) for timer in timers if timer.label]
     return (
         [timer for timer, label in labels if label == words]
         or [timer for timer, label in labels if words <= label]

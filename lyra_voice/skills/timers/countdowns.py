@@ -29,8 +29,6 @@ from lyra_voice.skills.timers.choosing import (
     seconds_left,
     with_one,
 )
-from lyra_voice.text.cues import has_cue
-from lyra_voice.text.vocabulary import vocabulary
 
 LONGEST = 48 * 3600
 MOST = 20
@@ -48,7 +46,11 @@ def start(request: Request, world: World) -> Plan:
     if seconds is None:
         return asking(Wanted.LENGTH, request, "timer.how_long")
     namesakes = [timer for timer in world.pending(Kind.TIMER) if label and timer.label == label]
-    if namesakes and has_cue("that_timer", request.sentence) and INSTEAD_OF not in request.slots:
+    if (
+        namesakes
+        and world.locale.has_cue("that_timer", request.sentence)
+        and INSTEAD_OF not in request.slots
+    ):
         return correct(replace(request, seconds=seconds, when=None), world)
     if len(world.pending(Kind.TIMER)) >= MOST:
         return refusing("timer.too_many", most=MOST)
@@ -148,7 +150,7 @@ def report(request: Request, world: World) -> Plan:
     if rung := [t for t in matching(request, world.ringing, world) if t.kind is Kind.TIMER]:
         done = (Act("timer.done", {"timer": timer}) for timer in rung)
         return Plan(say=(*done, *(_status(timer, world) for timer in timers)), ends_ring=True)
-    says_it = not set(request.words).isdisjoint(vocabulary("dialogue")["it"])
+    says_it = not set(request.words).isdisjoint(world.locale.vocabulary("dialogue")["it"])
     if (says_it or not timers) and (it := _alarm_in_mind(request, world)):
         return alarms.report(it.kind, replace(request, slots={CHOSEN: str(it.id)}), world)
     if not timers:  # it may be the one that was given no name
@@ -212,7 +214,7 @@ def _switch(request: Request, world: World, *, pausing: bool) -> Plan:
             say.append(Act("timer.paused" if pausing else "timer.resumed", values))
         return Plan(say=tuple(say), save=tuple(save))
 
-    every = choosing.names_several(request)
+    every = choosing.names_several(request, world.locale)
     return with_one(request, Kind.TIMER, world, switch, among=able, every=every)
 
 

@@ -25,25 +25,23 @@ from lyra_voice.skills.timers.choosing import (
     seconds_left,
     with_one,
 )
-from lyra_voice.text.cues import has_cue
-from lyra_voice.text.vocabulary import key_words, plain_words, vocabulary
 
-_WORDS = vocabulary("dialogue")
 _ABOUT_AS_LONG = 90.0  # seconds
 
 
 def finish(done: Request, heard: Request, world: World) -> Request | None:
-    turn, first = world.exchanges[-1], plain_words(heard.sentence)[0]
+    turn, first = world.exchanges[-1], world.locale.plain_words(heard.sentence)[0]
     if done.intent == "timer.set":
         for timer in (timer for timer in world.timers if timer.id in turn.timers):
             run = timer.seconds - (timer.due - world.now.elapsed)
             done = replace(done, slots={**done.slots, countdowns.ALREADY_RUN: f"{run:.3f}"})
-    adds = heard.intent == "timer.extend" and first in _WORDS["adding"] and not heard.label
+    vocabulary = world.locale.vocabulary("dialogue")
+    adds = heard.intent == "timer.extend" and first in vocabulary["adding"] and not heard.label
     if adds and done.seconds and heard.seconds and turn.undo:
         return replace(done, seconds=done.seconds + heard.seconds)
     if whole := following.finished(done, heard, world):
         return whole
-    names_it = heard.intent is None and heard.label and first in _WORDS["naming"]
+    names_it = heard.intent is None and heard.label and first in vocabulary["naming"]
     is_nameless = done.intent == "timer.set" and not done.label
     return replace(done, label=heard.label) if names_it and is_nameless else None
 
@@ -74,13 +72,14 @@ def without_days(old: Request, heard: Request, _world: World) -> Request | None:
 
 
 def refer(heard: Request, world: World) -> Request | None:
-    words, them = plain_words(heard.sentence), world.in_mind
+    words, them = world.locale.plain_words(heard.sentence), world.in_mind
     about_a_timer = any(timer.kind is Kind.TIMER for timer in them)
-    if words == [_WORDS["pause"]] and about_a_timer and not (world.speaking or world.ringing):
+    vocabulary = world.locale.vocabulary("dialogue")
+    if words == [vocabulary["pause"]] and about_a_timer and not (world.speaking or world.ringing):
         return following.meaning("timer.pause", heard)
     if status := _asked_after(heard, world):
         return status
-    if not (turn := world.recent_turn) or set(words[:3]).isdisjoint(_WORDS["removing"]):
+    if not (turn := world.recent_turn) or set(words[:3]).isdisjoint(vocabulary["removing"]):
         return None
     if heard.intent == "answer.ordinal":  # "cancel the second one", after a listing
         index = following.place_among(heard, len(turn.timers))
@@ -124,7 +123,7 @@ def cancel_any(request: Request, world: World) -> Plan | None:
 
 def stop(request: Request, world: World) -> Plan | None:
     """For "I'm up", when nothing rings."""
-    if not has_cue("awake", request.sentence):
+    if not world.locale.has_cue("awake", request.sentence):
         return None
     if snooze_ended := skipping.end_snooze(Request(), world):
         return snooze_ended
@@ -166,11 +165,17 @@ def subject(request: Request, _turn: Exchange) -> str | None:
 def _asked_after(heard: Request, world: World) -> Request | None:
     """As in "how are the eggs?" and "when is the dentist?"."""
     is_open = heard.intent is None or world.skills.has(heard.intent, Trait.CATCH_ALL)
-    kind = _WORDS["asking_after"].get(heard.words[0]) if heard.words else None
-    if not (is_open and kind and (sought := key_words(heard.sentence).keys())):
+    kind = (
+        world.locale.vocabulary("dialogue")["asking_after"].get(heard.words[0])
+        if heard.words
+        else None
+    )
+    if not (is_open and kind and (sought := world.locale.key_words(heard.sentence).keys())):
         return None
     ids = [
-        str(t.id) for t in world.pending(Kind(kind)) if sought <= key_words(t.label or "").keys()
+        str(t.id)
+        for t in world.pending(Kind(kind))
+        if sought <= world.locale.key_words(t.label or "").keys()
     ]
     request = Request(f"{kind}.status", slots={CHOSEN: " ".join(ids)}, sentence=heard.sentence)
     return following.as_heard(request, heard) if ids else None
@@ -194,11 +199,17 @@ def _picked(among: tuple[Timer, ...], heard: Request, world: World) -> list[Time
             if others and abs(seconds_left(near, world) - seconds) < _ABOUT_AS_LONG:
                 return [near]
     for age, extreme in (("newer", max), ("older", min)):
-        if following.says_only(heard.sentence, _WORDS["choices"][age], world):
+        if following.says_only(
+            heard.sentence, world.locale.vocabulary("dialogue")["choices"][age], world
+        ):
             return [extreme(among, key=lambda timer: timer.id)]
     # "The kitchen one" can sound like a request of its own.
-    words = key_words(heard.sentence).keys()
-    labelled = [timer for timer in among if words and words == key_words(timer.label or "").keys()]
+    words = world.locale.key_words(heard.sentence).keys()
+    labelled = [
+        timer
+        for timer in among
+        if words and words == world.locale.key_words(timer.label or "").keys()
+    ]
     if len(labelled) == 1 and not world.skills.has(heard.intent, Trait.ASIDE):
         return labelled
     counts = heard.intent in (None, "answer.ordinal")

@@ -19,7 +19,6 @@ from lyra_voice.skill import (
 )
 from lyra_voice.skills.timers import alarms, choosing, periods
 from lyra_voice.skills.timers.choosing import matching, occasion, rings_on, with_one
-from lyra_voice.text.cues import has_cue
 
 
 def change(kind: Kind, request: Request, world: World) -> Plan:
@@ -29,7 +28,7 @@ def change(kind: Kind, request: Request, world: World) -> Plan:
     names_one = choosing.names_a(kind, request.sentence, world)
     if world.in_mind and not names_one and kind is Kind.ALARM:  # "it"
         kind = Kind.REMINDER if world.in_mind[0].kind is Kind.REMINDER else kind
-    request = periods.with_weekend(request) if request.old_when else request
+    request = periods.with_weekend(request, world.locale) if request.old_when else request
     sought = replace(request, when=request.old_when, seconds=None)
     if _is_instead(request) and request.when:
         kind = Kind.ALARM
@@ -93,7 +92,9 @@ def _parted(request: Request, timer: Timer, world: World) -> tuple[Timer, Timer]
     day = schedule.day_of(when, now.local.date())
     if when.weekday is not None and timer.repeats == {when.weekday} and when is request.old_when:
         day = None  # "the Friday alarm" is its name
-    if day is None and not (_is_instead(request) or has_cue("just_once", request.sentence)):
+    if day is None and not (
+        _is_instead(request) or world.locale.has_cue("just_once", request.sentence)
+    ):
         return None
     at = datetime.combine(day or timer.at.date(), timer.at.time())
     if when.weekday is not None and at <= now.local:

@@ -3,14 +3,11 @@
 from dataclasses import dataclass, replace
 from datetime import date, datetime, time, timedelta
 
-from lyra_voice.skill import Kind, Request, Timer, When, World, schedule
+from lyra_voice.skill import Kind, Locale, Request, Timer, When, World, schedule
 from lyra_voice.skills.timers.choosing import rings_on
-from lyra_voice.text.cues import has_cue
-from lyra_voice.text.vocabulary import vocabulary
 
 LONGEST = timedelta(days=366)
 _DAY, _WEEK = timedelta(days=1), timedelta(days=7)
-_WORDS = vocabulary("dialogue")
 
 
 @dataclass(frozen=True)
@@ -36,14 +33,17 @@ def period_of(request: Request, kind: Kind, world: World) -> Period | None:
     now, words, when = world.now.local, set(request.words), request.when or When()
     if request.seconds and request.seconds >= _DAY.total_seconds():
         return Period(now, now + timedelta(seconds=min(request.seconds, 2 * LONGEST.days * 86_400)))
-    if when.repeats and has_cue("coming_days", request.sentence):  # "on Thursday and Friday"
+    if when.repeats and world.locale.has_cue(
+        "coming_days", request.sentence
+    ):  # "on Thursday and Friday"
         return Period(now, now + _WEEK, when.repeats)
-    if not words.isdisjoint(_WORDS["week"]) and when.weekday is None and when.day is None:
-        weeks_on = not words.isdisjoint(_WORDS["next"])
+    vocabulary = world.locale.vocabulary("dialogue")
+    if not words.isdisjoint(vocabulary["week"]) and when.weekday is None and when.day is None:
+        weeks_on = not words.isdisjoint(vocabulary["next"])
         period = _days(now.date() - now.weekday() * _DAY + weeks_on * _WEEK, 7)
     elif when.repeats or (day := schedule.day_of(when, now.date())) is None:
         return None
-    elif not words.isdisjoint(_WORDS["weekend"]):
+    elif not words.isdisjoint(vocabulary["weekend"]):
         period = _days(now.date() + (5 - now.weekday()) * _DAY, 2)
     elif when.days_ahead in (0, 1) and when.weekday is not None:  # "tomorrow and Friday"
         first = now.date() + when.days_ahead * _DAY
@@ -53,19 +53,21 @@ def period_of(request: Request, kind: Kind, world: World) -> Period | None:
     else:
         period = _days(day)
         is_over = not any(period.days_of(timer, world) for timer in world.pending(kind))
-        if when.weekday == now.weekday() and (is_over or not words.isdisjoint(_WORDS["until"])):
+        if when.weekday == now.weekday() and (is_over or not words.isdisjoint(vocabulary["until"])):
             period = _days(day + _WEEK)
-    return period if words.isdisjoint(_WORDS["until"]) else Period(now, period.start)
+    return period if words.isdisjoint(vocabulary["until"]) else Period(now, period.start)
 
 
-def with_weekend(request: Request) -> Request:
+def with_weekend(request: Request, locale: Locale) -> Request:
     """The weekend alarm is named for its days, where this weekend's is for two dates."""
-    if not has_cue("weekend_alarm", request.sentence):
+    if not locale.has_cue("weekend_alarm", request.sentence):
         return request
     named = without_its_day(request.old_when or request.when) or When()
     return replace(
         request,
-        words=tuple(word for word in request.words if word not in _WORDS["weekend"]),
+        words=tuple(
+            word for word in request.words if word not in locale.vocabulary("dialogue")["weekend"]
+        ),
         when=request.when if request.old_when else None,
         old_when=replace(named, repeats=frozenset({5, 6})),
     )

@@ -7,6 +7,7 @@ from lyra_voice.skill import (
     CHOSEN,
     Act,
     Kind,
+    Locale,
     Plan,
     Request,
     Timer,
@@ -22,7 +23,6 @@ from lyra_voice.skill import (
 from lyra_voice.skills.timers import alarms, choosing, periods
 from lyra_voice.skills.timers.choosing import describe, matching, rings_on
 from lyra_voice.skills.timers.periods import Period, period_of
-from lyra_voice.text.cues import has_cue
 
 _ONCE, _ALWAYS = "once", "always"
 _HOW_LONG = "how_long"
@@ -31,11 +31,13 @@ _HOW_LONG = "how_long"
 def cancel(kind: Kind, request: Request, world: World, *, every: bool = False) -> Plan:
     if not every and (plan := _silencing(kind, request, world)):
         return plan
-    request = _with_days_sorted(request)
+    request = _with_days_sorted(request, world.locale)
     period = period_of(request, kind, world)
 
     def remove(timers: list[Timer]) -> Plan:
-        if not request.confirmed and any(_how_long(request, period, t) is None for t in timers):
+        if not request.confirmed and any(
+            _how_long(request, period, t, world.locale) is None for t in timers
+        ):
             if len(timers) > 1:
                 return choosing.checking(request, timers, world)
             return replace(_once_or_always(request, timers[0], world), ends_ring=every)
@@ -54,7 +56,7 @@ def pause(kind: Kind, request: Request, world: World) -> Plan:
     """Until it is resumed, or for the days that were named. Nothing is deleted."""
     if world.ringing and not _describes_one(request):
         return Plan(ends_ring=True)
-    request = _with_days_sorted(request)
+    request = _with_days_sorted(request, world.locale)
     period = period_of(request, kind, world)
     if request.seconds and not period:
         return asking(Wanted.WHEN, replace(request, seconds=None), "alarm.which_day")
@@ -69,7 +71,7 @@ def pause(kind: Kind, request: Request, world: World) -> Plan:
 
 
 def resume(kind: Kind, request: Request, world: World) -> Plan:
-    request = _with_days_sorted(request)
+    request = _with_days_sorted(request, world.locale)
     period = period_of(request, kind, world)
 
     def switch_on(timer: Timer) -> Plan:
@@ -98,7 +100,9 @@ def resume(kind: Kind, request: Request, world: World) -> Plan:
 
 
 def end_snooze(request: Request, world: World) -> Plan | None:
-    snoozed = matching(request, [t for t in world.timers if alarms.is_snoozed(t)], world)
+    snoozed = matching(
+        request, [t for t in world.timers if alarms.is_snoozed(t, world.locale)], world
+    )
     return choosing.cancelling(snoozed, world) if snoozed else None
 
 
@@ -108,7 +112,9 @@ def _silencing(kind: Kind, request: Request, world: World) -> Plan | None:
         return None
     rings = matching(request, world.ringing, world)
     is_named_for_later = _describes_one(request) and matching(request, world.pending(kind), world)
-    if rings and (not is_named_for_later or has_cue("switching_off", request.sentence)):
+    if rings and (
+        not is_named_for_later or world.locale.has_cue("switching_off", request.sentence)
+    ):
         return Plan(ends_ring=True)
     return end_snooze(request, world) if kind is Kind.ALARM else None
 
@@ -117,9 +123,9 @@ def _describes_one(request: Request) -> bool:
     return bool(request.when or request.old_when or request.label or request.text)
 
 
-def _with_days_sorted(request: Request) -> Request:
+def _with_days_sorted(request: Request, locale: Locale) -> Request:
     """The day in "tomorrow's alarm" is not only its name, but the one day that is meant."""
-    request = periods.with_weekend(request)
+    request = periods.with_weekend(request, locale)
     named = request.old_when
     if named and not request.when and not named.repeats:
         return replace(request, when=named, old_when=None)
@@ -153,23 +159,23 @@ def _with_those_meant(
         among = [timer for timer in among if period.days_of(timer, world)]
         if not among and world.pending(kind) and not world.ringing:
             return saying(f"{kind}.none_then")
-    every = every or choosing.names_several(request)
+    every = every or choosing.names_several(request, world.locale)
     sought = _sought(request, period)
     return choosing.with_one(request, kind, world, act, sought=sought, among=among, every=every)
 
 
-def _how_long(request: Request, period: Period | None, timer: Timer) -> str | None:
+def _how_long(request: Request, period: Period | None, timer: Timer, locale: Locale) -> str | None:
     """None if the words leave open whether one that repeats is to go for good."""
     if said := request.slots.get(_HOW_LONG):
         return said
     if not timer.repeats:
         return _ALWAYS
-    if has_cue("just_once", request.sentence):
+    if locale.has_cue("just_once", request.sentence):
         return _ONCE
     if period:  # "the Friday alarm" is also the name of one that rings only then
         is_its_name = request.when and timer.repeats == {request.when.weekday}
         return None if is_its_name else _ONCE
-    return _ALWAYS if has_cue("for_good", request.sentence) else None
+    return _ALWAYS if locale.has_cue("for_good", request.sentence) else None
 
 
 def _once_or_always(request: Request, timer: Timer, world: World) -> Plan:
@@ -182,7 +188,7 @@ def _once_or_always(request: Request, timer: Timer, world: World) -> Plan:
 
 
 def _removed(request: Request, period: Period | None, timer: Timer, world: World) -> Plan:
-    if timer.repeats and _how_long(request, period, timer) == _ONCE:
+    if timer.repeats and _how_long(request, period, timer, world.locale) == _ONCE:
         return _skipped(timer, period, world)
     when = request.old_when or request.when
     if when and when.repeats and (days := timer.repeats - when.repeats):

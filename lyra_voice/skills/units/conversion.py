@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from lyra_voice.skill import (
     Act,
     Call,
+    Locale,
     Outcome,
     Plan,
     Request,
@@ -18,12 +19,8 @@ from lyra_voice.skill import (
     saying,
 )
 from lyra_voice.skills.units.measures import IMPERIAL, US, Unit, is_blank, is_money, terms_in
-from lyra_voice.text.vocabulary import key_words, vocabulary
 
 LARGEST = 1e15
-_WORDS = vocabulary("units")
-_GRAMS_PER_CUP = _WORDS["ingredients"]
-_INGREDIENTS = {frozenset(key_words(name)): name for name in _GRAMS_PER_CUP}
 
 
 @dataclass(frozen=True)
@@ -51,17 +48,21 @@ class _Conversion:
         smaller, per = self.target.smaller
         whole, rest = divmod(round(result * per), per)
         text = _amount(whole, self.target) + (f" {_amount(rest, smaller)}" if rest else "")
-        return text if math.isclose(result * per, whole * per + rest) else about(text)
+        return (
+            text
+            if math.isclose(result * per, whole * per + rest)
+            else about(text, self.target.locale)
+        )
 
 
-def convert(request: Request, _world: World) -> Plan:
+def convert(request: Request, world: World) -> Plan:
     source, target = request.slots.get("from", ""), request.slots.get("to", "")
     number = 1.0 if request.number is None else request.number
-    if is_money(f"{source} {target}"):
+    if is_money(f"{source} {target}", world.locale):
         return refusing("units.money")
-    given, wanted = terms_in(source), terms_in(target)
+    given, wanted = terms_in(source, world.locale), terms_in(target, world.locale)
     for said, known in ((source, given), (target, wanted)):
-        if not known and not is_blank(said):
+        if not known and not is_blank(said, world.locale):
             return refusing("units.unknown", unit=said)
     if not given and wanted and wanted[0][1].is_temperature:
         given = [(None, wanted[0][1].usual_target)]
@@ -70,17 +71,24 @@ def convert(request: Request, _world: World) -> Plan:
     terms = [(number, given[0][1])] + [(amount, unit) for amount, unit in given[1:] if amount]
     if not all(abs(amount) < LARGEST for amount, _ in terms):
         return refusing("maths.too_big")
-    ingredient = _INGREDIENTS.get(frozenset(key_words(request.text or "")))
-    weighs = ingredient and not set(request.words).isdisjoint(_WORDS["weighing"])
-    units = [unit for _, unit in wanted] or [Unit("gram") if weighs else terms[0][1].usual_target]
-    ways = _ways(terms, units, weighed=ingredient not in (None, *_WORDS["liquids"]))
+    named = world.locale.key_words(request.text or "").keys()
+    vocabulary = world.locale.vocabulary("units")
+    ingredient = next(
+        (one for one in vocabulary["ingredients"] if world.locale.key_words(one).keys() == named),
+        None,
+    )
+    weighs = ingredient and not set(request.words).isdisjoint(vocabulary["weighing"])
+    units = [unit for _, unit in wanted] or [
+        Unit("gram", world.locale) if weighs else terms[0][1].usual_target
+    ]
+    ways = _ways(terms, units, weighed=ingredient not in (None, *vocabulary["liquids"]))
     arguments = {
         "conversions": [way.for_pint() for way in ways],
-        "grams_per_cup": _GRAMS_PER_CUP[ingredient or _WORDS["liquids"][0]],
+        "grams_per_cup": vocabulary["ingredients"][ingredient or vocabulary["liquids"][0]],
     }
     return Plan(
         call=Call("units", arguments),
-        then=lambda outcome, _world: _telling(outcome, ways, ingredient, request.text),
+        then=lambda outcome, world: _telling(outcome, ways, ingredient, request.text, world.locale),
     )
 
 
@@ -110,7 +118,11 @@ def _ways(
 
 
 def _telling(
-    outcome: Outcome, ways: Sequence[_Conversion], ingredient: str | None, named: str | None
+    outcome: Outcome,
+    ways: Sequence[_Conversion],
+    ingredient: str | None,
+    named: str | None,
+    locale: Locale,
 ) -> Plan:
     if outcome.failure:
         return refusing("units.failed")
@@ -119,7 +131,7 @@ def _telling(
         return refusing("units.mismatch", source=source.name(), target=target.name())
     if outcome.values["by_density"]:
         values = ways[0].worded(float(f"{results[0]:.3g}"))
-        values["result"] = about(values["result"])
+        values["result"] = about(values["result"], locale)
         if ingredient:
             return saying("units.ingredient", ingredient=ingredient, **values)
         return saying("units.unknown_ingredient" if named else "units.depends", **values)
@@ -131,13 +143,14 @@ def _telling(
 
 def _part(amount: float, unit: Unit) -> str | None:
     """As a recipe says it: "half a cup"."""
-    part, name = _WORDS["parts"].get(f"{amount:.3f}"), unit.name(one=True)
-    article = _WORDS["articles"][name.startswith(tuple(_WORDS["after_an"]))]
+    vocabulary = unit.locale.vocabulary("units")
+    part, name = vocabulary["parts"].get(f"{amount:.3f}"), unit.name(one=True)
+    article = vocabulary["articles"][name.startswith(tuple(vocabulary["after_an"]))]
     return f"{part} {article} {name}" if part and not unit.is_temperature else None
 
 
 def _amount(amount: float, unit: Unit, exact: int = 2) -> str:
     if unit.is_temperature:
         amount = round(amount, 9)  # at zero, a float's noise would be all that is left
-    number = figure(float(amount), exact=exact)
+    number = figure(float(amount), unit.locale, exact=exact)
     return f"{number} {unit.name(one=number.split()[-1] == '1')}"

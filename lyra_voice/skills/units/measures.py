@@ -1,26 +1,30 @@
 """Units of measure, by the names that people give them."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Any
 
-from lyra_voice.text.vocabulary import plain_words, singular, vocabulary
+from lyra_voice.skill import Locale
 
-_WORDS = vocabulary("units")
-_UNITS: Mapping[str, Mapping[str, Any]] = _WORDS["units"]
-US, IMPERIAL = _WORDS["systems"]["us"], _WORDS["systems"]["imperial"]
+US, IMPERIAL = "us", "imperial"
 
 
 @dataclass(frozen=True)
 class Unit:
     id: str
+    locale: Locale
     system: str | None = None
     """`US` or `IMPERIAL`, where that was said or has to be."""
 
     @property
+    def _entry(self) -> Mapping[str, Any]:
+        return dict(self.locale.vocabulary("units")["units"][self.id])
+
+    @property
     def has_two_sizes(self) -> bool:
-        return "imperial" in _UNITS[self.id]
+        return "imperial" in self._entry
 
     @property
     def is_temperature(self) -> bool:
@@ -28,73 +32,83 @@ class Unit:
 
     @property
     def for_pint(self) -> str:
-        return str(_UNITS[self.id]["imperial"]) if self.system == IMPERIAL else self.id
+        return str(self._entry["imperial"]) if self.system == IMPERIAL else self.id
 
     @property
     def usual_target(self) -> "Unit":
-        return Unit(_UNITS[self.id]["usual"])
+        return Unit(self._entry["usual"], self.locale)
 
     @property
     def smaller(self) -> "tuple[Unit, int] | None":
         """The unit of its remainder, and how many of that make one."""
-        smaller = _WORDS["smaller"].get(self.id)
-        return (Unit(smaller[0]), smaller[1]) if smaller else None
+        smaller = self.locale.vocabulary("units")["smaller"].get(self.id)
+        return (Unit(smaller[0], self.locale), smaller[1]) if smaller else None
 
     def beside(self, other: "Unit") -> "Unit":
-        is_fluid = self.id == "ounce" and other.id in _WORDS["volumes"]
-        return Unit("fluid_ounce") if is_fluid else self
+        is_fluid = self.id == "ounce" and other.id in self.locale.vocabulary("units")["volumes"]
+        return Unit("fluid_ounce", self.locale) if is_fluid else self
 
     def within(self, system: str) -> "Unit":
-        if self.system or not (self.has_two_sizes or "us" in _UNITS[self.id]):
+        if self.system or not (self.has_two_sizes or "us" in self._entry):
             return self
         return replace(self, system=system if self.has_two_sizes else US)
 
     def name(self, *, one: bool = False) -> str:
-        names = _UNITS[self.id]
-        name = names["one"] if one else names.get("many", f"{names['one']}s")
-        return f"{self.system} {name}" if self.system else str(name)
+        names = self._entry
+        vocabulary = self.locale.vocabulary("units")
+        name = (
+            names["one"]
+            if one
+            else names.get("many") or vocabulary["plural"].format(one=names["one"])
+        )
+        return " ".join([vocabulary["systems"][self.system], name]) if self.system else str(name)
 
 
-def _key(words: list[str]) -> tuple[str, ...]:
-    return tuple(singular(word) for word in words if word not in _WORDS["ignored"])
+def _key(words: list[str], locale: Locale) -> tuple[str, ...]:
+    return tuple(
+        locale.singular(word) for word in words if word not in locale.vocabulary("units")["ignored"]
+    )
 
 
-def _names() -> Iterator[tuple[tuple[str, ...], str]]:
-    for unit, names in _UNITS.items():
-        for name in (names["one"], Unit(unit).name(), *names.get("also", ())):
-            yield _key(plain_words(name)), unit
+@cache
+def _by_name(locale: Locale) -> dict[tuple[str, ...], str]:
+    return {
+        _key(locale.plain_words(name), locale): unit
+        for unit, names in locale.vocabulary("units")["units"].items()
+        for name in (names["one"], Unit(unit, locale).name(), *names.get("also", ()))
+    }
 
 
-_BY_NAME = dict(_names())
-_LONGEST_NAME = max(map(len, _BY_NAME))
-
-
-def is_blank(said: str) -> bool:
+def is_blank(said: str, locale: Locale) -> bool:
     """As "degrees" is, with no scale."""
-    return not _key(plain_words(said))
+    return not _key(locale.plain_words(said), locale)
 
 
-def is_money(said: str) -> bool:
-    return any(singular(word) in _WORDS["money"] for word in plain_words(said))
+def is_money(said: str, locale: Locale) -> bool:
+    return any(
+        locale.singular(word) in locale.vocabulary("units")["money"]
+        for word in locale.plain_words(said)
+    )
 
 
-def terms_in(said: str) -> list[tuple[float | None, Unit]]:
+def terms_in(said: str, locale: Locale) -> list[tuple[float | None, Unit]]:
     """The units of "stone 4 pounds", each with the number before it. Empty if one is unknown."""
     terms: list[tuple[float | None, Unit]] = []
     pieces = re.split(r"(\d+(?:\.\d+)?)", said)
+    vocabulary = locale.vocabulary("units")
     for number, piece in zip([None, *pieces[1::2]], pieces[::2], strict=True):
-        words, system = plain_words(piece), None
-        for word in set(words) & _WORDS["systems"].keys():
-            system = _WORDS["systems"][word]
+        words, system = locale.plain_words(piece), None
+        for word in set(words) & vocabulary["systems"].keys():
+            system = US if vocabulary["systems"][word] == vocabulary["systems"][US] else IMPERIAL
             words.remove(word)
-        rest = _key(words)
+        rest = _key(words, locale)
         if number and not rest and terms and (smaller := terms[-1][1].smaller):
             terms.append((float(number), smaller[0]))  # "5 foot 10"
         while rest:
-            size = next((n for n in range(_LONGEST_NAME, 0, -1) if rest[:n] in _BY_NAME), 0)
+            size = next((n for n in range(len(rest), 0, -1) if rest[:n] in _by_name(locale)), 0)
             if not size:
                 return []
-            unit, rest = Unit(_BY_NAME[rest[:size]]), rest[size:]
+            unit, rest = Unit(_by_name(locale)[rest[:size]], locale), rest[size:]
             terms.append(
                 (float(number) if number else None, unit.within(system) if system else unit)
             )

@@ -5,12 +5,9 @@ from functools import partial
 from statistics import median_high
 
 from lyra_voice.core.forecast import Conditions, Forecast
-from lyra_voice.skill import Act, Call, Outcome, Plan, Request, World, refusing
+from lyra_voice.skill import Act, Call, Locale, Outcome, Plan, Request, World, refusing
 from lyra_voice.skills.weather.periods import Period, periods
-from lyra_voice.text.vocabulary import vocabulary
 
-_WORDS = vocabulary("weather")
-_SKY_OF_CODE = {code: sky for sky, codes in _WORDS["skies"].items() for code in codes}
 _SNOW = (71, 73, 75, 77, 85, 86)
 _CLOUD = (0, 1, 2, 3)
 _FOG = (45, 48)
@@ -38,7 +35,7 @@ def _tell(request: Request, outcome: Outcome, world: World) -> Plan:
         return refusing(phrase, place=request.place or world.config.weather.place)
 
     now = world.now.wall.astimezone(found.zone).replace(tzinfo=None)
-    asked = periods(request, now)
+    asked = periods(request, now, world.locale)
     if not asked or any(period.start.date() not in found.days for period in asked):
         return refusing("weather.out_of_range", days=len(found.days))
     said = [Act("weather.in", {"place": found.place})] if request.place else []
@@ -71,9 +68,13 @@ def _describe(
     code = _telling(of_the_kind or then.codes)
 
     def act(phrase: str, of: Conditions = then) -> Act:
-        unit = _WORDS["speed"][world.config.weather.units]
-        sky = _SKY_OF_CODE.get(code if of is then else of.codes[0], _WORDS["unknown_sky"])
-        degrees = {"high": _degrees(of.high), "low": _number(of.low), "top": _number(of.high)}
+        unit = world.locale.vocabulary("weather")["speed"][world.config.weather.units]
+        sky = _sky(code if of is then else of.codes[0], world.locale)
+        degrees = {
+            "high": _degrees(of.high, world.locale),
+            "low": _number(of.low, world.locale),
+            "top": _number(of.high, world.locale),
+        }
         values = {"when": when, "sky": sky, "wind": of.wind, "unit": unit, "chance": of.chance}
         return Act(f"weather.{phrase}", values | degrees)
 
@@ -108,9 +109,21 @@ def _telling(codes: Sequence[int]) -> int:
     return median_high([code for code in codes if code in _CLOUD] or codes)
 
 
-def _number(degrees: int) -> str:
-    return str(_WORDS["minus"].format(size=-degrees) if degrees < 0 else degrees)
+def _sky(code: int, locale: Locale) -> str:
+    vocabulary = locale.vocabulary("weather")
+    skies = (sky for sky, codes in vocabulary["skies"].items() if code in codes)
+    return str(next(skies, vocabulary["unknown_sky"]))
 
 
-def _degrees(degrees: int) -> str:
-    return str(_WORDS["degree" if abs(degrees) == 1 else "degrees"].format(number=_number(degrees)))
+def _number(degrees: int, locale: Locale) -> str:
+    return str(
+        locale.vocabulary("weather")["minus"].format(size=-degrees) if degrees < 0 else degrees
+    )
+
+
+def _degrees(degrees: int, locale: Locale) -> str:
+    return str(
+        locale.vocabulary("weather")["degree" if abs(degrees) == 1 else "degrees"].format(
+            number=_number(degrees, locale)
+        )
+    )

@@ -7,8 +7,8 @@ import pytest
 
 from lyra_voice import load_config
 from lyra_voice.core.errors import LyraError
-from lyra_voice.skills import BY_INTENT
-from lyra_voice.skills.plan import saying
+from lyra_voice.skill import Intent, saying
+from lyra_voice.skills import BUILT_IN
 
 OPEN = ["attention.mode=open"]
 TIME, TIMER = "Lyra, what time is it", "Lyra, set a timer for five minutes"
@@ -79,7 +79,9 @@ def test_words_that_keep_proving_wrong_are_checked_first(talk):
 
 
 def test_a_costly_plan_is_confirmed_first(talk, monkeypatch):
-    monkeypatch.setitem(BY_INTENT, "time.now", lambda *_: replace(saying("okay"), costly=True))
+    monkeypatch.setitem(
+        BUILT_IN.intents, "time.now", Intent(lambda *_: replace(saying("okay"), costly=True))
+    )
     events = talk((0, TIME), (7, "no"), (60, TIME), (67, "yes"))
     assert events.actions == ["ASK", "SPEAK", "ASK", "SPEAK"]
     assert events.said[2:] == ["I heard: what time is it. Shall I go ahead?", "Okay."]

@@ -12,7 +12,8 @@ from lyra_voice.runtime.api.dialogue_manager import (
     DialogueManager,
     process_dialogue_turn,
 )
-from lyra_voice.skills import BY_INTENT
+from lyra_voice.skill import Intent
+from lyra_voice.skills import BUILT_IN
 from tests.support.household import household
 
 
@@ -109,7 +110,7 @@ def test_bad_input_is_a_policy_error(tmp_path, text, nlu):
 
 
 def test_a_failure_belongs_to_its_own_turn(turn, monkeypatch):
-    monkeypatch.setitem(BY_INTENT, "date.today", lambda *_: 1 / 0)
+    monkeypatch.setitem(BUILT_IN.intents, "date.today", Intent(lambda *_: 1 / 0))
     result = turn("what is the date")
     assert (result["success"], result["action_taken"]) == (False, None)
     assert result["error"].startswith("ActionExecutionError: ")
