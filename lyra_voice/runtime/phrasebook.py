@@ -58,7 +58,7 @@ class Phrasebook:
             return confirming(known.phrase, meant)
         meant = self._with_own_words(state, heard)
         if not meant and (not heard.intent or heard.confidence < _SURE * heard.clarity):
-            meant = as_recall(heard, state.records)
+            meant = as_recall(heard, state.records, state.locale)
         return meant or (None if heard.intent else _asking(state, heard))
 
     def _with_own_words(self, state: State, heard: Request) -> Request | None:

@@ -15,9 +15,7 @@ from lyra_voice.language.wording import check_phrases
 from lyra_voice.locale.loading import load_locale
 from lyra_voice.runtime.service_calls import Caller
 from lyra_voice.skill import Skill, Skills
-from lyra_voice.skills import BUILT_IN, BY_INTENT
-from lyra_voice.skills.control import HELP_TOPICS
-from lyra_voice.text.vocabulary import singular
+from lyra_voice.skills import BUILT_IN
 
 _GROUP = "lyra_voice.skills"
 
@@ -69,8 +67,5 @@ def _add(skill: object, added: _Added) -> None:
     Grammar(locale, skills)
     check_phrases(skill.wording(locale.code).phrases, locale, added.skills)
     added.skills = skills
-    BY_INTENT.update({name: skills[name].plan for name in skill.intents})
-    topics = (name.removeprefix("help.") for name in skill.phrases if name.startswith("help."))
-    HELP_TOPICS.update({singular(topic): topic for topic in topics})
     added.sentences.update(skill.sentences)
     added.services.update(skill.services)

@@ -13,9 +13,7 @@ from lyra_voice.mind.dialogue import emergency
 from lyra_voice.mind.dialogue.policy import Proposal
 from lyra_voice.mind.judgement.state import STOPS, Beliefs, Situation
 from lyra_voice.mind.state import Purpose, State
-from lyra_voice.skills.items import is_a_thing
 from lyra_voice.skills.plan import ABOUT_THE_TALK
-from lyra_voice.text.cues import has_cue
 from lyra_voice.text.vocabulary import plain_words
 
 REACTION_SECONDS = 30.0
@@ -44,9 +42,9 @@ def believe(state: State, request: Request, proposal: Proposal) -> Beliefs:
     # Someone in a panic is unclear, rambles, and has been shouting already.
     listening = (in_exchange or state.config.attention.mode == "open") and not state.wary
     if request.naming is not Naming.ABSENT or situation is Situation.NAMED:
-        if emergency.calls_for_help(request):
+        if emergency.calls_for_help(state, request):
             return Beliefs(situation, _CALLED, "emergency")
-    elif listening and emergency.is_beyond_doubt(request):
+    elif listening and emergency.is_beyond_doubt(state, request):
         return Beliefs(situation, _EXPECTED, "emergency")
     meant, reason = (
         _by_name(state, request)
@@ -145,7 +143,7 @@ def _weigh(
 ) -> tuple[float, str]:
     if not in_exchange and state.config.attention.mode != "open":
         return 0.03 * _logistic(_wording(request)), "unnamed"
-    if _would_list_talk(request, proposal):
+    if _is_talk(state, request, proposal):
         return 0.05, "remark"
     evidence = _evidence(state, request, proposal, in_exchange)
     could_be_for_anyone = goal_of(proposal.request) in ("personal", "statement")
@@ -154,14 +152,9 @@ def _weigh(
     return meant, (max if meant > 0.5 else min)(evidence, key=evidence.__getitem__)
 
 
-def _would_list_talk(request: Request, proposal: Proposal) -> bool:
-    """Any words fit "oh, and..." or "we need...", so the items must speak for themselves."""
-    asked = request.intent == "list.add" and request.confidence >= request.clarity
-    if proposal.intent != "list.add" or asked or has_cue("listing", request.sentence):
-        return False
-    said = (item for item in proposal.request.items if item.lower() in request.sentence.lower())
-    label, carries_on = proposal.request.label, proposal.answers_question
-    return not all(is_a_thing(item, label, or_any_word=carries_on) for item in said)
+def _is_talk(state: State, request: Request, proposal: Proposal) -> bool:
+    is_talk, carries_on = state.skills[proposal.intent].is_talk, proposal.answers_question
+    return bool(is_talk and is_talk(request, proposal.request, carries_on, state.world()))
 
 
 def _evidence(

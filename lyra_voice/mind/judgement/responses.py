@@ -45,7 +45,7 @@ def confidence(state: State, request: Request) -> float:
 def responses(state: State, request: Request, plan: Plan) -> list[Response]:
     sure = confidence(state, request)
     is_lost = plan.unable or (sure < _HEDGE and request.intent not in _HARMLESS)
-    if is_lost and emergency.may_call_for_help(request):
+    if is_lost and emergency.may_call_for_help(state, request):
         return [Response(Action.SPEAK, Directive.ABSTAIN, emergency.advice(state, request))]
     if limitation := _limitation(state, request, plan):
         return [Response(Action.SPEAK, Directive.ABSTAIN, limitation)]

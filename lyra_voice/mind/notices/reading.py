@@ -65,7 +65,7 @@ def catch_up(state: State) -> Iterator[Command]:
 def mention_missed(state: State) -> Iterator[Command]:
     """After an answer. Notices get a reply of their own, to stay out of the history."""
     acted = state.judgement.acted
-    is_preoccupied = acted and (acted.misheard or may_call_for_help(acted.request))
+    is_preoccupied = acted and (acted.misheard or may_call_for_help(state, acted.request))
     if is_preoccupied or state.medium is Medium.CALLS or inhibitions.is_mid_turn(state):
         return
     rings = list(ringing.news_of(state, state.missed_timers))

@@ -27,11 +27,12 @@ from lyra_voice.files.paths import default_state_dir
 from lyra_voice.language.understanding import Understander
 from lyra_voice.language.wording import word
 from lyra_voice.locale.loading import load_locale
+from lyra_voice.mind.dialogue.control import ACTS
 from lyra_voice.mind.state import Medium, State
 from lyra_voice.runtime.api.external_nlu import entities_of, request_from, with_entities
 from lyra_voice.runtime.headless.silent import SilentLyra
 from lyra_voice.runtime.skill_registry import SkillRegistry
-from lyra_voice.skills import BUILT_IN, BY_INTENT
+from lyra_voice.skills import BUILT_IN
 
 Result = dict[str, Any]
 
@@ -93,7 +94,7 @@ class DialogueManager:
     def _execute(self, goal: str, slots: Mapping[str, Any], user: str | int) -> Result:
         with _one_at_a_time:
             understander = _registry(self._config).understander
-            if not isinstance(goal, str) or goal not in BY_INTENT:
+            if not isinstance(goal, str) or not (goal in understander.skills or goal in ACTS):
                 raise ActionExecutionError(
                     f"There is no action {goal!r}. Name one such as timer.set."
                 )

@@ -10,8 +10,8 @@ from lyra_voice.core.errors import DialoguePolicyError
 from lyra_voice.core.limits import LONGEST_TEXT
 from lyra_voice.core.meaning import Form, Request, When
 from lyra_voice.language.understanding import Understander
-from lyra_voice.skills import BY_INTENT
-from lyra_voice.skills.schedule import amended
+from lyra_voice.mind.dialogue.control import ACTS
+from lyra_voice.skill.schedule import amended
 
 _UNDERSTOOD_BY_THE_MANAGER = (
     *("answer.yes", "answer.no", "answer.all", "answer.ordinal"),
@@ -41,7 +41,7 @@ def request_from(
         confidence, intent = intent.get("confidence", confidence), intent.get("name")
     if not isinstance(intent, str | None):
         raise DialoguePolicyError("The intent must be a name, such as timer.set.")
-    if intent in BY_INTENT or intent in _UNDERSTOOD_BY_THE_MANAGER:
+    if intent in understander.skills or intent in (*ACTS, *_UNDERSTOOD_BY_THE_MANAGER):
         other = Request(intent, sentence=request.sentence, words=request.words, form=Form.REQUEST)
         request = replace(request, confidence=1.0) if intent == request.intent else other
     request = with_entities(request, nlu.get("entities") or {}, understander)
