@@ -10,6 +10,8 @@ RATE = 16_000
 FRAME = 160
 FRAMES_PER_SECOND = RATE // FRAME
 FRAME_SECONDS = FRAME / RATE
+WHOLE_REQUEST = 0.2
+"""The seconds of silence that end a turn whose words are complete."""
 
 Samples = NDArray[np.float32]
 SILENCE: Samples = np.zeros(FRAME, np.float32)

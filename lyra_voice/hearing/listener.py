@@ -8,11 +8,11 @@ from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from lyra_voice.core.sound import FRAME_SECONDS, Frame, Samples
+from lyra_voice.core.sound import FRAME_SECONDS, WHOLE_REQUEST, Frame, Samples
 from lyra_voice.core.tally import Tally
 from lyra_voice.hearing.activity import VoiceActivity
 from lyra_voice.hearing.recogniser import NOTHING, RunnerUp, Transcript
-from lyra_voice.hearing.schedule import WHOLE_REQUEST, Look, Schedule
+from lyra_voice.hearing.schedule import Look, Schedule
 from lyra_voice.hearing.utterance import Utterance
 from lyra_voice.hearing.wake import WakeWord
 

@@ -6,11 +6,9 @@ passes turn out to be, the longer a lull must last before one starts, and the ra
 
 from enum import Enum, auto
 
-from lyra_voice.core.sound import FRAME_SECONDS
+from lyra_voice.core.sound import FRAME_SECONDS, WHOLE_REQUEST
 from lyra_voice.hearing.utterance import Utterance
 
-WHOLE_REQUEST = 0.2
-"""The silence that ends a turn whose words are complete."""
 _SECOND_LOOK = 0.3  # seconds of silence
 _LONG_SPEECH = 6.0  # seconds; it is seldom a request, and each pass over it is dear
 _LULL_IN_LONG_SPEECH = 0.45

@@ -24,13 +24,11 @@ from lyra_voice.mind import floor
 from lyra_voice.mind.dialogue import conversation
 from lyra_voice.mind.state import SUMMONS_SECONDS, Intention, Purpose, State, Work
 from lyra_voice.mind.timekeeping import ringing
-from lyra_voice.skills.plan import ABOUT_THE_TALK, Plan, saying
+from lyra_voice.skill import Plan, Trait, saying
 
 _DISOWNED_SECONDS = 60.0
 _MOST_IN_MIND = 20
 _NOT_UNDERSTOOD = ("unclear", "inaudible", "unable", "not_an_answer", "say_it_whole")
-# What these do happens outside the store, or would not follow it back.
-_IRREVERSIBLE = ("home.command", "command.", "room.", "listening.")
 
 
 def carry_out(state: State, request: Request, plan: Plan) -> Iterator[Command]:
@@ -215,17 +213,17 @@ def _note_what_was_done(state: State, request: Request, plan: Plan) -> None:
             conversation.note(state, done=None)
         return
     state.turn.last_done = request
-    if request.intent and not request.intent.startswith(ABOUT_THE_TALK):
+    if request.intent and not state.skills.has(request.intent, Trait.ASIDE):
         conversation.note(state, done=request)
-    if plan.costly or (_is_irreversible(request) and not plan.unable):
+    if plan.costly or (_is_irreversible(state, request) and not plan.unable):
         conversation.note(state, final=True, undo=None)
-    if request.intent == "chat.goodbye":
+    if state.skills.has(request.intent, Trait.FAREWELL):
         state.dialogue.ending = Standing.ENDED_BY_USER
 
 
-def _is_irreversible(request: Request) -> bool:
-    later = request.then is not None and _is_irreversible(request.then)
-    return later or str(request.intent).startswith(_IRREVERSIBLE)
+def _is_irreversible(state: State, request: Request) -> bool:
+    later = request.then is not None and _is_irreversible(state, request.then)
+    return later or state.skills.has(request.intent, Trait.IRREVERSIBLE)
 
 
 def _note_how_to_undo(state: State, plan: Plan) -> None:

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from lyra_voice.core.commands import Cancel, Command, Pause, Resume, Speak, Speech, Tone
 from lyra_voice.core.meaning import Act
 from lyra_voice.language.wording import word
-from lyra_voice.locale.data import english
 from lyra_voice.mind.state import Purpose, Reply, State
 
 # Levels of cortisol, dopamine and adrenaline.
@@ -17,7 +16,7 @@ def phrase(state: State, acts: Sequence[Act], tone: Tone | None = None) -> Speec
     affect, levels = state.affect, state.judgement
     brief = state.config.judgement.brief or affect.brief or levels.cortisol > _TERSE
     if levels.dopamine > _WARM and not brief:
-        acts = [_warmer(act) for act in acts]
+        acts = [_warmer(state, act) for act in acts]
     pace, liveliness = 1.04 if affect.roused else 1.0, 1.1 if levels.dopamine > _LIVELY else 1.0
     if levels.adrenaline > _URGENT:
         pace, liveliness = 1.08, 0.8  # less variation is easier to make out
@@ -27,9 +26,9 @@ def phrase(state: State, acts: Sequence[Act], tone: Tone | None = None) -> Speec
     )
 
 
-def _warmer(act: Act) -> Act:
+def _warmer(state: State, act: Act) -> Act:
     warm = f"warm.{act.phrase}"
-    return Act(warm, act.values) if warm in english()["phrases"] else act
+    return Act(warm, act.values) if warm in state.locale["phrases"] else act
 
 
 def _setting(state: State, name: str) -> float:

@@ -5,24 +5,20 @@ from collections.abc import Iterator
 
 from lyra_voice.core.clock import NEVER
 from lyra_voice.core.commands import Command, Sound, Store, Tone
-from lyra_voice.core.events import Event, MuteSwitched, Restored, Summoned, Tick
+from lyra_voice.core.events import Event, MuteSwitched, Summoned, Tick
 from lyra_voice.core.meaning import Act
 from lyra_voice.core.stored.edits import Edits
+from lyra_voice.core.stored.muting import MUTE, muting
 from lyra_voice.core.stored.records import Record
 from lyra_voice.mind import floor
 from lyra_voice.mind.state import SUMMONS_SECONDS, Purpose, State
 from lyra_voice.mind.timekeeping import ringing
-from lyra_voice.skills import listening
 
 _CUE_AFTER = 1.0
 
 
 def observe(state: State, event: Event) -> Iterator[Command]:
     match event:
-        case Restored(records=records):
-            for record in records:
-                if record.kind == listening.MUTE:
-                    _follow(state, record)
         case Tick() if state.attention.muted_until > NEVER and not state.muted:
             quietly = state.floor.reply or state.config.quiet.covers(state.now.wall.time())
             yield from _unmute(state)
@@ -35,8 +31,7 @@ def observe(state: State, event: Event) -> Iterator[Command]:
                 state.attention.cued_for = since
                 yield Sound(Tone.CUE, floor.phrase(state, []).volume)
         case MuteSwitched(True, seconds):
-            record, announcement = listening.muting(state.now, seconds)
-            _follow(state, record)
+            record, announcement = muting(state.now, seconds)
             state.apply(Edits(keep=(record,)))
             yield Store(None, keep=(record,))
             yield from _announce(state, announcement)
@@ -45,10 +40,8 @@ def observe(state: State, event: Event) -> Iterator[Command]:
             yield from _announce(state, Act("listening.again"))
         case Summoned():
             yield from _attend(state)
-    done = state.turn.last_done
-    if done and done.intent == "listening.mute" and done is not state.attention.mute_obeyed:
-        state.attention.mute_obeyed = done
-        for record in state.records.get(listening.MUTE, ()):
+    for record in state.records.get(MUTE, ()):  # however it came to be stored
+        if record is not state.attention.mute_obeyed:
             _follow(state, record)
 
 
@@ -57,6 +50,7 @@ def next_deadline(state: State) -> float:
 
 
 def _follow(state: State, record: Record) -> None:
+    state.attention.mute_obeyed = record
     left = record.fields["until"] - state.now.wall.timestamp() if record.fields else math.inf
     # A clock that has stepped back must not make a short mute a long one.
     state.attention.muted_until = state.now.elapsed + min(
@@ -68,7 +62,7 @@ def _follow(state: State, record: Record) -> None:
 def _unmute(state: State) -> Iterator[Command]:
     if state.attention.muted_until > NEVER:
         state.attention.muted_until = NEVER
-        state.apply(edits := Edits(drop=(Record(listening.MUTE, "", {}),)))
+        state.apply(edits := Edits(drop=(Record(MUTE, "", {}),)))
         yield Store(None, drop=edits.drop)
 
 

@@ -84,7 +84,7 @@ class Attention:
     summoned_until: float = NEVER
     cued_for: float = NEVER
     muted_until: float = NEVER
-    mute_obeyed: Request | None = None
+    mute_obeyed: Record | None = None
     overheard_at: float = NEVER
     wary_until: float = NEVER
 
@@ -99,6 +99,11 @@ class Turn:
     work: Work | None = None
     last_done: Request | None = None
     """The request whose plan was last carried out in full."""
+
+    @property
+    def busy(self) -> bool:
+        """A plan waits for the store or for a call."""
+        return bool(self.intention or self.work)
 
 
 @dataclass(slots=True)
@@ -168,6 +173,12 @@ class State:
     @property
     def muted(self) -> bool:
         return self.now.elapsed < self.attention.muted_until
+
+    @property
+    def in_exchange(self) -> bool:
+        """What is said now may be for Lyra without its name."""
+        is_sounding = bool(self.floor.reply or self.timekeeping.ring)
+        return is_sounding or self.now.elapsed < self.attention.attentive_until
 
     @property
     def wary(self) -> bool:

@@ -31,8 +31,8 @@ from lyra_voice.mind.judgement import reflection
 from lyra_voice.mind.notices import announcer
 from lyra_voice.mind.state import Medium, Purpose, State
 from lyra_voice.mind.timekeeping import clock_leaps, ringing
-from lyra_voice.skill import Skills
-from lyra_voice.skills.plan import Plan, failing, saying
+from lyra_voice.skill import Plan, Skills, saying
+from lyra_voice.skill.plan import failing
 
 
 @dataclass(frozen=True)

@@ -9,14 +9,13 @@ from lyra_voice.core.meaning import Form, Request
 from lyra_voice.core.reports import Action, Decided
 from lyra_voice.core.stages import Entering, Stage
 from lyra_voice.core.stored.conversation import Standing
-from lyra_voice.locale.data import english
 from lyra_voice.mind import acting, floor
 from lyra_voice.mind.dialogue.policy import Proposal
 from lyra_voice.mind.judgement import addressee, deliberation, feedback, reflection, responses
 from lyra_voice.mind.judgement.deliberation import Choice, choose, deliberate
 from lyra_voice.mind.judgement.state import STOPS, Beliefs, Episode, Situation
 from lyra_voice.mind.state import SUMMONS_SECONDS, State
-from lyra_voice.skills.plan import Plan
+from lyra_voice.skill import Plan
 
 
 def speech_began(state: State) -> Iterator[Command]:
@@ -121,7 +120,7 @@ def _episode(state: State, choice: Choice) -> Episode:
 
 def _report(state: State, choice: Choice, episode: Episode) -> Decided:
     responds = choice.action is not Action.WAIT
-    verdict = "Meant for Lyra" if responds else "Left alone"
+    verdict = state.locale["verdicts"]["meant" if responds else "left_alone"]
     decision = Decided(
         choice.action,
         episode.request.intent if responds else None,
@@ -129,7 +128,7 @@ def _report(state: State, choice: Choice, episode: Episode) -> Decided:
         round(responses.confidence(state, episode.request), 3),
         choice.scores,
         reflection.mood(state),
-        f"{verdict}: {english()['reasons'][episode.reason]}.",
+        verdict.format(reason=state.locale["reasons"][episode.reason]),
         round(choice.beliefs.meant, 3),
     )
     reflection.note(state, decision)
@@ -142,7 +141,7 @@ def _commit(state: State, choice: Choice, episode: Episode) -> None:
     if episode.request.intent in (*STOPS, "control.continue") or plan.tone is Tone.CHIME:
         return
     unnamed = episode.beliefs.situation is Situation.FOLLOW_UP
-    run = judgement.run + 1 if unnamed and addressee.is_open_ended(episode.request) else 0
+    run = judgement.run + 1 if unnamed and addressee.is_open_ended(state, episode.request) else 0
     state.judgement = replace(judgement, acted=episode, ignored=None, run=run)
 
 

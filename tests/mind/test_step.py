@@ -41,7 +41,7 @@ class Mind:
     def on(self, *happenings):
         """The commands for the last event, without reports, the log and judgement's notes."""
         for event in happenings:
-            before = copy.deepcopy(given := self.state)
+            before = copy.deepcopy(given := self.state, {id(given.skills): given.skills})
             self.state, commands = step(given, event)
             assert given == before
         return [

@@ -8,13 +8,11 @@ import math
 
 from lyra_voice.core.meaning import Form, Naming, Request
 from lyra_voice.language.naming import sound_of
-from lyra_voice.locale.data import english
 from lyra_voice.mind.dialogue import emergency
 from lyra_voice.mind.dialogue.policy import Proposal
 from lyra_voice.mind.judgement.state import STOPS, Beliefs, Situation
 from lyra_voice.mind.state import Purpose, State
-from lyra_voice.skills.plan import ABOUT_THE_TALK
-from lyra_voice.text.vocabulary import plain_words
+from lyra_voice.skill import Trait
 
 REACTION_SECONDS = 30.0
 """For this long, a sentence may be a reaction to the last turn."""
@@ -25,17 +23,11 @@ _SURE_RECOGNITION, _SURE_AMID_TALK = 0.75, 0.98
 _WARY_SECONDS = 12.0
 _A_SENTENCE = 3  # words
 _A_SPEECH = 14
-# People say these to each other all the time.
-_ONLY_IN_AN_EXCHANGE = (*ABOUT_THE_TALK, "timer.correct", "notice.not_now")
-_YOU = english()["judgement"]["hearer"]
-_OPEN_ENDED = (None, "chat.ask", "chat.greet", "chat.identity")
 
 
 def believe(state: State, request: Request, proposal: Proposal) -> Beliefs:
     now, called = state.now.elapsed, request.naming is Naming.CALLED
-    in_exchange = (
-        bool(state.floor.reply or state.timekeeping.ring) or now < state.attention.attentive_until
-    )
+    in_exchange = state.in_exchange
     situation = Situation.FOLLOW_UP if in_exchange else Situation.UNNAMED
     if called or now < state.attention.summoned_until:
         situation = Situation.NAMED
@@ -54,7 +46,7 @@ def believe(state: State, request: Request, proposal: Proposal) -> Beliefs:
     clarity = _clarity(state, request)
     if meant > 0.6 >= meant * clarity:
         reason = "unclear"
-    unfinished = _broke_off(request) and not proposal.answers_question
+    unfinished = _broke_off(state, request) and not proposal.answers_question
     return Beliefs(situation, meant * clarity, reason, unfinished)
 
 
@@ -63,38 +55,44 @@ def _by_name(state: State, request: Request) -> tuple[float, str]:
     if request.naming is Naming.CALLED:
         # The recogniser sometimes imagines the name in a long stretch of talk.
         is_long = len(request.sentence.split()) >= _A_SPEECH
-        is_talk = is_long and is_open_ended(request) and directed < 0.8
+        is_talk = is_long and is_open_ended(state, request) and directed < 0.8
         return (0.3, "remark") if is_talk and request.clarity < 0.95 else (_CALLED, "called")
     # With no comma, "Lyra is pepper spicy" opens just like "Lyra is slow".
-    words, name = plain_words(request.sentence), plain_words(state.config.attention.name)
+    words, name = (
+        state.locale.plain_words(request.sentence),
+        state.locale.plain_words(state.config.attention.name),
+    )
     ends = (words[: len(name)], words[-len(name) :])
     sound = sound_of("".join(name), state.locale)
     first, last = (sound_of("".join(end), state.locale) == sound for end in ends)
     verb, subject = [*words[len(name) :], "", ""][:2]
-    if first and verb in english()["judgement"]["question"] and subject in ("i", "you", "we"):
+    if first and verb in state.locale["judgement"]["question"] and subject in ("i", "you", "we"):
         return _CALLED, "called"
     meant = max(0.1, _MOST_WITHOUT_THE_NAME * directed * (first or last))
     return meant, "request" if meant > 0.5 else "mentioned"
 
 
-def _broke_off(request: Request) -> bool:
+def _broke_off(state: State, request: Request) -> bool:
     """Too early for Lyra even to ask for the rest, as it does after "set a timer for"."""
-    if not (request.unfinished and is_open_ended(request)):
+    if not (request.unfinished and is_open_ended(state, request)):
         return False
-    words = plain_words(request.sentence)
-    return 0 < len(words) <= 2 * _A_SENTENCE and words[-1] in english()["judgement"]["broken_off"]
+    words = state.locale.plain_words(request.sentence)
+    return (
+        0 < len(words) <= 2 * _A_SENTENCE and words[-1] in state.locale["judgement"]["broken_off"]
+    )
 
 
-def is_open_ended(request: Request) -> bool:
+def is_open_ended(state: State, request: Request) -> bool:
     """Anything at all might be understood as this, so being understood is no evidence."""
-    return request.intent in _OPEN_ENDED or str(request.intent).startswith("answer.")
+    intent = request.intent
+    return not intent or intent.startswith("answer.") or state.skills.has(intent, Trait.OPEN_ENDED)
 
 
-def goal_of(request: Request) -> str:
+def goal_of(state: State, request: Request) -> str:
     """What feedback is generalised over: the skill or, if any might do, the kind of sentence."""
-    if request.intent and not is_open_ended(request):
+    if request.intent and not is_open_ended(state, request):
         return request.intent.partition(".")[0]
-    lists, words = english()["judgement"], [word.partition("'")[0] for word in request.words]
+    lists, words = state.locale["judgement"], [word.partition("'")[0] for word in request.words]
     if not set(words).isdisjoint(lists["personal"]):
         return "personal"
     opening = words[0] if words else ""
@@ -105,7 +103,7 @@ def _clarity(state: State, request: Request) -> float:
     """Distant talk comes out of the recogniser as a request, or as the name, but seldom surely."""
     called = request.naming is Naming.CALLED
     if state.wary and not (state.timekeeping.ring and request.intent in STOPS):
-        is_request = not is_open_ended(request) or (request.directed or 0) > 0.8
+        is_request = not is_open_ended(state, request) or (request.directed or 0) > 0.8
         sure = _SURE_RECOGNITION if called and is_request else _SURE_AMID_TALK
         return min(request.clarity / sure, 1) ** 2
     return 1.0 if called else min(request.clarity / _SURE_RECOGNITION, 1)
@@ -126,13 +124,10 @@ def _plain_case(state: State, request: Request, proposal: Proposal) -> tuple[flo
     if intent == "feedback.why" and ignored and state.config.attention.mode == "open":
         return _MOST_WITHOUT_THE_NAME, "feedback"
     over_notice = reply and reply.purpose is Purpose.NOTICE
-    if (
-        intent == "chat.thanks"
-        and (reply or state.wary)
-        and not (state.timekeeping.ring or over_notice)
-    ):
+    is_thanks = state.skills.has(intent, Trait.THANKS)
+    if is_thanks and (reply or state.wary) and not (state.timekeeping.ring or over_notice):
         return 0.3, "nothing_asked"
-    asks_nothing = request.form in (Form.BACKCHANNEL, Form.EMPTY) and is_open_ended(request)
+    asks_nothing = request.form in (Form.BACKCHANNEL, Form.EMPTY) and is_open_ended(state, request)
     if asks_nothing and not proposal.answers_question:
         return 0.05, "nothing_asked"
     return (0.9, "summoned") if now < state.attention.summoned_until else None
@@ -142,29 +137,25 @@ def _weigh(
     state: State, request: Request, proposal: Proposal, in_exchange: bool
 ) -> tuple[float, str]:
     if not in_exchange and state.config.attention.mode != "open":
-        return 0.03 * _logistic(_wording(request)), "unnamed"
-    if _is_talk(state, request, proposal):
+        return 0.03 * _logistic(_wording(state, request)), "unnamed"
+    is_talk = state.skills[proposal.intent].is_talk
+    if is_talk and is_talk(request, proposal.request, proposal.answers_question, state.world()):
         return 0.05, "remark"
     evidence = _evidence(state, request, proposal, in_exchange)
-    could_be_for_anyone = goal_of(proposal.request) in ("personal", "statement")
+    could_be_for_anyone = goal_of(state, proposal.request) in ("personal", "statement")
     most = _MOST_IF_PERSONAL if could_be_for_anyone else _MOST_WITHOUT_THE_NAME
     meant = most * _logistic(sum(evidence.values()))
     return meant, (max if meant > 0.5 else min)(evidence, key=evidence.__getitem__)
 
 
-def _is_talk(state: State, request: Request, proposal: Proposal) -> bool:
-    is_talk, carries_on = state.skills[proposal.intent].is_talk, proposal.answers_question
-    return bool(is_talk and is_talk(request, proposal.request, carries_on, state.world()))
-
-
 def _evidence(
     state: State, request: Request, proposal: Proposal, in_exchange: bool
 ) -> dict[str, float]:
-    judgement, wording = state.judgement, _wording(request)
+    judgement, wording = state.judgement, _wording(state, request)
     exact = request.confidence > 0.95 * request.clarity
     intent = request.intent or ""
-    stands_alone = is_open_ended(request) or (intent == "control.help" and not in_exchange)
-    of_exchange = intent.startswith(_ONLY_IN_AN_EXCHANGE) and not stands_alone
+    stands_alone = is_open_ended(state, request) or (intent == "control.help" and not in_exchange)
+    of_exchange = state.skills.has(intent, Trait.REPLY) and not stands_alone
     continues = of_exchange or proposal.answers_question
     evidence = {"request": 0.95 if state.config.attention.mode == "open" else 0.0}
     if in_exchange:
@@ -176,7 +167,7 @@ def _evidence(
         wording *= 0.3 if short else 1
     elif of_exchange:
         evidence["remark"] = -2.0
-    elif not is_open_ended(request):
+    elif not is_open_ended(state, request):
         evidence["known"] = 2.0 if exact else 0.7
         if exact and not request.text:  # every word fits a template, however odd "softer" sounds
             wording = max(wording, -0.5 if in_exchange else -2.0)
@@ -188,11 +179,12 @@ def _evidence(
         )
         if proposal.plan.unable and state.config.attention.mode != "open":
             evidence["follow_up"] -= 1.0
-    if intent == "reminder.set" and _YOU in plain_words(request.text or ""):
+    hearer, errand = state.locale["judgement"]["hearer"], request.text or ""
+    if state.skills.has(intent, Trait.SCHEDULES) and hearer in state.locale.plain_words(errand):
         wording -= 3.0  # "remind me to tell you"
     kind = "request" if wording > 0 else "remark"
     evidence[kind] = evidence.get(kind, 0) + wording
-    if judgement.ignored and not state.wary and repeats(request, judgement.ignored.request):
+    if judgement.ignored and not state.wary and repeats(state, request, judgement.ignored.request):
         evidence["repeated"] = 1.5
     else:
         evidence["company"] = evidence.get("company", 0) - 3.0 * judgement.company
@@ -211,10 +203,10 @@ def _expectation(state: State) -> float:
     return -0.6 + 0.4 * min(max(left, 0), 1)
 
 
-def _wording(request: Request) -> float:
+def _wording(state: State, request: Request) -> float:
     if request.directed is None:
         is_short_request = request.form is Form.REQUEST and len(request.words) <= 10
-        return 1.0 if is_short_request or not is_open_ended(request) else -2.5
+        return 1.0 if is_short_request or not is_open_ended(state, request) else -2.5
     directed = min(max(request.directed, 0.002), 0.998)
     return 0.7 * math.log(directed / (1 - directed))
 
@@ -223,9 +215,9 @@ def _logistic(odds: float) -> float:
     return 1 / (1 + math.exp(-odds))
 
 
-def repeats(request: Request, earlier: Request) -> bool:
+def repeats(state: State, request: Request, earlier: Request) -> bool:
     """It is the same request again, in the same words or nearly."""
-    if not is_open_ended(request) and request.intent == earlier.intent:
+    if not is_open_ended(state, request) and request.intent == earlier.intent:
         return True
     words, others = set(request.words), set(earlier.words)
     return len(words) >= _A_SENTENCE and len(words & others) >= 0.7 * len(words | others)
@@ -252,7 +244,9 @@ def note_company(state: State, request: Request) -> None:
     """A "mm-hm" over Lyra's voice is for Lyra. Other words count if they sound like talk."""
     if request.form is not Form.BACKCHANNEL or not state.floor.reply:
         weight = 0.4 if len(request.words) >= _A_SENTENCE else 0.2
-        state.judgement = state.judgement.raised("company", weight * _logistic(-_wording(request)))
+        state.judgement = state.judgement.raised(
+            "company", weight * _logistic(-_wording(state, request))
+        )
 
 
 def grow_wary(state: State) -> None:

@@ -1,6 +1,6 @@
 """Scores every way to respond, and staying silent. The highest utility wins, with no rule in front.
 
-What Lyra believes comes from `attention.py`, and the goal is whatever the request would achieve.
+What Lyra believes comes from `addressee.py`, and the goal is whatever the request would achieve.
 The winner becomes its intention, which `feedback.py` later holds against what happened.
 """
 
@@ -52,7 +52,7 @@ def deliberate(state: State, request: Request) -> Choice:
 
 
 def choose(state: State, proposal: Proposal, beliefs: Beliefs) -> Choice:
-    goal = addressee.goal_of(proposal.request)
+    goal = addressee.goal_of(state, proposal.request)
     wanted = beliefs.meant * (_UNFINISHED if beliefs.unfinished else 1)
     options = {each.action: each for each in responses(state, proposal.request, proposal.plan)}
     # Mood and learning decide when to speak up. They have no say in being told to stop.

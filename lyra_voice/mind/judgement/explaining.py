@@ -1,12 +1,11 @@
 """What Lyra does when it is told, or asked, about its last decision."""
 
 from lyra_voice.core.meaning import Request
-from lyra_voice.locale.data import english
 from lyra_voice.mind.dialogue import policy
 from lyra_voice.mind.dialogue.policy import Proposal
 from lyra_voice.mind.judgement.addressee import REACTION_SECONDS
 from lyra_voice.mind.state import State
-from lyra_voice.skills.plan import Plan, Wanted, asking, saying
+from lyra_voice.skill import Plan, Wanted, asking, saying
 
 EXPLAINED_SECONDS = 300.0
 _UNDO = Request("control.undo")
@@ -34,7 +33,7 @@ def _changed_something(state: State) -> bool:
 
 
 def _why(state: State) -> Plan:
-    judgement, reasons = state.judgement, english()["reasons"]
+    judgement, reasons = state.judgement, state.locale["reasons"]
     if judgement.ignored:
         return saying("why.silent", reason=reasons[judgement.ignored.reason])
     acted = judgement.acted

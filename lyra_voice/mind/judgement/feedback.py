@@ -9,6 +9,7 @@ from lyra_voice.mind.judgement import addressee, affect
 from lyra_voice.mind.judgement.responses import CLEAR, can_be_corrected
 from lyra_voice.mind.judgement.state import STOPS, Episode
 from lyra_voice.mind.state import Purpose, Reply, State
+from lyra_voice.skill import Trait
 
 MOST_UTILITY = 0.1
 """Rewards run from -1 to 1, and are scaled to this."""
@@ -16,8 +17,6 @@ MOST_UTILITY = 0.1
 # These come a few times a day at most, so each counts as several turns.
 _COMPLAINT, _MISSED = 3, 4
 _REMEMBERED_INTENTS = 5
-_CORRECTIONS = ("control.correct", "timer.correct", "control.undo")
-_HUSHES = ("notice.quiet", "notice.not_now", "notice.mute")
 
 
 def on_request(state: State, request: Request, meant: float) -> None:
@@ -27,18 +26,19 @@ def on_request(state: State, request: Request, meant: float) -> None:
         _after_silence(state, ignored, request)
     if acted := judgement.acted:
         _after_response(state, acted, request)
-    if intent in _HUSHES:
+    if state.skills.has(intent, Trait.HUSHES):
         state.judgement = state.judgement.raised("cortisol", 0.2)
     if (novelty := request.novelty) is None:
         novelty = 0.1 if intent in state.dialogue.recent_intents else 0.5
     heard = affect.Appraisal(relevance=meant, novelty=novelty)
-    state.affect = state.affect.after(affect.THANKED if intent == "chat.thanks" else heard)
+    is_thanks = state.skills.has(intent, Trait.THANKS)
+    state.affect = state.affect.after(affect.THANKED if is_thanks else heard)
     state.dialogue.recent_intents = (*state.dialogue.recent_intents, intent)[-_REMEMBERED_INTENTS:]
 
 
 def on_closure(state: State, reply: Reply, ended: ReplyEnded) -> None:
     acted = state.judgement.acted
-    replaced = state.floor.reply or state.turn.intention or state.turn.work
+    replaced = state.floor.reply or state.turn.busy
     if replaced or reply.purpose not in (Purpose.ANSWER, Purpose.APOLOGY):
         acted = None  # this reply is not the one that it led to
     if acted:
@@ -63,7 +63,7 @@ def _is_recent(state: State, episode: Episode) -> bool:
 
 
 def _after_silence(state: State, ignored: Episode, request: Request) -> None:
-    if request.intent == "feedback.why" or addressee.repeats(request, ignored.request):
+    if request.intent == "feedback.why" or addressee.repeats(state, request, ignored.request):
         _reward(state, ignored, 1, weight=_MISSED)
         _reward(state, ignored, -1, Action.WAIT, _MISSED)
         # That was nobody else's conversation after all.
@@ -72,19 +72,20 @@ def _after_silence(state: State, ignored: Episode, request: Request) -> None:
 
 def _after_response(state: State, acted: Episode, request: Request) -> None:
     intent = request.intent if _is_recent(state, acted) else None
+    corrects = intent == "control.undo" or state.skills.has(intent, Trait.CORRECTION)
     if intent == "feedback.not_you":
         _reward(state, acted, -1, weight=_COMPLAINT)
         _reward(state, acted, 1, Action.WAIT, _COMPLAINT)
         _upset(state, affect.INTRUDED)
         _settle(state, was_right=None)
-    elif intent == "feedback.wrong" or (intent in _CORRECTIONS and acted.request.confidence < 1):
+    elif intent == "feedback.wrong" or (corrects and acted.request.confidence < 1):
         # It was right to respond, so WAIT gains nothing. It would have been better to check.
         _reward(state, acted, 0.6, Action.ASK, _COMPLAINT)
         for action in (Action.SPEAK, Action.WAIT):
             _reward(state, acted, -0.6, action, _COMPLAINT)
         _upset(state, affect.CORRECTED)
         _settle(state, was_right=False, complained=True)
-    elif intent == "chat.thanks":
+    elif state.skills.has(intent, Trait.THANKS):
         _please(state, acted, 1)
         _settle(state, was_right=None if acted.misheard else True)
     elif acted.settled or intent in STOPS:
@@ -138,7 +139,7 @@ def _settle(state: State, *, was_right: bool | None, complained: bool = False) -
     acted, calibration = state.judgement.acted, state.judgement.calibration
     assert acted
     tested = acted.misheard or acted.directive is not Directive.ABSTAIN
-    counts = tested and can_be_corrected(acted.request) and not acted.settled
+    counts = tested and can_be_corrected(state, acted.request) and not acted.settled
     if was_right is not None and counts:
         calibration = calibration.after(acted.request.confidence, was_right, complained=complained)
     settled = replace(acted, settled=True)

@@ -111,13 +111,7 @@ def _pass_time(state: State) -> None:
 def _has_a_moment(state: State, event: events.Event) -> bool:
     """A write waits for the disk, which no reply and no sentence should have to."""
     hearing = state.attention.utterances and not (isinstance(event, events.Heard) and event.final)
-    return not (
-        hearing
-        or state.floor.reply
-        or state.floor.cancelled
-        or state.turn.intention
-        or state.turn.work
-    )
+    return not (hearing or state.floor.reply or state.floor.cancelled or state.turn.busy)
 
 
 def _store(state: State) -> Store:

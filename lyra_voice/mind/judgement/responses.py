@@ -7,16 +7,14 @@ from functools import lru_cache
 from lyra_voice.core.calls import Outcome
 from lyra_voice.core.meaning import Act, Request
 from lyra_voice.core.reports import Action, Directive
-from lyra_voice.locale.data import english
 from lyra_voice.mind.dialogue import emergency
 from lyra_voice.mind.judgement.rivals import which_value
 from lyra_voice.mind.judgement.state import STOPS
 from lyra_voice.mind.state import State
-from lyra_voice.skills.plan import ABOUT_THE_TALK, Plan, Wanted, World, asking, saying
-from lyra_voice.text.vocabulary import plain_words, singular
+from lyra_voice.skill import Plan, Trait, Wanted, World, asking, saying
+from lyra_voice.text.locale import Locale
 
 CLEAR, _HEDGE, _CLARIFY = 0.75, 0.5, 0.3
-_LIMITATIONS = {name: re.compile(pattern) for name, pattern in english()["limitations"].items()}
 # Nothing is lost by these that the next sentence cannot bring back.
 _HARMLESS = (*STOPS, "control.continue", "feedback.not_you")
 
@@ -44,16 +42,17 @@ def confidence(state: State, request: Request) -> float:
 
 def responses(state: State, request: Request, plan: Plan) -> list[Response]:
     sure = confidence(state, request)
-    is_lost = plan.unable or (sure < _HEDGE and request.intent not in _HARMLESS)
+    harmless = _is_harmless(state, request)
+    is_lost = plan.unable or (sure < _HEDGE and not harmless)
     if is_lost and emergency.may_call_for_help(state, request):
         return [Response(Action.SPEAK, Directive.ABSTAIN, emergency.advice(state, request))]
     if limitation := _limitation(state, request, plan):
         return [Response(Action.SPEAK, Directive.ABSTAIN, limitation)]
-    if sure < _CLARIFY and request.intent not in _HARMLESS:
+    if sure < _CLARIFY and not harmless:
         return [Response(Action.SPEAK, Directive.ABSTAIN, saying("inaudible"), misheard=True)]
     if which := which_value(request, plan, state.dialogue.question):
         return [Response(Action.ASK, Directive.VERIFY, which)]
-    if sure < _HEDGE and request.intent not in _HARMLESS:
+    if sure < _HEDGE and not harmless:
         return [Response(Action.ASK, Directive.ASK_CLARIFICATION, saying("unclear"), misheard=True)]
     if plan.unable:
         return [Response(Action.SPEAK, Directive.ABSTAIN, plan)]
@@ -66,7 +65,7 @@ def responses(state: State, request: Request, plan: Plan) -> list[Response]:
     care = 0.1 * (state.judgement.cortisol + state.affect.doubt)
     if sure >= CLEAR + care:
         return [Response(action, Directive.PROCEED, plan)]
-    if action is not Action.SPEAK or request.confirmed or not can_be_corrected(request):
+    if action is not Action.SPEAK or request.confirmed or not can_be_corrected(state, request):
         return [Response(action, Directive.HEDGE, plan)]
     found = [Response(action, Directive.HEDGE, _hedged(request, plan))]
     if plan.edits and request.confidence < CLEAR:
@@ -74,6 +73,10 @@ def responses(state: State, request: Request, plan: Plan) -> list[Response]:
         serves = 1.8 * (1 - sure)
         found.append(Response(Action.ASK, Directive.VERIFY, _verifying(request), serves))
     return found
+
+
+def _is_harmless(state: State, request: Request) -> bool:
+    return request.intent in _HARMLESS or state.skills.has(request.intent, Trait.HARMLESS)
 
 
 def _action(request: Request, plan: Plan) -> Action:
@@ -84,9 +87,9 @@ def _action(request: Request, plan: Plan) -> Action:
     return Action.ASK if plan.asks else Action.SPEAK
 
 
-def can_be_corrected(request: Request) -> bool:
+def can_be_corrected(state: State, request: Request) -> bool:
     intent = request.intent
-    return intent is not None and not intent.startswith((*ABOUT_THE_TALK, "listening."))
+    return intent is not None and not state.skills.has(intent, Trait.ASIDE | Trait.MUTES)
 
 
 def _sentence(request: Request) -> str:
@@ -116,24 +119,27 @@ def _hedged(request: Request, plan: Plan) -> Plan:
 
 
 def _limitation(state: State, request: Request, plan: Plan) -> Plan | None:
-    own = state.config.judgement.limitations
+    locale, own = state.locale, state.config.judgement.limitations
     # What the household has asked Lyra to remember may hold the answer, so that is tried first.
-    unanswered = plan.unable or (request.intent == "chat.ask" and plan.call and not plan.looks_up)
-    if request.intent in _HARMLESS or not (own or unanswered):
+    is_open = state.skills.has(request.intent, Trait.OPEN_ENDED)
+    unanswered = plan.unable or (is_open and plan.call and not plan.looks_up)
+    if _is_harmless(state, request) or not (own or unanswered):
         return None
-    text = " ".join(plain_words(_sentence(request)))
-    for name, pattern in _LIMITATIONS.items() if unanswered else ():
-        if pattern.search(text):
+    text = " ".join(locale.plain_words(_sentence(request)))
+    for name, pattern in locale["limitations"].items() if unanswered else ():
+        if re.search(pattern, text):
             return saying(f"limitation.{name}")
     if not own:
         return None
-    stems = _stems(" ".join([text, request.text or "", request.label or "", *request.items]))
-    subject = next((phrase for phrase in own if _configured_stems(phrase) in stems), None)
+    stems = _stems(
+        locale, " ".join([text, request.text or "", request.label or "", *request.items])
+    )
+    subject = next((phrase for phrase in own if _configured_stems(locale, phrase) in stems), None)
     return saying("limitation.own", subject=subject) if subject else None
 
 
-def _stems(text: str) -> str:
-    return f" {' '.join(map(singular, plain_words(text)))} "
+def _stems(locale: Locale, text: str) -> str:
+    return f" {' '.join(map(locale.singular, locale.plain_words(text)))} "
 
 
 _configured_stems = lru_cache(256)(_stems)  # what people say must not linger in a cache

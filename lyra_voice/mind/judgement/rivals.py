@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from lyra_voice.core.meaning import Request
-from lyra_voice.skills.plan import Plan, Question, Wanted, asking
+from lyra_voice.skill import Plan, Question, Wanted, asking
 
 _MINUTE, _HOUR = 60, 3600
 

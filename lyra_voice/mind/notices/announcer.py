@@ -28,15 +28,10 @@ from lyra_voice.mind.notices import arrival, inhibitions, intercom, ledger, read
 from lyra_voice.mind.notices.decision import CommunicationDecisionLoop
 from lyra_voice.mind.notices.review import review
 from lyra_voice.mind.state import Purpose, State
+from lyra_voice.skill import Trait
 
 _LISTEN_FIRST_SECONDS = 2.0
 _BREATH_SECONDS = 5.0
-_RECEPTIONS = {
-    "chat.thanks": Reception.WELCOMED,
-    "control.repeat": Reception.WELCOMED,
-    "notice.not_now": Reception.DISMISSED,
-    "notice.quiet": Reception.DISMISSED,
-}
 
 
 def observe(state: State, event: events.Event) -> Iterator[Command]:
@@ -91,7 +86,7 @@ def _handle(state: State, event: events.Event) -> Iterator[Command]:
             yield from arrival.stored(state, event)
         case events.Heard(request=request, final=True):
             notices.talk_at = now
-            if request.intent == "chat.thanks":  # which may need no answer, and so not be obeyed
+            if state.skills.has(request.intent, Trait.THANKS):  # which may not be acted on
                 yield from reading.react(state, Reception.WELCOMED)
         case events.NothingHeard():
             notices.sound_at = now
@@ -132,19 +127,22 @@ def _start(state: State) -> None:
 def _tune_loop(state: State) -> None:
     loop, settings = state.notices.loop, state.config.notices
     loop.speak_threshold, loop.silence_threshold = settings.speak_above, settings.silence_below
-    loop.defer_seconds = settings.defer_seconds
+    loop.defer_seconds, loop.language = settings.defer_seconds, state.locale.code
 
 
 def _obey(state: State, request: Request) -> Iterator[Command]:
     """The part of a request that needs the loop's own state, which skills cannot see."""
     state.notices.review_at = state.now.elapsed
-    if request.intent == "notice.missed":
+    intent, has = request.intent, state.skills.has
+    if has(intent, Trait.READS_NOTICES):
         state.notices.missed_wanted = True
-    elif request.intent == "room.tell" and request.text:
+    elif has(intent, Trait.TELLS_ROOM) and request.text:
         yield from intercom.tell(state, request)
-    elif request.intent == "control.stop":
+    elif intent == "control.stop":
         state.notices.stop_wanted = True
-    elif request.intent in _RECEPTIONS:
-        yield from reading.react(state, _RECEPTIONS[request.intent])
+    elif intent == "control.repeat" or has(intent, Trait.THANKS):
+        yield from reading.react(state, Reception.WELCOMED)
+    elif has(intent, Trait.HUSHES):
+        yield from reading.react(state, Reception.DISMISSED)
     else:
         state.notices.last_reading = None  # a "thanks" would now be for this

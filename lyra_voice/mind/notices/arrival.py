@@ -39,7 +39,8 @@ def take(state: State, message: Message) -> Iterator[Command]:
     if not personal and (twin := _twin(state, notice)):
         if twin in state.notices.waiting and twin.expires < notice.expires:
             yield from ledger.hold(state, [replace(twin, expires=notice.expires)])
-        yield from ledger.settle(state, [notice], Fate.DUPLICATE, f"It repeats {twin.id}.")
+        reason = state.locale["verdicts"]["duplicate"].format(id=twin.id)
+        yield from ledger.settle(state, [notice], Fate.DUPLICATE, reason)
         return
     turn = state.new_id()
     state.notices.storing += ((turn, notice),)
@@ -76,7 +77,9 @@ def _as_notice(state: State, message: Message) -> Notice:
     if arrived == now:  # the order of two in one instant must not be lost
         latest = max((other.arrived for other in state.notices.waiting), default=-math.inf)
         arrived = max(now, latest + _INSTANT)
-    return Notice(message.id, message.sender, text, message.priority, arrived, expires)
+    return Notice(
+        message.id, message.sender, text, state.locale, message.priority, arrived, expires
+    )
 
 
 def _records(state: State, notice: Notice) -> tuple[Record, ...]:

@@ -5,6 +5,8 @@ from dataclasses import KW_ONLY, dataclass, field, replace
 from enum import StrEnum
 from typing import Any
 
+from lyra_voice.config.locale import Locale
+from lyra_voice.locale.loading import load_locale
 from lyra_voice.mind.notices.pressure import (
     CommunicationDriveSystem,
     CommunicationInhibitionSystem,
@@ -62,6 +64,8 @@ class CommunicationDecisionLoop:
     speak_threshold: float = 0.3
     silence_threshold: float = -0.2
     defer_seconds: float = 30.0
+    language: str = Locale().language
+    """Of its reasons."""
     deferred: tuple[DeferredCommunication, ...] = field(default=(), init=False)
     history: tuple[DecisionResult, ...] = field(default=(), init=False, repr=False)
     _reluctance: float = field(default=0.0, init=False, repr=False)
@@ -73,15 +77,16 @@ class CommunicationDecisionLoop:
         critical = urge is not None and urge.critical
         drive, inhibition = self.drives.total, 0.0 if critical else self.inhibitions.total
         net, bar = round(drive - inhibition, 6), round(self.threshold(now) + shift, 6)
-        reason = obstacle.reason if obstacle else "It is not pressing enough."
+        words = load_locale(self.language)["verdicts"]
+        reason = obstacle.reason if obstacle else words["weak"]
         decision, margin = CommunicationDecision.SILENCE, bar - net
         if urge is None:
-            reason, margin = "There is nothing to say.", 1.0
+            reason, margin = words["nothing"], 1.0
         elif critical:
-            decision, reason, margin = CommunicationDecision.SPEAK, "It is critical.", 1.0
+            decision, reason, margin = CommunicationDecision.SPEAK, words["critical"], 1.0
         elif net > bar:
             decision, margin = CommunicationDecision.SPEAK, net - bar
-            reason = f"It outweighs this: {reason}" if obstacle else "Nothing stands in its way."
+            reason = words["outweighs"].format(reason=reason) if obstacle else words["unopposed"]
         elif net >= self.silence_threshold and min(drive, inhibition) > _WORTH_DEFERRING:
             decision = CommunicationDecision.DEFER
             margin = min(margin, net - self.silence_threshold)

@@ -18,37 +18,44 @@ from lyra_voice.mind.state import State
 OFTEN_SECONDS = 300.0
 _GOOD_STANDING = 0.37  # just under where one dismissal leaves a new sender
 
-_SPEAKING = Inhibition(Kind.BAD_TIMING, "Lyra is speaking or ringing.", 0.8)
-_VOICE = Inhibition(Kind.BAD_TIMING, "Someone is speaking.", 0.7)
-_TALK = Inhibition(Kind.BAD_TIMING, "People are talking.", 0.7)
-_JUST_SPOKE = Inhibition(Kind.BAD_TIMING, "Lyra has only just spoken.", 0.55)
-_WORKING = Inhibition(Kind.STILL_WORKING, "Lyra is in the middle of a request.", 0.7)
-_UNCLEAR = Inhibition(Kind.UNCERTAINTY, "There was a sound that may be talk.", 0.55)
-_NIGHT = Inhibition(Kind.RESPECT_SILENCE, "These are the quiet hours.", 1.0)
-_HUSHED = Inhibition(Kind.RESPECT_SILENCE, "Lyra was asked to be quiet.", 1.0)
-_INAUDIBLE = Inhibition(Kind.RESPECT_SILENCE, "The volume is at 0.", 1.0)
-VOICELESS = Inhibition(Kind.BAD_TIMING, "Lyra cannot speak at the moment.", 1.0)
-_TOO_OFTEN = tuple(
-    (count, Inhibition(Kind.TOO_OFTEN, f"Lyra has spoken up {count} times in 5 minutes.", strength))
-    for count, strength in ((15, 0.55), (10, 0.35), (6, 0.15))
-)
-OFFERED = Inhibition(Kind.REDUNDANCY, "Lyra has said that it can be asked for.", 1.0)
-STOPPED = Inhibition(Kind.RESPECT_SILENCE, "Lyra was told to stop.", 1.0)
-CUT_OFF = Inhibition(Kind.TOO_OFTEN, "It could not be finished in three tries.", 1.0)
+_TOO_OFTEN = ((15, 0.55), (10, 0.35), (6, 0.15))  # how many times, and the strength
+_KNOWN = {
+    "speaking": (Kind.BAD_TIMING, 0.8),
+    "voice": (Kind.BAD_TIMING, 0.7),
+    "talk": (Kind.BAD_TIMING, 0.7),
+    "just_spoke": (Kind.BAD_TIMING, 0.55),
+    "voiceless": (Kind.BAD_TIMING, 1.0),
+    "working": (Kind.STILL_WORKING, 0.7),
+    "unclear": (Kind.UNCERTAINTY, 0.55),
+    "night": (Kind.RESPECT_SILENCE, 1.0),
+    "hushed": (Kind.RESPECT_SILENCE, 1.0),
+    "inaudible": (Kind.RESPECT_SILENCE, 1.0),
+    "stopped": (Kind.RESPECT_SILENCE, 1.0),
+    "offered": (Kind.REDUNDANCY, 1.0),
+    "cut_off": (Kind.TOO_OFTEN, 1.0),
+}
 
 
-def shelve(notice: Notice, why: Inhibition) -> Notice:
+def known(state: State, name: str) -> Inhibition:
+    kind, strength = _KNOWN[name]
+    return Inhibition(kind, state.locale["inhibitions"][name], strength)
+
+
+def shelve(state: State, notice: Notice, name: str) -> Notice:
+    why = known(state, name)
     return replace(notice, shelved=why, fate=Fate.SILENCED, reason=why.reason)
 
 
 def situation(state: State) -> tuple[Inhibition, ...]:
     """Those that hold for any notice."""
-    return tuple(filter(None, (_timing(state), silence(state), _frequency(state))))
+    held = (known(state, name) for name in (_timing(state), silence(state)) if name)
+    return (*held, *_frequency(state))
 
 
 def against(state: State, notice: Notice) -> Iterator[Inhibition]:
     if notice.drive is DriveType.ACKNOWLEDGEMENT:  # someone is waiting for it
-        yield from (held for held in state.notices.situation if held in (_SPEAKING, _VOICE))
+        if (name := _timing(state)) in ("speaking", "voice"):
+            yield known(state, name)
         return
     yield from state.notices.situation
     if notice.shelved:
@@ -61,12 +68,12 @@ def against_sender(state: State, notice: Notice) -> Inhibition | None:
     standing = ledger.dyad_with(state, notice.sender).standing(state.now.wall.timestamp())
     if standing >= _GOOD_STANDING:
         return None
-    reason = f"Notices from {notice.sender} keep being dismissed."
+    reason = state.locale["inhibitions"]["unwelcome"].format(sender=notice.sender)
     return Inhibition(Kind.LOW_VALUE, reason, min(3 * (_GOOD_STANDING - standing), 1))
 
 
 def is_mid_turn(state: State) -> bool:
-    return _timing(state) in (_SPEAKING, _VOICE, _WORKING)
+    return _timing(state) in ("speaking", "voice", "working")
 
 
 def ends(state: State) -> Iterator[float]:
@@ -78,38 +85,35 @@ def ends(state: State) -> Iterator[float]:
     yield from (moment + OFTEN_SECONDS for moment in notices.spoke_up_at)
 
 
-def _timing(state: State) -> Inhibition | None:
+def _timing(state: State) -> str | None:
     """Only the strongest, since these are one obstacle seen from several sides."""
     notices, now, pause = state.notices, state.now.elapsed, state.config.notices.pause_seconds
     if state.floor.reply or state.floor.cancelled or state.timekeeping.ring:
-        return _SPEAKING
+        return "speaking"
     if state.attention.utterances:
-        return _VOICE
-    if (
-        state.dialogue.question
-        or state.turn.intention
-        or state.turn.work
-        or now < state.attention.summoned_until
-    ):
-        return _WORKING
+        return "voice"
+    if state.dialogue.question or state.turn.busy or now < state.attention.summoned_until:
+        return "working"
     if now < notices.talk_at + pause:
-        return _TALK
+        return "talk"
     if now < notices.sound_at + pause:
-        return _UNCLEAR
-    return _JUST_SPOKE if now < notices.breath_until else None
+        return "unclear"
+    return "just_spoke" if now < notices.breath_until else None
 
 
-def silence(state: State) -> Inhibition | None:
+def silence(state: State) -> str | None:
     if state.config.quiet.covers(state.now.wall.time()):
-        return _NIGHT
+        return "night"
     if quiet.hush_left(state):
-        return _HUSHED
+        return "hushed"
     if state.notices.ailing.voiceless:
-        return VOICELESS
-    return None if floor.phrase(state, ()).volume else _INAUDIBLE
+        return "voiceless"
+    return None if floor.phrase(state, ()).volume else "inaudible"
 
 
-def _frequency(state: State) -> Inhibition | None:
+def _frequency(state: State) -> Iterator[Inhibition]:
     now = state.now.elapsed
     lately = sum(now < moment + OFTEN_SECONDS for moment in state.notices.spoke_up_at)
-    return next((inhibition for count, inhibition in _TOO_OFTEN if lately >= count), None)
+    for count, strength in [limit for limit in _TOO_OFTEN if lately >= limit[0]][:1]:
+        reason = state.locale["inhibitions"]["too_often"].format(count=count)
+        yield Inhibition(Kind.TOO_OFTEN, reason, strength)

@@ -22,11 +22,9 @@ _SENDERS = 200
 
 
 def as_record(state: State, notice: Notice, *, settled: bool) -> Record:
-    origin = state.now.origin
-    if (
-        state.timekeeping.trust and not settled
-    ):  # dated by a clock that is behind, it would expire unheard
-        origin = max(origin, state.timekeeping.trust.believed - state.now.elapsed)
+    origin, trust = state.now.origin, state.timekeeping.trust
+    if trust and not settled:  # dated by a clock that is behind, it would expire unheard
+        origin = max(origin, trust.believed - state.now.elapsed)
     fields = {
         "sender": notice.sender,
         "text": notice.text,
@@ -58,6 +56,7 @@ def restore(state: State) -> None:
             record.key,
             kept["sender"],
             kept["text"],
+            state.locale,
             Priority[kept["priority"].upper()],
             arrived,
             arrived + kept["expires"] - kept["arrived"],

@@ -6,7 +6,7 @@ from dataclasses import replace
 from lyra_voice.core.commands import Command
 from lyra_voice.core.messaging.notices import Fate
 from lyra_voice.mind.notices import inhibitions, ledger
-from lyra_voice.mind.notices.pressure import Inhibition
+from lyra_voice.mind.notices.pressure import InhibitionType
 from lyra_voice.mind.notices.state import Notice
 from lyra_voice.mind.state import State
 
@@ -19,7 +19,7 @@ def expire(state: State) -> Iterator[Command]:
         if state.now.elapsed >= notice.expires
     ]
     notices.missed += tuple(notice for notice in expired if notice.missed)
-    yield from ledger.settle(state, expired, Fate.EXPIRED, "Its time to live ran out.")
+    yield from ledger.settle(state, expired, Fate.EXPIRED, state.locale["verdicts"]["expired"])
     # No longer than the history, though a household that keeps none still gets a day.
     oldest = state.now.elapsed - max(state.config.history.days, 1) * 86_400
     notices.missed = tuple(n for n in notices.missed[-ledger.HISTORY :] if n.expires > oldest)
@@ -37,7 +37,7 @@ def worth_mentioning(state: State) -> list[Notice]:
     return [
         notice
         for notice in wanted(state)
-        if notice.shelved in (None, inhibitions.CUT_OFF)
+        if (not notice.shelved or notice.shelved.kind is InhibitionType.TOO_OFTEN)
         and not inhibitions.against_sender(state, notice)
     ]
 
@@ -46,7 +46,8 @@ def clear(state: State, notices: Sequence[Notice]) -> Iterator[Command]:
     return _update(state, [replace(notice, missed=False) for notice in notices if notice.missed])
 
 
-def shelve(state: State, notices: Sequence[Notice], why: Inhibition) -> Iterator[Command]:
+def shelve(state: State, notices: Sequence[Notice], name: str) -> Iterator[Command]:
+    why = inhibitions.known(state, name)
     return _update(state, [replace(notice, shelved=why) for notice in notices if notice.missed])
 
 

@@ -59,7 +59,8 @@ def catch_up(state: State) -> Iterator[Command]:
     more = len(untold) - len(chosen)
     opening += [Act("notice.digest", {"count": len(untold)})] if len(untold) > 1 else []
     closing = [Act("notice.more", {"count": more})] if more else []
-    yield from _read(state, chosen, "It was asked for.", opening, closing, tells_of_rings=True)
+    reason = state.locale["verdicts"]["asked_for"]
+    yield from _read(state, chosen, reason, opening, closing, tells_of_rings=True)
 
 
 def mention_missed(state: State) -> Iterator[Command]:
@@ -73,11 +74,12 @@ def mention_missed(state: State) -> Iterator[Command]:
     if untold:
         chosen = _first(state, untold, _DIGEST, _DIGEST_WORDS)
         rest = [notice for notice in untold if notice not in chosen]
-        yield from missed.shelve(state, rest, inhibitions.OFFERED)
+        yield from missed.shelve(state, rest, "offered")
         phrase = "notice.missed_several" if len(untold) > 1 else "notice.missed_one"
         opening = [Act("by_the_way"), *rings, Act(phrase, {"count": len(untold)})]
         closing = [Act("notice.ask_for_more", {"count": len(rest)})] if rest else []
-        yield from _read(state, chosen, "It was missed.", opening, closing, tells_of_rings=True)
+        reason = state.locale["verdicts"]["missed"]
+        yield from _read(state, chosen, reason, opening, closing, tells_of_rings=True)
     elif rings:
         yield from _tell_of_rings(state, [Act("by_the_way"), *rings], Purpose.ANNOUNCEMENT)
 
@@ -123,7 +125,7 @@ def close(state: State, ended: ReplyEnded) -> Iterator[Command]:
         gives_up = ended.status is Status.FAILED or not notice.critical
         allowed = 1 if notice.drive is DriveType.EMOTIONAL else _ATTEMPTS  # one apology is enough
         if gives_up and tried.attempts >= allowed and not notice.shelved:
-            tried = inhibitions.shelve(tried, inhibitions.CUT_OFF)
+            tried = inhibitions.shelve(state, tried, "cut_off")
         yield from ledger.hold(state, [tried])
 
 
@@ -135,8 +137,8 @@ def stop(state: State) -> Iterator[Command]:
     unread = _still_waiting(state, reading.unplayed)
     began_again = reading.notices[0].attempts > 0
     stopped = [notice for notice in unread if began_again or not notice.critical]
-    yield from ledger.hold(state, [inhibitions.shelve(n, inhibitions.STOPPED) for n in stopped])
-    yield from missed.shelve(state, reading.unplayed, inhibitions.STOPPED)
+    yield from ledger.hold(state, [inhibitions.shelve(state, n, "stopped") for n in stopped])
+    yield from missed.shelve(state, reading.unplayed, "stopped")
     yield from react(state, Reception.DISMISSED)
 
 

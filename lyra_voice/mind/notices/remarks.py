@@ -11,7 +11,7 @@ from lyra_voice.mind.notices import inhibitions
 from lyra_voice.mind.notices.pressure import DriveType
 from lyra_voice.mind.notices.state import Notice
 from lyra_voice.mind.state import Purpose, State
-from lyra_voice.skills.plan import Wanted
+from lyra_voice.skill import Wanted
 
 _LIFETIME = 30.0  # a remark belongs to its moment
 _COLLISION_SECONDS = 60.0
@@ -29,23 +29,15 @@ _PRIORITY = {
 def make(state: State, drive: DriveType, acts: Sequence[Act]) -> None:
     now = state.now.elapsed
     name = f"{drive}-{state.now.wall.timestamp():.0f}-{state.new_id()}"
-    remark = Notice(
-        name,
-        "",
-        word(acts, state.locale, state.skills),
-        _PRIORITY[drive],
-        now,
-        now + _LIFETIME,
-        drive,
-    )
+    text = word(acts, state.locale, state.skills)
+    remark = Notice(name, "", text, state.locale, _PRIORITY[drive], now, now + _LIFETIME, drive)
     state.notices.waiting += (remark,)
 
 
 def question_is_open(state: State) -> bool:
     """Silence is a fair answer to "are you sure?"."""
-    return (
-        state.dialogue.question is not None and state.dialogue.question.wanted is not Wanted.CONSENT
-    )
+    question = state.dialogue.question
+    return question is not None and question.wanted is not Wanted.CONSENT
 
 
 def should_own_up(state: State) -> bool:

@@ -19,7 +19,6 @@ from lyra_voice.mind.state import State
 
 _REVIEW_SECONDS = 30.0  # for what changes by degrees: hormones, standing, the bar
 _ADRENALINE_LOWERS, _CORTISOL_RAISES = 0.15, 0.15
-_BEHIND_ANOTHER = "Another notice is being spoken first."
 
 
 def review(state: State) -> Iterator[Command]:
@@ -56,7 +55,7 @@ def _drop_unwanted(state: State, due: list[Notice]) -> Iterator[Command]:
             unwanted = [
                 n for n in due if n.sender == sender and not dyad.hears(critical=n.critical)
             ]
-            reason = f"Lyra was told to stop passing on notices from {dyad.name}."
+            reason = state.locale["verdicts"]["silenced"].format(sender=dyad.name)
             yield from ledger.settle(state, unwanted, Fate.SILENCED, reason)
 
 
@@ -88,7 +87,9 @@ def _decide(state: State, due: list[Notice]) -> Iterator[Command]:
 
 def _hold_back(state: State, notice: Notice, verdict: DecisionResult) -> Notice:
     speaks = verdict.decision is CommunicationDecision.SPEAK
-    obstacle = inhibitions.VOICELESS.reason if state.notices.ailing.voiceless else _BEHIND_ANOTHER
+    obstacle = state.locale["verdicts"]["behind_another"]
+    if state.notices.ailing.voiceless:
+        obstacle = inhibitions.known(state, "voiceless").reason
     reason, fate = obstacle if speaks else verdict.reason, Fate.SILENCED
     if verdict.decision is not CommunicationDecision.SILENCE and not notice.shelved:
         left_out = state.notices.loop.defer_communication(
@@ -117,8 +118,9 @@ def _evaluate(state: State, notice: Notice) -> DecisionResult:
 def _note_lapsed_deferrals(state: State) -> Iterator[Command]:
     """One that has left the deferred queue waits on, for the inhibition to end."""
     queued = {item.urge.id for item in state.notices.loop.deferred}
+    waits_on = state.locale["verdicts"]["lapsed"]
     lapsed = [
-        replace(notice, fate=Fate.SILENCED, reason=f"{notice.reason} It waits for a better moment.")
+        replace(notice, fate=Fate.SILENCED, reason=waits_on.format(reason=notice.reason))
         for notice in state.notices.unread
         if notice.fate is Fate.DEFERRED and notice.id not in queued and not notice.attempts
     ]

@@ -10,7 +10,7 @@ from lyra_voice.core.messaging.notices import Ailing, Fate, RoomsChanged
 from lyra_voice.core.priority import Priority
 from lyra_voice.mind.notices.decision import CommunicationDecisionLoop
 from lyra_voice.mind.notices.pressure import DriveType, Inhibition, Urge
-from lyra_voice.text.vocabulary import key_words
+from lyra_voice.text.locale import Locale
 
 
 @dataclass(frozen=True)
@@ -20,6 +20,7 @@ class Notice:
     id: str
     sender: str
     text: str
+    locale: Locale
     priority: Priority
     arrived: float
     expires: float
@@ -53,7 +54,7 @@ class Notice:
 
     @cached_property
     def subject(self) -> frozenset[str]:
-        return frozenset(key_words(self.text))
+        return frozenset(self.locale.key_words(self.text))
 
     def overtakes(self, other: "Notice") -> bool:
         """It came later and seems to be about the same thing, so the other may be untrue by now."""

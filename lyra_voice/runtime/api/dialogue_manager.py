@@ -96,7 +96,7 @@ class DialogueManager:
             understander = _registry(self._config).understander
             if not isinstance(goal, str) or not (goal in understander.skills or goal in ACTS):
                 raise ActionExecutionError(
-                    f"There is no action {goal!r}. Name one such as timer.set."
+                    f"There is no action {goal!r}. Name an intent that a skill has."
                 )
             request = with_entities(Request(goal, form=Form.REQUEST), slots, understander)
             result, fault = self._turn(None, _ACTIONS, _id(user), request, on_its_own=True)

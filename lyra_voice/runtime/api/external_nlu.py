@@ -40,7 +40,7 @@ def request_from(
     if isinstance(intent, Mapping):
         confidence, intent = intent.get("confidence", confidence), intent.get("name")
     if not isinstance(intent, str | None):
-        raise DialoguePolicyError("The intent must be a name, such as timer.set.")
+        raise DialoguePolicyError("The intent must be a name, of the form skill.action.")
     if intent in understander.skills or intent in (*ACTS, *_UNDERSTOOD_BY_THE_MANAGER):
         other = Request(intent, sentence=request.sentence, words=request.words, form=Form.REQUEST)
         request = replace(request, confidence=1.0) if intent == request.intent else other

@@ -14,8 +14,8 @@ from lyra_voice.hearing.own_voice import is_own_echo
 from lyra_voice.hearing.recogniser import NOTHING, Transcript
 from lyra_voice.hearing.schedule import Schedule
 from lyra_voice.hearing.wake import WakeWord
+from lyra_voice.mind.endpointing import patience
 from lyra_voice.runtime.conductor import Conductor
-from lyra_voice.runtime.daemon.endpointing import patience
 from lyra_voice.runtime.learning.scheduler import LearningScheduler
 from lyra_voice.runtime.processes.model_workers import RecognitionOptions
 from lyra_voice.runtime.processes.supervisor import Worker

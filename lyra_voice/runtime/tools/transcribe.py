@@ -10,8 +10,8 @@ from lyra_voice.core.sayable import Context
 from lyra_voice.core.sound import Frame, Samples
 from lyra_voice.hearing.listener import Finding, Listener, Words
 from lyra_voice.hearing.recogniser import Transcript
+from lyra_voice.mind.endpointing import patience
 from lyra_voice.mind.state import State
-from lyra_voice.runtime.daemon.endpointing import patience
 from lyra_voice.runtime.processes.model_workers import RecognitionOptions
 from lyra_voice.runtime.recognition.runners_up import most_sensible
 from lyra_voice.runtime.skill_registry import SkillRegistry

@@ -4,10 +4,10 @@ import re
 
 from lyra_voice.core.meaning import Form, Naming, Request
 from lyra_voice.core.reports import Action
-from lyra_voice.hearing.schedule import WHOLE_REQUEST
+from lyra_voice.core.sound import WHOLE_REQUEST
 from lyra_voice.mind.judgement.deliberation import deliberate
 from lyra_voice.mind.state import State
-from lyra_voice.skills.plan import Wanted
+from lyra_voice.skill import Trait, Wanted
 
 # Seconds after the last speech.
 _AFTER_A_SHORT_WORD = 0.12
@@ -16,8 +16,6 @@ _IN_DOUBT = 0.9
 _AFTER_THE_NAME = 1.1
 _MID_SENTENCE = 1.4
 _EXACT_MATCH = 0.97
-# Whole as they stand, but more often the start of something: "cancel... the timer".
-_OPENINGS = ("control.stop", "control.cancel", "answer.yes", "answer.no", "chat.greet")
 
 
 def patience(state: State, request: Request) -> float:
@@ -38,22 +36,19 @@ def patience(state: State, request: Request) -> float:
         return 0.0  # with a television on, no silence is coming
     if request.intent == "control.repeat" and len(request.words) == 1:
         return _IN_DOUBT  # "what?" is also how most questions begin
-    if request.intent in _OPENINGS:
-        return (
-            _AFTER_A_SHORT_WORD
-            if state.floor.reply or state.timekeeping.ring or state.dialogue.question
-            else _IN_DOUBT
-        )
-    if request.intent in ("home.command", "home.query") and not _is_loose(request):
-        return _A_BREATH  # a device's name is free words too, but short ones
-    return _IN_DOUBT if _may_go_on(request) else WHOLE_REQUEST
+    if state.skills.has(request.intent, Trait.OPENING):  # "cancel... the timer"
+        is_expected = state.floor.reply or state.timekeeping.ring or state.dialogue.question
+        return _AFTER_A_SHORT_WORD if is_expected else _IN_DOUBT
+    if state.skills.has(request.intent, Trait.ENDS_SOON) and not _is_loose(request):
+        return _A_BREATH
+    return _IN_DOUBT if _may_go_on(state, request) else WHOLE_REQUEST
 
 
-def _may_go_on(request: Request) -> bool:
+def _may_go_on(state: State, request: Request) -> bool:
     """It was only matched loosely, or it ends in free words, where no grammar sees the end."""
     if request.then:
-        return _may_go_on(request.then)
-    if _is_loose(request):
+        return _may_go_on(state, request.then)
+    if _is_loose(request) or state.skills.has(request.intent, Trait.ENDS_FREELY):
         return True
     free = _last_word(request.text or "") if request.intent else None
     return bool(free) and free == _last_word(request.sentence)
