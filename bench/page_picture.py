@@ -18,6 +18,7 @@ from lab.session import Session
 from lyra_voice.adapters import control
 from lyra_voice.adapters.models import ensure_voice
 from lyra_voice.core.sound import FRAME_SECONDS, RATE, Samples
+from lyra_voice.locale.loading import load_locale
 from lyra_voice.runtime.tools.demo import PERSON_VOICE
 from lyra_voice.speaking.clip import Order
 from lyra_voice.speaking.synthesiser import Synthesiser
@@ -45,7 +46,7 @@ class Unhurried(Session):
 
 
 def converse(session: Session) -> None:
-    person = Synthesiser(ensure_voice(PERSON_VOICE), RATE, steady=True)
+    person = Synthesiser(ensure_voice(PERSON_VOICE), RATE, locale=load_locale("en"), steady=True)
     sounds = [np.float32(0.5) * person.synthesise(Order(line, 1.0)).samples for line, *_ in SCRIPT]
     session.wait(1)
     for sound, (line, until, pause) in zip(sounds, SCRIPT, strict=True):

@@ -6,6 +6,7 @@ import numpy as np
 
 from lyra_voice.adapters.models import ensure_recogniser, ensure_voice
 from lyra_voice.core.sound import FRAME, RATE
+from lyra_voice.locale.loading import load_locale
 from lyra_voice.runtime.tools.demo import PERSON_VOICE
 from lyra_voice.speaking.clip import Order
 from lyra_voice.speaking.synthesiser import Synthesiser
@@ -19,7 +20,7 @@ STORY = (
 
 @cache
 def _person():
-    return Synthesiser(ensure_voice(PERSON_VOICE), RATE, steady=True)
+    return Synthesiser(ensure_voice(PERSON_VOICE), RATE, locale=load_locale("en"), steady=True)
 
 
 @cache

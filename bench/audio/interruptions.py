@@ -29,6 +29,7 @@ from lyra_voice.adapters.models import ensure_voice
 from lyra_voice.audio.reflex import Reflex
 from lyra_voice.core.sound import FRAME_SECONDS, RATE, Frame, Samples
 from lyra_voice.hearing.listener import Began, Listener
+from lyra_voice.locale.loading import load_locale
 from lyra_voice.speaking.clip import Order
 from lyra_voice.speaking.synthesiser import Synthesiser
 
@@ -51,7 +52,9 @@ PEOPLE = {"tune": ["john"], "report": ["kristin", "bryce", "norman"]}
 
 @cache
 def voice(name: str) -> Synthesiser:
-    return Synthesiser(ensure_voice(f"en_US-{name}-medium"), RATE, steady=True)
+    return Synthesiser(
+        ensure_voice(f"en_US-{name}-medium"), RATE, locale=load_locale("en"), steady=True
+    )
 
 
 class Trials:

@@ -64,7 +64,9 @@ def fit(sentences: list[list[str]], vectors: np.ndarray, labels: np.ndarray) -> 
 
 def main(data: Path) -> None:
     sentences, labels = examples(data / "train")
-    vectors = np.concatenate([embedder().embed([" ".join(words)]) for words in sentences])
+    vectors = np.concatenate(
+        [embedder(load_locale("en")).embed([" ".join(words)]) for words in sentences]
+    )
     weights = {name: np.float16(value) for name, value in fit(sentences, vectors, labels).items()}
     np.savez_compressed(load_locale("en").weights("addressee"), **weights)
     print(f"Fitted on {labels.sum()} requests and {(1 - labels).sum()} remarks.")

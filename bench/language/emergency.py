@@ -17,6 +17,7 @@ from lyra_voice.config import Config
 from lyra_voice.core.clock import RealClock
 from lyra_voice.core.reports import Action
 from lyra_voice.language.understanding import Understander
+from lyra_voice.locale.loading import load_locale
 from lyra_voice.mind.judgement.deliberation import deliberate
 from lyra_voice.mind.state import State
 
@@ -36,7 +37,9 @@ def sets(data: Path, *, held_out: bool) -> dict[str, list[str]]:
 
 def main(data: Path, *, tuning: bool) -> None:
     state = State(Config(), RealClock()())
-    understander = Understander(state.config, state.locale, state.skills, embedder().embed)
+    understander = Understander(
+        state.config, state.locale, state.skills, embedder(load_locale("en")).embed
+    )
     for name, texts in sets(data, held_out=not tuning).items():
         counts: Counter[str] = Counter()
         for text in texts:

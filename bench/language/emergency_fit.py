@@ -91,7 +91,7 @@ def fit(sentences: list[str], vectors: np.ndarray, labels: np.ndarray) -> dict[s
 def main(data: Path) -> None:
     labelled = examples(data / "train")
     sentences, labels = list(labelled), np.array(list(labelled.values()))
-    weights = fit(sentences, embedder().embed(sentences), labels)
+    weights = fit(sentences, embedder(load_locale("en")).embed(sentences), labels)
     np.savez_compressed(load_locale("en").weights("emergency"), **weights)
     print(f"Fitted on {len(sentences)} sentences, {labels.sum()} of them calls for help.")
 

@@ -29,6 +29,7 @@ from lyra_voice.core.calls import Outcome
 from lyra_voice.core.clock import Moment
 from lyra_voice.core.meaning import Request
 from lyra_voice.core.stored.records import Record
+from lyra_voice.locale.loading import load_locale
 from lyra_voice.mind.state import State
 from lyra_voice.skill import Plan, World
 from lyra_voice.skills.memory import facts as memory
@@ -39,7 +40,12 @@ _PLAIN_COSINE = 0.5
 
 def records(texts: Iterable[str], first_key: int = 1) -> tuple[Record, ...]:
     return tuple(
-        Record("fact", str(key), {"text": text}, vector=embedder().embed([text]).tobytes())
+        Record(
+            "fact",
+            str(key),
+            {"text": text},
+            vector=embedder(load_locale("en")).embed([text]).tobytes(),
+        )
         for key, text in enumerate(texts, first_key)
     )
 
@@ -126,7 +132,7 @@ def ask_by_cosine(questions: list[tuple[str, str | None]], world: World) -> Coun
     facts, counts = world.kept("fact"), Counter[str]()
     vectors = np.array([np.frombuffer(fact.vector, np.float32) for fact in facts])
     for question, fact in questions:
-        likeness = vectors @ embedder().embed([question])[0]
+        likeness = vectors @ embedder(load_locale("en")).embed([question])[0]
         nearest = facts[likeness.argmax()].fields["text"]
         counts[verdict(nearest if likeness.max() >= _PLAIN_COSINE else None, fact)] += 1
     return counts

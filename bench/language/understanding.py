@@ -203,7 +203,7 @@ def main():
     options = parser.parse_args()
     names = ("clinc150", "slurp", "home_assistant", "topical_chat", "mrda")
     sets = {name: read_rows(options.data / "text" / f"{name}.tsv") for name in names}
-    understand = understander(embedder().embed).understand
+    understand = understander(embedder(load_locale("en")).embed).understand
     if options.errors:
         sets = {name: list(filter(is_inspected, rows)) for name, rows in sets.items()}
     measure("Lyra", understand, sets, options.errors)

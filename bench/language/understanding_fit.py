@@ -105,7 +105,7 @@ def embedded(texts, store):
     with shelve.open(store) as vectors:
         plain = [" ".join(plain_words(text)) for text in texts]
         for text in set(plain) - set(vectors):
-            vectors[text] = embedder().embed([text])[0]
+            vectors[text] = embedder(load_locale("en")).embed([text])[0]
         return np.array([vectors[text] for text in plain])
 
 

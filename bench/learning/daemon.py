@@ -22,6 +22,7 @@ from bench.hearing.latency import _come_to_rest, _timed_turn, recordings
 from bench.learning.loop import _lines
 from lab.session import Session
 from lyra_voice.learning import checkpoint
+from lyra_voice.locale.loading import load_locale
 
 _LYRA = (sys.executable, "-m", "lyra_voice")
 _IDLE_SECONDS = 30
@@ -30,7 +31,7 @@ _IDLE_SECONDS = 30
 def _with_a_backlog(text: Path, folder: Path) -> Path:
     """A trained checkpoint that has its whole replay buffer still to study."""
     subprocess.run([*_LYRA, "learn", text, "--state-dir", folder], check=True, capture_output=True)
-    learned = checkpoint.load(folder)
+    learned = checkpoint.load(folder, load_locale("en"))
     learned.progress.unstudied = len(learned.loop.replay.kept)
     checkpoint.save(learned, folder)
     return folder / checkpoint.FILE

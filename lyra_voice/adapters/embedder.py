@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from lyra_voice.adapters.machine import give_back_memory
 from lyra_voice.adapters.models import ensure_embedder
+from lyra_voice.text.locale import Locale
 
 DIMENSIONS = 384
 _MOST_TOKENS = 128  # the length that the model was trained on
@@ -53,14 +54,14 @@ class Embedder:
         return np.asarray(mean / np.linalg.norm(mean), np.float32)
 
 
-def embedder() -> Embedder:
-    """This process's one model, fetched if missing. Any thread may use it."""
+def embedder(locale: Locale) -> Embedder:
+    """This process's one copy of the model, fetched if missing. Any thread may use it."""
     with _loading:
-        return _loaded()
+        return _loaded(locale.embedder)
 
 
 @cache
-def _loaded() -> Embedder:
-    model = Embedder(ensure_embedder())
+def _loaded(name: str) -> Embedder:
+    model = Embedder(ensure_embedder(name))
     give_back_memory()  # loading leaves 10 MB behind
     return model

@@ -36,13 +36,14 @@ class WyomingError(Exception):
 
 
 class RemoteRecogniser:
-    def __init__(self, uri: str, patience: float = 3.0) -> None:
+    def __init__(self, uri: str, language: str, patience: float = 3.0) -> None:
         """An answer may take `patience` seconds, and as long as the speech itself."""
         self._server = _Server(uri, "asr", patience)
+        self._language = language
 
     def transcribe(self, samples: Samples, prompt: str = "") -> str:
         """A server may ignore the prompt. Raises `WyomingError`."""
-        request = Transcribe(language="en").event()
+        request = Transcribe(language=self._language).event()
         if prompt:
             request.data["transcript_terms"] = [prompt]
         chunks = [

@@ -9,6 +9,7 @@ from lyra_voice.files.paths import default_config_file, default_state_dir
 
 if TYPE_CHECKING:
     from lyra_voice.config import Config
+    from lyra_voice.text.locale import Locale
 
 ConfigFile = Annotated[
     Path | None,
@@ -31,6 +32,12 @@ def settings(config: Path | None, overrides: list[str] | None) -> "Config":
     from lyra_voice.config.loading import load_config
 
     return load_config(config, overrides or ())
+
+
+def locale(settings: "Config") -> "Locale":
+    from lyra_voice.locale.loading import load_locale
+
+    return load_locale(settings.locale.language)
 
 
 def state_folder(state_dir: Path | None) -> Path:

@@ -9,7 +9,7 @@ from lyra_voice.config.section import Section
 _LANGUAGES = ("en",)
 
 
-class Locale(Section):
+class LocaleSection(Section):
     language: str = "en"
 
     @field_validator("language")
@@ -21,9 +21,14 @@ class Locale(Section):
         return f"{found[1]}-{found[2].upper()}" if found[2] else found[1]
 
     @property
+    def code(self) -> str:
+        """Without the region."""
+        return self.language.partition("-")[0]
+
+    @property
     def region(self) -> str | None:
         return self.language.partition("-")[2] or None
 
 
 class LocaleSettings(Section):
-    locale: Locale = Locale()
+    locale: LocaleSection = LocaleSection()

@@ -22,6 +22,7 @@ from lyra_voice.learning.loop import Loop
 from lyra_voice.learning.model import Model
 from lyra_voice.learning.passages import Passage, Replay
 from lyra_voice.learning.tokens import BYTES, Tokens
+from lyra_voice.text.locale import Locale
 
 FILE = "learned.npz"
 _UNFINISHED = "learned.new"
@@ -59,8 +60,8 @@ class Progress:
 
 @dataclass
 class Learned:
+    lexicon: Lexicon
     loop: Loop = field(default_factory=Loop)
-    lexicon: Lexicon = field(default_factory=Lexicon)
     progress: Progress = field(default_factory=Progress)
     erasures: int = 0
     """How many there had been when it was loaded."""
@@ -165,17 +166,17 @@ def version(folder: Path) -> tuple[int, int] | None:
     return status.st_ino, status.st_mtime_ns
 
 
-def load(folder: Path) -> Learned:
+def load(folder: Path, locale: Locale) -> Learned:
     erasures = _erasures(folder)  # first, so that one in between is noticed
     if not version(folder):
-        return Learned(erasures=erasures)
+        return Learned(Lexicon(locale), erasures=erasures)
     with _opened(folder) as file:
         about, kept = _part(file, "loop"), [Passage(*each) for each in _part(file, "replay")]
         loop = Loop(seed=about["offered"] + (steps := _part(file, "model")["steps"]))
         loop.model, loop.steps, loop.bandit.values = _model(file), steps, about["bandit"]
         loop.model.counts.pairs, loop.replay = file["pairs"], Replay(kept, about["offered"])
         words = (Word(**fields) for fields in _part(file, "words"))
-        return Learned(loop, Lexicon(words), Progress(**_part(file, "progress")), erasures)
+        return Learned(Lexicon(locale, words), loop, Progress(**_part(file, "progress")), erasures)
 
 
 def load_model(folder: Path) -> Model | None:

@@ -6,8 +6,6 @@ from enum import StrEnum
 
 import numpy as np
 
-from lyra_voice.text.vocabulary import key_words
-
 _GATE = 0.085
 _RATE = 0.05
 _EXPLORATION = 0.0007  # what an action that brings nothing is taken to bring
@@ -34,9 +32,8 @@ class Senses:
         return self.uncertainty * self.new > _GATE
 
 
-def aim(text: str, goals: Collection[str]) -> float:
-    """AIM: the share of its key words that are among those of the household's open goals."""
-    stems = key_words(text)
+def aim(stems: Collection[str], goals: Collection[str]) -> float:
+    """AIM: the share of a turn's key words that are among those of the household's open goals."""
     return sum(stem in goals for stem in stems) / max(len(stems), 1)
 
 

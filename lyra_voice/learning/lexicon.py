@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from lyra_voice.learning.sounds import likeness, outline, sound_of
-from lyra_voice.text.vocabulary import key_words
+from lyra_voice.text.locale import Locale
 
 MOST_WORDS = 5000
 CONFIDENT = 0.6
@@ -40,7 +40,8 @@ class Word:
 
 
 class Lexicon:
-    def __init__(self, words: Iterable[Word] = ()) -> None:
+    def __init__(self, locale: Locale, words: Iterable[Word] = ()) -> None:
+        self.locale = locale
         self.words = {word.written.lower(): word for word in words}
 
     def read(self, line: str, source: str) -> None:
@@ -61,11 +62,11 @@ class Lexicon:
     def confident(self) -> list[str]:
         """A word that was only heard, and sounds like a written one, is how that is misheard."""
         sure = [word for word in self.ranked() if word.confidence >= CONFIDENT]
-        sounds = (sound_of(word.written) for word in sure if word.read and word.listed)
+        sounds = (sound_of(word.written, self.locale) for word in sure if word.read and word.listed)
         written = [(sound, outline(sound)) for sound in sounds]
 
         def is_mishearing(word: Word) -> bool:
-            heard = sound_of(word.written)
+            heard = sound_of(word.written, self.locale)
             shape = outline(heard)
             close = (sound for sound, other in written if 2 * len(shape & other) >= len(shape))
             return any(likeness(heard, sound) >= _MISHEARING for sound in close)
@@ -94,7 +95,7 @@ class Lexicon:
             for found in _WORD.finditer(sentence):
                 written = found[0].title() if found[0].isupper() and found[0][4:] else found[0]
                 if (word := self.words.get(written.lower())) is None:
-                    if not key_words(written):
+                    if not self.locale.key_words(written):
                         continue
                     word = self.words[written.lower()] = Word(written)
                 if spelled and (written.islower() or not word.read):

@@ -1,39 +1,12 @@
-"""How alike two spellings sound, by the rules of English spelling."""
+"""How alike two words sound. A language's table `sounds` brings both into one coarse alphabet."""
 
 import re
 import unicodedata
+from functools import cache
+from typing import Any
 
-# In order. A capital is a sound that has no letter of its own.
-_RULES = [
-    (re.compile(spelling), sound)
-    for spelling, sound in (
-        (r"[^a-z ]", ""),
-        (r"\b[kg]n", "n"),
-        (r"\bwr", "r"),
-        (r"\bx", "z"),
-        (r"x", "ks"),
-        (r"ph", "f"),
-        (r"[bm]h", "v"),
-        (r"sch|sh|zh|[st]i(?=o)", "S"),
-        (r"ch(?=[lr])|cch", "k"),
-        (r"t?ch|cz", "C"),
-        (r"th", "T"),
-        (r"(?<=[aeiou])gh", ""),
-        (r"qu", "kw"),
-        (r"c(?=[eiy])", "s"),
-        (r"ck|[cq]", "k"),
-        (r"dg", "j"),
-        (r"(?<=[^aeiouSC ])h|h\b", ""),
-        (r"(?<=[aeiouy][^aeiouy ])e\b", ""),
-        (r"ee|ea|ie|ey\b|y(?![aeiou])|(?<=[^aeiou ])y", "i"),
-        (r"oo|ou|ew", "u"),
-        (r"[ao]w(?![aeiou])|au|oa", "o"),
-        (r"ai|ei", "e"),
-        (r"[eo]r\b", "a"),
-        (r" ", ""),
-        (r"(.)\1+", r"\1"),
-    )
-]
+from lyra_voice.text.locale import Locale
+
 _VOWELS = "aeiou"
 _NEAR = ("bp", "dt", "gk", "fv", "sz", "SC", "sS", "jC", "gj", "mn", "Tt", "Tf", "vw", "vb", "lr")
 _GLIDES = ("wu", "yi", "yj", "Ck")
@@ -41,13 +14,18 @@ _SWAPS = {(a, b): 0.25 for a in _VOWELS for b in _VOWELS} | {
     pair: 0.45 for a, b in map(tuple, _NEAR + _GLIDES) for pair in ((a, b), (b, a))
 }
 _WEIGHTS = dict.fromkeys(_VOWELS + "hwyr", 0.5)
+_BROAD = str.maketrans("bdTgvzSCjm", "pttkfssssn", _VOWELS + "hwy")
 
 
-def sound_of(text: str) -> str:
-    sound = unicodedata.normalize("NFKD", text.lower())
-    for spelling, instead in _RULES:
-        sound = spelling.sub(instead, sound)
-    return sound
+def sound_of(text: str, locale: Locale) -> str:
+    """As its spelling suggests."""
+    return _rewritten(unicodedata.normalize("NFKD", text.lower()), "spelled", locale)
+
+
+def said(word: str, locale: Locale) -> str:
+    """By espeak-ng's rules and dictionary. Not cached: a heard word must not outlast its turn."""
+    parts = _espeak().phonemize(locale["sounds"]["espeak_voice"], word)
+    return _rewritten("".join(map("".join, parts)), "said", locale)
 
 
 def likeness(one: str, other: str) -> float:
@@ -72,4 +50,19 @@ def outline(sound: str) -> set[str]:
     return {bare[at : at + 2] for at in range(len(bare) - 1)}
 
 
-_BROAD = str.maketrans("bdTgvzSCjm", "pttkfssssn", _VOWELS + "hwy")
+def _rewritten(sound: str, rules: str, locale: Locale) -> str:
+    for pattern, instead in _rules(rules, locale):
+        sound = pattern.sub(instead, sound)
+    return sound
+
+
+@cache
+def _rules(name: str, locale: Locale) -> list[tuple[re.Pattern[str], str]]:
+    return [(re.compile(pattern), instead) for pattern, instead in locale["sounds"][name]]
+
+
+@cache
+def _espeak() -> Any:
+    from piper.phonemize_espeak import EspeakPhonemizer
+
+    return EspeakPhonemizer()

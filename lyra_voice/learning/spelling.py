@@ -15,8 +15,8 @@ from functools import cache
 from itertools import islice
 from typing import NamedTuple
 
-from lyra_voice.learning import phonemes
-from lyra_voice.learning.sounds import likeness, outline, sound_of
+from lyra_voice.learning.sounds import likeness, outline, said, sound_of
+from lyra_voice.text.locale import Locale
 
 _MOST_WORDS = 1000
 _LONGEST_SPAN = 3  # words
@@ -50,10 +50,6 @@ class Sounds(NamedTuple):
     spelled: str
     said: str
 
-    @classmethod
-    def of(cls, text: str, say: Callable[[str], str] = phonemes.said) -> "Sounds":
-        return cls(sound_of(text), "".join(map(say, text.split())))
-
     def outline(self) -> set[str]:
         return outline(self.spelled) | outline(self.said)
 
@@ -62,8 +58,8 @@ class Sounds(NamedTuple):
 
     def is_same(self, other: "Sounds") -> bool:
         """Spelling alone would take "mocha" for "matcha"."""
-        spelled, said = likeness(self.spelled, other.spelled), likeness(self.said, other.said)
-        return said == 1 or (spelled >= _SAME and said >= _SAID_THE_SAME)
+        spelled, spoken = likeness(self.spelled, other.spelled), likeness(self.said, other.said)
+        return spoken == 1 or (spelled >= _SAME and spoken >= _SAID_THE_SAME)
 
 
 class Speller:
@@ -72,10 +68,12 @@ class Speller:
         is_everyday: Callable[[str], bool],
         is_of_requests: Callable[[str], bool],
         name: str,
+        locale: Locale,
     ) -> None:
         """Neither the assistant's `name` nor the words that requests are made of are suspected."""
         self._is_everyday, self._is_of_requests = is_everyday, is_of_requests
-        self._name = {sound_of(part) for part in (name, *name.split())}
+        self._locale = locale
+        self._name = {sound_of(part, locale) for part in (name, *name.split())}
         self._known: set[str] = set()
         self._sounds: dict[str, Sounds] = {}
         self._by_outline: dict[str, list[str]] = defaultdict(list)
@@ -86,9 +84,7 @@ class Speller:
             return
         unusual = (w for w in words if not self._is_everyday(w) and not self._is_of_requests(w))
         self._known = known
-        self._sounds = {
-            w: self._sounds.get(w) or Sounds.of(w) for w in islice(unusual, _MOST_WORDS)
-        }
+        self._sounds = {w: self._sounds.get(w) or self._of(w) for w in islice(unusual, _MOST_WORDS)}
         self._by_outline.clear()
         for word, sounds in self._sounds.items():
             if sounds.spelled and sounds.spelled not in self._name:
@@ -106,15 +102,19 @@ class Speller:
         rivals = (miss.word for miss in doubtful if miss.likeness > doubtful[0].likeness - _RIVALS)
         if words := list(dict.fromkeys(rivals)):
             again = self._tidied(ask_again(words), doubtful)
-            sure = _apart([*sure, *_agreed(text, again, doubtful)])
+            sure = _apart([*sure, *self._agreed(text, again, doubtful)])
         return _put_in(text, sure)
+
+    def _of(self, text: str, say: Callable[[str, Locale], str] = said) -> Sounds:
+        words = (say(word, self._locale) for word in text.split())
+        return Sounds(sound_of(text, self._locale), "".join(words))
 
     def _is_beyond_doubt(self, miss: Miss, text: str) -> bool:
         heard = text[miss.start : miss.end]
         return (
             miss.rare
             and miss.likeness >= _SAME
-            and Sounds.of(heard).is_same(self._sounds[miss.word])
+            and self._of(heard).is_same(self._sounds[miss.word])
         )
 
     def _tidied(self, again: str, misses: Sequence[Miss]) -> str:
@@ -134,7 +134,7 @@ class Speller:
         usual = [self._is_of_requests(word[0]) for word in words]
         rare = [not known and self._is_rare(word) for word, known in zip(words, usual, strict=True)]
         crowding = _PER_DOUBLING * math.log2(max(len(self._sounds) / _FEW_WORDS, 1))
-        say = cache(phonemes.said)  # for this text alone, whose spans overlap
+        say = cache(said)  # for this text alone, whose spans overlap
         for first in range(len(words)):
             for last in range(first, min(first + _LONGEST_SPAN, len(words))):
                 start, end = words[first].start(), words[last].end()
@@ -142,7 +142,7 @@ class Speller:
                     break
                 if all(usual[first : last + 1]):
                     continue
-                heard, is_rare = Sounds.of(text[start:end], say), any(rare[first : last + 1])
+                heard, is_rare = self._of(text[start:end], say), any(rare[first : last + 1])
                 least = (_NEAR_A_RARE_WORD if is_rare else _NEAR_EVERYDAY_WORDS + crowding) - slack
                 for word in self._close_to(heard):
                     alike = heard.likeness(self._sounds[word])
@@ -164,35 +164,36 @@ class Speller:
 
     def _is_settled(self, word: str) -> bool:
         is_learned = word.lower() in self._known and not self._is_everyday(word.lower())
-        return is_learned or sound_of(word) in self._name
+        return is_learned or sound_of(word, self._locale) in self._name
+
+    def _agreed(self, text: str, again: str, misses: Sequence[Miss]) -> Iterator[Miss]:
+        """Where the second opinion put a miss's word, with the neighbours that changed."""
+        ours, theirs = list(_PIECE.finditer(text)), _PIECE.findall(again)
+        keys = [piece.lower() for piece in theirs]
+        changes = SequenceMatcher(None, [piece[0].lower() for piece in ours], keys, autojunk=False)
+        for change, first, last, their_first, their_last in changes.get_opcodes():
+            for miss in misses if change == "replace" else ():
+                whole = miss._replace(start=ours[first].start(), end=ours[last - 1].end())
+                if miss.word.lower() not in keys[their_first:their_last] or not _overlap(
+                    miss, whole
+                ):
+                    continue
+                old, pieces = text[whole.start : whole.end], theirs[their_first:their_last]
+                new = " ".join(miss.word if p.lower() == miss.word.lower() else p for p in pieces)
+                is_alike = self._of(old).likeness(self._of(new)) >= _AS_A_WHOLE
+                is_within = whole.start <= miss.start and miss.end <= whole.end
+                is_enough = is_within and miss.likeness >= _SAME
+                # The first word may be the name, and a number is too costly to get wrong.
+                if is_alike and not is_enough and first > 0 and not re.search(r"\d", old + new):
+                    yield whole._replace(word=new)
+                elif is_within:
+                    yield miss
 
 
 def _put_in(text: str, misses: Iterable[Miss]) -> str:
     for miss in sorted(misses, key=lambda miss: -miss.start):
         text = text[: miss.start] + miss.word + text[miss.end :]
     return text
-
-
-def _agreed(text: str, again: str, misses: Sequence[Miss]) -> Iterator[Miss]:
-    """Where the second opinion has a miss's word in its place, with the neighbours that changed."""
-    ours, theirs = list(_PIECE.finditer(text)), _PIECE.findall(again)
-    keys = [piece.lower() for piece in theirs]
-    changes = SequenceMatcher(None, [piece[0].lower() for piece in ours], keys, autojunk=False)
-    for change, first, last, their_first, their_last in changes.get_opcodes():
-        for miss in misses if change == "replace" else ():
-            whole = miss._replace(start=ours[first].start(), end=ours[last - 1].end())
-            if miss.word.lower() not in keys[their_first:their_last] or not _overlap(miss, whole):
-                continue
-            old, pieces = text[whole.start : whole.end], theirs[their_first:their_last]
-            new = " ".join(miss.word if p.lower() == miss.word.lower() else p for p in pieces)
-            is_alike = Sounds.of(old).likeness(Sounds.of(new)) >= _AS_A_WHOLE
-            is_within = whole.start <= miss.start and miss.end <= whole.end
-            is_enough = is_within and miss.likeness >= _SAME
-            # The first word may be the name, and a number is too costly to get wrong.
-            if is_alike and not is_enough and first > 0 and not re.search(r"\d", old + new):
-                yield whole._replace(word=new)
-            elif is_within:
-                yield miss
 
 
 def _is_a_form_of(heard: str, word: str) -> bool:

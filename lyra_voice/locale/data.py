@@ -10,9 +10,3 @@ from lyra_voice.locale.loading import tables_of
 def english() -> dict[str, Any]:
     """To be deleted: use a `Locale`."""
     return {name: table for name, table in tables_of("en").items() if name != "vocabulary"}
-
-
-def recogniser_prompts(name: str) -> tuple[str, str]:
-    """For a glance, and for a second look."""
-    usual, plain = (english()[key].format(name=name.title()) for key in ("prompt", "plain_prompt"))
-    return usual, plain

@@ -18,7 +18,8 @@ def load_locale(tag: str) -> Locale:
 
 @cache
 def _load(code: str) -> Locale:
-    return Locale(code, _LANGUAGES / code, tables_of(code), import_module(f"{__package__}.{code}"))
+    numerals, speech = (import_module(f"{__package__}.{code}{part}") for part in ("", ".speech"))
+    return Locale(code, _LANGUAGES / code, tables_of(code), numerals, speech)
 
 
 @cache

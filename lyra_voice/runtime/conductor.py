@@ -5,8 +5,8 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from lyra_voice.adapters.region import local_region
 from lyra_voice.adapters.store.database import Database
+from lyra_voice.adapters.zones import local_region
 from lyra_voice.config import Config
 from lyra_voice.core import commands, events, reports
 from lyra_voice.core.clock import Moment
@@ -37,6 +37,7 @@ from lyra_voice.runtime.storage.journal import Journal
 from lyra_voice.runtime.storage.recovery import Recovery
 from lyra_voice.runtime.storage.retention import Retention
 from lyra_voice.speaking.speaker import Progress, Speaker
+from lyra_voice.text.eraser import Eraser
 
 Publish = Callable[[dict[str, Any]], None]
 Step = Callable[[State, Event], tuple[State, list[commands.Command]]]
@@ -201,7 +202,7 @@ class Conductor:
         self._recovery.prepare_to_erase(self.state)
         words = self._unlearn(erasure, erasure.user)
         try:
-            return self.database.erase(erasure, self._clock()) | words
+            return self.database.erase(Eraser(erasure, self.state.locale), self._clock()) | words
         finally:
             self._forgotten(erasure)
             self._restore()
@@ -236,7 +237,8 @@ class Conductor:
     def _unlearn(self, erasure: Erasure, user: str | None) -> dict[str, int]:
         for prepare in self.before_erasing:
             prepare()
-        return forgetting.unlearn(replace(erasure, user=user), self.database, self.state.now)
+        eraser = Eraser(replace(erasure, user=user), self.state.locale)
+        return forgetting.unlearn(eraser, self.database, self.state.now)
 
     def _restore(self) -> None:
         database, user = self.database, self.state.user

@@ -6,7 +6,6 @@ from pathlib import Path
 
 from lyra_voice.core.errors import LyraError
 from lyra_voice.core.meaning import Form, Naming, Request
-from lyra_voice.core.stored import phrasings
 from lyra_voice.language.familiar import is_familiar
 from lyra_voice.language.understanding import Understander
 from lyra_voice.learning import checkpoint
@@ -15,6 +14,7 @@ from lyra_voice.mind.state import State
 from lyra_voice.skill import Trait, Wanted
 from lyra_voice.skills.memory.facts import as_recall
 from lyra_voice.skills.phrases import asking_about, confirming, teaching
+from lyra_voice.text import phrasings
 from lyra_voice.text.locale import Locale
 
 _MARKS = " ,.:;?!\"'\u2018\u2019\u201c\u201d-"
@@ -49,7 +49,7 @@ class Phrasebook:
         may_be_an_answer = question and (question.wanted is Wanted.CONSENT or not called)
         if self._is_reserved(heard) or (state.timekeeping.ring and heard.intent):
             return None
-        known = phrasings.find(state.records.get(phrasings.KIND, ()), heard)
+        known = phrasings.find(state.records.get(phrasings.KIND, ()), heard, state.locale)
         if known and known.verified:
             return None if may_be_an_answer else self._meaning(known.meaning)
         if question or not called:
@@ -75,8 +75,11 @@ class Phrasebook:
         return None
 
     def _put_in(self, sentence: str, word: str, meaning: str) -> Request | None:
-        key = phrasings.key_of(word)
-        parts = (meaning if phrasings.key_of(part) == key else part for part in sentence.split())
+        key = phrasings.key_of(word, self._locale)
+        parts = (
+            meaning if phrasings.key_of(part, self._locale) == key else part
+            for part in sentence.split()
+        )
         meant = self._meaning(" ".join(parts))
         return meant if meant and meant.confidence >= 1 and not self._is_reserved(meant) else None
 
@@ -141,8 +144,8 @@ class Phrasebook:
 
 def _asking(state: State, heard: Request) -> Request | None:
     """About the phrase, if it keeps failing, or else about a strange word that does."""
-    failed, key = state.dialogue.struggle.drag, phrasings.key_of(heard.sentence)
-    if sum(phrasings.key_of(phrase) == key for phrase in failed) == _DRAG:
+    failed, key = state.dialogue.struggle.drag, phrasings.key_of(heard.sentence, state.locale)
+    if sum(phrasings.key_of(phrase, state.locale) == key for phrase in failed) == _DRAG:
         return asking_about(heard.sentence.strip(_MARKS))
     for word in state.locale.key_words(heard.sentence).values():
         is_strange = word.isalpha() and not is_familiar(word, state.locale)
@@ -157,7 +160,7 @@ def _asking(state: State, heard: Request) -> Request | None:
 def _answer(sentence: str, failure: phrasings.Failure, locale: Locale) -> str:
     """What follows "it means", or the word that was asked about and "means"."""
     first, _, rest = sentence.partition(" ")
-    if failure.word and phrasings.key_of(first) == failure.word:
+    if failure.word and phrasings.key_of(first, locale) == failure.word:
         sentence = f"{locale['teaching']['pronoun']} {rest}"
     answer = _match("answer", sentence, locale)
     return sentence[answer.end() :].strip(_MARKS) if answer else ""

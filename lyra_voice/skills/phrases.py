@@ -2,8 +2,6 @@
 
 from dataclasses import replace
 
-from lyra_voice.core.stored import phrasings
-from lyra_voice.core.stored.phrasings import Phrasing
 from lyra_voice.skill import (
     Intent,
     Plan,
@@ -16,6 +14,8 @@ from lyra_voice.skill import (
     refusing,
     saying,
 )
+from lyra_voice.text import phrasings
+from lyra_voice.text.phrasings import Phrasing
 
 
 def teach(request: Request, world: World) -> Plan:
@@ -27,7 +27,7 @@ def teach(request: Request, world: World) -> Plan:
     talk, now = world.conversation, world.now.wall.timestamp()
     record = Phrasing(
         phrase, meaning, "taught", conversations=(talk.id,) if talk else (), at=now
-    ).record
+    ).record(world.locale)
     others = [each for each in world.kept(phrasings.KIND) if each.key != record.key]
     if sum(Phrasing.of(each).verified for each in others) >= phrasings.MOST:
         return refusing("phrase.too_many", most=phrasings.MOST)
@@ -36,13 +36,15 @@ def teach(request: Request, world: World) -> Plan:
 
 def confirm(request: Request, world: World) -> Plan:
     """What the phrase may mean is joined to the request, and so is carried out after a yes."""
-    guess = phrasings.find(world.kept(phrasings.KIND), Request(sentence=request.label or ""))
+    guess = phrasings.find(
+        world.kept(phrasings.KIND), Request(sentence=request.label or ""), world.locale
+    )
     if guess is None:
         return refusing("unable")
     if request.confirmed:
-        return Plan(keep=(replace(guess, evidence="confirmed").record,))
+        return Plan(keep=(replace(guess, evidence="confirmed").record(world.locale),))
     question = asking(Wanted.CONSENT, request, "phrase.confirm", meaning=guess.meaning)
-    return replace(question, keep=(replace(guess, worth_asking=False).record,))
+    return replace(question, keep=(replace(guess, worth_asking=False).record(world.locale),))
 
 
 def ask(request: Request, _world: World) -> Plan:

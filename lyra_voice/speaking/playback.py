@@ -11,7 +11,8 @@ from lyra_voice.core.commands import Speech
 from lyra_voice.core.events import ReplyEnded, Status
 from lyra_voice.core.sound import Samples
 from lyra_voice.speaking.clip import Clip, Order
-from lyra_voice.speaking.text import ends_clause, sentences
+from lyra_voice.speaking.cutting import ends_clause, sentences
+from lyra_voice.text.locale import Locale
 
 _AHEAD_SECONDS = 6.0
 _FADE_IN_SECONDS = 0.005
@@ -31,14 +32,17 @@ class Outlet(Protocol):
 class Playback:
     """Positions are counted in samples from the start of the reply."""
 
-    def __init__(self, reply: int, speech: Speech, outlet: Outlet, rate: int) -> None:
+    def __init__(
+        self, reply: int, speech: Speech, outlet: Outlet, rate: int, locale: Locale
+    ) -> None:
         self.reply = reply
         self.speech = speech
         self.paused = False
         self.more_to_come = False
         self._outlet = outlet
         self._rate = rate
-        self._to_synthesise = deque(sentences(speech.text))
+        self._locale = locale
+        self._to_synthesise = deque(sentences(speech.text, locale))
         self._words = speech.text.split()
         self._word_ends: list[int] = []
         self._sound: Samples = np.zeros(0, np.float32)
@@ -81,7 +85,7 @@ class Playback:
 
     def extend(self, text: str) -> None:
         self.speech = replace(self.speech, text=f"{self.speech.text} {text}".strip())
-        self._to_synthesise += sentences(text)
+        self._to_synthesise += sentences(text, self._locale)
         self._words += text.split()
 
     def add_sentence(self, clip: Clip) -> None:
@@ -163,6 +167,10 @@ class Playback:
     def _clause_at(self, position: int) -> int:
         """The index of the clause's first word."""
         word = self._words_by(position)
-        while word and not ends_clause(self._words[word - 1]) and word < len(self._words):
+        while (
+            word
+            and not ends_clause(self._words[word - 1], self._locale)
+            and word < len(self._words)
+        ):
             word -= 1
         return word

@@ -23,9 +23,10 @@ from lyra_voice.core.messaging.notices import Played
 from lyra_voice.core.reports import Saying
 from lyra_voice.core.tally import Tally
 from lyra_voice.speaking.clip import Clip, Order
+from lyra_voice.speaking.cutting import sentences
 from lyra_voice.speaking.playback import Outlet, Playback
-from lyra_voice.speaking.text import sentences
 from lyra_voice.speaking.tones import tone
+from lyra_voice.text.locale import Locale
 
 _CACHE_SECONDS = 60
 
@@ -33,8 +34,9 @@ Progress = Saying | Played | ReplyEnded
 
 
 class Speaker:
-    def __init__(self, outlet: Outlet, rate: int) -> None:
+    def __init__(self, outlet: Outlet, rate: int, locale: Locale) -> None:
         self._outlet = outlet
+        self._locale = locale
         self.rate = rate
         self._playback: Playback | None = None
         self._announced = False
@@ -59,15 +61,15 @@ class Speaker:
         playback = self._playback
         match command:
             case Prepare(speech):
-                self._guess = _opening(speech)
+                self._guess = self._opening(speech)
             case Sound(which, volume) if not playback:
                 self._outlet.put_speech(volume * tone(which, self.rate).samples)
             case Speak(reply, speech, more_to_come):
                 yield from self.end()
-                self._playback = Playback(reply, speech, self._outlet, self.rate)
+                self._playback = Playback(reply, speech, self._outlet, self.rate, self._locale)
                 self._playback.more_to_come = more_to_come
                 self._announced, self._guess = False, None
-                if opening := _opening(speech):
+                if opening := self._opening(speech):
                     ready = opening in self._cache or opening == self._ordered
                     self.openings.hits += ready
                     self.openings.misses += not ready
@@ -101,7 +103,7 @@ class Speaker:
         yield from self.end() if playback.finished else self._announce(playback)
 
     def rehearse(self, replies: Iterable[Speech]) -> None:
-        self._rehearsed = filter(None, map(_opening, replies))
+        self._rehearsed = filter(None, map(self._opening, replies))
 
     def forget(self) -> None:
         self._cache.clear()
@@ -154,9 +156,9 @@ class Speaker:
             yield from self._announce(playback)
             yield ended
 
-
-def _opening(speech: Speech) -> Order | None:
-    orders = (
-        Order(sentence, speech.rate, speech.liveliness) for sentence in sentences(speech.text)
-    )
-    return next(orders, None)
+    def _opening(self, speech: Speech) -> Order | None:
+        orders = (
+            Order(sentence, speech.rate, speech.liveliness)
+            for sentence in sentences(speech.text, self._locale)
+        )
+        return next(orders, None)

@@ -13,22 +13,24 @@ from lyra_voice.core.errors import LyraError
 from lyra_voice.core.sound import Samples
 from lyra_voice.speaking import voice_graph
 from lyra_voice.speaking.clip import PEAK, Clip, Order, audible_span
-from lyra_voice.speaking.text import speakable
+from lyra_voice.text.locale import Locale
 
 _FIRST_FRAMES = 32  # a third of a second
 _CONTEXT_FRAMES = 14  # how far the vocoder looks; with this much, the joins are exact
 _QUICK_ENOUGH = 0.2  # of real time; a slower vocoder could run dry in the middle of a word
 _UNSETTLED_SECONDS = 0.02  # at the end of a sound, which resampling treats differently
 _KNEE = 0.8
-_LEVEL_CHECK = Order("Ah, the far harbour lights are all out now.", 1.0, liveliness=0.0)
 
 
 class Synthesiser:
-    def __init__(self, model: Path, rate: int, threads: int = 1, *, steady: bool = False) -> None:
+    def __init__(
+        self, model: Path, rate: int, threads: int = 1, *, locale: Locale, steady: bool = False
+    ) -> None:
         """A `steady` voice leaves out Piper's random variation, so it always says the same."""
         from piper import PiperConfig, PiperVoice
 
         self._rate = rate
+        self._speech = locale.speech
         self._variation = 0.0 if steady else 1.0
         try:
             config = json.loads(Path(f"{model}.json").read_text(encoding="utf-8"))
@@ -40,7 +42,8 @@ class Synthesiser:
                 "Run `lyra models fetch`, or correct speaking.voice."
             ) from error
         # A sentence's own peak is not known when it starts to play, so the voice has one gain.
-        frames, _ = self._plan(self._phonemes(_LEVEL_CHECK.sentence), _LEVEL_CHECK)
+        loud = Order(locale["language"]["loud_sentence"], 1.0, liveliness=0.0)
+        frames, _ = self._plan(self._phonemes(loud.sentence), loud)
         *_, (sound, _) = self._vocode(frames, eager=False)
         self._gain = PEAK / max(float(np.abs(sound).max()), 1e-6)
 
@@ -50,7 +53,7 @@ class Synthesiser:
 
     def stream(self, order: Order, *, eager: bool = True) -> Iterator[Clip]:
         """Ever longer beginnings of the sentence, and last the whole of it."""
-        words = speakable(order.sentence.split())
+        words = self._speech.speakable(order.sentence.split())
         phonemes = self._phonemes(" ".join(words))
         if not any(map(str.isalpha, phonemes)):
             yield Clip(np.zeros(0, np.float32), (0,) * len(words))

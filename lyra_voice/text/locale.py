@@ -2,10 +2,11 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Protocol
 
+from lyra_voice.text import written
 from lyra_voice.text.times import Said
 from lyra_voice.text.words import Keys, Phrases, Read, Word
 
@@ -42,13 +43,30 @@ class Numerals(Protocol):
     def weekday_of(self, key: str) -> int | None: ...
 
 
+class Pronunciation(Protocol):
+    """What a language's module `speech` offers."""
+
+    def speakable(self, words: Sequence[str]) -> list[str]:
+        """What to pronounce for each written word."""
+
+    def stop_is_its_own(self, word: written.Word) -> bool:
+        """Whether a full stop after it marks an abbreviation, and the sentence goes on."""
+
+
 class Locale:
     """There is one for each language, so what is worked out from it can be cached by it."""
 
     def __init__(
-        self, code: str, folder: Path, tables: Mapping[str, Any], numerals: Numerals
+        self,
+        code: str,
+        folder: Path,
+        tables: Mapping[str, Any],
+        numerals: Numerals,
+        speech: Pronunciation,
     ) -> None:
-        self.code, self.folder, self.tables, self.numerals = code, folder, tables, numerals
+        self.code, self.folder, self.tables = code, folder, tables
+        self.numerals, self.speech = numerals, speech
+        self.embedder: str = tables["language"]["embedder"]
         self._word = re.compile(f"{tables['language']['compounds']}|{_WORD}", re.IGNORECASE)
         self._listed = {name: frozenset(words) for name, words in tables["words"].items()}
         self._phrases = {name: Phrases(words) for name, words in tables["words"].items()}

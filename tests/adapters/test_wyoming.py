@@ -76,7 +76,7 @@ def speech(pcm, rate=22_050, width=2, channels=1):
 
 def test_all_the_speech_is_sent_and_the_final_transcript_comes_back(server):
     server.answer.insert(0, TranscriptChunk("Hell"))
-    assert RemoteRecogniser(server.uri, 30).transcribe(TONE, "Lyra") == "Hello there."
+    assert RemoteRecogniser(server.uri, "en", 30).transcribe(TONE, "Lyra") == "Hello there."
     assert b"".join(event.payload or b"" for event in server.received) == to_pcm(TONE)
     assert server.received[1].data == {"language": "en", "transcript_terms": ["Lyra"]}
 
@@ -91,7 +91,7 @@ def test_a_voice_gives_mono_samples_at_the_servers_rate(server, channels):
 
 
 def test_nothing_to_hear_or_say_needs_no_server(server):
-    assert RemoteRecogniser(server.uri).transcribe(TONE[:0]) == ""
+    assert RemoteRecogniser(server.uri, "en").transcribe(TONE[:0]) == ""
     assert len(RemoteVoice(server.uri).synthesise("...")[0]) == 0
     assert server.connections == 0
 
@@ -113,7 +113,7 @@ def test_nothing_to_hear_or_say_needs_no_server(server):
 def test_nonsense_is_one_kind_of_error(server, answer, reason):
     server.answer = answer
     with pytest.raises(WyomingError, match=f"^Cannot use .*{server.uri}: .*{reason}"):
-        RemoteRecogniser(server.uri, 30).transcribe(TONE)
+        RemoteRecogniser(server.uri, "en", 30).transcribe(TONE)
 
 
 @pytest.mark.parametrize(
@@ -137,7 +137,7 @@ def test_sound_that_cannot_be_played_is_refused(server, answer):
 def test_a_slow_answer_is_not_waited_for(server):
     server.answer = []
     with pytest.raises(WyomingError, match="too slow"):
-        RemoteRecogniser(server.uri, 0.05).transcribe(TONE[:160])
+        RemoteRecogniser(server.uri, "en", 0.05).transcribe(TONE[:160])
 
 
 @pytest.mark.parametrize(
@@ -148,7 +148,7 @@ def test_a_hung_or_wrong_server_is_sent_no_speech(server, monkeypatch, info, sec
     monkeypatch.setattr(wyoming, "_GREETING_SECONDS", seconds)
     server.info = info
     with pytest.raises(WyomingError, match=reason):
-        RemoteRecogniser(server.uri, 3000).transcribe(TONE)
+        RemoteRecogniser(server.uri, "en", 3000).transcribe(TONE)
     assert {event.type for event in server.received} <= {"describe"}
 
 
@@ -160,7 +160,7 @@ def test_a_server_that_is_down_is_an_error():
 
 
 def test_a_failed_server_is_left_alone_for_longer_each_time_and_then_used_again(server, clock):
-    recogniser, good = RemoteRecogniser(server.uri, 30), server.answer
+    recogniser, good = RemoteRecogniser(server.uri, "en", 30), server.answer
     server.answer = [HANG_UP]
     seen = []
     for wait in (0, 14, 2, 29):
@@ -177,4 +177,4 @@ def test_a_failed_server_is_left_alone_for_longer_each_time_and_then_used_again(
 @pytest.mark.parametrize("uri", ["", "tcp://host", "http://host:1", "host:port", "tcp://[:1"])
 def test_a_bad_address_is_refused_at_the_start(uri):
     with pytest.raises(ConfigError, match="tcp://HOST:PORT"):
-        RemoteRecogniser(uri)
+        RemoteRecogniser(uri, "en")

@@ -21,12 +21,12 @@ def test_real_whisper_hears_what_real_piper_says(tmp_path, monkeypatch):
     whisper += ["--language", "en", "--local-files-only"]
     piper = [python, "-m", "wyoming_piper", "--uri", mouth, "--data-dir", tmp_path]
     piper += ["--voice", ensure_voice("en_US-ljspeech-medium")]
-    recogniser = RemoteRecogniser(ears, PATIENCE)
+    recogniser = RemoteRecogniser(ears, "en", PATIENCE)
     with running(whisper, ports[0]), running(piper, ports[1]):
         samples, rate = RemoteVoice(mouth, None, PATIENCE).synthesise("Hello. What time is it?")
         speech = soxr.resample(samples, rate, RATE)
         assert "what time is it" in recogniser.transcribe(speech, "Lyra").lower()
         with pytest.raises(WyomingError, match="no asr service"):
-            RemoteRecogniser(mouth).transcribe(speech)
+            RemoteRecogniser(mouth, "en").transcribe(speech)
     with pytest.raises(WyomingError):
         recogniser.transcribe(speech)

@@ -13,6 +13,7 @@ import pytest
 
 from lyra_voice import load_config, replay
 from lyra_voice.learning import checkpoint
+from lyra_voice.locale.loading import load_locale
 from lyra_voice.runtime.learning import studying
 from lyra_voice.runtime.storage import forgetting
 from tests.support.household import household
@@ -62,7 +63,7 @@ def folder(tmp_path):
 @pytest.fixture
 def lived_in(folder):
     run(folder, A_DAY)
-    studying.catch_up(checkpoint.load(folder), folder, from_turns=True)
+    studying.catch_up(checkpoint.load(folder, load_locale("en")), folder, from_turns=True)
     assert found(folder, PASSING + LASTING) == PASSING + LASTING
     assert {"lyra.db", "lyra.db.backup", "learned.npz"} <= {path.name for path in folder.iterdir()}
     return folder
@@ -96,7 +97,7 @@ def test_nothing_expires_early(lived_in):
 
 def test_each_word_that_is_forgotten_goes_and_takes_no_lasting_thing_with_it(lived_in):
     for number, word in enumerate(PASSING + LASTING):
-        forgetting.forget(forgetting.Wish(word), lived_in)
+        forgetting.forget(forgetting.Wish(load_locale("en"), word), lived_in)
         left = [each for each in (PASSING + LASTING)[number + 1 :] if each in LASTING]
         assert found(lived_in, [word, *left]) == left
 
@@ -104,16 +105,16 @@ def test_each_word_that_is_forgotten_goes_and_takes_no_lasting_thing_with_it(liv
 def test_forgetting_leaves_the_other_words_that_were_learned_by_ear(folder):
     lines = [{"hear": f"Lyra, what time is it in {place}"} for place in ("Lima", "Quito") * 3]
     run(folder, lines)
-    studying.catch_up(checkpoint.load(folder), folder, from_turns=True)
+    studying.catch_up(checkpoint.load(folder, load_locale("en")), folder, from_turns=True)
     run(folder, lines[1:2], start="2027-04-15T09:00:00")
     assert {"Lima", "Quito"} <= set(checkpoint.load_confident(folder))
-    studying.catch_up(checkpoint.load(folder), folder, from_turns=True)
-    forgetting.forget(forgetting.Wish(last=True), folder)
+    studying.catch_up(checkpoint.load(folder, load_locale("en")), folder, from_turns=True)
+    forgetting.forget(forgetting.Wish(load_locale("en"), last=True), folder)
     assert found(folder, ["Lima", "Quito"]) == ["Lima"]
 
 
 def test_forgetting_everything(lived_in):
-    forgetting.forget(forgetting.Wish(everything=True), lived_in)
+    forgetting.forget(forgetting.Wish(load_locale("en"), everything=True), lived_in)
     assert found(lived_in, PASSING + LASTING) == []
 
 

@@ -13,7 +13,7 @@ from tests.support.understanding import understander
 
 @pytest.fixture(scope="module")
 def understand():
-    return understander("lyra", embedder().embed).understand
+    return understander("lyra", embedder(load_locale("en")).embed).understand
 
 
 @pytest.mark.parametrize(
@@ -101,7 +101,7 @@ def test_one_embedding_serves_the_intent_and_the_addressee():
 
     def embed(batch):
         texts.extend(batch)
-        return embedder().embed(batch)
+        return embedder(load_locale("en")).embed(batch)
 
     request = understander("lyra", embed).understand("Lyra, um, is it brolly weather out there?")
     assert request.intent == "weather.forecast"

@@ -12,6 +12,7 @@ from lyra_voice.learning.lexicon import MOST_WORDS, Lexicon
 from lyra_voice.learning.loop import Loop
 from lyra_voice.learning.passages import Context, Passage, Replay
 from lyra_voice.learning.tokens import CAPACITY, Tokens
+from lyra_voice.locale.loading import load_locale
 from tests.support.learning import lyra, sentences, words_in
 
 
@@ -100,7 +101,13 @@ def test_rehearsal_keeps_old_lessons():
 
 
 def test_the_tables_are_bounded():
-    tokens, replay, lexicon, loop, dice = Tokens(), Replay(), Lexicon(), Loop(), random.Random(0)
+    tokens, replay, lexicon, loop, dice = (
+        Tokens(),
+        Replay(),
+        Lexicon(load_locale("en")),
+        Loop(),
+        random.Random(0),
+    )
     for _ in range(2 * MOST_WORDS + 500):
         word = "".join(dice.choices("bdfgklmnprt", k=9))
         tokens.add(word.encode())
@@ -111,7 +118,7 @@ def test_the_tables_are_bounded():
 
 
 def test_a_heard_word_needs_repeating_and_never_displaces_a_written_one():
-    lexicon = Lexicon()
+    lexicon = Lexicon(load_locale("en"))
     lexicon.read("Bronwyn", "contacts.csv")
     for _ in range(2):
         lexicon.hear("buy zorbles from Bronwin", aim=0)
@@ -132,7 +139,7 @@ def test_learn_prints_its_figures_and_goes_on_from_its_checkpoint(tmp_path):
 def test_the_measured_lines_are_not_trained_on(tmp_path):
     (file := tmp_path / "notes.txt").write_text("\n".join([*sentences(9), "Quibble"]))
     lyra(tmp_path, "learn", file)
-    assert "Quibble" not in str(checkpoint.load(tmp_path).loop.replay.kept)
+    assert "Quibble" not in str(checkpoint.load(tmp_path, load_locale("en")).loop.replay.kept)
     assert "Quibble" in words_in(tmp_path)
 
 

@@ -8,7 +8,7 @@ from lab.voices import frames, silence, spoken
 from lyra_voice import Config
 from lyra_voice.core.sayable import Context, Sayable
 from lyra_voice.language.familiar import is_familiar
-from lyra_voice.learning import phonemes
+from lyra_voice.learning import sounds
 from lyra_voice.learning.spelling import Speller
 from lyra_voice.locale.loading import load_locale
 from lyra_voice.runtime.daemon import wyoming_engines
@@ -27,7 +27,10 @@ def respelled(text, again=None):
 
     words = ["Zsofia", "harissa", "radicchio", "Lira", "tempeh", "timers", "Caoimhe", "matcha"]
     speller = Speller(
-        _EVERYDAY.split().__contains__, lambda word: is_familiar(word, load_locale("en")), "lyra"
+        _EVERYDAY.split().__contains__,
+        lambda word: is_familiar(word, load_locale("en")),
+        "lyra",
+        load_locale("en"),
     )
     speller.listen_for([*words, "Senna", "tamari"])
     return speller.respelled(text, 0.9, ask_again)
@@ -56,9 +59,9 @@ def test_only_what_sounds_like_a_learned_word_is_changed(heard, again, meant):
 
 
 def test_no_heard_word_is_kept_past_its_turn(monkeypatch):
-    asked, espeak = [], phonemes._espeak()
+    asked, espeak = [], sounds._espeak()
     spy = SimpleNamespace(phonemize=lambda *args: asked.append(args[1]) or espeak.phonemize(*args))
-    monkeypatch.setattr(phonemes, "_espeak", lambda: spy)
+    monkeypatch.setattr(sounds, "_espeak", lambda: spy)
     for turns in (1, 2):
         respelled("Call Bartholomew at the clinic.", "")
         assert asked.count("Bartholomew") == turns
@@ -87,7 +90,7 @@ def test_a_wyoming_servers_transcript_is_repaired(tmp_path, monkeypatch):
     server = SimpleNamespace(transcribe=lambda *_: "Lyra, call Quabena.")
     monkeypatch.setattr(wyoming_engines, "RemoteRecogniser", lambda _uri: server)
     locally = SimpleNamespace(vocabulary=Respelling(tmp_path, "call".__eq__, Sayable("lyra", "en")))
-    transcribe = wyoming_engines.transcribing("", "", locally, print)
+    transcribe = wyoming_engines.transcribing("", "en", "", locally, print)
     assert transcribe(silence(1), Context(), thorough=False).text == "Lyra, call Kwabena."
 
 

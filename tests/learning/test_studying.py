@@ -14,6 +14,7 @@ from lyra_voice.core.stored.records import HOUSEHOLD
 from lyra_voice.learning import checkpoint
 from lyra_voice.learning.loop import Loop
 from lyra_voice.learning.passages import Passage
+from lyra_voice.locale.loading import load_locale
 from lyra_voice.runtime.headless.silent import SilentLyra
 from lyra_voice.runtime.learning.scheduler import LearningScheduler
 from lyra_voice.runtime.learning.studying import catch_up
@@ -23,7 +24,7 @@ SECRET = "Zanzibar"
 
 
 def study(folder):
-    catch_up(checkpoint.load(folder), folder, from_turns=True)
+    catch_up(checkpoint.load(folder, load_locale("en")), folder, from_turns=True)
 
 
 def on_disk(folder):
@@ -53,12 +54,15 @@ def test_forgetting_reaches_the_tables_the_replay_buffer_and_the_weights(talk, t
     talk((0, f"Lyra, what time is it in {SECRET}"))
     learn(tmp_path, [line for each in sentences(150) for line in (each, f"Off to {SECRET}.")])
     secret, usual = ([Passage(f" {text}\n", 0)] for text in (SECRET, *sentences(1)))
-    model = checkpoint.load(tmp_path).loop.model
+    model = checkpoint.load(tmp_path, load_locale("en")).loop.model
     assert any(b"zanzibar" in piece for piece in model.tokens.pieces)
     lyra(tmp_path, *command)
-    assert b"zanz" not in on_disk(tmp_path) and checkpoint.load(tmp_path).loop.steps == 0
+    assert (
+        b"zanz" not in on_disk(tmp_path)
+        and checkpoint.load(tmp_path, load_locale("en")).loop.steps == 0
+    )
     study(tmp_path)
-    model = checkpoint.load(tmp_path).loop.model
+    model = checkpoint.load(tmp_path, load_locale("en")).loop.model
     assert b"zanz" not in on_disk(tmp_path) and "kettle" in words_in(tmp_path)
     assert model.bits_per_char(usual) < 3 < 5 < model.bits_per_char(secret)
 
@@ -114,7 +118,7 @@ def test_an_export_has_the_words_and_the_phrases(talk, tmp_path):
 def test_a_checkpoint_of_the_first_release_opens_whole(tmp_path):
     """Its weights were rounded, and their unused rows zeroed, to keep the sample small."""
     shutil.copy(Path(__file__).with_name("format_1.npz"), tmp_path / checkpoint.FILE)
-    old = checkpoint.load(tmp_path)
+    old = checkpoint.load(tmp_path, load_locale("en"))
     loop, words = old.loop, old.lexicon.confident()
     assert (len(words), len(loop.model.tokens), len(loop.replay.kept), loop.steps) == (
         29,

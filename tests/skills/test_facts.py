@@ -2,7 +2,8 @@
 
 import pytest
 
-from lyra_voice.text.facts import outdated
+from lyra_voice.locale.loading import load_locale
+from lyra_voice.text.facts import Facts
 from tests.support.household import holds, household
 
 
@@ -41,7 +42,7 @@ from tests.support.household import holds, household
     ],
 )
 def test_an_answer_to_another_question_is_added(old, new):
-    assert outdated(new, [old]) == []
+    assert Facts(load_locale("en")).outdated(new, [old]) == []
 
 
 @pytest.mark.parametrize(
@@ -65,7 +66,7 @@ def test_an_answer_to_another_question_is_added(old, new):
     ],
 )
 def test_a_new_answer_to_the_same_question_replaces(old, new):
-    assert outdated(new, [old]) == [old]
+    assert Facts(load_locale("en")).outdated(new, [old]) == [old]
 
 
 def heard(home):

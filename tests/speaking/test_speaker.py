@@ -10,6 +10,7 @@ from lyra_voice.core.events import ReplyEnded
 from lyra_voice.core.messaging.notices import Played
 from lyra_voice.core.reports import Saying
 from lyra_voice.core.sound import FRAME, RATE
+from lyra_voice.locale.loading import load_locale
 from lyra_voice.speaking.clip import Order
 from lyra_voice.speaking.speaker import Speaker
 from lyra_voice.speaking.synthesiser import Synthesiser
@@ -19,13 +20,15 @@ FRUIT = "Take some apples and oranges, then wash the potatoes and the carrots."
 
 @pytest.fixture(scope="module")
 def piper():
-    return Synthesiser(ensure_voice("en_US-ljspeech-medium"), RATE, steady=True)
+    return Synthesiser(
+        ensure_voice("en_US-ljspeech-medium"), RATE, locale=load_locale("en"), steady=True
+    )
 
 
 class Rig:
     def __init__(self, piper):
         self.piper, link = piper, Link.create()
-        self.speaker, self.mixer = Speaker(link, RATE), Mixer(link, FRAME)
+        self.speaker, self.mixer = Speaker(link, RATE, load_locale("en")), Mixer(link, FRAME)
         self.news, self.synthesised = [], []
 
     def obey(self, command):

@@ -5,6 +5,7 @@ from lyra_voice import Config
 from lyra_voice.adapters.models import ensure_voice
 from lyra_voice.audio.link import Link
 from lyra_voice.core.commands import Prepare, Speak, Speech
+from lyra_voice.locale.loading import load_locale
 from lyra_voice.speaking import synthesiser, voice_graph
 from lyra_voice.speaking.clip import Order
 from lyra_voice.speaking.speaker import Speaker
@@ -18,7 +19,7 @@ VOICE = Config().speaking.voice
 
 @pytest.fixture(scope="module")
 def voice():
-    return Synthesiser(ensure_voice(VOICE), RATE, steady=True)
+    return Synthesiser(ensure_voice(VOICE), RATE, locale=load_locale("en"), steady=True)
 
 
 @pytest.fixture
@@ -35,7 +36,7 @@ def queued(link):
 @pytest.mark.usefixtures("quick_machine")
 def test_a_sentence_starts_before_it_is_all_made_and_has_no_seams(voice):
     link = Link.create()
-    speaker = Speaker(link, RATE)
+    speaker = Speaker(link, RATE, load_locale("en"))
     list(speaker.obey(Speak(1, SPEECH)))
     order, lengths = speaker.next_order(), []
     for clip in voice.stream(order):
@@ -51,7 +52,7 @@ def test_a_sentence_starts_before_it_is_all_made_and_has_no_seams(voice):
 @pytest.mark.usefixtures("quick_machine")
 def test_a_prepared_beginning_is_silent_until_the_reply_is_chosen(voice):
     link = Link.create()
-    speaker = Speaker(link, RATE)
+    speaker = Speaker(link, RATE, load_locale("en"))
     list(speaker.obey(Prepare(SPEECH)))
     list(speaker.deliver(next(voice.stream(speaker.next_order()))))
     assert link.speech_written == 0
@@ -68,13 +69,15 @@ def test_a_slow_machine_does_not_start_what_it_cannot_keep_up(voice, monkeypatch
 
 def test_a_voice_that_cannot_be_split_sounds_the_same(voice, monkeypatch):
     monkeypatch.setattr(voice_graph, "_VOCODER", "/another export/")
-    (clip,) = Synthesiser(ensure_voice(VOICE), RATE, steady=True).stream(Order(TEXT, 1.0))
+    (clip,) = Synthesiser(ensure_voice(VOICE), RATE, locale=load_locale("en"), steady=True).stream(
+        Order(TEXT, 1.0)
+    )
     assert clip.samples == pytest.approx(voice.synthesise(Order(TEXT, 1.0)).samples, abs=0.002)
 
 
 def test_a_rehearsed_reply_needs_no_synthesis(voice):
     link = Link.create()
-    speaker = Speaker(link, RATE)
+    speaker = Speaker(link, RATE, load_locale("en"))
     speaker.rehearse([SPEECH])
     assert speaker.next_order() is None
     list(speaker.deliver(voice.synthesise(speaker.next_order(at_leisure=True))))

@@ -1,11 +1,18 @@
 import re
+from functools import partial
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from piper.phonemize_espeak import EspeakPhonemizer
 
-from lyra_voice.speaking.text import ends_clause, sentences, speakable
+from lyra_voice.locale.loading import load_locale
+from lyra_voice.speaking import cutting
+
+ENGLISH = load_locale("en")
+speakable = ENGLISH.speech.speakable
+sentences = partial(cutting.sentences, locale=ENGLISH)
+ends_clause = partial(cutting.ends_clause, locale=ENGLISH)
 
 
 def said(text):

@@ -3,13 +3,12 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from lyra_voice.text.locale import Locale
+
 _OPENING = re.compile(r"<(think|thinking|thought|reasoning|tool_call)>|```|~~~|\[THINK\]", re.I)
 _STRAY_CLOSING = re.compile(r"</(think|thinking|thought|reasoning)>", re.I)
 _OPEN_TAG = re.compile(r"([<\[]/?\w{0,9}|[`~]{1,3})$")
 _END = re.compile(r"""[.?!…]+["'”’)*_]*\s|\n""")  # noqa: RUF001
-_NOT_AN_END = re.compile(
-    r"(\b(Mr|Mrs|Ms|Dr|Prof|St|Mt|Jr|Sr|vs|approx|e\.g|i\.e)|(?<![\w°])[A-Z])\. $"
-)
 _LONGEST_SENTENCE = 400
 _MARKUP = [
     (re.compile(r"^\s*(#{1,6}\s.*|\|.*|[-*_=\s]{3,})$"), ""),  # a heading, a table's row, a rule
@@ -28,10 +27,11 @@ _MARKUP = [
 ]
 
 
-def sentences(pieces: Iterable[str]) -> Iterator[str]:
+def sentences(pieces: Iterable[str], locale: Locale) -> Iterator[str]:
     """The same sentences, wherever the stream was cut into pieces."""
-    item = 1
-    for raw in _split(pieces):
+    item, short = 1, locale["language"]["abbreviations"]
+    not_an_end = re.compile(rf"(\b({short})|(?<![\w°])[A-Z])\. $")
+    for raw in _split(pieces, not_an_end):
         if raw.lstrip(" *#") == f"{item}. ":  # a list's number, as opposed to an answer
             item += 1
             continue
@@ -43,7 +43,7 @@ def sentences(pieces: Iterable[str]) -> Iterator[str]:
             yield f"{text}." if text[-1].isalnum() else text
 
 
-def _split(pieces: Iterable[str]) -> Iterator[str]:
+def _split(pieces: Iterable[str], not_an_end: re.Pattern[str]) -> Iterator[str]:
     # Word by word: a tag holds no space, so none is ever seen in part.
     pending = hidden = closing = ""
     for word in _words(pieces):
@@ -60,15 +60,15 @@ def _split(pieces: Iterable[str]) -> Iterator[str]:
                 pending, word = "", word[found.end() :]
             else:
                 pending, word = pending + word, ""
-            while end := _first_end(pending):
+            while end := _first_end(pending, not_an_end):
                 yield pending[:end]
                 pending = pending[end:]
     yield pending
 
 
-def _first_end(text: str) -> int | None:
+def _first_end(text: str, not_an_end: re.Pattern[str]) -> int | None:
     for end in _END.finditer(text, 0, _LONGEST_SENTENCE):
-        if not _NOT_AN_END.search(text[: end.end()]):
+        if not not_an_end.search(text[: end.end()]):
             return end.end()
     if len(text) <= _LONGEST_SENTENCE:
         return None

@@ -1,12 +1,11 @@
 """Model files: find them, fetch them once, and check that they are intact."""
 
 from lyra_voice.adapters.models.chat_models import ensure_chat_model, find_chat_model
-from lyra_voice.adapters.models.embedders import EMBEDDER, ensure_embedder, has_embedder
+from lyra_voice.adapters.models.embedders import ensure_embedder, has_embedder
 from lyra_voice.adapters.models.recognisers import ensure_recogniser, has_recogniser, recogniser_of
 from lyra_voice.adapters.models.voices import ensure_voice, has_voice
 
 __all__ = [
-    "EMBEDDER",
     "ensure_chat_model",
     "ensure_embedder",
     "ensure_recogniser",

@@ -1,27 +1,23 @@
-"""The sentence model, which no setting chooses: stored vectors and fitted weights depend on it."""
+"""The sentence model. A language names it, since stored vectors and fitted weights depend on it."""
 
 from pathlib import Path
 
 from lyra_voice.adapters.models import manifest, store
 from lyra_voice.files import paths
 
-EMBEDDER = "all-MiniLM-L6-v2"
 
-
-def ensure_embedder(*, repair: bool = False) -> Path:
+def ensure_embedder(name: str, *, repair: bool = False) -> Path:
     """The model's folder, fetched if missing. Damage is an error, unless `repair` is set."""
+    folder = _folder(name)
     store.ensure(
-        _folder(),
-        f"sentence model {EMBEDDER}",
-        lambda: manifest.pinned("embedder")[EMBEDDER],
-        repair,
+        folder, f"sentence model {name}", lambda: manifest.pinned("embedder")[name], repair
     )
-    return _folder()
+    return folder
 
 
-def has_embedder() -> bool:
-    return _folder().exists()
+def has_embedder(name: str) -> bool:
+    return _folder(name).exists()
 
 
-def _folder() -> Path:
-    return paths.models_dir() / "embedder" / EMBEDDER
+def _folder(name: str) -> Path:
+    return paths.models_dir() / "embedder" / name

@@ -14,10 +14,8 @@ from lyra_voice.adapters.http.client import Deadline
 from lyra_voice.config import Config
 from lyra_voice.core.calls import Service, ServiceError
 from lyra_voice.core.clock import RealClock
-from lyra_voice.text.cues import has_cue
-from lyra_voice.text.vocabulary import plain_words, vocabulary
+from lyra_voice.locale.loading import load_locale
 
-_WORDS = vocabulary("chat")
 _MOST_SENTENCES = 5
 _ENOUGH_WORDS = 60
 _ENOUGH_DOUBTFUL_WORDS = 25  # a small model strays further with each sentence
@@ -34,9 +32,11 @@ def open(config: Config) -> Service:
 
 class _Chat:
     def __init__(self, config: Config) -> None:
+        self._locale = load_locale(config.locale.language)
+        self._words = self._locale.vocabulary("chat")
         self._server = ServerModel(config.chat) if config.chat.url else None
         self._embedded = EmbeddedModel(config.chat.embedded) if config.chat.embedded else None
-        self._instructions = _WORDS["instructions"].format(name=config.attention.name.title())
+        self._instructions = self._words["instructions"].format(name=config.attention.name.title())
         self._seconds = config.timeouts.chat
         self._clock = RealClock()
         self._server_rests_until = 0.0
@@ -44,12 +44,14 @@ class _Chat:
     def __call__(self, arguments: Mapping[str, Any], cancelled: Event) -> _Sentences:
         question, history = arguments["question"], arguments["history"]
         if self._server and self._clock().elapsed >= self._server_rests_until:
-            today = _WORDS["today"].format(today=f"{arguments['today']:%A %Y-%m-%d}")
+            today = self._words["today"].format(today=f"{arguments['today']:%A %Y-%m-%d}")
             instructions = f"{self._instructions} {today}"
-            messages = _messages(instructions, history, _HISTORY_FOR_SERVER, question)
+            messages = self._messages(instructions, history, _HISTORY_FOR_SERVER, question)
             begun = False
             try:
-                for sentence in _fit(self._server, messages, Deadline(self._seconds, cancelled)):
+                for sentence in self._fit(
+                    self._server, messages, Deadline(self._seconds, cancelled)
+                ):
                     begun = True
                     yield sentence
                 return
@@ -59,50 +61,53 @@ class _Chat:
                 print(f"Using the embedded language model: {error}", file=sys.stderr, flush=True)
                 self._server_rests_until = self._clock().elapsed + _SERVER_REST_SECONDS
         assert self._embedded
-        messages = _messages(self._instructions, history, _HISTORY_FOR_EMBEDDED, question)
-        yield from _fit(self._embedded, messages, Deadline(_EMBEDDED_SECONDS, cancelled))
+        messages = self._messages(self._instructions, history, _HISTORY_FOR_EMBEDDED, question)
+        yield from self._fit(self._embedded, messages, Deadline(_EMBEDDED_SECONDS, cancelled))
 
+    def _messages(
+        self, instructions: str, history: Iterable[tuple[str, str]], room: int, question: str
+    ) -> list[Message]:
+        """Turns alternate strictly, as many chat templates demand."""
+        # A small model tends to echo a question that starts in lower case.
+        messages = [{"role": "user", "content": question[:1].upper() + question[1:]}]
+        for said, played in reversed([pair for pair in history if all(pair)]):
+            # A model that is shown the hedge would start to imitate it.
+            answer = played.replace(self._words["hedge"].format(sentence=""), "") or played
+            if (room := room - len(said) - len(answer)) < 0:
+                break
+            messages[:0] = (
+                {"role": "user", "content": said},
+                {"role": "assistant", "content": answer},
+            )
+        return [{"role": "system", "content": instructions}, *messages]
 
-def _messages(
-    instructions: str, history: Iterable[tuple[str, str]], room: int, question: str
-) -> list[Message]:
-    """Turns alternate strictly, as many chat templates demand."""
-    # A small model tends to echo a question that starts in lower case.
-    messages = [{"role": "user", "content": question[:1].upper() + question[1:]}]
-    for said, played in reversed([pair for pair in history if all(pair)]):
-        # A model that is shown the hedge would start to imitate it.
-        answer = played.replace(_WORDS["hedge"].format(sentence=""), "") or played
-        if (room := room - len(said) - len(answer)) < 0:
-            break
-        messages[:0] = {"role": "user", "content": said}, {"role": "assistant", "content": answer}
-    return [{"role": "system", "content": instructions}, *messages]
-
-
-def _fit(
-    model: ServerModel | EmbeddedModel, messages: list[Message], deadline: Deadline
-) -> _Sentences:
-    """What may be spoken of the model's answer."""
-    question = messages[-1]["content"]
-    wants_facts, hedged = not has_cue("small_talk", question), False
-    said: list[list[str]] = []
-    with (
-        contextlib.closing(model.answer(messages, deadline)) as pieces,
-        contextlib.suppress(OutOfTokens),
-    ):
-        for sentence in sentences(pieces):
-            words = plain_words(sentence)
-            if has_cue("claim", sentence):  # whatever follows would build on it
-                raise ServiceError("claimed", "the model claimed to act, and was not repeated")
-            if words in said:  # it has begun to loop
-                return
-            if has_cue("filler", sentence) or words == plain_words(question):
-                continue
-            doubtful = model.is_small and wants_facts
-            if doubtful and not hedged and not has_cue("no_fact", sentence):
-                sentence, hedged = _WORDS["hedge"].format(sentence=sentence), True
-            yield sentence
-            said.append(words)
-            enough = _ENOUGH_DOUBTFUL_WORDS if doubtful else _ENOUGH_WORDS
-            if len(said) >= _MOST_SENTENCES or sum(map(len, said)) >= enough:
-                return
-            deadline.renew()
+    def _fit(
+        self, model: ServerModel | EmbeddedModel, messages: list[Message], deadline: Deadline
+    ) -> _Sentences:
+        """What may be spoken of the model's answer."""
+        question = messages[-1]["content"]
+        wants_facts, hedged = not self._locale.has_cue("small_talk", question), False
+        said: list[list[str]] = []
+        with (
+            contextlib.closing(model.answer(messages, deadline)) as pieces,
+            contextlib.suppress(OutOfTokens),
+        ):
+            for sentence in sentences(pieces, self._locale):
+                words = self._locale.plain_words(sentence)
+                if self._locale.has_cue("claim", sentence):  # whatever follows would build on it
+                    raise ServiceError("claimed", "the model claimed to act, and was not repeated")
+                if words in said:  # it has begun to loop
+                    return
+                if self._locale.has_cue("filler", sentence) or words == self._locale.plain_words(
+                    question
+                ):
+                    continue
+                doubtful = model.is_small and wants_facts
+                if doubtful and not hedged and not self._locale.has_cue("no_fact", sentence):
+                    sentence, hedged = self._words["hedge"].format(sentence=sentence), True
+                yield sentence
+                said.append(words)
+                enough = _ENOUGH_DOUBTFUL_WORDS if doubtful else _ENOUGH_WORDS
+                if len(said) >= _MOST_SENTENCES or sum(map(len, said)) >= enough:
+                    return
+                deadline.renew()

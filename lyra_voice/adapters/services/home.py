@@ -56,6 +56,7 @@ class _HomeAssistant:
     def __init__(self, config: Config) -> None:
         self._settings, self._seconds = config.home_assistant, config.timeouts.home_assistant
         self._url = _base(self._settings.url) + _PATH
+        self._language = config.locale.language
         self._clock = RealClock()
         self._refused_token: str | None = None
         self._conversation: object = None
@@ -69,7 +70,7 @@ class _HomeAssistant:
         ongoing = self._clock().elapsed < self._conversation_ends
         body = {
             "text": arguments["text"],
-            "language": "en",
+            "language": self._language,
             "agent_id": self._settings.agent,
             "conversation_id": ongoing and self._conversation,
         }

@@ -17,8 +17,9 @@ from lyra_voice.adapters.embedder import embedder
 from lyra_voice.config import Config
 from lyra_voice.core.calls import Service
 from lyra_voice.core.stored.records import Record
-from lyra_voice.text.facts import asked_of, claim_of, outdated, pattern
-from lyra_voice.text.vocabulary import key_words, plain_words, stem, vocabulary
+from lyra_voice.locale.loading import load_locale
+from lyra_voice.text.facts import Facts
+from lyra_voice.text.locale import Locale
 
 _SHORT_LIST = 24
 _BLOCK = 256  # vectors at a time: no second copy of them all is ever held
@@ -28,12 +29,6 @@ _WITH_ALL_WORDS = 0.3
 _WITH_MOST_WORDS = 0.55
 _NEAR = 0.45
 _AS_GOOD = 0.15
-
-_QUESTIONS = vocabulary("memory")["questions"]
-_KINDS = [(pattern(asks), pattern(answer)) for asks, answer in _QUESTIONS["kinds"]]
-_GENERAL = frozenset(map(stem, _QUESTIONS["general"].split()))
-_PEOPLE = frozenset(map(stem, _QUESTIONS["people"].split()))
-_DISTINCT = [frozenset(map(stem, line.split())) for line in _QUESTIONS["distinct"]]
 
 
 @dataclass(frozen=True)
@@ -46,24 +41,125 @@ class _Candidate:
         return str(self.fact.fields["text"])
 
 
-def open(_config: Config) -> Service:
-    return _search
+def open(config: Config) -> Service:
+    return _Search(load_locale(config.locale.language))
 
 
-def _search(arguments: Mapping[str, Any], _cancelled: Event) -> Mapping[str, Any]:
-    role = next(name for name in arguments if name not in ("facts", "sentence"))
-    text, facts = arguments[role], arguments["facts"]
-    sentence = arguments.get("sentence", "")
-    vector = embedder().embed([text])[0]
-    nearest = _nearest(vector, facts)
-    if role == "statement":
-        gone = outdated(text, [old.text for old in nearest], sentence)
-        return {"vector": vector.tobytes(), "outdated": [o.fact for o in nearest if o.text in gone]}
-    answers = _answers(text, nearest, is_open=role == "open_question")
-    near = next(iter(answers), None) or _near(text, nearest)
-    if role == "subject":
-        return {"about": _mentioning(text, facts, sentence), "near": near}
-    return {"answers": answers, "near": near}
+class _Search:
+    def __init__(self, locale: Locale) -> None:
+        self._locale, self._facts = locale, Facts(locale)
+        self._questions = questions = locale.vocabulary("memory")["questions"]
+        self._kinds = [tuple(map(self._facts.pattern, kind)) for kind in questions["kinds"]]
+        self._general, self._people, *self._distinct = (
+            frozenset(map(locale.stem, line.split()))
+            for line in (questions["general"], questions["people"], *questions["distinct"])
+        )
+
+    def __call__(self, arguments: Mapping[str, Any], _cancelled: Event) -> Mapping[str, Any]:
+        role = next(name for name in arguments if name not in ("facts", "sentence"))
+        text, facts = arguments[role], arguments["facts"]
+        sentence = arguments.get("sentence", "")
+        vector = embedder(self._locale).embed([text])[0]
+        nearest = _nearest(vector, facts)
+        if role == "statement":
+            gone = self._facts.outdated(text, [old.text for old in nearest], sentence)
+            return {
+                "vector": vector.tobytes(),
+                "outdated": [o.fact for o in nearest if o.text in gone],
+            }
+        answers = self._answers(text, nearest, is_open=role == "open_question")
+        near = next(iter(answers), None) or self._near(text, nearest)
+        if role == "subject":
+            return {"about": self._mentioning(text, facts, sentence), "near": near}
+        return {"answers": answers, "near": near}
+
+    def _answers(
+        self, question: str, nearest: Sequence[_Candidate], *, is_open: bool
+    ) -> list[Record]:
+        """All that have the question's words, newest first; else one that may be a rewording."""
+        plain, asked = self._plain(question), self._locale.key_words(question)
+        needs = [answer for asks, answer in self._kinds if asks.search(plain)]
+        sought = (asked.keys() - self._general) or set(asked)
+        fitting = [
+            each
+            for each in nearest
+            if each.likeness >= _WITH_ALL_WORDS
+            and all(need.search(self._plain(each.text)) for need in needs)
+            and (not is_open or self._is_about_the_household(question, each.text))
+        ]
+        if whole := [each for each in fitting if sought <= self._words_of(each.text)]:
+            best = (each.fact for each in whole if each.likeness >= whole[0].likeness - _AS_GOOD)
+            return sorted(best, key=lambda fact: -int(fact.key))
+        if is_open and not re.search(self._questions["personal"], plain):
+            return []
+        close = (each for each in fitting if each.likeness >= _WITH_MOST_WORDS)
+        return [each.fact for each in close if not self._differs(question, each.text)][:1]
+
+    def _is_about_the_household(self, question: str, fact: str) -> bool:
+        """That a sister lives in Lisbon is no answer to "where is Lisbon?"."""
+        plain = self._plain(question)
+        if re.search(self._questions["particular"], plain):
+            return True
+        if re.search(self._questions["generic"], plain):
+            return False
+        if len(self._names(question) & self._names(fact)) > 1 and self._facts.claim_of(
+            fact
+        ).aspect not in ("place", "home"):
+            return True  # "when did Ella have Calpol?"
+        subject = self._facts.claim_of(fact).subject or set(list(self._locale.key_words(fact))[:1])
+        is_personal = re.search(self._questions["personal"], plain)
+        is_pointed = self._names(question) or any(asks.search(plain) for asks, _ in self._kinds)
+        return bool(
+            is_personal or (is_pointed and subject <= self._locale.key_words(question).keys())
+        )
+
+    def _differs(self, question: str, fact: str) -> bool:
+        """Whether the question names another thing: another person, number or kind of key."""
+        asked, told = self._locale.key_words(question).keys(), self._words_of(fact)
+        missing, extra = asked - told - self._general, told - asked
+        if len(missing) > len(asked) / 2 or any(map(str.isdigit, missing)):
+            return True
+        people = self._names(question) | self._people
+        if missing & people or (missing and asked & told <= people):
+            return True
+        if any(missing & kind and extra & kind for kind in self._distinct):
+            return True
+        # "Car key" against "spare key": a shared word, with a different one before it on each side.
+        before = {second: first for first, second in self._pairs(fact)}
+        return any(
+            first in missing and second in asked and before.get(second) in extra
+            for first, second in self._pairs(question)
+        )
+
+    def _near(self, question: str, nearest: Sequence[_Candidate]) -> Record | None:
+        asked = self._locale.key_words(question).keys() - self._general
+        for each in nearest[:1]:
+            if each.likeness >= (_NEAR if asked & self._words_of(each.text) else _WITH_MOST_WORDS):
+                return each.fact
+        return None
+
+    def _words_of(self, fact: str) -> set[str]:
+        """With its subject, which may be unspoken: "I parked" is about the car."""
+        return self._locale.key_words(fact).keys() | self._facts.claim_of(fact).subject
+
+    def _pairs(self, text: str) -> Iterator[tuple[str, str]]:
+        return itertools.pairwise(map(self._locale.stem, self._locale.plain_words(text)))
+
+    def _mentioning(self, subject: str, facts: Sequence[Record], sentence: str) -> list[Record]:
+        """Among all the facts, not the short list: none may be left behind when forgetting."""
+        sought = self._locale.key_words(subject).keys()
+        about = [
+            fact for fact in facts if sought <= self._locale.key_words(fact.fields["text"]).keys()
+        ]
+        asked = set(self._facts.asked_of(sentence, [fact.fields["text"] for fact in about]))
+        return [fact for fact in about if fact.fields["text"] in asked]
+
+    def _names(self, text: str) -> set[str]:
+        capitalised = (word for word in text.split()[1:] if word[0].isupper())
+        return set(self._locale.key_words(" ".join(capitalised)))
+
+    def _plain(self, text: str) -> str:
+        return " ".join(self._locale.plain_words(text))
 
 
 def _nearest(vector: NDArray[np.float32], facts: Sequence[Record]) -> list[_Candidate]:
@@ -74,92 +170,3 @@ def _nearest(vector: NDArray[np.float32], facts: Sequence[Record]) -> list[_Cand
         likeness[start : start + _BLOCK] = vectors @ vector
     best = np.argsort(-likeness)[:_SHORT_LIST]
     return [_Candidate(facts[index], float(likeness[index])) for index in best]
-
-
-def _answers(question: str, nearest: Sequence[_Candidate], *, is_open: bool) -> list[Record]:
-    """All that have the question's words, newest first; else one that may be a rewording."""
-    plain, asked = _plain(question), key_words(question)
-    needs = [answer for asks, answer in _KINDS if asks.search(plain)]
-    sought = (asked.keys() - _GENERAL) or set(asked)
-    fitting = [
-        each
-        for each in nearest
-        if each.likeness >= _WITH_ALL_WORDS
-        and all(need.search(_plain(each.text)) for need in needs)
-        and (not is_open or _is_about_the_household(question, each.text))
-    ]
-    if whole := [each for each in fitting if sought <= _words_of(each.text)]:
-        best = (each.fact for each in whole if each.likeness >= whole[0].likeness - _AS_GOOD)
-        return sorted(best, key=lambda fact: -int(fact.key))
-    if is_open and not re.search(_QUESTIONS["personal"], plain):
-        return []
-    close = (each for each in fitting if each.likeness >= _WITH_MOST_WORDS)
-    return [each.fact for each in close if not _differs(question, each.text)][:1]
-
-
-def _is_about_the_household(question: str, fact: str) -> bool:
-    """That a sister lives in Lisbon is no answer to "where is Lisbon?"."""
-    plain = _plain(question)
-    if re.search(_QUESTIONS["particular"], plain):
-        return True
-    if re.search(_QUESTIONS["generic"], plain):
-        return False
-    if len(_names(question) & _names(fact)) > 1 and claim_of(fact).aspect not in ("place", "home"):
-        return True  # "when did Ella have Calpol?"
-    subject = claim_of(fact).subject or set(list(key_words(fact))[:1])
-    is_personal = re.search(_QUESTIONS["personal"], plain)
-    is_pointed = _names(question) or any(asks.search(plain) for asks, _ in _KINDS)
-    return bool(is_personal or (is_pointed and subject <= key_words(question).keys()))
-
-
-def _differs(question: str, fact: str) -> bool:
-    """Whether the question names another thing: another person, number or kind of key."""
-    asked, told = key_words(question).keys(), _words_of(fact)
-    missing, extra = asked - told - _GENERAL, told - asked
-    if len(missing) > len(asked) / 2 or any(map(str.isdigit, missing)):
-        return True
-    people = _names(question) | _PEOPLE
-    if missing & people or (missing and asked & told <= people):
-        return True
-    if any(missing & kind and extra & kind for kind in _DISTINCT):
-        return True
-    # "Car key" against "spare key": a shared word, with a different one before it on each side.
-    before = {second: first for first, second in _pairs(fact)}
-    return any(
-        first in missing and second in asked and before.get(second) in extra
-        for first, second in _pairs(question)
-    )
-
-
-def _near(question: str, nearest: Sequence[_Candidate]) -> Record | None:
-    asked = key_words(question).keys() - _GENERAL
-    for each in nearest[:1]:
-        if each.likeness >= (_NEAR if asked & _words_of(each.text) else _WITH_MOST_WORDS):
-            return each.fact
-    return None
-
-
-def _words_of(fact: str) -> set[str]:
-    """With its subject, which may be unspoken: "I parked" is about the car."""
-    return key_words(fact).keys() | claim_of(fact).subject
-
-
-def _pairs(text: str) -> Iterator[tuple[str, str]]:
-    return itertools.pairwise(map(stem, plain_words(text)))
-
-
-def _mentioning(subject: str, facts: Sequence[Record], sentence: str) -> list[Record]:
-    """Among all the facts, not the short list: none may be left behind when forgetting."""
-    sought = key_words(subject).keys()
-    about = [fact for fact in facts if sought <= key_words(fact.fields["text"]).keys()]
-    asked = set(asked_of(sentence, [fact.fields["text"] for fact in about]))
-    return [fact for fact in about if fact.fields["text"] in asked]
-
-
-def _names(text: str) -> set[str]:
-    capitalised = (word for word in text.split()[1:] if word[0].isupper())
-    return set(key_words(" ".join(capitalised)))
-
-
-def _plain(text: str) -> str:
-    return " ".join(plain_words(text))

@@ -4,16 +4,16 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from datetime import datetime, timedelta, timezone
-from importlib.resources import files
 from threading import Event
 from typing import Any
 from zoneinfo import ZoneInfo
 
+from lyra_voice.adapters.zones import country_names, zone_countries
 from lyra_voice.config import Config
 from lyra_voice.core.calls import Service
-from lyra_voice.text.vocabulary import plain_words, vocabulary
+from lyra_voice.locale.loading import load_locale
+from lyra_voice.text.locale import Locale
 
-_WORDS = vocabulary("places")
 _MOST_TOLD = 4
 _MOST_WORDS = 8
 
@@ -26,35 +26,40 @@ class _Place:
 
 
 class _Atlas:
-    def __init__(self) -> None:
-        self._countries: dict[str, str] = {}
-        self._places = {_key(place.name): place for place in self._from_database()}
-        for zone, names in _WORDS["zones"].items():
-            self._places |= {_key(name): _Place(name, {name: zone}) for name in _split(names)}
-        for name, cities in _WORDS["several"].items():
-            zones = {city: self._places[_key(city)].zones[city] for city in cities}
-            self._places[_key(name)] = _Place(name, zones)
-        for name, others in _WORDS["called"].items():
-            self._places |= {_key(other): self._places[_key(name)] for other in _split(others)}
-        trimmed = {_trimmed(key): place for key, place in self._places.items()}
+    def __init__(self, locale: Locale) -> None:
+        self._locale, self._words = locale, locale.vocabulary("places")
+        self._countries = zone_countries()
+        self._places = {self._key(place.name): place for place in self._from_database()}
+        for zone, names in self._words["zones"].items():
+            self._places |= {self._key(name): _Place(name, {name: zone}) for name in _split(names)}
+        for name, cities in self._words["several"].items():
+            zones = {city: self._places[self._key(city)].zones[city] for city in cities}
+            self._places[self._key(name)] = _Place(name, zones)
+        for name, others in self._words["called"].items():
+            self._places |= {
+                self._key(other): self._places[self._key(name)] for other in _split(others)
+            }
+        trimmed = {self._trimmed(key): place for key, place in self._places.items()}
         self._places = trimmed | self._places
 
     def __call__(self, arguments: Mapping[str, Any], _cancelled: Event) -> Mapping[str, Any]:
         """`times` has a (city, time) pair for each different time there, and none if unknown."""
         said, now = arguments["place"], arguments["now"]
-        if offset := _offset(said):
+        if offset := self._offset(said):
             return {"place": said.upper(), "times": [(said, now.astimezone(offset))]}
-        if not (place := self._named(_key(said)) or self._qualified(plain_words(said))):
+        if not (
+            place := self._named(self._key(said)) or self._qualified(self._locale.plain_words(said))
+        ):
             return {"place": said, "times": []}
         times: dict[timedelta | None, tuple[str, datetime]] = {}
         for city, zone in place.zones.items():
             there = now.astimezone(ZoneInfo(zone))
             times.setdefault(there.utcoffset(), (city, there))
-        article = "the " if re.match(_WORDS["with_article"], place.name) else ""
+        article = "the " if re.match(self._words["with_article"], place.name) else ""
         return {"place": article + place.name, "times": list(times.values())[:_MOST_TOLD]}
 
     def _named(self, key: str) -> _Place | None:
-        keys = key, _trimmed(key), re.sub(_WORDS["directions"], "", _trimmed(key))
+        keys = key, self._trimmed(key), re.sub(self._words["directions"], "", self._trimmed(key))
         return next((self._places[key] for key in keys if key in self._places), None)
 
     def _qualified(self, words: list[str]) -> _Place | None:
@@ -73,39 +78,30 @@ class _Atlas:
 
     def _from_database(self) -> Iterator[_Place]:
         by_country: dict[str, dict[str, str]] = {}
-        for code, _position, zone, *_ in _table("zone.tab"):
+        for zone, code in self._countries.items():
             city = zone.rpartition("/")[2].replace("_", " ")
             by_country.setdefault(code, {})[city] = zone
-            self._countries[zone] = code
             yield _Place(city, {city: zone})
-        for code, name in _table("iso3166.tab"):
+        for code, name in country_names().items():
             if code in by_country:
                 yield _Place(name.partition(" (")[0].replace("&", "and"), by_country[code])
 
+    def _offset(self, said: str) -> timezone | None:
+        if not (found := re.fullmatch(self._words["offset"], said)) or int(found["hours"]) > 14:
+            return None
+        ahead = timedelta(hours=int(found["hours"]), minutes=int(found["minutes"] or 0))
+        return timezone(-ahead if found["sign"].lower() in self._words["west"] else ahead)
 
-def open(_config: Config) -> Service:
-    return _Atlas()
+    def _key(self, name: str) -> str:
+        return " ".join(self._locale.plain_words(name))
+
+    def _trimmed(self, key: str) -> str:
+        return re.sub(self._words["trimmings"], "", key)
 
 
-def _offset(said: str) -> timezone | None:
-    if not (found := re.fullmatch(_WORDS["offset"], said)) or int(found["hours"]) > 14:
-        return None
-    ahead = timedelta(hours=int(found["hours"]), minutes=int(found["minutes"] or 0))
-    return timezone(-ahead if found["sign"].lower() in _WORDS["west"] else ahead)
-
-
-def _table(name: str) -> list[list[str]]:
-    lines = (files("tzdata") / "zoneinfo" / name).read_text(encoding="utf-8").splitlines()
-    return [line.split("\t") for line in lines if line and not line.startswith("#")]
+def open(config: Config) -> Service:
+    return _Atlas(load_locale(config.locale.language))
 
 
 def _split(names: str) -> list[str]:
     return [name.strip() for name in names.split(",")]
-
-
-def _key(name: str) -> str:
-    return " ".join(plain_words(name))
-
-
-def _trimmed(key: str) -> str:
-    return re.sub(_WORDS["trimmings"], "", key)

@@ -21,10 +21,11 @@ from lyra_voice.core.clock import Moment, RealClock
 from lyra_voice.core.commands import Store
 from lyra_voice.core.errors import LyraError
 from lyra_voice.core.stored.edits import Edits
-from lyra_voice.core.stored.erasure import Erasure
-from lyra_voice.core.stored.losses import Loss, losses
 from lyra_voice.core.stored.records import HOUSEHOLD, Record
 from lyra_voice.core.stored.timers import Timer
+from lyra_voice.text.eraser import Eraser
+from lyra_voice.text.locale import Locale
+from lyra_voice.text.losses import Loss, losses
 
 __all__ = ["FILE", "Database", "FolderInUseError", "exists_in"]
 
@@ -117,30 +118,33 @@ class Database:
             last: float | None = self._sql.execute(query).fetchone()[0]
         return last
 
-    def change(self, changes: Store, now: Moment, user: str = HOUSEHOLD) -> None:
+    def change(
+        self, changes: Store, now: Moment, user: str = HOUSEHOLD, locale: Locale | None = None
+    ) -> None:
         """All of it or none. Whoever a record names, it is kept for `user`.
 
-        If it erases anything, `scrub` must follow.
+        If it erases anything, it needs the `locale`, and `scrub` must follow.
         """
         if any(timer.rung or self.backup.is_ahead_of(now) for timer in changes.save):
             self.backup.note_ring(now)
         with self._explained("write to"), self._sql:
             self._write(changes, now, user)
             if changes.erase:
-                self._erase(changes.erase, now, user)
+                assert locale
+                self._erase(Eraser(changes.erase, locale), now, user)
         if changes.erase:
             self._erase_from_copies(now)
 
-    def would_erase(self, erasure: Erasure, now: Moment) -> list[Loss]:
-        users = [erasure.user] if erasure.user else self.users()
+    def would_erase(self, eraser: Eraser, now: Moment) -> list[Loss]:
+        users = [eraser.erasure.user] if eraser.erasure.user else self.users()
         with self._explained("read"):
-            return [loss for user in users for loss in self._covered(erasure, now, user)[2]]
+            return [loss for user in users for loss in self._covered(eraser, now, user)[2]]
 
-    def erase(self, erasure: Erasure, now: Moment) -> dict[str, int]:
+    def erase(self, eraser: Eraser, now: Moment) -> dict[str, int]:
         """Returns how many of each kind of thing were removed or cut down."""
-        users = [erasure.user] if erasure.user else self.users()
+        users = [eraser.erasure.user] if eraser.erasure.user else self.users()
         with self._explained("write to"), self._sql:
-            lost = [loss for user in users for loss in self._erase(erasure, now, user)]
+            lost = [loss for user in users for loss in self._erase(eraser, now, user)]
         self._erase_from_copies(now)
         self.scrub()
         return dict(Counter(loss.kind for loss in lost))
@@ -209,16 +213,16 @@ class Database:
         return False
 
     def _covered(
-        self, erasure: Erasure, now: Moment, user: str
+        self, eraser: Eraser, now: Moment, user: str
     ) -> tuple[Edits, Iterable[int], list[Loss]]:
         records = self.records(user)
-        edits, lost, erasure = losses(erasure, records, self.timers(now, user))
+        edits, lost, eraser = losses(eraser, records, self.timers(now, user))
         facts = {str(record.fields["text"]) for record in records if record.kind == "fact"}
-        turns = self.history.covered(erasure, user, facts.difference(erasure.quoted))
+        turns = self.history.covered(eraser, user, facts.difference(eraser.erasure.quoted))
         return edits, turns, [*lost, *(Loss("turn", words) for words in turns.values())]
 
-    def _erase(self, erasure: Erasure, now: Moment, user: str) -> list[Loss]:
-        edits, turns, lost = self._covered(erasure, now, user)
+    def _erase(self, eraser: Eraser, now: Moment, user: str) -> list[Loss]:
+        edits, turns, lost = self._covered(eraser, now, user)
         self._write(edits, now, user)
         self.history.erase(turns, user)
         return lost

@@ -16,6 +16,7 @@ from lyra_voice.core.commands import Log
 from lyra_voice.core.errors import LyraError
 from lyra_voice.core.stored.conversation import Standing, Summary, Topic
 from lyra_voice.core.stored.erasure import Erasure, text_of
+from lyra_voice.text.eraser import Eraser
 
 _ARCHIVED_AFTER = 86_400.0
 
@@ -111,24 +112,24 @@ class History:
             names = [column[0] for column in rows.description]
             return [dict(zip(names, row, strict=True)) for row in reversed(rows.fetchall())]
 
-    def covered(self, erasure: Erasure, user: str, facts: Iterable[str]) -> dict[int, str]:
+    def covered(self, eraser: Eraser, user: str, facts: Iterable[str]) -> dict[int, str]:
         """The words of the turns that it erases, by their ids. `facts` are those that stay."""
         rows = self._sql.execute(
             "SELECT id, conversation, at_utc, heard, said, intent, topics FROM turns "
             "WHERE user = ? ORDER BY id",
             (user,),
         )
-        staying, found = Erasure(quoted=tuple(facts)), {}
+        erasure, found = eraser.erasure, {}
+        staying = Eraser(Erasure(quoted=tuple(facts)), eraser.locale)
         for key, talk, at, heard, said, intent, topics in rows.fetchall():
             text = f"{heard} {text_of([topic[1] for topic in json.loads(topics)])} {said}"
             to_the_memory = str(intent).startswith("memory.")
             if (
                 (talk and talk == erasure.conversation and at >= erasure.since)
-                or erasure.covers(text)
-                or erasure.tells(text)
+                or eraser.covers(text)
+                or eraser.tells(text)
                 or (
-                    erasure.touches_on(text, to_the_memory=to_the_memory)
-                    and not staying.tells(text)
+                    eraser.touches_on(text, to_the_memory=to_the_memory) and not staying.tells(text)
                 )
             ):
                 found[key] = heard or said

@@ -12,7 +12,7 @@ from lyra_voice.core.errors import LyraError
 from lyra_voice.core.limits import printable
 
 if TYPE_CHECKING:
-    from lyra_voice.core.stored.losses import Loss
+    from lyra_voice.text.losses import Loss
 
 _SHOWN = 10  # of each kind
 
@@ -72,9 +72,9 @@ def forget(
     """Erase something for good. At a terminal, it shows what will go and asks first."""
     from lyra_voice.runtime.storage import forgetting
 
-    options.settings(config, overrides)
+    locale = options.locale(options.settings(config, overrides))
     folder = options.state_folder(state_dir)
-    wish = forgetting.Wish(" ".join(words or ()), last, everything, user)
+    wish = forgetting.Wish(locale, " ".join(words or ()), last, everything, user)
     # A script that takes the output of one that names its words is not stopped by a question.
     if not yes and sys.stdin.isatty() and (everything or sys.stdout.isatty()):
         try:

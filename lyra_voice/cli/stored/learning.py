@@ -36,6 +36,7 @@ def learn(
     from lyra_voice.runtime.learning import process, studying
 
     settings, folder = options.settings(config, overrides), options.state_folder(state_dir)
+    locale = options.locale(settings)
     if not files and not chat:
         raise LyraError("Give the files to learn from, or --chat.")
     if texts := studying.texts_of(files or ()):
@@ -43,14 +44,14 @@ def learn(
             control.ask(folder, {"command": "status"})
             process.give_way()  # to the Lyra that answered
         with checkpoint.locked(folder, wait=True):
-            learned = checkpoint.load(folder)
+            learned = checkpoint.load(folder, locale)
             studying.catch_up(learned, folder, from_turns=settings.learning.from_turns)
             with _progress(sum(len(text.lines) for text in texts)) as advance:
                 result = studying.study_files(learned, folder, texts, advance)
             checkpoint.save(learned, folder)
         print(json.dumps(result) if as_json else _in_words(result, len(learned.lexicon.ranked())))
     if chat:
-        _chat(checkpoint.load(folder).loop)
+        _chat(checkpoint.load(folder, locale).loop)
 
 
 def words(
@@ -71,14 +72,14 @@ def words(
     """List the words and phrases that Lyra has learned, or remove some."""
     from lyra_voice.runtime.learning import learned
 
-    options.settings(config, overrides)
+    locale = options.locale(options.settings(config, overrides))
     folder = options.state_folder(state_dir)
     for text in remove or ():
-        learned.remove(text, folder)
+        learned.remove(text, folder, locale)
         print(json.dumps({"removed": text}) if as_json else f"Removed: {text}")
     if remove:
         return
-    found = learned.listed(folder)
+    found = learned.listed(folder, locale)
     found["words"] = found["words"][:limit]
     if not any(found.values()):
         print("Lyra has learned nothing yet. Try `lyra learn FILE`.", file=sys.stderr)

@@ -22,13 +22,14 @@ def fetch(
         ensure_voice,
         recogniser_of,
     )
+    from lyra_voice.locale.loading import load_locale
     from lyra_voice.runtime.tools.demo import PERSON_VOICE
 
     settings = options.settings(config, overrides)
     print(ensure_recogniser(recogniser_of(settings), repair=True))
     for voice in [settings.speaking.voice] + [PERSON_VOICE] * demo:
         print(ensure_voice(voice, repair=True))
-    print(ensure_embedder(repair=True))
+    print(ensure_embedder(load_locale(settings.locale.language).embedder, repair=True))
     if settings.chat.embedded:
         print(ensure_chat_model(settings.chat.embedded))
 

@@ -9,6 +9,9 @@ from itertools import count
 
 from lyra_voice.core.clock import Moment
 
+OVERTAKEN = "missed ring"
+"""The kind of record that holds a timer as it was before the clock leapt past it."""
+
 
 class Kind(StrEnum):
     TIMER = "timer"

@@ -12,12 +12,13 @@ from dataclasses import replace
 from lyra_voice.core import events
 from lyra_voice.core.commands import Command, Store
 from lyra_voice.core.meaning import Form, Request
-from lyra_voice.core.stored import phrasings
 from lyra_voice.core.stored.edits import Edits
-from lyra_voice.core.stored.phrasings import KIND, Failure, Phrasing, Struggle
 from lyra_voice.core.stored.records import Record
 from lyra_voice.mind.state import Purpose, State
 from lyra_voice.skill import Locale, Trait
+from lyra_voice.text import phrasings
+from lyra_voice.text.eraser import Eraser
+from lyra_voice.text.phrasings import KIND, Failure, Phrasing, Struggle
 
 _CLEARLY_HEARD = 0.5
 _FAILURES_IN_MIND = 30
@@ -28,7 +29,9 @@ _NEVER_A_MEANING = Trait.RESERVED | Trait.ASIDE | Trait.OPENING | Trait.FORGETS
 def observe(state: State, event: events.Event) -> Iterator[Command]:
     if isinstance(event, events.Forgotten):
         state.dialogue.struggle = Struggle()
-        state.apply(Edits(drop=phrasings.heard_in(_kept(state), event.erasure)))
+        state.apply(
+            Edits(drop=phrasings.heard_in(_kept(state), Eraser(event.erasure, state.locale)))
+        )
     if isinstance(event, events.Tick) or not state.dialogue.exchanges:
         return
     struggle, turn = state.dialogue.struggle, state.dialogue.exchanges[-1]
@@ -79,18 +82,20 @@ def _failed(state: State, heard: Request) -> None:
 
 def _was_wrong(state: State, before: Request) -> Iterator[Command]:
     """Whatever Lyra took it for, that sentence failed. Only a taught meaning outlives this."""
-    known = phrasings.find(_kept(state), before)
+    known = phrasings.find(_kept(state), before, state.locale)
     if known and known.evidence != "taught":
-        yield from _change(state, drop=(known.record,))
+        yield from _change(state, drop=(known.record(state.locale),))
     if state.config.learning.from_turns and not state.skills.has(before.intent, Trait.RESERVED):
         _failed(state, before)
 
 
 def _reworded(state: State, failure: Failure, done: Request) -> Iterator[Command]:
-    known = phrasings.find(_kept(state), Request(sentence=failure.phrase))
-    itself = phrasings.find(_kept(state), done)
+    known = phrasings.find(_kept(state), Request(sentence=failure.phrase), state.locale)
+    itself = phrasings.find(_kept(state), done, state.locale)
     meaning = itself.meaning if itself and itself.verified else _bare(done.sentence)
-    is_a_repeat = phrasings.key_of(meaning) == phrasings.key_of(failure.phrase)
+    is_a_repeat = phrasings.key_of(meaning, state.locale) == phrasings.key_of(
+        failure.phrase, state.locale
+    )
     if is_a_repeat or state.skills.has(done.intent, _NEVER_A_MEANING) or (known and known.verified):
         return
     guesses = [record for record in _kept(state) if not Phrasing.of(record).verified]
@@ -112,7 +117,7 @@ def _reworded(state: State, failure: Failure, done: Request) -> Iterator[Command
         else:  # asked about once, at the second sighting
             new = replace(new, worth_asking=len(new.conversations) == 2)
     oldest = () if known else tuple(guesses[: 1 - _MOST_GUESSES])
-    yield from _change(state, keep=(new.record,), drop=oldest)
+    yield from _change(state, keep=(new.record(state.locale),), drop=oldest)
 
 
 def _is_everyday(request: Request) -> bool:

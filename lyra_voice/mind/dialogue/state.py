@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 
 from lyra_voice.core.clock import NEVER
 from lyra_voice.core.stored.conversation import Exchange, Standing, Summary
-from lyra_voice.core.stored.phrasings import Struggle
 from lyra_voice.skill import Question
+from lyra_voice.text.phrasings import Struggle
 
 
 @dataclass(slots=True)

@@ -13,9 +13,8 @@ from lyra_voice.core.messaging.notices import NOTICE_KIND, Fate
 from lyra_voice.core.stored.clock_trust import DAY, Trust
 from lyra_voice.core.stored.conversation import Standing
 from lyra_voice.core.stored.edits import Edits
-from lyra_voice.core.stored.expiry import OVERTAKEN
 from lyra_voice.core.stored.records import Record
-from lyra_voice.core.stored.timers import Kind, Timer
+from lyra_voice.core.stored.timers import OVERTAKEN, Kind, Timer
 from lyra_voice.mind.dialogue import conversation
 from lyra_voice.mind.notices import ledger
 from lyra_voice.mind.state import State

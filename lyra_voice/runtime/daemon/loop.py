@@ -16,6 +16,7 @@ from lyra_voice.core.clock import Moment, RealClock
 from lyra_voice.core.errors import LyraError
 from lyra_voice.core.mailbox import Priority
 from lyra_voice.core.sound import FRAME_SECONDS, Frame, level_db
+from lyra_voice.locale.loading import load_locale
 from lyra_voice.runtime.conductor import Conductor, Publish
 from lyra_voice.runtime.daemon.ear import Ear
 from lyra_voice.runtime.daemon.health import Health
@@ -59,7 +60,9 @@ class Daemon:
         self._lowered: int | None = None  # the reply that is ducked or paused
         self._echo_saved_at = -_ECHO_SAVE_SECONDS
         self._condition_due = 0.0
-        self.speaker = Speaker(self._link, parts.synthesis.options.rate)
+        self.speaker = Speaker(
+            self._link, parts.synthesis.options.rate, load_locale(config.locale.language)
+        )
         self.conductor = Conductor(config, parts.database, self.speaker, self._now, self._announce)
         self.ear = Ear(self.conductor, parts.recognition)
         self.voice = Voice(self.conductor, parts.synthesis)

@@ -12,7 +12,7 @@ from lyra_voice.core.sayable import Context
 from lyra_voice.core.sound import Samples
 from lyra_voice.hearing.recogniser import NOTHING, Recogniser, Transcript
 from lyra_voice.speaking.clip import PEAK, Clip, Order, audible_span
-from lyra_voice.speaking.text import speakable
+from lyra_voice.text.locale import Locale
 
 _CONFIDENCE = 0.85  # the protocol gives none
 
@@ -24,8 +24,10 @@ class Transcribe(Protocol):
     def __call__(self, speech: Samples, context: Context, *, thorough: bool) -> Transcript: ...
 
 
-def transcribing(uri: str, prompt: str, locally: Recogniser, warn: Warn) -> Transcribe:
-    server = RemoteRecogniser(uri)
+def transcribing(
+    uri: str, language: str, prompt: str, locally: Recogniser, warn: Warn
+) -> Transcribe:
+    server = RemoteRecogniser(uri, language)
 
     def transcribe(speech: Samples, context: Context, *, thorough: bool) -> Transcript:
         try:
@@ -42,11 +44,13 @@ def transcribing(uri: str, prompt: str, locally: Recogniser, warn: Warn) -> Tran
     return transcribe
 
 
-def synthesising(settings: Speaking, rate: int, locally: Synthesise, warn: Warn) -> Synthesise:
+def synthesising(
+    settings: Speaking, locale: Locale, rate: int, locally: Synthesise, warn: Warn
+) -> Synthesise:
     server = RemoteVoice(settings.server, settings.server_voice or None)
 
     def synthesise(order: Order) -> Iterable[Clip]:
-        words = speakable(order.sentence.split())
+        words = locale.speech.speakable(order.sentence.split())
         try:
             sound, its_rate = server.synthesise(" ".join(words))
         except WyomingError as error:

@@ -8,6 +8,7 @@ from lyra_voice.adapters.store.database import Database
 from lyra_voice.config import Config
 from lyra_voice.core import events, reports
 from lyra_voice.core.clock import Moment, VirtualClock
+from lyra_voice.locale.loading import load_locale
 from lyra_voice.runtime.conductor import Conductor, Publish
 from lyra_voice.speaking import virtual
 from lyra_voice.speaking.speaker import Speaker
@@ -27,7 +28,7 @@ class SilentLyra:
     ) -> None:
         """`options` are the conductor's."""
         self._outlet = virtual.VirtualOutlet()
-        self._speaker = Speaker(self._outlet, virtual.RATE)
+        self._speaker = Speaker(self._outlet, virtual.RATE, load_locale(config.locale.language))
         options.setdefault("waits_for_calls", isinstance(clock, VirtualClock))
         self.conductor = Conductor(config, database, self._speaker, clock, publish, **options)
         self.conductor.on_forget.append(self._speaker.forget)

@@ -13,14 +13,15 @@ def give_way() -> None:
         os.sched_setscheduler(0, os.SCHED_IDLE, os.sched_param(0))
 
 
-def study(daemon: "Connection[Any, Any]", options: tuple[Path, bool]) -> None:
+def study(daemon: "Connection[Any, Any]", options: tuple[Path, str, bool]) -> None:
     """It gives way before its imports, which take longer than a few turns do."""
     give_way()
     from lyra_voice.learning import checkpoint
+    from lyra_voice.locale.loading import load_locale
     from lyra_voice.runtime.learning.studying import catch_up
 
-    folder, from_turns = options
+    folder, language, from_turns = options
     put_off = contextlib.suppress(checkpoint.BusyError, checkpoint.OvertakenError)
     with put_off, checkpoint.locked(folder):
-        catch_up(checkpoint.load(folder), folder, from_turns=from_turns)
+        catch_up(checkpoint.load(folder, load_locale(language)), folder, from_turns=from_turns)
     daemon.send(None)

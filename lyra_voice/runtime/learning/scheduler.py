@@ -57,7 +57,7 @@ class LearningScheduler:
         turns = self._conductor.database.history.turns(HOUSEHOLD, 50)
         new = any(turn["heard"] and turn["at_utc"] > progress.turns_until for turn in turns)
         if progress.unstudied or (new and self._settings.from_turns):
-            options = self._folder, self._settings.from_turns
+            options = self._folder, self._conductor.state.locale.code, self._settings.from_turns
             try:
                 self._worker = Child("learning", process.study, options)
             except OSError as error:

@@ -17,7 +17,6 @@ from lyra_voice.learning import checkpoint
 from lyra_voice.learning.checkpoint import Learned
 from lyra_voice.learning.control import aim
 from lyra_voice.learning.passages import Context, Passage, lines_of, passages
-from lyra_voice.text.vocabulary import key_words
 
 MOST_BYTES = 10_000_000
 _MOST_TURNS = 5000
@@ -90,7 +89,7 @@ def study_files(
 
 def catch_up(learned: Learned, folder: Path, *, from_turns: bool) -> None:
     """Reads what forgetting left, and then the new turns. It saves as it goes."""
-    loop, progress = learned.loop, learned.progress
+    loop, progress, locale = learned.loop, learned.progress, learned.lexicon.locale
     while progress.unstudied:
         loop.read(loop.replay.kept[-progress.unstudied], keep=False)
         progress.unstudied -= 1
@@ -100,7 +99,7 @@ def catch_up(learned: Learned, folder: Path, *, from_turns: bool) -> None:
         return
     with contextlib.closing(Database(folder, only_reading=True)) as database:
         turns = [t for t in database.history.turns(HOUSEHOLD, _MOST_TURNS) if t["heard"]]
-        goals = _goals(database)
+        goals = locale.key_words(_to_be_done(database))
     turns = [turn for turn in turns if turn["at_utc"] > progress.turns_from]
     for passage in _passages(turn for turn in turns if turn["at_utc"] <= progress.turns_until):
         loop.replay.add(passage, loop.random)
@@ -109,7 +108,7 @@ def catch_up(learned: Learned, folder: Path, *, from_turns: bool) -> None:
             loop.read(passage)
         for turn in new:
             if turn["intent"]:  # a sentence that made no sense may well have been misheard
-                learned.lexicon.hear(turn["heard"], aim(turn["heard"], goals))
+                learned.lexicon.hear(turn["heard"], aim(locale.key_words(turn["heard"]), goals))
         progress.turns_until = new[-1]["at_utc"]
         checkpoint.save(learned, folder)
 
@@ -118,8 +117,8 @@ def _passages(turns: Iterable[dict[str, Any]]) -> Iterator[Passage]:
     return passages((line for turn in turns for line in lines_of(turn["heard"])), Context.TURN)
 
 
-def _goals(database: Database) -> set[str]:
+def _to_be_done(database: Database) -> str:
     """The words of what is still to be done: timers, reminders and lists."""
     labels = [timer.label for timer in database.timers(RealClock()())]
-    lists = [dict(record.fields) for record in database.records() if record.kind == "list"]
-    return set(key_words(text_of([labels, lists])))
+    lists = [dict(record.fields) for record in database.records(kinds=["list"])]
+    return text_of([labels, lists])

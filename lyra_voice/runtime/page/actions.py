@@ -19,7 +19,9 @@ def act(daemon: Daemon, recorder: Recorder, message: Message) -> None:
         case {"do": "mute" | "unmute" as command}:
             remote.answer(daemon, {"command": command})
         case {"do": "remove", "kind": "word", "text": str(word)}:
-            if not remove_words(word, daemon.conductor.database.folder):
+            if not remove_words(
+                word, daemon.conductor.database.folder, daemon.conductor.state.locale
+            ):
                 raise LyraError(things.GONE)
         case {"do": "remove", "kind": str(kind), "key": str(key), "text": str(text)}:
             daemon.within_loop(lambda: things.remove(daemon.conductor, kind, key, text))

@@ -46,7 +46,7 @@ def _parts(daemon: Daemon, recorder: Recorder) -> dict[str, tuple[object, Callab
         "moods": (moods, lambda: moods),
         "pressure": (urges, lambda: _pressure(state)),
         "kept": (kept, lambda: things.kept(state)),
-        "words": (checkpoint.version(folder), lambda: things.words(folder)),
+        "words": (checkpoint.version(folder), lambda: things.words(folder, state.locale)),
     }
 
 

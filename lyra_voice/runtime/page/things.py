@@ -9,7 +9,6 @@ from typing import Any
 
 from lyra_voice.core.errors import LyraError
 from lyra_voice.core.messaging import dyads
-from lyra_voice.core.stored import phrasings
 from lyra_voice.core.stored.edits import Edits
 from lyra_voice.core.stored.erasure import Erasure
 from lyra_voice.core.stored.timers import Kind, Timer
@@ -17,6 +16,8 @@ from lyra_voice.language.wording import timer_name
 from lyra_voice.learning import checkpoint
 from lyra_voice.mind.state import State
 from lyra_voice.runtime.conductor import Conductor
+from lyra_voice.text import phrasings
+from lyra_voice.text.locale import Locale
 
 RECORD_KINDS = ("list", "note", "fact", phrasings.KIND, dyads.KIND)
 GONE = "That has changed or gone already, so nothing was removed."
@@ -43,10 +44,10 @@ def kept(state: State) -> dict[str, Any]:
     return {"things": [thing.shown for thing in _things(state)], "unshown": unshown}
 
 
-def words(folder: Path) -> dict[str, Any]:
+def words(folder: Path, locale: Locale) -> dict[str, Any]:
     """Reads a file."""
     try:
-        ranked = checkpoint.load(folder).lexicon.ranked()
+        ranked = checkpoint.load(folder, locale).lexicon.ranked()
     except LyraError as error:
         return {"things": [], "unshown": 0, "trouble": str(error)}
     best = [{"kind": "word", "key": "", "text": word.written} for word in ranked[:_MOST_SHOWN]]

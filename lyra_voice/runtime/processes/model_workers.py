@@ -21,6 +21,7 @@ from lyra_voice.core.sound import RATE
 from lyra_voice.hearing.moonshine import Moonshine
 from lyra_voice.hearing.recogniser import Recogniser
 from lyra_voice.hearing.whisper import Whisper
+from lyra_voice.locale.loading import load_locale
 from lyra_voice.runtime.recognition.profiles import profiled
 from lyra_voice.runtime.recognition.respelling import Respelling
 from lyra_voice.speaking.clip import Clip, Order
@@ -86,11 +87,12 @@ class SynthesisOptions:
     voice: Path
     rate: int
     settings: Speaking
+    language: str
 
     @classmethod
     def of(cls, config: Config, rate: int) -> "SynthesisOptions":
         """Fetches the voice if it is missing."""
-        return cls(ensure_voice(config.speaking.voice), rate, config.speaking)
+        return cls(ensure_voice(config.speaking.voice), rate, config.speaking, config.locale.code)
 
 
 def default_threads() -> int:
@@ -112,18 +114,23 @@ def _recognise(daemon: "Connection[Any, Any]", options: RecognitionOptions) -> N
         from lyra_voice.runtime.daemon.wyoming_engines import transcribing
 
         transcribe = transcribing(
-            settings.server, options.sayable.prompt, recogniser, _warner(daemon)
+            settings.server,
+            options.sayable.language,
+            options.sayable.prompt,
+            recogniser,
+            _warner(daemon),
         )
     _answer(daemon, settings, lambda job: [transcribe(job[0], job[1], thorough=job[2])])
 
 
 def _synthesise(daemon: "Connection[Any, Any]", options: SynthesisOptions) -> None:
     work: Callable[[Order], Iterable[Clip]]
-    work = Synthesiser(options.voice, options.rate, default_threads()).stream
+    locale = load_locale(options.language)
+    work = Synthesiser(options.voice, options.rate, default_threads(), locale=locale).stream
     if options.settings.server:
         from lyra_voice.runtime.daemon.wyoming_engines import synthesising
 
-        work = synthesising(options.settings, options.rate, work, _warner(daemon))
+        work = synthesising(options.settings, locale, options.rate, work, _warner(daemon))
     _answer(daemon, None, work)
 
 

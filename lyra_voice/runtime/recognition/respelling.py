@@ -23,8 +23,9 @@ class Respelling:
         self._version: object = None
         self._listed = [word for phrase in sayable.words for word in phrase.split()]
         self._learned: tuple[str, ...] = ()
-        familiar = partial(is_familiar, locale=load_locale(sayable.language))
-        self._speller = Speller(is_everyday, familiar, sayable.name)
+        locale = load_locale(sayable.language)
+        familiar = partial(is_familiar, locale=locale)
+        self._speller = Speller(is_everyday, familiar, sayable.name, locale)
         self._speller.listen_for(self._listed)
         self._refresh()
 

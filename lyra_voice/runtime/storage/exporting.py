@@ -13,6 +13,7 @@ from lyra_voice.core.clock import Moment, RealClock, local_time
 from lyra_voice.core.errors import LyraError
 from lyra_voice.core.stored.records import HOUSEHOLD
 from lyra_voice.core.stored.timers import Timer
+from lyra_voice.locale.loading import load_locale
 from lyra_voice.runtime.learning import learned
 
 _FORMAT = 1
@@ -35,7 +36,11 @@ def everything(
             names = [name for name in database.users() if user in (None, name)]
             users = {name: _of_user(database, name, now, timeout) for name in names}
     try:
-        words = learned.words(folder) if user in (None, HOUSEHOLD) else []
+        words = (
+            learned.words(folder, load_locale(config.locale.language))
+            if user in (None, HOUSEHOLD)
+            else []
+        )
     except LyraError as error:
         warn(f"The learned words are left out. {error}")
         words = []

@@ -117,7 +117,7 @@ class Recovery:
     def _write(self, store: Store, state: State) -> None:
         if store.erase:
             self.prepare_to_erase(state)
-        self._database.change(store, state.now, state.user)
+        self._database.change(store, state.now, state.user, state.locale)
 
     def _catch_up(self, state: State) -> None:
         """The mind holds all of its user's timers and records, and the journal the log's end."""

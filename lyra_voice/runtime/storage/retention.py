@@ -7,12 +7,12 @@ import math
 from lyra_voice.adapters.store import damage
 from lyra_voice.adapters.store.database import Database
 from lyra_voice.core.commands import Store
-from lyra_voice.core.stored import expiry
 from lyra_voice.core.stored.clock_trust import DAY, LONGEST_ABSENCE, Trust
 from lyra_voice.core.stored.edits import Edits
 from lyra_voice.core.stored.records import HOUSEHOLD
 from lyra_voice.learning import unlearning
 from lyra_voice.mind.state import Medium, State
+from lyra_voice.runtime.storage import expiry
 
 _MEMORY, _SET_ASIDE = "clock", "set aside"
 _SOON = 60.0
@@ -94,7 +94,7 @@ class Retention:
         self._due, self._seen = due + (_SLACK if kept else _SOON), database.revision
         if turns_went:
             heard = (turn["heard"] for turn in database.history.turns(HOUSEHOLD))
-            unlearning.expire(heard, database.folder)
+            unlearning.expire(heard, database.folder, state.locale)
         return own if changed else None
 
     def _age_damaged_files(self, now: float, kept: float) -> float:

@@ -11,6 +11,7 @@ from lyra_voice.adapters.models import ensure_recogniser, ensure_voice, recognis
 from lyra_voice.config import Config
 from lyra_voice.core.errors import LyraError
 from lyra_voice.core.sound import FRAME, RATE, Samples
+from lyra_voice.locale.loading import load_locale
 from lyra_voice.runtime.tools.piped import PipedLyra
 from lyra_voice.speaking.clip import Order
 from lyra_voice.speaking.synthesiser import Synthesiser
@@ -54,7 +55,9 @@ class Demo:
         config = self._config
         ensure_recogniser(recogniser_of(config))  # here, where the progress can be seen
         ensure_voice(config.speaking.voice)
-        person = Synthesiser(ensure_voice(PERSON_VOICE), RATE, steady=True)
+        person = Synthesiser(
+            ensure_voice(PERSON_VOICE), RATE, locale=load_locale("en"), steady=True
+        )
         with PipedLyra(options) as lyra:
             self._wait(lyra, 0.5)
             for cue in _SCRIPT:

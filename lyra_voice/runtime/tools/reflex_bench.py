@@ -14,6 +14,7 @@ from lyra_voice.audio.stopwatch import DEVICE_RATE, Times, Trial
 from lyra_voice.config import Config
 from lyra_voice.config.voice import Hearing, Speaking
 from lyra_voice.core.sound import RATE
+from lyra_voice.locale.loading import load_locale
 from lyra_voice.runtime.processes import model_workers
 from lyra_voice.runtime.processes.child import Child
 from lyra_voice.speaking.clip import Order
@@ -28,7 +29,9 @@ def measure(config: Config, frames: int) -> Iterator[tuple[str, Times]]:
     # The load is to be this machine's, even where servers are configured.
     speaking = replace(model_workers.SynthesisOptions.of(config, RATE), settings=Speaking())
     hearing = replace(model_workers.RecognitionOptions.of(config), settings=Hearing())
-    synthesiser = Synthesiser(speaking.voice, DEVICE_RATE, steady=True)
+    synthesiser = Synthesiser(
+        speaking.voice, DEVICE_RATE, locale=load_locale(config.locale.language), steady=True
+    )
     person = 0.5 * synthesiser.synthesise(_INTERRUPTION).samples
     trial = Trial(
         reply=0.7 * synthesiser.synthesise(_REPLY).samples,

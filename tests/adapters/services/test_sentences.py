@@ -1,9 +1,14 @@
+from functools import partial
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lyra_voice.adapters.chat.sentences import sentences
-from lyra_voice.text.cues import has_cue
+from lyra_voice.adapters.chat import sentences as cutting
+from lyra_voice.locale.loading import load_locale
+
+sentences = partial(cutting.sentences, locale=load_locale("en"))
+has_cue = load_locale("en").has_cue
 
 CASES = {
     "<think>Hmm. Is it Lyon?\nNo.</think>It is Paris. Really!": ["It is Paris.", "Really!"],

@@ -10,6 +10,7 @@ import pytest
 from lyra_voice.adapters.store import damage
 from lyra_voice.adapters.store.database import Database
 from lyra_voice.core.stored.erasure import Erasure
+from lyra_voice.locale.loading import load_locale
 from lyra_voice.runtime.storage import forgetting
 from tests.support.household import holds, household
 
@@ -201,7 +202,7 @@ def test_forgetting_reaches_the_backup(tmp_path, how):
             rest(home, 2 * 86_400)
             rest(home)
     if how == "stopped":
-        forgetting.forget(forgetting.Wish("Reykjavik"), tmp_path)
+        forgetting.forget(forgetting.Wish(load_locale("en"), "Reykjavik"), tmp_path)
     assert not holds(tmp_path, "Reykjavik") and holds(tmp_path, "milk", "*.backup")
     assert forgetting.caveats(tmp_path) == []
 
@@ -218,7 +219,7 @@ def test_a_file_that_was_set_aside_is_no_hiding_place(lived_in, how):
         elif how == "expiry":
             rest(home, 31 * 86_400)
     if how == "stopped":
-        forgetting.forget(forgetting.Wish("eggs"), lived_in)
+        forgetting.forget(forgetting.Wish(load_locale("en"), "eggs"), lived_in)
     assert not set_aside(lived_in) and not holds(lived_in, "add eggs")
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from lyra_voice import load_config
-from lyra_voice.adapters.region import local_region
+from lyra_voice.adapters.zones import local_region
 from lyra_voice.core.errors import LyraError
 
 CANNOT = "I can't call for help. Please phone the emergency services yourself. Dial 999."

@@ -6,7 +6,7 @@ from lyra_voice.runtime.storage.forgetting import Wish, erasure_for
 
 
 def forget(daemon: Daemon, message: Message) -> Message:
-    wish = Wish.of(message)
+    wish = Wish.of(message, daemon.conductor.state.locale)
 
     def work() -> dict[str, int]:
         daemon.conductor.write_log()  # the last conversation may not be on disk yet

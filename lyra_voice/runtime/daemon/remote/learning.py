@@ -1,10 +1,10 @@
 """`unlearn`, for `lyra words --remove`, since the daemon holds the phrases."""
 
 from lyra_voice.adapters.control import Message
-from lyra_voice.core.stored import phrasings
 from lyra_voice.core.stored.edits import Edits
 from lyra_voice.core.stored.records import Record
 from lyra_voice.runtime.daemon.loop import Daemon
+from lyra_voice.text import phrasings
 
 
 def unlearn(daemon: Daemon, message: Message) -> Message:

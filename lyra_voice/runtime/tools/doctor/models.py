@@ -9,6 +9,7 @@ from lyra_voice.adapters.control import Message
 from lyra_voice.adapters.models import recognisers
 from lyra_voice.config import Config
 from lyra_voice.core.errors import LyraError
+from lyra_voice.locale.loading import load_locale
 from lyra_voice.runtime.processes.run_isolated import apart
 from lyra_voice.runtime.tools.doctor.finding import Finding, Verdict
 
@@ -21,13 +22,14 @@ _FOR_SPEED = 'Set hearing.model = "auto", or hearing.server to a Wyoming server.
 def intact(config: Config) -> Finding:
     """`ensure_...` is asked only about what is there, which it checks without going online."""
     recogniser, voice = models.recogniser_of(config), config.speaking.voice
+    embedder = load_locale(config.locale.language).embedder
     wanted: dict[str, tuple[bool, Callable[[], Path]]] = {
         recognisers.title(recogniser): (
             models.has_recogniser(recogniser),
             lambda: models.ensure_recogniser(recogniser),
         ),
         f"voice {voice}": (models.has_voice(voice), lambda: models.ensure_voice(voice)),
-        models.EMBEDDER: (models.has_embedder(), models.ensure_embedder),
+        embedder: (models.has_embedder(embedder), lambda: models.ensure_embedder(embedder)),
     }
     if size := config.chat.embedded:
         wanted[f"SmolLM2 {size}"] = (True, lambda: models.find_chat_model(size))

@@ -54,9 +54,11 @@ def _recognition(config: Config) -> Finding:
     from lyra_voice.adapters.wyoming import RemoteRecogniser
     from lyra_voice.core.sound import SILENCE
 
-    uri = config.hearing.server
+    uri, language = config.hearing.server, config.locale.code
     return _wyoming(
-        uri, "hearing.server", lambda: RemoteRecogniser(uri).transcribe(SILENCE.repeat(100))
+        uri,
+        "hearing.server",
+        lambda: RemoteRecogniser(uri, language).transcribe(SILENCE.repeat(100)),
     )
 
 

@@ -6,13 +6,12 @@ from dataclasses import replace
 
 from lyra_voice.core.messaging import dyads
 from lyra_voice.core.messaging.notices import NOTICE_KIND
-from lyra_voice.core.stored import phrasings
 from lyra_voice.core.stored.clock_trust import DAY, LONGEST_ABSENCE, Trust
 from lyra_voice.core.stored.edits import Edits
 from lyra_voice.core.stored.records import Record
+from lyra_voice.core.stored.timers import OVERTAKEN
+from lyra_voice.text import phrasings
 
-OVERTAKEN = "missed ring"
-"""A timer as it was before the clock leapt past it."""
 KINDS = (NOTICE_KIND, OVERTAKEN, phrasings.KIND, dyads.KIND)
 
 

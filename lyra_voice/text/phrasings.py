@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 
 from lyra_voice.core.meaning import Request
-from lyra_voice.core.stored.erasure import Erasure
 from lyra_voice.core.stored.records import Record
-from lyra_voice.text.vocabulary import plain_words
+from lyra_voice.text.eraser import Eraser
+from lyra_voice.text.locale import Locale
 
 KIND = "phrase"
 LONGEST = 10  # words
@@ -36,9 +36,8 @@ class Phrasing:
         conversations = tuple(record.fields["conversations"])
         return cls(**{**record.fields, "conversations": conversations})
 
-    @property
-    def record(self) -> Record:
-        return Record(KIND, key_of(self.phrase), asdict(self))
+    def record(self, locale: Locale) -> Record:
+        return Record(KIND, key_of(self.phrase, locale), asdict(self))
 
     @property
     def confidence(self) -> float:
@@ -49,22 +48,23 @@ class Phrasing:
         return self.evidence != "guessed"
 
 
-def key_of(phrase: str) -> str:
+def key_of(phrase: str, locale: Locale) -> str:
     """Without spaces, since "tea time" is also written "teatime"."""
-    return "".join(plain_words(phrase))
+    return "".join(locale.plain_words(phrase))
 
 
-def find(records: Iterable[Record], request: Request) -> Phrasing | None:
-    keys = key_of(request.sentence), key_of(" ".join(request.words))
+def find(records: Iterable[Record], request: Request, locale: Locale) -> Phrasing | None:
+    keys = key_of(request.sentence, locale), key_of(" ".join(request.words), locale)
     return next((Phrasing.of(record) for record in records if record.key in keys), None)
 
 
-def heard_in(records: Iterable[Record], erasure: Erasure) -> tuple[Record, ...]:
+def heard_in(records: Iterable[Record], eraser: Eraser) -> tuple[Record, ...]:
     """The phrases that rest on turns that are being erased, or that tell a fact that is."""
+    erasure = eraser.erasure
 
     def goes(known: Phrasing) -> bool:
         from_those_turns = erasure.conversation in known.conversations and known.at >= erasure.since
-        return from_those_turns or erasure.tells(known.phrase) or erasure.tells(known.meaning)
+        return from_those_turns or eraser.tells(known.phrase) or eraser.tells(known.meaning)
 
     return tuple(record for record in records if record.kind == KIND and goes(Phrasing.of(record)))
 

@@ -3,9 +3,11 @@
 import re
 from collections.abc import Sequence
 
-from lyra_voice.speaking.text import amounts, times
-from lyra_voice.speaking.text.written import ENGLISH, WORDS, Word, read
+from lyra_voice.locale.en.speech import amounts, times
+from lyra_voice.locale.en.speech.table import ENGLISH, WORDS
+from lyra_voice.text.written import Word, read
 
+_SYMBOLS = ENGLISH["symbols"]
 _LONGEST_WORD = 40  # letters; synthesis costs more than a sentence's length squared
 _LONGEST_EXPANSION = 100
 
@@ -23,7 +25,7 @@ _PAUSE = re.compile(r"\N{EM DASH}|--+|\.\.+")
 
 def speakable(words: Sequence[str]) -> list[str]:
     """What to pronounce for each written word."""
-    return [_pronounce(word) + _punctuation(word) for word in read(words)]
+    return [_pronounce(word) + _punctuation(word) for word in read(words, _SYMBOLS)]
 
 
 def stop_is_its_own(word: Word) -> bool:
@@ -58,11 +60,14 @@ def _pronounce(word: Word) -> str:
         if (said := rule(word)) is not None:
             return said[:_LONGEST_EXPANSION]
     text = word.text[:_LONGEST_WORD]
-    for symbol, name in ENGLISH["symbols"].items():
+    for symbol, name in _SYMBOLS.items():
         text = text.replace(symbol, name)
     pieces = _SILENT.sub(" ", _PAUSE.sub(", ", text)).split()
     if len(pieces) > 1:  # such as "5kg/11lb"
-        pieces = [(amounts.say(piece) or piece.text) + piece.punctuation for piece in read(pieces)]
+        pieces = [
+            (amounts.say(piece) or piece.text) + piece.punctuation
+            for piece in read(pieces, _SYMBOLS)
+        ]
     return " ".join(pieces)[:_LONGEST_EXPANSION]
 
 

@@ -3,7 +3,8 @@
 import re
 import unicodedata
 
-from lyra_voice.speaking.text.written import ENGLISH, WORDS, Word
+from lyra_voice.locale.en.speech.table import ENGLISH, WORDS
+from lyra_voice.text.written import Word
 
 _UNITS, _MONEY = ENGLISH["units"], ENGLISH["money"]
 _VULGAR = "[\u00bc-\u00be\u2150-\u215e]"

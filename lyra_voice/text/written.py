@@ -3,13 +3,8 @@
 import html
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, field
-
-from lyra_voice.text.vocabulary import vocabulary
-
-ENGLISH = vocabulary("pronunciation")
-WORDS = ENGLISH["words"]
 
 _LONGEST = 500  # characters that are looked at
 _MARKUP = re.compile(
@@ -59,18 +54,19 @@ class Word:
         return "" if self.punctuation else self.at(1).text
 
 
-def read(written: Sequence[str]) -> list[Word]:
+def read(written: Sequence[str], symbols: Container[str]) -> list[Word]:
+    """Of all symbols, only those that the language has `symbols` for are kept."""
     sentence: list[Word] = []
     for index, raw in enumerate(written):
-        sentence.append(Word(raw, *split(raw), sentence, index))
+        sentence.append(Word(raw, *split(raw, symbols), sentence, index))
     return sentence
 
 
-def split(raw: str) -> tuple[str, str]:
+def split(raw: str, symbols: Container[str]) -> tuple[str, str]:
     """The word itself, and the punctuation after it."""
     plain = unicodedata.normalize("NFC", raw[:_LONGEST]).translate(_PLAIN)
     plain = re.sub(r"&#?\w{1,8};", lambda entity: html.unescape(entity[0]), plain)
-    plain = _MARKUP.sub(" ", "".join(filter(_is_read_out, plain))).strip()
+    plain = _MARKUP.sub(" ", "".join(c for c in plain if c in symbols or _is_read_out(c))).strip()
     plain = plain.removeprefix("![").lstrip(_OPENING)
     text = plain.rstrip(_CLOSING + _PUNCTUATION + " ")
     punctuation = "".join(mark for mark in plain[len(text) :] if mark in _PUNCTUATION)
@@ -78,7 +74,7 @@ def split(raw: str) -> tuple[str, str]:
 
 
 def _is_read_out(character: str) -> bool:
-    if character in "°^`" or character in ENGLISH["symbols"]:
+    if character in "°^`":
         return True
     is_selector = "\ufe00" <= character <= "\ufe0f"
     is_arrow = "\u2190" <= character <= "\u21ff" or "\u25a0" <= character <= "\u25ff"

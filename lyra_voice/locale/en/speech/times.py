@@ -2,8 +2,9 @@
 
 import re
 
-from lyra_voice.speaking.text import amounts
-from lyra_voice.speaking.text.written import ENGLISH, WORDS, Word
+from lyra_voice.locale.en.speech import amounts
+from lyra_voice.locale.en.speech.table import ENGLISH, WORDS
+from lyra_voice.text.written import Word
 
 _HALF = r"([AaPp])\.?[Mm]\.?"
 _TIME = re.compile(rf"([01]?\d|2[0-4])(?:([:.])([0-5]\d)(?::([0-5]\d))?)?(?:{_HALF})?")

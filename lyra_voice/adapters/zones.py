@@ -1,4 +1,4 @@
-"""Which country this machine is in, going by its time zone."""
+"""The time zone database's tables, and which country this machine is in by them."""
 
 import os
 from functools import cache
@@ -16,11 +16,21 @@ def local_region() -> str | None:
 
 @cache
 def _region_of(zone: str) -> str | None:
-    regions = {row[2]: row[0] for row in _rows("zone.tab")}
-    aliases = {row[2]: row[1] for row in _rows("tzdata.zi") if row[0] == "L"}
+    regions = zone_countries()
+    aliases = {row[2]: row[1] for row in _rows("tzdata.zi", " ") if row[0] == "L"}
     return regions.get(zone) or regions.get(aliases.get(zone, ""))
 
 
-def _rows(name: str) -> list[list[str]]:
+def zone_countries() -> dict[str, str]:
+    """The code of each zone's country."""
+    return {zone: code for code, _position, zone, *_ in _rows("zone.tab")}
+
+
+def country_names() -> dict[str, str]:
+    """In English, by their codes."""
+    return {row[0]: row[1] for row in _rows("iso3166.tab")}
+
+
+def _rows(name: str, between: str = "\t") -> list[list[str]]:
     lines = (files("tzdata") / "zoneinfo" / name).read_text(encoding="utf-8").splitlines()
-    return [line.split() for line in lines if line and not line.startswith("#")]
+    return [line.split(between) for line in lines if line and not line.startswith("#")]
