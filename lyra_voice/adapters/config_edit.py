@@ -3,7 +3,6 @@
 import contextlib
 import os
 import shutil
-import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -12,6 +11,7 @@ from tomlkit.exceptions import TOMLKitError
 
 from lyra_voice.config.loading import toml_of
 from lyra_voice.core.errors import ConfigError
+from lyra_voice.files import atomic
 
 
 def write_setting(path: Path, section: str, key: str, value: str) -> None:
@@ -35,15 +35,8 @@ def _as_spelt(name: str, keys: Iterable[str]) -> str:
 
 def _replace(path: Path, text: str) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    descriptor, name = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
-    draft = Path(name)
-    try:
-        with os.fdopen(descriptor, "w", encoding="utf-8") as file:
-            file.write(text)
-            file.flush()
-            os.fsync(descriptor)
+    draft = path.with_name(f".{path.name}.{os.getpid()}")
+    with atomic.replacing(path, draft):
+        draft.write_text(text, encoding="utf-8")
         with contextlib.suppress(FileNotFoundError):
             shutil.copymode(path, draft)
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)

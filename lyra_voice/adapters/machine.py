@@ -29,3 +29,11 @@ def processor() -> str:
     # A Raspberry Pi names its board as "Model".
     found = re.search(r"^(?:model name|Model)\s*: (.+)$", info, re.MULTILINE)
     return f"{found[1] if found else platform.processor()} ({platform.machine()}, {cores()} cores)"
+
+
+def process_stat(folder: Path) -> list[str]:
+    """The fields of proc_pid_stat(5) from the state on, or none if the process has ended."""
+    try:
+        return (folder / "stat").read_text(errors="replace").rpartition(")")[2].split()
+    except OSError:
+        return []

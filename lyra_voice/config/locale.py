@@ -1,12 +1,13 @@
 """The household's language and country."""
 
 import re
+from pathlib import Path
 
 from pydantic import field_validator
 
 from lyra_voice.config.section import Section
 
-_LANGUAGES = ("en",)
+_FOLDERS = Path(__file__).parents[1] / "locale"
 
 
 class LocaleSection(Section):
@@ -16,8 +17,9 @@ class LocaleSection(Section):
     @classmethod
     def _is_known(cls, tag: str) -> str:
         found = re.fullmatch(r"([a-z]{2})(?:[-_]([a-z]{2}))?", tag.lower())
-        if not found or found[1] not in _LANGUAGES:
-            raise ValueError(f"give {', '.join(_LANGUAGES)}, or that and a region, as in en-GB")
+        known = sorted(file.parent.name for file in _FOLDERS.glob("*/language.toml"))
+        if not found or found[1] not in known:
+            raise ValueError(f"give {', '.join(known)}, or that and a region, as in en-GB")
         return f"{found[1]}-{found[2].upper()}" if found[2] else found[1]
 
     @property

@@ -1,6 +1,5 @@
 """The user's systemd and login settings, through `systemctl`, `loginctl` and `journalctl`."""
 
-import contextlib
 import grp
 import os
 import pwd
@@ -9,6 +8,7 @@ import shlex
 import subprocess
 from pathlib import Path
 
+from lyra_voice.adapters.machine import process_stat
 from lyra_voice.adapters.systemd.unit_file import NAME
 from lyra_voice.core.errors import LyraError
 
@@ -82,12 +82,8 @@ def allows_real_time() -> bool:
 
 def runs_in_real_time(daemon: str) -> bool:
     """Whether a child of that process has real-time priority now, by whichever route."""
-    for file in _PROCESSES.glob("[0-9]*/stat"):
-        with contextlib.suppress(OSError):  # it has ended
-            fields = file.read_text(errors="replace").rpartition(")")[2].split()
-            if fields[_PARENT] == daemon and fields[_REAL_TIME_PRIORITY] != "0":
-                return True
-    return False
+    running = filter(None, map(process_stat, _PROCESSES.glob("[0-9]*")))
+    return any(each[_PARENT] == daemon and each[_REAL_TIME_PRIORITY] != "0" for each in running)
 
 
 def real_time_fix() -> str:

@@ -15,7 +15,7 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any, Self
 
-from lyra_voice.adapters.machine import QUIET_THREADS
+from lyra_voice.adapters.machine import QUIET_THREADS, process_stat
 from lyra_voice.core.errors import LyraError
 
 _PR_SET_PDEATHSIG = 1
@@ -107,24 +107,18 @@ class Child:
 
     def processor_seconds(self) -> float:
         """Where there is no telling, it counts as working all the time."""
-        if stat := _stat(self._folder):
+        if stat := process_stat(self._folder):
             return (int(stat[11]) + int(stat[12])) / os.sysconf("SC_CLK_TCK")
         return time.monotonic() - self._began
 
     def is_frozen(self) -> bool:
-        return _stat(self._folder)[:1] == ["T"]
+        return process_stat(self._folder)[:1] == ["T"]
 
     def is_starved(self) -> bool:
         """A thread of it wants a processor or waits for the disk, so the fault is the machine's."""
-        return any(_stat(thread)[:1] in (["R"], ["D"]) for thread in self._folder.glob("task/*"))
-
-
-def _stat(folder: Path) -> list[str]:
-    """The fields of proc_pid_stat(5), from the state on."""
-    try:
-        return (folder / "stat").read_text().rpartition(")")[2].split()
-    except OSError:
-        return []
+        return any(
+            process_stat(thread)[:1] in (["R"], ["D"]) for thread in self._folder.glob("task/*")
+        )
 
 
 def _main(module: str, function: str, descriptor: str) -> None:
