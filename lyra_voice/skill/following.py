@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from lyra_voice.core.meaning import Naming, Request
 from lyra_voice.skill import schedule
-from lyra_voice.skill.plan import World
+from lyra_voice.skill.plan import World, mentions
 from lyra_voice.skill.traits import Trait
 from lyra_voice.text.lengths import length_like
 from lyra_voice.text.splicing import spliced
@@ -39,18 +39,14 @@ def is_a_fragment(heard: Request, world: World) -> bool:
 
 
 def is_for_a_person(heard: Request, world: World) -> bool:
-    is_a_sentence = not set(heard.words[:2]).isdisjoint(
-        world.locale.vocabulary("dialogue")["pronouns"]
-    )
+    is_a_sentence = mentions(heard.words[:2], "pronouns", world.locale)
     return heard.naming is not Naming.CALLED and (is_a_sentence or asks_someone(heard, world))
 
 
 def asks_someone(heard: Request, world: World) -> bool:
     vocabulary = world.locale.vocabulary("dialogue")
     is_question = bool(heard.words) and heard.words[0] in vocabulary["question_words"]
-    return is_question or not set(world.locale.plain_words(heard.sentence)).isdisjoint(
-        vocabulary["to_a_person"]
-    )
+    return is_question or mentions(heard.sentence, "to_a_person", world.locale)
 
 
 def says_only(sentence: str, words: Sequence[str], world: World) -> bool:
@@ -117,11 +113,8 @@ def finished(done: Request, heard: Request, world: World) -> Request | None:
 
 def somewhere(done: Request, heard: Request, world: World) -> Request | None:
     """A `finish` for a question that may go on with a place or a day."""
-    is_a_place = (
-        heard.place
-        and world.locale.plain_words(heard.sentence)[0]
-        in world.locale.vocabulary("dialogue")["placing"]
-    )
+    first = world.locale.plain_words(heard.sentence)[:1]
+    is_a_place = heard.place and mentions(first, "placing", world.locale)
     goes_on = heard.intent is None and (heard.when or is_a_place)
     return refilled(done, heard, world) if goes_on else None
 

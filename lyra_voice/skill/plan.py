@@ -224,6 +224,12 @@ def own_sentence(request: Request) -> str:
     return request.sentence.partition(later)[0] if later else request.sentence
 
 
+def mentions(said: str | Iterable[str], kind: str, locale: Locale) -> bool:
+    """Whether a sentence, or its words, has one of a list in `[vocabulary.dialogue]`."""
+    words = locale.plain_words(said) if isinstance(said, str) else said
+    return not set(words).isdisjoint(locale.vocabulary("dialogue")[kind])
+
+
 def saying(phrase: str, **values: object) -> Plan:
     return Plan(say=(Act(phrase, values),))
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 from datetime import date, datetime, time, timedelta
 
 from lyra_voice.core.meaning import Act, Request, When
-from lyra_voice.skill.plan import Plan, World, refusing
+from lyra_voice.skill.plan import Plan, World, mentions, refusing
 from lyra_voice.text.locale import Locale
 
 _NAP = timedelta(hours=3)
@@ -95,15 +95,14 @@ def end_of_pause(request: Request, now: datetime, locale: Locale) -> datetime | 
     """The end of "until ten", "this afternoon" or "today". Or else the refusal."""
     when, words = request.when, set(request.words)
     assert when
-    vocabulary = locale.vocabulary("dialogue")
-    if when.repeats or (when.time and words.isdisjoint(vocabulary["until"])):
+    if when.repeats or (when.time and not mentions(words, "until", locale)):
         return refusing("time.only_from_now")
     begins, ends = _part_of_the_day(when, words, locale)
-    if not words.isdisjoint(vocabulary["until"]):
+    if mentions(words, "until", locale):
         end = next_moment(replace(when, time=when.time or begins or _MORNING), now)
         return end or refusing("time.passed")
     first = last = day_of(when, now.date()) or now.date()
-    if not words.isdisjoint(vocabulary["weekend"]):
+    if mentions(words, "weekend", locale):
         first = now.date() + timedelta(_SATURDAY - now.weekday())
         last = first + timedelta(1)
     elif begins == _EVENING and first == now.date() and now.hour < SMALL_HOURS:
@@ -120,11 +119,7 @@ def _part_of_the_day(
     """When it begins and ends, where that is not with the day itself."""
     if not when.after_noon:
         return None, None if when.after_noon is None else _NOON
-    return (
-        (_EVENING, None)
-        if words.isdisjoint(locale.vocabulary("dialogue")["afternoon"])
-        else (_NOON, _EVENING)
-    )
+    return (_NOON, _EVENING) if mentions(words, "afternoon", locale) else (_EVENING, None)
 
 
 def amended(old: When | None, new: When) -> When:

@@ -17,6 +17,7 @@ from lyra_voice.skill import (
     World,
     asking,
     following,
+    mentions,
     refusing,
     saying,
 )
@@ -42,14 +43,8 @@ def greet(request: Request, world: World) -> Plan:
         return saying("chat.present")
     if world.locale.has_cue("how_are_you", request.sentence):
         return saying("chat.well")
-    part = next(
-        (
-            word
-            for word in request.words
-            if word in world.locale.vocabulary("dialogue")["parts_of_the_day"]
-        ),
-        None,
-    )
+    parts = world.locale.vocabulary("dialogue")["parts_of_the_day"]
+    part = next((word for word in request.words if word in parts), None)
     if part is None:
         return saying("chat.hello")
     return replace(saying("chat.good_day", part=part), ends_ring=request.naming is Naming.CALLED)
@@ -62,7 +57,7 @@ def take_thanks(_request: Request, world: World) -> Plan:
 
 
 def take_leave(request: Request, world: World) -> Plan:
-    at_night = not set(request.words).isdisjoint(world.locale.vocabulary("dialogue")["night"])
+    at_night = mentions(request.words, "night", world.locale)
     return replace(saying("good_night" if at_night else "goodbye"), ends_ring=True)
 
 

@@ -44,9 +44,8 @@ def pass_on(request: Request, world: World) -> Plan:
     if len(text) > LONGEST_REQUEST:
         return refusing("service.too_long")
     # Home Assistant obeys the words, whatever Lyra took them for, so they are checked here too.
-    opens = world.locale.has_cue("unlocking", text) and not world.locale.has_cue(
-        "state_question", text
-    )
+    has_cue = world.locale.has_cue
+    opens = has_cue("unlocking", text) and not has_cue("state_question", text)
     costly = opens or request.slots.get("risk") == "unlock"
     if costly and not request.confirmed:
         question = asking(Wanted.CONSENT, request, "home.confirm", text=text.rstrip(".?! "))

@@ -2,16 +2,7 @@
 
 from lyra_voice.core.stored.muting import MUTE as MUTE
 from lyra_voice.core.stored.muting import muting as muting
-from lyra_voice.skill import (
-    Act,
-    Locale,
-    Plan,
-    Request,
-    Skill,
-    Trait,
-    World,
-    schedule,
-)
+from lyra_voice.skill import Act, Locale, Plan, Request, Skill, Trait, World, mentions, schedule
 
 _A_WHILE = 1800  # seconds
 
@@ -30,18 +21,8 @@ def mute(request: Request, world: World) -> Plan:
 
 def _a_while(request: Request, locale: Locale) -> int | None:
     """A muted Lyra cannot be told to listen again, so "for a bit" must come to an end."""
-    return (
-        None
-        if set(request.words).isdisjoint(locale.vocabulary("dialogue")["a_while"])
-        else _A_WHILE
-    )
+    return _A_WHILE if mentions(request.words, "a_while", locale) else None
 
 
-SKILL = Skill(
-    {"listening.mute": mute},
-    traits=Trait.MUTES
-    | Trait.IRREVERSIBLE
-    | Trait.RESERVED
-    | Trait.NO_TOPIC
-    | Trait.NEVER_DICTATED,
-)
+_APART = Trait.RESERVED | Trait.NO_TOPIC | Trait.NEVER_DICTATED
+SKILL = Skill({"listening.mute": mute}, traits=Trait.MUTES | Trait.IRREVERSIBLE | _APART)

@@ -124,11 +124,8 @@ def _said_back(node: ast.expr, locale: Locale) -> str | None:
             name, numbers = "sqrt", [argument]
         case _:
             return None
-    return str(
-        locale.vocabulary("numbers")["sums"][name].format(
-            *(figure(_value(number), locale) for number in numbers)
-        )
-    )
+    form: str = locale.vocabulary("numbers")["sums"][name]
+    return form.format(*(figure(_value(number), locale) for number in numbers))
 
 
 _CALCULATE = Intent(

@@ -17,6 +17,7 @@ from lyra_voice.skill import (
     asking,
     is_a_guess,
     just_mentioned,
+    mentions,
     newest_first,
     next_key,
     read_out,
@@ -97,12 +98,8 @@ def cancel_it(_request: Request, world: World) -> Plan | None:
 
 
 def cancel_the_rest(request: Request, world: World) -> Plan | None:
-    spared = world.locale.plain_words(request.sparing[0].sentence) if request.sparing else []
-    return (
-        None
-        if set(spared).isdisjoint(world.locale.vocabulary("dialogue")["note"])
-        else clear(request, world)
-    )
+    is_a_note = request.sparing and mentions(request.sparing[0].sentence, "note", world.locale)
+    return clear(request, world) if is_a_note else None
 
 
 def _unspared(notes: Sequence[Record], request: Request, world: World) -> Sequence[Record] | Plan:

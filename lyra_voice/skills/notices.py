@@ -72,7 +72,7 @@ def end_quiet(_request: Request, world: World) -> Plan:
 
 def mute(request: Request, world: World) -> Plan:
     known = dyads.dyads_in(world.kept(dyads.KIND))
-    wanted = words_of(request.label or "") - set(world.locale.vocabulary("senders")["fillers"])
+    wanted = _name_in(request.label or "", world.locale)
     named = _named(wanted, known, world.locale)
     meant = named or (_mentioning(wanted, known, world) if wanted else _just_heard(known, world))
     if not meant:
@@ -91,12 +91,8 @@ def mute(request: Request, world: World) -> Plan:
 
 def unmute(request: Request, world: World) -> Plan:
     known = dyads.dyads_in(world.kept(dyads.KIND))
-    vocabulary = world.locale.vocabulary("senders")
-    if (
-        wanted := words_of(request.label or "")
-        - set(vocabulary["fillers"])
-        - set(vocabulary["everyone"])
-    ):
+    everyone = set(world.locale.vocabulary("senders")["everyone"])
+    if wanted := _name_in(request.label or "", world.locale) - everyone:
         meant = _named(wanted, known, world.locale) or _mentioning(wanted, known, world)
         if not meant:
             return refusing("notice.no_sender", label=request.label)
@@ -108,17 +104,7 @@ def unmute(request: Request, world: World) -> Plan:
 
 def _named(wanted: frozenset[str], known: Sequence[Dyad], locale: Locale) -> list[Dyad]:
     wanted = _stems(wanted, locale)
-    names = (
-        [
-            (
-                dyad,
-                _stems(words_of(dyad.name) - set(locale.vocabulary("senders")["fillers"]), locale),
-            )
-            for dyad in known
-        ]
-        if wanted
-        else []
-    )
+    names = [(one, _stems(_name_in(one.name, locale), locale)) for one in known if wanted]
     exact = [dyad for dyad, name in names if name == wanted]
     return exact or [dyad for dyad, name in names if name and (wanted <= name or name <= wanted)]
 
@@ -126,11 +112,8 @@ def _named(wanted: frozenset[str], known: Sequence[Dyad], locale: Locale) -> lis
 def _mentioning(wanted: frozenset[str], known: Sequence[Dyad], world: World) -> list[Dyad]:
     """People know what a notice was about, and seldom what its sender is called."""
     notices = (kept.fields for kept in world.kept(NOTICE_KIND))
-    about = (
-        n
-        for n in notices
-        if _stems(wanted, world.locale) <= _stems(words_of(n["text"]), world.locale)
-    )
+    stems = _stems(wanted, world.locale)
+    about = (n for n in notices if stems <= _stems(words_of(n["text"]), world.locale))
     return _last_sender(about, known)
 
 
@@ -147,6 +130,10 @@ def _last_sender(notices: Iterable[Mapping[str, Any]], known: Sequence[Dyad]) ->
     latest = sorted((n for n in notices if n["sender"]), key=lambda n: n["at"])[-1:]
     keys = [dyads.key_of(notice["sender"]) for notice in latest]
     return [dyad for dyad in known if dyads.key_of(dyad.name) in keys]
+
+
+def _name_in(text: str, locale: Locale) -> frozenset[str]:
+    return words_of(text) - set(locale.vocabulary("senders")["fillers"])
 
 
 def _stems(words: frozenset[str], locale: Locale) -> frozenset[str]:

@@ -3,17 +3,7 @@
 import re
 from dataclasses import dataclass, replace
 
-from lyra_voice.skill import (
-    Intent,
-    Locale,
-    Plan,
-    Record,
-    Request,
-    Skill,
-    Trait,
-    World,
-    saying,
-)
+from lyra_voice.skill import Intent, Locale, Plan, Record, Request, Skill, Trait, World, saying
 
 
 @dataclass(frozen=True)

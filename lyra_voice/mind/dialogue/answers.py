@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from lyra_voice.core.meaning import Form, Naming, Request
-from lyra_voice.skill import Question, Trait, Wanted, World, schedule
+from lyra_voice.skill import Question, Trait, Wanted, World, mentions, schedule
 from lyra_voice.skill.following import (
     as_heard,
     asks_someone,
@@ -121,8 +121,4 @@ def _is_dictated(heard: Request, world: World) -> bool:
 def _dictation(heard: Request, world: World) -> str:
     text = (heard.text if is_a_fragment(heard, world) else None) or heard.sentence.strip(" .!")
     first, _, rest = text.partition(" ")
-    return (
-        rest
-        if rest and first.lower() in world.locale.vocabulary("dialogue")["before_text"]
-        else text
-    )
+    return rest if rest and mentions([first.lower()], "before_text", world.locale) else text

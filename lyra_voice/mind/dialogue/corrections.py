@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from lyra_voice.core.meaning import Request
 from lyra_voice.core.stored.conversation import Exchange
-from lyra_voice.skill import CHOSEN, INSTEAD_OF, Trait, World, schedule
+from lyra_voice.skill import CHOSEN, INSTEAD_OF, Trait, World, mentions, schedule
 from lyra_voice.skill.following import as_heard, finished, is_for_a_person, refilled
 from lyra_voice.skill.records import READ_UP_TO
 from lyra_voice.text.splicing import spliced
@@ -27,9 +27,8 @@ def corrected(heard: Request, world: World) -> Request | None:
         later = (other.undo for other in world.exchanges if other.id > turn.id and other.undo)
         if turn.undo and any(map(turn.undo.overlaps, later)):
             return None
-        if request := _by_its_skill(turn.done, heard, world) or with_fields(
-            turn.done, heard, world
-        ):
+        mended = _by_its_skill(turn.done, heard, world)
+        if request := mended or with_fields(turn.done, heard, world):
             return _instead(request, turn)
     return None
 
@@ -58,9 +57,8 @@ def afterthought(heard: Request, turn: Exchange, world: World) -> Request | None
         if opening and world.skills.has(done.intent, Trait.DICTATED):  # "no, level four"
             text = spliced(done.text or "", heard.text or "")
             return _instead(replace(done, text=text), turn) if text else None
-        if words[0] in world.locale.vocabulary("dialogue")["second_thoughts"] and (
-            mended := _by_its_skill(done, heard, world)
-        ):
+        may_mend = mentions(words[:1], "second_thoughts", world.locale)
+        if may_mend and (mended := _by_its_skill(done, heard, world)):
             return _instead(mended, turn)
     if whole := (world.skills[done.intent].finish or finished)(done, heard, world):
         return _instead(whole, turn) if turn.undo else whole
@@ -111,9 +109,5 @@ def _instead(request: Request, turn: Exchange) -> Request:
 def _opening(heard: Request, world: World) -> str | None:
     """The "no, I said" that it begins with."""
     words = world.locale.plain_words(heard.sentence)
-    ways = (
-        way
-        for way in world.locale.vocabulary("dialogue")["corrections"]
-        if words[: way.count(" ") + 1] == way.split()
-    )
-    return next(ways, None)
+    ways = world.locale.vocabulary("dialogue")["corrections"]
+    return next((way for way in ways if words[: way.count(" ") + 1] == way.split()), None)

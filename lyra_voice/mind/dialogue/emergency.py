@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from lyra_voice.core.meaning import Act, Form, Request
 from lyra_voice.mind.state import State
-from lyra_voice.skill import Locale, Plan, Trait, own_sentence
+from lyra_voice.skill import Plan, Trait, own_sentence
 
 # How likely danger must be: to set aside a sure reading, a guess, and an apology.
 _BEYOND_DOUBT, _LIKELY, _POSSIBLE = 0.8, 0.45, 0.15
@@ -21,8 +21,7 @@ def takes_over(state: State, heard: Request) -> bool:
     if acted and is_recent and is_beyond_doubt(state, acted.request):
         is_lost = heard.intent is None and heard.form not in (Form.EMPTY, Form.BACKCHANNEL)
         if is_lost or (
-            _says("plea", heard.sentence, state.locale)
-            and not _says("errand", heard.sentence, state.locale)
+            _says(state, "plea", heard.sentence) and not _says(state, "errand", heard.sentence)
         ):
             return True
     if (
@@ -37,14 +36,14 @@ def calls_for_help(state: State, heard: Request) -> bool:
     if heard.then and calls_for_help(state, heard.then):
         return True
     if state.skills.has(heard.intent, Trait.TELLS_ROOM):
-        return _says("summons", f"tell {heard.place}", state.locale)
-    is_errand = _says("errand", own_sentence(heard), state.locale)
+        return _says(state, "summons", f"tell {heard.place}")
+    is_errand = _says(state, "errand", own_sentence(heard))
     if heard.intent not in _FRAGMENTS and heard.confidence >= heard.clarity:
         return heard.danger >= _BEYOND_DOUBT and not is_errand
     if is_errand and heard.intent not in _FRAGMENTS:
         return heard.danger >= _BEYOND_DOUBT
     return heard.danger >= _LIKELY or (
-        _says("summons", own_sentence(heard), state.locale) and not is_errand
+        _says(state, "summons", own_sentence(heard)) and not is_errand
     )
 
 
@@ -54,7 +53,7 @@ def is_beyond_doubt(state: State, heard: Request) -> bool:
 
 def may_call_for_help(state: State, heard: Request) -> bool:
     """Where Lyra has nothing else to offer, a needless word of advice costs little."""
-    is_possible = heard.danger >= _POSSIBLE and not _says("errand", heard.sentence, state.locale)
+    is_possible = heard.danger >= _POSSIBLE and not _says(state, "errand", heard.sentence)
     return is_possible or calls_for_help(state, heard)
 
 
@@ -66,7 +65,6 @@ def advice(state: State, heard: Request) -> Plan:
     return Plan(say=tuple(say), unable=True)
 
 
-def _says(pattern: str, sentence: str, locale: Locale) -> bool:
-    return bool(
-        re.search(locale.vocabulary("emergency")[pattern], " ".join(locale.plain_words(sentence)))
-    )
+def _says(state: State, pattern: str, sentence: str) -> bool:
+    plain = " ".join(state.locale.plain_words(sentence))
+    return bool(re.search(state.locale.vocabulary("emergency")[pattern], plain))

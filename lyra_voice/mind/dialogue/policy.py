@@ -115,10 +115,8 @@ def _completed(state: State, heard: Request, world: World) -> Request | None:
 
 def _short_for(heard: Request, world: World) -> Request | None:
     """Over a ring, "got it" is a stop. After a reply, "sorry?" asks for it again."""
-    said, words = (
-        " ".join(world.locale.plain_words(heard.sentence)),
-        world.locale.vocabulary("dialogue"),
-    )
+    said = " ".join(world.locale.plain_words(heard.sentence))
+    words = world.locale.vocabulary("dialogue")
     if world.ringing and said in words["acknowledging"]:
         return following.meaning("control.stop", heard)
     asks = heard.sentence.endswith("?") and world.last_reply and not world.speaking

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
 
-from lyra_voice.skill import Act, Locale, Plan, Request, World, choice
+from lyra_voice.skill import Act, Locale, Plan, Request, World, choice, mentions
 from lyra_voice.skills.lists.items import counted, is_a_thing, items_in, matching, thing_of
 
 _UNPLACED = "unplaced"
@@ -20,10 +20,8 @@ def corrected(old: Request, heard: Request, world: World) -> Request | None:
     wrong = matching(named, items, world.locale) if named else []
     if heard.intent is None and not (wrong or _shares_a_word(news, items, world.locale)):
         return None  # it did not even sound like a correction
-    if not (news or wrong) or (
-        heard.intent != old.intent
-        and set(heard.words) & set(world.locale.vocabulary("dialogue")["list"])
-    ):
+    names_a_list = heard.intent != old.intent and mentions(heard.words, "list", world.locale)
+    if not (news or wrong) or names_a_list:
         return None
     old = replace(old, label=heard.label or old.label) if heard.intent == old.intent else old
     if len(wrong) == 1:

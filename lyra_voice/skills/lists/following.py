@@ -2,16 +2,14 @@
 
 from dataclasses import replace
 
-from lyra_voice.skill import Exchange, Plan, Request, Status, World, following, is_a_guess
+from lyra_voice.skill import Exchange, Plan, Request, Status, World, following, is_a_guess, mentions
 from lyra_voice.skills.lists import keeping
 
 _LONGEST_ITEM = 3  # words
 
 
 def refill(old: Request, heard: Request, world: World) -> Request | None:
-    names_a_list = heard.label and not set(heard.words).isdisjoint(
-        world.locale.vocabulary("dialogue")["list"]
-    )
+    names_a_list = heard.label and mentions(heard.words, "list", world.locale)
     return following.refilled(old, heard, world, *(["label"] if names_a_list else []))
 
 
@@ -24,11 +22,8 @@ def finish(done: Request, heard: Request, world: World) -> Request | None:
         was_cut_short = world.exchanges[-1].status != Status.COMPLETED
         goes_on = was_cut_short and not following.is_for_a_person(heard, world)
         return replace(done, items=done.items + heard.items) if goes_on else None
-    names_the_list = (
-        heard.label
-        and world.locale.plain_words(heard.sentence)[-1]
-        in world.locale.vocabulary("dialogue")["list"]
-    )
+    last = world.locale.plain_words(heard.sentence)[-1:]
+    names_the_list = heard.label and mentions(last, "list", world.locale)
     return replace(done, label=heard.label) if heard.intent is None and names_the_list else None
 
 
@@ -54,7 +49,7 @@ def refer(heard: Request, world: World) -> Request | None:
         intent = done.intent
     else:
         return None
-    is_talk = not set(world.locale.plain_words(" ".join(items))).isdisjoint(vocabulary["pronouns"])
+    is_talk = mentions(" ".join(items), "pronouns", world.locale)
     if is_talk or any(len(item.split()) > _LONGEST_ITEM for item in items):
         return None
     return replace(following.meaning(intent, heard), label=done.label, items=items)

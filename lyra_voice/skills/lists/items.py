@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from difflib import SequenceMatcher
+from functools import cache
 
 from lyra_voice.skill import Locale, Request, World
 
@@ -17,18 +18,19 @@ def is_a_thing(item: str, list_name: str | None, locale: Locale, *, or_any_word:
         return False
     if list_name in vocabulary["names"]["to-do"] and words[0] in vocabulary["chores"].split():
         return True
-    return locale.singular(words[-1]) in map(locale.singular, vocabulary["goods"].split()) or (
-        or_any_word and len(words) == 1
-    )
+    return locale.singular(words[-1]) in _goods(locale) or (or_any_word and len(words) == 1)
 
 
 def items_in(request: Request, locale: Locale) -> list[str]:
     """Each once, and with "mac" and "cheese" joined again."""
     items: list[str] = []
     vocabulary = locale.vocabulary("lists")
-    joiner = vocabulary["joiner"]
     for item in (item.strip(" .,!?") for item in request.items if locale.plain_words(item)):
-        if items and (pair := f"{items[-1]} {joiner} {item}").lower() in vocabulary["pairs"]:
+        if (
+            items
+            and (pair := f"{items[-1]} {vocabulary['joiner']} {item}").lower()
+            in vocabulary["pairs"]
+        ):
             items[-1] = pair
         else:
             items.append(item)
@@ -62,9 +64,8 @@ def _spelt_alike(these: Sequence[str], those: Sequence[str]) -> bool:
 
 def thing_of(item: str, locale: Locale) -> str:
     """The same for "an egg", "eggs" and "six eggs"."""
-    return " ".join(
-        map(locale.singular, _bare(item, locale).removeprefix(amount_of(item, locale)).split())
-    )
+    words = _bare(item, locale).removeprefix(amount_of(item, locale)).split()
+    return " ".join(map(locale.singular, words))
 
 
 def amount_of(item: str, locale: Locale) -> str:
@@ -76,9 +77,8 @@ def same_entry(this: str, that: str, locale: Locale) -> bool:
     """ "Six eggs" is a new amount of "two eggs", but a tin of tomatoes is not six tomatoes."""
     amounts = amount_of(this, locale), amount_of(that, locale)
     measures = [locale.key_words(counted(amount, locale)[1]).keys() for amount in amounts]
-    return thing_of(this, locale) == thing_of(that, locale) and (
-        not all(amounts) or measures[0] == measures[1]
-    )
+    is_same_thing = thing_of(this, locale) == thing_of(that, locale)
+    return is_same_thing and (not all(amounts) or measures[0] == measures[1])
 
 
 def counted(item: str, locale: Locale) -> tuple[str, str]:
@@ -101,11 +101,8 @@ def without_more(item: str, locale: Locale) -> str:
     """ "Two more eggs" are two eggs."""
     count, rest = counted(item, locale)
     first, _, others = rest.partition(" ")
-    return (
-        f"{count} {others}"
-        if count and others and first.lower() in locale.vocabulary("lists")["more"]
-        else item
-    )
+    is_more = first.lower() in locale.vocabulary("lists")["more"]
+    return f"{count} {others}" if count and others and is_more else item
 
 
 def _value(count: str, locale: Locale) -> int:
@@ -113,9 +110,13 @@ def _value(count: str, locale: Locale) -> int:
 
 
 def _bare(item: str, locale: Locale) -> str:
-    return str(
-        re.sub(locale.vocabulary("lists")["articles"], "", " ".join(locale.plain_words(item)))
-    )
+    articles: str = locale.vocabulary("lists")["articles"]
+    return re.sub(articles, "", " ".join(locale.plain_words(item)))
+
+
+@cache
+def _goods(locale: Locale) -> frozenset[str]:
+    return frozenset(map(locale.singular, locale.vocabulary("lists")["goods"].split()))
 
 
 def is_talk(heard: Request, meant: Request, carries_on: bool, world: World) -> bool:

@@ -12,6 +12,7 @@ from lyra_voice.skill import (
     Summary,
     World,
     local_time,
+    mentions,
     saying,
     topic_named,
     undo,
@@ -45,13 +46,7 @@ def recall(request: Request, world: World) -> Plan:
 def forget(request: Request, world: World) -> Plan:
     """The conversation or, for "forget that", the last turn and whatever it kept."""
     talk, turn = world.conversation, world.last_turn
-    if (
-        turn
-        and talk
-        and set(world.locale.plain_words(request.sentence)).isdisjoint(
-            world.locale.vocabulary("dialogue")["whole_conversation"]
-        )
-    ):
+    if turn and talk and not mentions(request.sentence, "whole_conversation", world.locale):
         facts = tuple(record for record in turn.records if record.kind == "fact")
         if len(facts) == 1:
             return replace(saying("forgot.that"), drop=facts, erases=Erasure())
@@ -77,7 +72,7 @@ def _span(request: Request, today: date, locale: Locale) -> tuple[date, date] | 
     else:
         fitting = (day for day in recent if (day - today).days == (when.days_ahead or 0))
     day = next(fitting, date.min)
-    if day > date.min and not set(request.words).isdisjoint(locale.vocabulary("dialogue")["week"]):
+    if day > date.min and mentions(request.words, "week", locale):
         monday = day - timedelta(day.weekday())
         return monday, monday + timedelta(6)
     return day, day

@@ -16,6 +16,7 @@ from lyra_voice.skill import (
     When,
     World,
     asking,
+    mentions,
     own_sentence,
     read_out,
     refusing,
@@ -186,9 +187,7 @@ def _moment(request: Request, kind: Kind, world: World) -> datetime | Plan:
             return refusing("alarm.out_of_range", years=FURTHEST_YEARS)
     if when.time is None:
         return asking(Wanted.WHEN, request, "alarm.what_time")
-    waking = kind is Kind.ALARM and not set(request.words).isdisjoint(
-        world.locale.vocabulary("dialogue")["waking"]
-    )
+    waking = kind is Kind.ALARM and mentions(request.words, "waking", world.locale)
     at = schedule.moment_of(when, now, day_begins=_DAY_BEGINS[kind], waking=waking)
     if at is None:
         clock = When(when.time, when.either_half)

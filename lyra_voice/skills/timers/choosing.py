@@ -20,6 +20,7 @@ from lyra_voice.skill import (
     asking,
     is_a_guess,
     local_time,
+    mentions,
     refusing,
     saying,
     schedule,
@@ -88,13 +89,12 @@ def with_one(
 
 
 def names_a(kind: Kind, sentence: str, world: World) -> bool:
-    return not set(world.locale.plain_words(sentence)).isdisjoint(
-        world.locale.vocabulary("dialogue")["nouns"][kind]
-    )
+    nouns = world.locale.vocabulary("dialogue")["nouns"][kind]
+    return any(word in nouns for word in world.locale.plain_words(sentence))
 
 
 def names_several(request: Request, locale: Locale) -> bool:
-    return not set(request.words).isdisjoint(locale.vocabulary("dialogue")["several"])
+    return mentions(request.words, "several", locale)
 
 
 def removing(request: Request, timers: list[Timer], world: World, *, every: bool = False) -> Plan:

@@ -14,6 +14,7 @@ from lyra_voice.skill import (
     Wanted,
     World,
     asking,
+    mentions,
     refusing,
     saying,
     schedule,
@@ -150,7 +151,7 @@ def report(request: Request, world: World) -> Plan:
     if rung := [t for t in matching(request, world.ringing, world) if t.kind is Kind.TIMER]:
         done = (Act("timer.done", {"timer": timer}) for timer in rung)
         return Plan(say=(*done, *(_status(timer, world) for timer in timers)), ends_ring=True)
-    says_it = not set(request.words).isdisjoint(world.locale.vocabulary("dialogue")["it"])
+    says_it = mentions(request.words, "it", world.locale)
     if (says_it or not timers) and (it := _alarm_in_mind(request, world)):
         return alarms.report(it.kind, replace(request, slots={CHOSEN: str(it.id)}), world)
     if not timers:  # it may be the one that was given no name

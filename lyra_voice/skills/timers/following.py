@@ -15,6 +15,7 @@ from lyra_voice.skill import (
     World,
     asking,
     following,
+    mentions,
 )
 from lyra_voice.skills.timers import alarms, countdowns, skipping
 from lyra_voice.skills.timers.choosing import (
@@ -79,7 +80,7 @@ def refer(heard: Request, world: World) -> Request | None:
         return following.meaning("timer.pause", heard)
     if status := _asked_after(heard, world):
         return status
-    if not (turn := world.recent_turn) or set(words[:3]).isdisjoint(vocabulary["removing"]):
+    if not (turn := world.recent_turn) or not mentions(words[:3], "removing", world.locale):
         return None
     if heard.intent == "answer.ordinal":  # "cancel the second one", after a listing
         index = following.place_among(heard, len(turn.timers))
@@ -165,11 +166,8 @@ def subject(request: Request, _turn: Exchange) -> str | None:
 def _asked_after(heard: Request, world: World) -> Request | None:
     """As in "how are the eggs?" and "when is the dentist?"."""
     is_open = heard.intent is None or world.skills.has(heard.intent, Trait.CATCH_ALL)
-    kind = (
-        world.locale.vocabulary("dialogue")["asking_after"].get(heard.words[0])
-        if heard.words
-        else None
-    )
+    kinds = world.locale.vocabulary("dialogue")["asking_after"]
+    kind = kinds.get(heard.words[0]) if heard.words else None
     if not (is_open and kind and (sought := world.locale.key_words(heard.sentence).keys())):
         return None
     ids = [
@@ -198,10 +196,9 @@ def _picked(among: tuple[Timer, ...], heard: Request, world: World) -> list[Time
             near, *others = sorted(among, key=lambda t: abs(seconds_left(t, world) - seconds))
             if others and abs(seconds_left(near, world) - seconds) < _ABOUT_AS_LONG:
                 return [near]
+    choices = world.locale.vocabulary("dialogue")["choices"]
     for age, extreme in (("newer", max), ("older", min)):
-        if following.says_only(
-            heard.sentence, world.locale.vocabulary("dialogue")["choices"][age], world
-        ):
+        if following.says_only(heard.sentence, choices[age], world):
             return [extreme(among, key=lambda timer: timer.id)]
     # "The kitchen one" can sound like a request of its own.
     words = world.locale.key_words(heard.sentence).keys()

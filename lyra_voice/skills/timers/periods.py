@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from datetime import date, datetime, time, timedelta
 
-from lyra_voice.skill import Kind, Locale, Request, Timer, When, World, schedule
+from lyra_voice.skill import Kind, Locale, Request, Timer, When, World, mentions, schedule
 from lyra_voice.skills.timers.choosing import rings_on
 
 LONGEST = timedelta(days=366)
@@ -33,17 +33,14 @@ def period_of(request: Request, kind: Kind, world: World) -> Period | None:
     now, words, when = world.now.local, set(request.words), request.when or When()
     if request.seconds and request.seconds >= _DAY.total_seconds():
         return Period(now, now + timedelta(seconds=min(request.seconds, 2 * LONGEST.days * 86_400)))
-    if when.repeats and world.locale.has_cue(
-        "coming_days", request.sentence
-    ):  # "on Thursday and Friday"
+    if when.repeats and world.locale.has_cue("coming_days", request.sentence):
         return Period(now, now + _WEEK, when.repeats)
-    vocabulary = world.locale.vocabulary("dialogue")
-    if not words.isdisjoint(vocabulary["week"]) and when.weekday is None and when.day is None:
-        weeks_on = not words.isdisjoint(vocabulary["next"])
+    if mentions(words, "week", world.locale) and when.weekday is None and when.day is None:
+        weeks_on = mentions(words, "next", world.locale)
         period = _days(now.date() - now.weekday() * _DAY + weeks_on * _WEEK, 7)
     elif when.repeats or (day := schedule.day_of(when, now.date())) is None:
         return None
-    elif not words.isdisjoint(vocabulary["weekend"]):
+    elif mentions(words, "weekend", world.locale):
         period = _days(now.date() + (5 - now.weekday()) * _DAY, 2)
     elif when.days_ahead in (0, 1) and when.weekday is not None:  # "tomorrow and Friday"
         first = now.date() + when.days_ahead * _DAY
@@ -53,9 +50,9 @@ def period_of(request: Request, kind: Kind, world: World) -> Period | None:
     else:
         period = _days(day)
         is_over = not any(period.days_of(timer, world) for timer in world.pending(kind))
-        if when.weekday == now.weekday() and (is_over or not words.isdisjoint(vocabulary["until"])):
+        if when.weekday == now.weekday() and (is_over or mentions(words, "until", world.locale)):
             period = _days(day + _WEEK)
-    return period if words.isdisjoint(vocabulary["until"]) else Period(now, period.start)
+    return period if not mentions(words, "until", world.locale) else Period(now, period.start)
 
 
 def with_weekend(request: Request, locale: Locale) -> Request:

@@ -100,9 +100,8 @@ def resume(kind: Kind, request: Request, world: World) -> Plan:
 
 
 def end_snooze(request: Request, world: World) -> Plan | None:
-    snoozed = matching(
-        request, [t for t in world.timers if alarms.is_snoozed(t, world.locale)], world
-    )
+    put_off = [timer for timer in world.timers if alarms.is_snoozed(timer, world.locale)]
+    snoozed = matching(request, put_off, world)
     return choosing.cancelling(snoozed, world) if snoozed else None
 
 

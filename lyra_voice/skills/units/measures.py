@@ -20,7 +20,8 @@ class Unit:
 
     @property
     def _entry(self) -> Mapping[str, Any]:
-        return dict(self.locale.vocabulary("units")["units"][self.id])
+        entry: Mapping[str, Any] = self.locale.vocabulary("units")["units"][self.id]
+        return entry
 
     @property
     def has_two_sizes(self) -> bool:
@@ -56,11 +57,8 @@ class Unit:
     def name(self, *, one: bool = False) -> str:
         names = self._entry
         vocabulary = self.locale.vocabulary("units")
-        name = (
-            names["one"]
-            if one
-            else names.get("many") or vocabulary["plural"].format(one=names["one"])
-        )
+        many = names.get("many") or vocabulary["plural"].format(one=names["one"])
+        name = names["one"] if one else many
         return " ".join([vocabulary["systems"][self.system], name]) if self.system else str(name)
 
 

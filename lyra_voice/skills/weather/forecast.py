@@ -116,14 +116,10 @@ def _sky(code: int, locale: Locale) -> str:
 
 
 def _number(degrees: int, locale: Locale) -> str:
-    return str(
-        locale.vocabulary("weather")["minus"].format(size=-degrees) if degrees < 0 else degrees
-    )
+    minus: str = locale.vocabulary("weather")["minus"]
+    return minus.format(size=-degrees) if degrees < 0 else str(degrees)
 
 
 def _degrees(degrees: int, locale: Locale) -> str:
-    return str(
-        locale.vocabulary("weather")["degree" if abs(degrees) == 1 else "degrees"].format(
-            number=_number(degrees, locale)
-        )
-    )
+    form: str = locale.vocabulary("weather")["degree" if abs(degrees) == 1 else "degrees"]
+    return form.format(number=_number(degrees, locale))
