@@ -16,15 +16,15 @@ from lyra_voice.core.messaging.messages import (
     notice_fields,
     notice_message,
 )
-from lyra_voice.locale.data import english
+from lyra_voice.locale.loading import load_locale
 from lyra_voice.runtime.headless.scenario import read_scenario
 from lyra_voice.text import words
-from lyra_voice.text.lengths import length
-from lyra_voice.text.numbers import ordinal, quantity
-from lyra_voice.text.sums import sums
-from lyra_voice.text.times import times
+from lyra_voice.text.sums import Sums
 from tests.support.fuzzing import fuzzed, json_lines, json_values, objects, odd_text
 from tests.support.household import household
+
+ENGLISH = load_locale("en")
+NUMERALS = ENGLISH.numerals
 
 
 def words_in(table):
@@ -44,19 +44,19 @@ FIGURES = st.one_of(
 
 
 def talk_of(*tables, most=8):
-    known = [st.sampled_from(sorted(words_in(english()[table]))) for table in tables]
+    known = [st.sampled_from(sorted(words_in(ENGLISH[table]))) for table in tables]
     return st.lists(st.one_of(*known, FIGURES), min_size=1, max_size=most).map(" ".join)
 
 
 LENGTHS = st.lists(
-    st.tuples(talk_of("numbers", most=3), st.sampled_from(sorted(english()["numbers"]["units"]))),
+    st.tuples(talk_of("numbers", most=3), st.sampled_from(sorted(ENGLISH["numbers"]["units"]))),
     min_size=1,
     max_size=3,
 ).map(lambda terms: " ".join(map(" ".join, terms)))
 TIMES = talk_of("times", "times", "numbers", most=6)
 DATES = st.builds(
     "{} {} {}".format,
-    st.sampled_from(sorted(english()["times"]["months"])),
+    st.sampled_from(sorted(ENGLISH["times"]["months"])),
     st.integers(0, 32),
     st.sampled_from(["", "1900", "1969", "2028", "2200", "at 24:00", "at 1:30 am"]),
 )
@@ -64,7 +64,7 @@ SUMS = talk_of("sums", "numbers")
 
 
 def places(text):
-    keys = words.keys_of(words.split(text))
+    keys = words.keys_of(ENGLISH.split(text))
     return [(keys, position) for position in range(len(keys))]
 
 
@@ -72,7 +72,11 @@ def places(text):
 def test_lengths_and_numbers(text):
     for keys, position in places(text):
         for read in filter(
-            None, (reader(keys, position) for reader in (length, quantity, ordinal))
+            None,
+            (
+                reader(keys, position)
+                for reader in (NUMERALS.length, NUMERALS.quantity, NUMERALS.ordinal)
+            ),
         ):
             assert math.isfinite(read.value) and position <= read.end <= len(keys)
 
@@ -80,7 +84,7 @@ def test_lengths_and_numbers(text):
 @fuzzed(60, TIMES | DATES | odd_text)
 def test_times_and_dates(text):
     for keys, position in places(text):
-        for end, said in times(keys, position, bare=True):
+        for end, said in NUMERALS.times(keys, position, bare=True):
             when = said.when()
             assert position < end <= len(keys)
             assert when is None or when.day is None or 1 <= when.day <= 31
@@ -89,7 +93,7 @@ def test_times_and_dates(text):
 @fuzzed(60, SUMS | odd_text)
 def test_sums(text):
     for keys, position in places(text):
-        for end, expression in sums(keys, position):
+        for end, expression in Sums(ENGLISH).whole(keys, position):
             assert position < end <= len(keys) and expression.count("(") == expression.count(")")
 
 

@@ -36,7 +36,6 @@ from lyra_voice.language.understanding import Understander
 from lyra_voice.locale.loading import load_locale
 from lyra_voice.runtime.headless.chat import chat
 from lyra_voice.skills import BUILT_IN
-from lyra_voice.text.vocabulary import plain_words
 
 # How to ask for a thing, and how to be rid of it.
 REQUESTS = (
@@ -99,7 +98,7 @@ class Witness:
             ]
             if database.backup.path.exists():
                 damage.read_at_rest(database.backup.path).close()
-        stored = set(plain_words(" ".join(texts)))
+        stored = set(load_locale("en").plain_words(" ".join(texts)))
         awaited = self.to_ring - self.rings.keys() - self.told
         self.faults |= {f"lost: {name}" for name in (self.kept | awaited) - stored}
         # What a kill cut short may have been stored, and must then stay.

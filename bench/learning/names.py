@@ -23,10 +23,10 @@ from lab.room import measured_responses
 from lab.session import active_rms, framed
 from lyra_voice import load_config
 from lyra_voice.core.sound import RATE, Samples
+from lyra_voice.locale.loading import load_locale
 from lyra_voice.runtime.recognition.respelling import Respelling
 from lyra_voice.runtime.tools.transcribe import Transcriber
 from lyra_voice.speaking.clip import Order
-from lyra_voice.text.vocabulary import plain_words
 
 # Model-written. The limits in `learning/spelling.py` were set on the first lists only.
 NAMES = {
@@ -112,7 +112,7 @@ def uncommon_words(ear: Ear, trials: Trials) -> None:
             sentence = sentences[(number // len(people) + turn) % len(sentences)].format(word)
             sound = _in_a_room(voice(who).synthesise(Order(sentence, 1.0)).samples, next(rooms))
             heard = ear.hear(sound)
-            wrong = [word.lower() not in plain_words(text) for text in heard]
+            wrong = [word.lower() not in load_locale("en").plain_words(text) for text in heard]
             missed, count = missed + wrong, count + 1
             if wrong[1]:
                 print(f"    {word}: {heard[1]}")

@@ -1,7 +1,5 @@
 """Lengths of time whose unit was left unsaid."""
 
-from lyra_voice.locale.en import length as length
-
 
 def length_like(number: float, earlier: int) -> int:
     """The seconds that a bare number means. After "an hour", "two" is hours and "ten" minutes."""

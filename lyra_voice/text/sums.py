@@ -5,7 +5,7 @@ from decimal import Decimal
 from fractions import Fraction
 
 from lyra_voice.text.locale import Locale
-from lyra_voice.text.words import Keys, Phrases, _en, at, skip
+from lyra_voice.text.words import Keys, Phrases, at, skip
 
 LAST_RESULT = "last"
 _DEEPEST = 6
@@ -120,6 +120,3 @@ class Sums:
             if link not in forms or (term := self._term(keys, end + bool(link), depth)) is None:
                 return (end, f"({expression})") if end > first[0] else None
             end, expression = term[0], forms[link].format(expression, term[1])
-
-
-sums, next_steps = Sums(_en()).whole, Sums(_en()).next_steps

@@ -1,12 +1,10 @@
 """A time or a day as it was said, part by part."""
 
 import datetime
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
 from lyra_voice.core.meaning import When
-from lyra_voice.text.words import Keys, _en
 
 
 @dataclass(frozen=True)
@@ -48,11 +46,3 @@ class Said:
         if either_half:
             hour %= 12
         return replace(when, time=datetime.time(hour, minute), either_half=either_half)
-
-
-def times(keys: Keys, position: int, *, bare: bool = False) -> Iterator[tuple[int, Said]]:
-    return _en().numerals.times(keys, position, bare=bare)
-
-
-def weekday_of(key: str) -> int | None:
-    return _en().numerals.weekday_of(key)

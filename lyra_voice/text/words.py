@@ -1,10 +1,7 @@
 """Words that remember how they were written."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, NamedTuple
-
-if TYPE_CHECKING:
-    from lyra_voice.text.locale import Locale
+from typing import NamedTuple
 
 Keys = Sequence[str]
 
@@ -71,25 +68,3 @@ def skip(keys: Keys, position: int, *optional: str) -> int:
 def written(words: Sequence[Word]) -> str:
     pieces = (word.gap * (n > 0) + word.written for n, word in enumerate(words))
     return " ".join("".join(pieces).split())
-
-
-def _en() -> "Locale":
-    from lyra_voice.locale.loading import load_locale
-
-    return load_locale("en")
-
-
-def listed(name: str) -> frozenset[str]:
-    return _en().listed(name)
-
-
-def phrases(name: str) -> Phrases:
-    return _en().phrases(name)
-
-
-def split(text: str) -> list[Word]:
-    return _en().split(text)
-
-
-def fluent(words: Iterable[Word]) -> list[Word]:
-    return _en().fluent(words)

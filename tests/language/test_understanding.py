@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lyra_voice.core.meaning import Naming
-from lyra_voice.locale.data import english
+from lyra_voice.locale.loading import load_locale
 from tests.support.understanding import understander
 
 understand = understander().understand
@@ -131,7 +131,12 @@ def test_any_name_works():
     assert (request.naming, request.intent) == (Naming.CALLED, "time.now")
 
 
-VOCABULARY = [*english()["numbers"]["names"], *english()["numbers"]["units"], "lyra", "timer"]
+VOCABULARY = [
+    *load_locale("en")["numbers"]["names"],
+    *load_locale("en")["numbers"]["units"],
+    "lyra",
+    "timer",
+]
 VOCABULARY += ["a", "and", "half", "of", "point", "hundred", "for", "set", ".", "9" * 30, "²"]
 
 

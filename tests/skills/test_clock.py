@@ -4,7 +4,7 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from lyra_voice.core.meaning import When
-from lyra_voice.text.vocabulary import vocabulary
+from lyra_voice.locale.loading import load_locale
 from tests.support.everyday import answer, replies
 
 
@@ -54,7 +54,7 @@ def test_an_unknown_place_is_said_to_be_unknown(place):
 
 
 def test_every_listed_zone_exists():
-    for zone in vocabulary("places")["zones"]:
+    for zone in load_locale("en").vocabulary("places")["zones"]:
         ZoneInfo(zone)
 
 

@@ -2,10 +2,10 @@ from dataclasses import replace
 
 import pytest
 
+from lyra_voice.locale.loading import load_locale
 from lyra_voice.skill import Intent, Plan
 from lyra_voice.skills import BUILT_IN
 from lyra_voice.skills.memory import facts as memory
-from lyra_voice.text.vocabulary import said_back
 from tests.support.everyday import answer, planned, replies
 
 KEY = "the spare key is in the blue pot"
@@ -162,4 +162,4 @@ def test_limits_and_failure_are_said(monkeypatch):
     ],
 )
 def test_said_back(said, back):
-    assert said_back(said) == back
+    assert load_locale("en").said_back(said) == back

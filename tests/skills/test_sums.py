@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lyra_voice.text.vocabulary import vocabulary
+from lyra_voice.locale.loading import load_locale
 from tests.support.everyday import answer, replies
 
 TOO_BIG = "That number is too big or too small for me to work out."
@@ -105,7 +105,7 @@ def test_ingredients():
 
 
 def test_every_unit_converts_by_its_own_name():
-    for names in vocabulary("units")["units"].values():
+    for names in load_locale("en").vocabulary("units")["units"].values():
         for name in (names["one"], *names.get("also", ())):
             assert f"{names['one']} is " in converted(1, name, "")
 

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lyra_voice.core.meaning import When
-from lyra_voice.locale.data import english
+from lyra_voice.locale.loading import load_locale
 from lyra_voice.text.sums import LAST_RESULT
 from tests.support.understanding import understander
 
@@ -66,7 +66,7 @@ def test_every_time_on_the_clock(hour, minute, mark):
 
 
 def spelled(number):
-    names = {value: name for name, value in english()["numbers"]["names"].items()}
+    names = {value: name for name, value in load_locale("en")["numbers"]["names"].items()}
     for size, name in ((10**6, "million"), (1000, "thousand"), (100, "hundred")):
         if number >= size:
             rest = number % size
@@ -120,7 +120,9 @@ def words_of(table):
             yield from (each for each in value if isinstance(each, str))
 
 
-VALUES = {word for name in ("numbers", "times", "sums") for word in words_of(english()[name])}
+VALUES = {
+    word for name in ("numbers", "times", "sums") for word in words_of(load_locale("en")[name])
+}
 ODD = ["0", "00", "12", "24", "31", "60", "7:30", "2400", "1/0", "9" * 15, "(", ")", ",", "٣", "½"]
 OPENINGS = ["", "wake me at", "what is", "set a timer for", "convert", "remind me", "no,", "add"]
 

@@ -5,7 +5,7 @@ from dataclasses import KW_ONLY, dataclass, field, replace
 from enum import StrEnum
 from typing import Any
 
-from lyra_voice.config.locale import Locale
+from lyra_voice.config.locale import LocaleSection
 from lyra_voice.locale.loading import load_locale
 from lyra_voice.mind.notices.pressure import (
     CommunicationDriveSystem,
@@ -64,7 +64,7 @@ class CommunicationDecisionLoop:
     speak_threshold: float = 0.3
     silence_threshold: float = -0.2
     defer_seconds: float = 30.0
-    language: str = Locale().language
+    language: str = LocaleSection().language
     """Of its reasons."""
     deferred: tuple[DeferredCommunication, ...] = field(default=(), init=False)
     history: tuple[DecisionResult, ...] = field(default=(), init=False, repr=False)

@@ -7,14 +7,13 @@ from lyra_voice.core.commands import Prepare, Speech
 from lyra_voice.core.events import Heard
 from lyra_voice.core.meaning import Naming
 from lyra_voice.language.understanding import Understander
-from lyra_voice.locale.data import english
 from lyra_voice.mind.state import State
 from lyra_voice.mind.step import step
 
 
 class Rehearsal:
     def __init__(self, understander: Understander) -> None:
-        understood = map(understander.understand, english()["common_requests"])
+        understood = map(understander.understand, understander.locale["common_requests"])
         self._requests = [replace(request, naming=Naming.CALLED) for request in understood]
 
     def replies(self, state: State) -> Iterator[Speech]:
