@@ -16,6 +16,7 @@ from lyra_voice.language.grammar.matching import Grammar, Sentence
 from lyra_voice.language.guessing import Guesser
 from lyra_voice.language.naming import Named, find_name
 from lyra_voice.language.reading import Reader
+from lyra_voice.language.resemblance import Resemblance
 from lyra_voice.language.shape import form, is_unfinished
 from lyra_voice.skill import Skills
 from lyra_voice.text.locale import LONGEST_REQUEST, Locale
@@ -37,6 +38,7 @@ class Understander:
         self._embed = vector and (lambda text: vector(" ".join(plain_words(text))))
         self._reader = Reader(grammar, config.phrases, skills.configured(config))
         self._guesser = Guesser(grammar, self._reader, self._embed)
+        self._resemblance = embed and Resemblance(grammar, embed)
         self._addressee, self._danger = Addressee(locale), Danger(locale)
 
     def forget(self) -> None:
@@ -68,6 +70,9 @@ class Understander:
             naming = Naming.CALLED
         if request is None:
             request = Request(too_long=True) if too_long else self._guesser.guess(sentence)
+        if self._resemblance and self._embed and sentence.core and not too_long:
+            vector = self._embed(written(sentence.words))
+            request = self._resemblance.claim(sentence, vector, request) or request
         ending = sentence[-MOST_WORDS:]
         return replace(
             request,
