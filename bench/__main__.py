@@ -32,6 +32,7 @@ RUNS = {
     "hearing_tuning": "bench.hearing.accuracy DATA --split tune commands levels wake_words",
     "commands": "bench.hearing.commands DATA",
     "understanding": "bench.language.understanding DATA",
+    "added_skills": "bench.language.added_skills DATA",
     "policy": "bench.language.policy",
     "recall": "bench.language.recall",
     "judgement": "bench.judgement.decisions DATA",

@@ -22,12 +22,8 @@ from lyra_voice.skill.traits import Trait
 from lyra_voice.text.locale import Locale
 
 if TYPE_CHECKING:
-    pass
-
-if TYPE_CHECKING:
     from lyra_voice.skill.registry import Skills
 
-ABOUT_THE_TALK = ("control.", "answer.", "feedback.", "chat.thanks", "chat.goodbye")
 INSTEAD_OF = "instead_of"
 """The slot that holds the id of the exchange that a correction replaces."""
 CHOSEN = "chosen"

@@ -38,6 +38,13 @@ class Skills:
         known = self.intents.get(intent or "")
         return bool(any_of & (known.traits if known else of_dialogue_act(intent or "")))
 
+    @property
+    def of_memory(self) -> tuple[str, ...]:
+        """All the intents of each skill that can forget."""
+        each = ([*skill.intents] for skill in self)
+        own = (names for names in each if any(self.has(name, Trait.FORGETS) for name in names))
+        return tuple(name for names in own for name in names)
+
     def wording(self, language: str) -> Wording:
         """What they bring with them. That of Lyra's own is in the locale."""
         each = [skill.wording(language) for skill in self]

@@ -1,8 +1,17 @@
 """Muting the microphone."""
 
-from lyra_voice.core.stored.muting import MUTE as MUTE
-from lyra_voice.core.stored.muting import muting as muting
-from lyra_voice.skill import Act, Locale, Plan, Request, Skill, Trait, World, mentions, schedule
+from lyra_voice.skill import (
+    Act,
+    Locale,
+    Plan,
+    Request,
+    Skill,
+    Trait,
+    World,
+    mentions,
+    muting,
+    schedule,
+)
 
 _A_WHILE = 1800  # seconds
 

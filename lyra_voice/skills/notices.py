@@ -7,10 +7,6 @@ there are, and what it reads out stays out of the conversation's history.
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from lyra_voice.core.messaging import dyads
-from lyra_voice.core.messaging.dyads import Dyad
-from lyra_voice.core.messaging.messages import ANONYMOUS
-from lyra_voice.core.messaging.notices import NOTICE_KIND, QUIET_KIND, Fate, words_of
 from lyra_voice.skill import (
     Act,
     Intent,
@@ -26,6 +22,7 @@ from lyra_voice.skill import (
     refusing,
     schedule,
 )
+from lyra_voice.skill.shared import ANONYMOUS, NOTICE_KIND, QUIET_KIND, Dyad, Fate, dyads, words_of
 
 _QUIET_SECONDS, _LONGEST_QUIET = 3600, 14 * 86_400
 _NOT_NOW_SECONDS = 600

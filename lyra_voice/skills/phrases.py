@@ -14,8 +14,7 @@ from lyra_voice.skill import (
     refusing,
     saying,
 )
-from lyra_voice.text import phrasings
-from lyra_voice.text.phrasings import Phrasing
+from lyra_voice.skill.shared import Phrasing, phrasings
 
 
 def teach(request: Request, world: World) -> Plan:

@@ -11,8 +11,6 @@ from lyra_voice.text.locale import Locale
 KIND = "phrase"
 LONGEST = 10  # words
 MOST = 200
-# These steer the talk itself. No phrase replaces one, and none stands for an answer.
-RESERVED = ("control.", "answer.", "feedback.", "phrase.", "listening.")
 _REWORDING_SECONDS = 30.0
 _CONFIDENCE = {"taught": 1.0, "confirmed": 0.95, "seen again": 0.85, "guessed": 0.4}
 

@@ -123,7 +123,7 @@ class History:
         staying = Eraser(Erasure(quoted=tuple(facts)), eraser.locale)
         for key, talk, at, heard, said, intent, topics in rows.fetchall():
             text = f"{heard} {text_of([topic[1] for topic in json.loads(topics)])} {said}"
-            to_the_memory = str(intent).startswith("memory.")
+            to_the_memory = intent in erasure.asked_by
             if (
                 (talk and talk == erasure.conversation and at >= erasure.since)
                 or eraser.covers(text)

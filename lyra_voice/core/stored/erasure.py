@@ -17,6 +17,8 @@ class Erasure:
     """The conversation's turns from this UTC timestamp on."""
     user: str | None = None
     """None is every user."""
+    asked_by: tuple[str, ...] = ()
+    """The intents that tell or ask for facts. Such a turn goes if it has a fact's subject."""
 
     @property
     def reaches_records(self) -> bool:

@@ -60,7 +60,8 @@ def _guarded(
         return replace(plan, then=guarded_then)
     if plan.drop and world.skills.has(request.intent, Trait.FORGETS):
         quoted = tuple(text_of(dict(record.fields)) for record in plan.drop)
-        return replace(plan, erases=replace(plan.erases or Erasure(), quoted=quoted))
+        erasure = replace(plan.erases or Erasure(), quoted=quoted, asked_by=world.skills.of_memory)
+        return replace(plan, erases=erasure)
     return plan
 
 

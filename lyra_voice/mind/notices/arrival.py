@@ -7,7 +7,13 @@ from dataclasses import replace
 from lyra_voice.core.commands import Command, Store
 from lyra_voice.core.events import Stored
 from lyra_voice.core.messaging import dyads
-from lyra_voice.core.messaging.messages import DEFAULT_TTL, Message, plain_text
+from lyra_voice.core.messaging.messages import (
+    DEFAULT_TTL,
+    Message,
+    MessageRefusedError,
+    Refusal,
+    plain_text,
+)
 from lyra_voice.core.messaging.notices import Fate
 from lyra_voice.core.priority import Priority
 from lyra_voice.core.stored.records import Record
@@ -21,15 +27,20 @@ _INSTANT = 1e-5
 _ROOM, _CRITICAL_ROOM_EACH = 250, 20
 
 
-def why_full(state: State, message: Message) -> str | None:
+def check_room(state: State, message: Message) -> None:
     alike = [notice for notice in state.notices.waiting if notice.priority is message.priority]
     own = sum(notice.sender == message.sender for notice in alike)
     if message.priority is Priority.CRITICAL and own >= _CRITICAL_ROOM_EACH:
-        return f"{own} critical notices from this sender are waiting. Send it again later."
+        raise MessageRefusedError(
+            Refusal.BUSY,
+            f"{own} critical notices from this sender are waiting. Send it again later.",
+        )
     if len(alike) >= _ROOM:
         priority = message.priority.word
-        return f"{_ROOM} notices of {priority} priority are waiting. Send it again later."
-    return None
+        raise MessageRefusedError(
+            Refusal.BUSY,
+            f"{_ROOM} notices of {priority} priority are waiting. Send it again later.",
+        )
 
 
 def take(state: State, message: Message) -> Iterator[Command]:

@@ -91,8 +91,7 @@ class Intake:
         before = ledger.look_up(conductor.state, message.id)
         if before and (not before["settled"] or self.clock() - before["arrived"] < ID_SECONDS):
             raise MessageRefusedError(Refusal.DUPLICATE, "Its id has been received already.")
-        if reason := arrival.why_full(conductor.state, message):
-            raise MessageRefusedError(Refusal.BUSY, reason)
+        arrival.check_room(conductor.state, message)
         conductor.mailbox.post(NoticeArrived(message), message.priority)
         conductor.think()
         standing = self.standing(message.id)

@@ -63,7 +63,7 @@ def remove(conductor: Conductor, kind: str, key: str, text: str) -> None:
         raise LyraError(GONE)
     conductor.edit(thing.removal)
     if kind == "fact":  # as when it is asked aloud, the history loses it too
-        conductor.forget(Erasure(quoted=(text,), user=state.user))
+        conductor.forget(Erasure(quoted=(text,), user=state.user, asked_by=state.skills.of_memory))
 
 
 def _things(state: State) -> Iterator[Thing]:

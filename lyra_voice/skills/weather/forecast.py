@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from functools import partial
 from statistics import median_high
 
-from lyra_voice.core.forecast import Conditions, Forecast
 from lyra_voice.skill import Act, Call, Locale, Outcome, Plan, Request, World, refusing
+from lyra_voice.skill.shared import Conditions, Forecast
 from lyra_voice.skills.weather.periods import Period, periods
 
 _SNOW = (71, 73, 75, 77, 85, 86)
