@@ -85,7 +85,7 @@ def label_of(row):
 def judge(row, request, check_slots):
     """Each measure that this row counts towards, and whether it is met."""
     label = label_of(row)
-    intent = request.intent if request.confidence >= ACTS_FROM else None
+    intent = request.intent if request.confidence >= ACTS_FROM and not request.left_over else None
     acts = intent is not None and not among(intent, ONLY_REPLIES)
     if not label:
         return {"talk: taken as a request": acts and not among(intent, NEEDS_CONTEXT)}
@@ -180,7 +180,7 @@ def share(verdicts):
 
 
 def brief(request):
-    fields = ("intent", "seconds", "label", "items", "place", "slots", "when", "text")
+    fields = ("intent", "seconds", "label", "items", "place", "slots", "when", "text", "left_over")
     values = [str(value) for name in fields if (value := getattr(request, name))]
     return f"{request.confidence:.2f} {' '.join(values)}" if request.intent else "none"
 

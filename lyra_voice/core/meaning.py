@@ -90,6 +90,8 @@ class Request:
     """The time that a thing has now: the "tomorrow's" of "move tomorrow's alarm to seven"."""
     sparing: tuple["Request", ...] = ()
     """What is to be left alone: the jam of "clear the list except the jam"."""
+    left_over: str = ""
+    """Words that change what was asked for, and that nothing has read: "twice a day"."""
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from lyra_voice.core.meaning import Request, When
+from lyra_voice.language.accounting import accounted
 from lyra_voice.language.grammar.matching import Grammar, Match, Sentence
 from lyra_voice.language.repairs import repaired
 from lyra_voice.skill import Skills, Trait
@@ -109,7 +110,7 @@ class Reader:
                 return replace(
                     part, intent=request.intent, words=request.words, slots=request.slots
                 )
-        return sentence.complete(request, "marks")
+        return accounted(sentence.complete(request, "marks"), sentence, match.filled, framed=True)
 
 
 def fragment(sentence: Sentence) -> Request:

@@ -22,6 +22,7 @@ _COMPLETED = ("seconds", "label", "number", "when", "text", "items", "place", "o
 _TABLES = (
     *("intents", "doubtful", "sequels", "loose", "details", "marks", "personal", "hints"),
     *("the_rest", "spared", "statements", "fragments", "openings", "endings", "said_of_the_name"),
+    "left_over",
 )
 
 

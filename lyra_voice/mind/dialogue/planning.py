@@ -26,6 +26,8 @@ def plan_for(request: Request, world: World) -> Plan:
 def _whole(request: Request, world: World) -> Plan:
     if request.intent not in ACTS and request.intent not in world.skills:
         return refusing("unable")
+    if request.left_over:
+        return refusing("left_over", words=request.left_over)
     skill = ACTS.get(request.intent) or world.skills[request.intent].plan
     plan = _guarded(request, world, lambda: skill(request, world))
     if world.skills.has(request.intent, Trait.COSTLY) and not (plan.asks or plan.unable):

@@ -43,7 +43,8 @@ def request_from(
         raise DialoguePolicyError("The intent must be a name, of the form skill.action.")
     if intent in understander.skills or intent in (*ACTS, *_UNDERSTOOD_BY_THE_MANAGER):
         other = Request(intent, sentence=request.sentence, words=request.words, form=Form.REQUEST)
-        request = replace(request, confidence=1.0) if intent == request.intent else other
+        sure = replace(request, confidence=1.0, left_over="")
+        request = sure if intent == request.intent else other
     request = with_entities(request, nlu.get("entities") or {}, understander)
     if confidence is not None:
         request = replace(request, confidence=_number("confidence", confidence, 0, 1))

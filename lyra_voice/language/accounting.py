@@ -1,0 +1,61 @@
+"""A reading accounts for every word: each is in a slot, a part of the frame, or filler.
+
+Words that are none of these, and carry a time, an amount, a repeat, an exception or a negation,
+are left over. The request is then not carried out, since it would be some other request.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from lyra_voice.core.meaning import Request
+from lyra_voice.language.grammar.matching import Sentence
+from lyra_voice.language.grammar.templates import Filled
+from lyra_voice.skill import Trait
+from lyra_voice.text.words import written
+
+_TAKES_ANY_WORDS = Trait.VERBATIM | Trait.ASIDE | Trait.OPEN_ENDED | Trait.HARMLESS
+_Span = tuple[str, int, int]
+
+
+def accounted(
+    request: Request, sentence: Sentence, filled: Sequence[Filled], *, framed: bool
+) -> Request:
+    """With its `left_over`. It is `framed` if a template explains the words between the slots."""
+    if sentence.skills.has(request.intent, _TAKES_ANY_WORDS):
+        return request
+    unread = _unread(sentence, filled, framed)
+    parts = [(kind, sentence[a:b]) for kind, a, b in _swallowing(request, sentence, filled)]
+    if unread.words:
+        will_ask = sentence.skills[request.intent].lacks_something(request)
+        parts += [("condition", unread)] if will_ask else [("condition", unread), ("value", unread)]
+    for kind, part in parts:
+        if match := part.best("left_over", kind):
+            around = [slot for slot in match.filled if slot.slot == "any"]
+            first = max((slot.end for slot in around if slot.start == match.start), default=0)
+            last = min((slot.start for slot in around if slot.end == match.end), default=None)
+            return replace(request, left_over=written(part.words[first:last] or part.words))
+    return request
+
+
+def _unread(sentence: Sentence, filled: Sequence[Filled], framed: bool) -> Sentence:
+    pronoun = sentence.locale["numbers"]["also_a_pronoun"]
+    is_read = [framed or n < sentence.starts[-1] for n in range(len(sentence.keys))]
+    for slot in sorted(filled, key=lambda slot: slot.slot != "any"):
+        is_read[slot.start : slot.end] = [slot.slot != "any"] * (slot.end - slot.start)
+    words = zip(sentence.words, is_read, strict=True)
+    return sentence.of([word for word, read in words if not read and word.key != pronoun])
+
+
+def _swallowing(request: Request, sentence: Sentence, filled: Sequence[Filled]) -> Iterator[_Span]:
+    """Free words take anything, so they may have taken what was meant for another slot."""
+    schedules = sentence.skills.has(request.intent, Trait.SCHEDULES)
+    times = [slot for slot in filled if slot.slot in ("when", "clock")]
+    for name, start, end, _ in filled:
+        if name == "items":
+            yield name, start, end
+        elif schedules and name in ("text", "label"):
+            yield "errand", start, end
+            if any(time.end == start for time in times):
+                yield "after_a_time", start, end
+            if any(time.start == end for time in times):
+                yield "before_a_time", start, end
