@@ -6,14 +6,18 @@ are left over. The request is then not carried out, since it would be some other
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
+from itertools import combinations
 
 from lyra_voice.core.meaning import Request
+from lyra_voice.language.grammar.fields import fields
 from lyra_voice.language.grammar.matching import Sentence
 from lyra_voice.language.grammar.templates import Filled
 from lyra_voice.skill import Trait
 from lyra_voice.text.words import written
 
 _TAKES_ANY_WORDS = Trait.VERBATIM | Trait.ASIDE | Trait.OPEN_ENDED | Trait.HARMLESS
+_TIMES = ("when", "clock", "day")
 _Span = tuple[str, int, int]
 
 
@@ -23,6 +27,8 @@ def accounted(
     """With its `left_over`. It is `framed` if a template explains the words between the slots."""
     if sentence.skills.has(request.intent, _TAKES_ANY_WORDS):
         return request
+    if lost := _overridden(sentence, filled):
+        return replace(request, left_over=written(sentence.words[lost.start : lost.end]))
     unread = _unread(sentence, filled, framed)
     parts = [(kind, sentence[a:b]) for kind, a, b in _swallowing(request, sentence, filled)]
     if unread.words:
@@ -37,6 +43,19 @@ def accounted(
     return request
 
 
+def _overridden(sentence: Sentence, filled: Sequence[Filled]) -> Filled | None:
+    """A time or a day that another has put out of the request: "on Monday or Tuesday"."""
+    times = [slot for slot in filled if slot.slot in _TIMES]
+    for this, later in combinations(times, 2):
+        parts = later.value.parts
+        if any(parts.get(name, value) != value for name, value in this.value.parts.items()):
+            without = [slot for slot in times if slot is not this]
+            read = partial(fields, words=sentence.words, locale=sentence.locale)
+            if this.end <= later.start and read(without) == read(times):
+                return this
+    return None
+
+
 def _unread(sentence: Sentence, filled: Sequence[Filled], framed: bool) -> Sentence:
     pronoun = sentence.locale["numbers"]["also_a_pronoun"]
     is_read = [framed or n < sentence.starts[-1] for n in range(len(sentence.keys))]
@@ -49,7 +68,7 @@ def _unread(sentence: Sentence, filled: Sequence[Filled], framed: bool) -> Sente
 def _swallowing(request: Request, sentence: Sentence, filled: Sequence[Filled]) -> Iterator[_Span]:
     """Free words take anything, so they may have taken what was meant for another slot."""
     schedules = sentence.skills.has(request.intent, Trait.SCHEDULES)
-    times = [slot for slot in filled if slot.slot in ("when", "clock")]
+    times = [slot for slot in filled if slot.slot in _TIMES]
     for name, start, end, _ in filled:
         if name == "items":
             yield name, start, end

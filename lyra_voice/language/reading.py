@@ -40,14 +40,14 @@ class Reader:
                 return request
         return self._joined(sentence)
 
-    def _joined(self, sentence: Sentence) -> Request | None:
+    def _joined(self, sentence: Sentence, most: int = _MOST_JOINTS) -> Request | None:
         """Only the first joint with a request before it counts, which bounds the work."""
         whole, match = self._clause(sentence)
         if whole and (match is None or match.cost < 1):
             return whole
         skills = self._skills
         lengths = [slot for slot in match.filled if slot.slot == "length"] if match else []
-        for end, start in joints(sentence)[:_MOST_JOINTS]:
+        for end, start in joints(sentence)[: _MOST_JOINTS if most else 0]:
             if any(slot.start < end < slot.end for slot in lengths):
                 continue  # "an hour and five minutes"
             rest = sentence[start:]
@@ -64,7 +64,7 @@ class Reader:
             same = [match.request(rest) for match in sequels if match.intent == first.intent]
             if not same and not follows:
                 continue
-            second = (same and _sequel(first, same[0], skills)) or self._joined(rest)
+            second = (same and _sequel(first, same[0], skills)) or self._joined(rest, most - 1)
             takes_items = "items" in skills[first.intent].slots
             if takes_items and not whole and not may_be_joined(second, skills):
                 second = _more_items(same, rest)  # any words fit that sequel, so it comes last
