@@ -11,6 +11,7 @@ _MODULES = (
     "maths",
     "lists",
     "memory",
+    "chance",
     "chat",
     "clock",
     "commands",

@@ -16,6 +16,7 @@ from lyra_voice.skill import (
     Skill,
     Trait,
     World,
+    about,
     figure,
     refusing,
     saying,
@@ -24,6 +25,10 @@ from lyra_voice.skill import (
 LONGEST = 200
 MOST_DIGITS = 300
 
+_SIGNS = re.compile(r"[£$€¢%]")
+_CENTS = "¢"  # of whichever currency the rest of the sum is in
+_MONEY_BY_MONEY = re.compile(r"[£$€¢].*/ \(*[£$€¢]")
+_FINEST_FRACTION = 32
 _EXPRESSION = re.compile(r"([0-9.+\-*/() ]|sqrt)+")
 _LEADING_ZEROS = re.compile(r"(?<![\d.])0+(?=\d)")
 _LAST_NUMBER = re.compile(r"\d+(?:\.\d+)?(?=\D*$)")
@@ -46,11 +51,15 @@ def calculate(request: Request, world: World) -> Plan:
         return refusing("maths.what")
     if len(expression) > LONGEST:
         return refusing("maths.too_long")
+    sign, expression = _sign_of(expression), _SIGNS.sub("", expression)
+    if len(sign) > 1:
+        return refusing("units.money")
     if not _EXPRESSION.fullmatch(expression):
         return refusing("maths.unclear")
     try:
         tree = ast.parse(_LEADING_ZEROS.sub("", expression), mode="eval").body
-        result = figure(_value(tree), world.locale, decimals=2)
+        value = _value(tree)
+        result = _amount(value, sign, world.locale)
     except SyntaxError:
         return refusing("maths.unclear")
     except ZeroDivisionError:
@@ -59,9 +68,42 @@ def calculate(request: Request, world: World) -> Plan:
         return saying("maths.not_real")
     except OverflowError:
         return refusing("maths.too_big")
-    if said := _said_back(tree, world.locale):
+    if not sign and _is_in_fractions(request, value, world.locale):
+        whole, part = divmod(Fraction(value), 1)
+        return saying("maths.fraction", fraction=f"{whole or ''} {part}".strip(), result=result)
+    if not sign and (said := _said_back(tree, world.locale)):
         return saying("maths.sum", sum=said, result=result)
     return saying("maths.result", result=result)
+
+
+def _sign_of(expression: str) -> str:
+    """Of the result. There are several where currencies are mixed."""
+    signs = set(_SIGNS.findall(expression))
+    currencies = "".join(signs - {_CENTS, "%"}) or ("$" if _CENTS in signs else "")
+    if len(currencies) > 1:
+        return currencies
+    return "%" if "%" in signs else "" if _MONEY_BY_MONEY.search(expression) else currencies
+
+
+def _amount(value: _Number, sign: str, locale: Locale) -> str:
+    words = locale.vocabulary("numbers")
+    if sign in ("", "%"):
+        number = figure(value, locale, decimals=2)
+        return str(words["percentage"].format(number=number)) if sign else number
+    exact = abs(Fraction(value)) * 100
+    whole, cents = divmod(math.floor(exact + Fraction(1, 2)), 100)
+    text = str(words["money" if cents else "round_money"]).format(
+        sign=sign, whole=whole, cents=cents
+    )
+    text = words["negative"].format(number=text) if value < 0 else text
+    return text if exact.denominator == 1 else about(text, locale)
+
+
+def _is_in_fractions(request: Request, value: _Number, locale: Locale) -> bool:
+    """Whoever asks for half of three quarters wants eighths."""
+    said = not locale["numbers"]["fractions"].keys().isdisjoint(request.words)
+    is_simple = isinstance(value, Fraction) and 2 < value.denominator <= _FINEST_FRACTION
+    return said and is_simple and 0 < value < 10
 
 
 def with_another_number(old: Request, heard: Request, _world: World) -> Request | None:

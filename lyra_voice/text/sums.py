@@ -1,31 +1,57 @@
-"""Turns spoken arithmetic into an expression: "20 percent of 15 squared"."""
+"""Turns spoken arithmetic into an expression: "20 percent of 15 squared".
 
+An amount of money keeps its sign, and "%" marks a result that is wanted as a percentage.
+"""
+
+import re
 from collections.abc import Iterator
 from decimal import Decimal
 from fractions import Fraction
 
 from lyra_voice.text.locale import Locale
-from lyra_voice.text.words import Keys, Phrases, at, skip
+from lyra_voice.text.words import Keys, Phrases, Read, at, skip
 
 LAST_RESULT = "last"
 _DEEPEST = 6
 _ENDLESS = 16  # characters: a third is kept exact, and not as 0.333...
+_NUMBER = re.compile(r"[(-]*\W?[\d.]+\)*")
 _THAT = "(that)"  # no word has this key
 
+_PERCENTAGE = re.compile(r"\([\d.]+ / 100\)")
+# The forms that add or take away: the sign, and which side is the change.
+_CHANGES = {
+    "{} + {}": ("+", 1),
+    "{} - {}": ("-", 1),
+    "{1} + {0}": ("+", 0),
+    "{1} - ({0})": ("-", 0),
+}
+
 _Term = tuple[int, str]
+
+
+def _joined(form: str, *sides: str) -> str:
+    """A percentage that is added or taken away is one of the other side: 80 plus 10% is 88."""
+    if form in _CHANGES:
+        sign, side = _CHANGES[form]
+        if _PERCENTAGE.fullmatch(sides[side]) and not _PERCENTAGE.fullmatch(sides[1 - side]):
+            return f"({sides[1 - side]}) * (1 {sign} {sides[side]})"
+    return form.format(*sides)
 
 
 class Sums:
     def __init__(self, locale: Locale) -> None:
         self._locale, self._words = locale, locale["sums"]
-        kinds = ("before", "between", "after", "pairs")
+        kinds = ("before", "between", "after", "closing", "pairs")
+        pairs = self._words["pairs"]
         self._kinds = {kind: Phrases(self._words[kind]) for kind in kinds}
-        self._measures = locale.listed("measures") | set(self._words["money"])
+        self._links = {opening: Phrases(filter(None, forms)) for opening, forms in pairs.items()}
+        self._measures, self._counted = locale.listed("measures"), Phrases(self._words["counted"])
+        self._currencies: dict[str, str] = self._words["currencies"]
 
     def whole(self, keys: Keys, position: int) -> Iterator[_Term]:
         """The expression that starts here, and its end. A number alone is no sum."""
         found = self._chain(keys, position, 0)
-        if not found or found[1].lstrip("(-").rstrip(")").replace(".", "").isdigit():
+        if not found or _NUMBER.fullmatch(found[1]):
             return
         hour = (
             self._locale.numerals.number(keys, position + 1)
@@ -35,16 +61,8 @@ class Sums:
         if hour and hour.end == found[0] and hour.value in range(1, 13):
             return  # "half seven" is a time
         # "350 grams times 3" is a sum, but "2 hours plus 30 minutes" is not 32.
-        if (
-            len(
-                {
-                    self._locale.singular(key)
-                    for key in keys[position : found[0]]
-                    if key in self._measures
-                }
-            )
-            < 2
-        ):
+        said = self._measures.intersection(keys[position : found[0]])
+        if len(set(map(self._locale.singular, said))) < 2:
             yield found
 
     def next_steps(self, keys: Keys, position: int) -> Iterator[_Term]:
@@ -66,16 +84,17 @@ class Sums:
         while (sign := self._sign("between", keys, end)) and (
             term := self._term(keys, sign[0], depth)
         ):
-            form = sign[1]
-            # "80 plus 10 percent" is 88.
-            if keys[term[0] - 1] == self._words["percent"] and form in ("{} + {}", "{} - {}"):
-                form = f"({{}}) * ({form.format(1, '{}')})"
-            end, expression = term[0], form.format(expression, term[1])
+            end, expression = term[0], _joined(sign[1], expression, term[1])
+        if closing := self._sign("closing", keys, end):
+            return closing[0], closing[1].format(expression)
         return end, expression
 
     def _term(self, keys: Keys, position: int, depth: int) -> _Term | None:
         position = skip(keys, position, *self._words["before_number"])
-        position += at(keys, position) == self._words["a"] and at(keys, position + 1)[:1].isdigit()
+        if at(keys, position) in self._words["articles"] and self._opens_an_amount(
+            keys, position + 1
+        ):
+            position += 1  # "a 15 percent tip"
         if depth > _DEEPEST or (found := self._operand(keys, position, depth + 1)) is None:
             return None
         end, expression = found
@@ -93,9 +112,9 @@ class Sums:
             term = self._term(keys, sign[0], depth)
             return (term[0], sign[1].format(term[1])) if term else None
         if pair := self._sign("pairs", keys, position):
-            return self._pair(
-                keys, pair[0], self._words["pairs"][" ".join(keys[position : pair[0]])], depth
-            )
+            return self._pair(keys, pair[0], " ".join(keys[position : pair[0]]), depth)
+        if money := self._money(keys, position):
+            return money
         read = self._locale.numerals.number(keys, position)
         if not read or at(keys, read.end) != "/":
             read = self._locale.numerals.quantity(keys, position)
@@ -108,15 +127,55 @@ class Sums:
         # "A third of 90": the fraction has taken the "of".
         if keys[read.end - 1] in self._words["of"] and (whole := self._term(keys, read.end, depth)):
             return whole[0], f"({figures} * {whole[1]})"
-        return read.end + (at(keys, read.end) in self._measures), figures
+        return self._counted.skip_all(keys, skip(keys, read.end, *self._measures)), figures
 
-    def _pair(self, keys: Keys, position: int, forms: dict[str, str], depth: int) -> _Term | None:
+    def _opens_an_amount(self, keys: Keys, position: int) -> bool:
+        key = at(keys, position)
+        return (
+            key[:1].isdigit() or key in self._currencies or key in self._locale["numbers"]["names"]
+        )
+
+    def _money(self, keys: Keys, position: int) -> _Term | None:
+        """As in "£4.50", "86 pounds 40", "a dollar and ten cents" and "75p"."""
+        numerals, hundredths = self._locale.numerals, self._words["hundredths"]
+        after_article = skip(keys, position, *self._words["articles"])
+        if note := self._words["notes"].get(at(keys, after_article)):
+            return after_article + 1, note
+        written = at(keys, position) if at(keys, position) in self._currencies.values() else ""
+        read = numerals.quantity(keys, position + bool(written))
+        if read is None and after_article > position:
+            read = Read(1, after_article)
+        if read is None:
+            return None
+        amount, end = Decimal(repr(read.value)), read.end
+        if written:
+            sign = written
+        elif at(keys, end) in hundredths:
+            sign, amount, end = hundredths[keys[end]], amount / 100, end + 1
+        elif sign := self._currencies.get(at(keys, end), ""):
+            end += 1
+            start = skip(keys, end, self._locale["numbers"]["and"])
+            if (rest := numerals.number(keys, start)) and rest.value < 100:
+                unit = at(keys, rest.end)
+                if unit in self._measures:
+                    return None  # "2 pounds 4 ounces"
+                if unit in hundredths or (start == end and unit not in self._words["counted"]):
+                    amount += Decimal(repr(rest.value)) / 100
+                    end = rest.end + (unit in hundredths)
+        else:
+            return None
+        return self._counted.skip_all(keys, end), f"{sign}{amount.normalize():f}"
+
+    def _pair(self, keys: Keys, position: int, opening: str, depth: int) -> _Term | None:
         """As in "subtract 3 from 10" and "the sum of 1, 2 and 3"."""
         if (first := self._term(keys, position, depth)) is None:
             return None
         end, expression = first
+        forms, count = self._words["pairs"][opening], 1
         while True:
-            link = at(keys, end) if at(keys, end) in forms else ""
-            if link not in forms or (term := self._term(keys, end + bool(link), depth)) is None:
-                return (end, f"({expression})") if end > first[0] else None
-            end, expression = term[0], forms[link].format(expression, term[1])
+            start = self._links[opening].skip(keys, end)
+            link = " ".join(keys[end:start])
+            if link not in forms or (term := self._term(keys, start, depth)) is None:
+                whole = f"(({expression}) / {count})" if opening in self._words["means"] else None
+                return (end, whole or f"({expression})") if count > 1 else None
+            end, expression, count = term[0], _joined(forms[link], expression, term[1]), count + 1

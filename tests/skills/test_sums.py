@@ -101,7 +101,7 @@ def test_ingredients():
     assert (
         converted(8, "ounces", "cups", text="sugar") == "8 ounces of sugar is about 1.13 US cups."
     )
-    assert converted(1, "cup", "grams", text="almond flour").startswith("I don't know how heavy")
+    assert converted(1, "cup", "grams", text="chestnut flour").startswith("I don't know how heavy")
 
 
 def test_every_unit_converts_by_its_own_name():

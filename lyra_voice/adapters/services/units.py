@@ -14,6 +14,7 @@ _EVERYDAY_UNITS = (
     "common_month = common_year / 12",
     "common_decade = 10 * common_year",
     "common_century = 100 * common_year",
+    "dessertspoon = 2 * teaspoon",
     "butter_stick = 4 * ounce",
     "international_acre = 43560 * foot ** 2",
 )

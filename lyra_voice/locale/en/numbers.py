@@ -26,12 +26,18 @@ def quantity(keys: Keys, position: int) -> Read | None:
     sign = -1 if at(keys, position) in _WORDS["minus"] else 1
     position += sign < 0
     if part := _fraction(keys, position):
-        end = skip(keys, skip(keys, part.end, _WORDS["of"]), *_WORDS["articles"])
-        return Read(sign * part.value, end)
-    if whole := number(keys, position):
-        part = and_a_fraction(keys, whole.end) or _in_figures(keys, whole.end) or Read(0, whole.end)
-        return Read(sign * (whole.value + part.value), part.end)
-    return None
+        value, end = part.value, skip(keys, skip(keys, part.end, _WORDS["of"]), *_WORDS["articles"])
+    elif whole := number(keys, position):
+        part = and_a_fraction(keys, whole.end) or _in_figures(keys, whole.end)
+        if part is None:
+            return Read(sign * whole.value, whole.end)
+        size = _MULTIPLIERS.get(keys[whole.end - 1], 1)  # "a million and a half"
+        value, end = whole.value + part.value * (1 if size == 100 else size), part.end
+    else:
+        return None
+    while size := _MULTIPLIERS.get(at(keys, end), 0):  # "two and a half million"
+        value, end = value * size, end + 1
+    return Read(sign * value, end)
 
 
 def and_a_fraction(keys: Keys, position: int) -> Read | None:
@@ -112,6 +118,8 @@ def _fraction(keys: Keys, position: int) -> Read | None:
     # "Third" alone is a place in a row.
     if key not in _WORDS["fractions"] or (count.end == position and key in _WORDS["ordinals"]):
         return None
+    if key in _WORDS["ordinals"] and count.value >= 20:
+        return None  # "the twenty sixth"
     return Read(count.value / _WORDS["fractions"][key], count.end + 1)
 
 

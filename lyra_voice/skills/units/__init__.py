@@ -1,4 +1,4 @@
-"""Conversion of units, and gas marks."""
+"""Conversion of units, and oven settings."""
 
 from lyra_voice.skill import Intent, Skill, Trait
 from lyra_voice.skills.units import conversion, oven
@@ -8,7 +8,7 @@ SKILL = Skill(
         "units.convert": Intent(
             conversion.convert, Trait.NEVER_A_NAME, ("number",), refill=conversion.another
         ),
-        "units.oven": Intent(oven.gas_mark, slots=("number",)),
+        "units.oven": Intent(oven.setting, slots=("number",)),
     },
     traits=Trait.BESIDE_REMARKS,
 )

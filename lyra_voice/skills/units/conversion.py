@@ -21,6 +21,7 @@ from lyra_voice.skill import (
 from lyra_voice.skills.units.measures import IMPERIAL, US, Unit, is_blank, is_money, terms_in
 
 LARGEST = 1e15
+_TALLEST = 2.5  # metres
 
 
 @dataclass(frozen=True)
@@ -69,14 +70,12 @@ def convert(request: Request, world: World) -> Plan:
     if not given:
         return refusing("units.what")
     terms = [(number, given[0][1])] + [(amount, unit) for amount, unit in given[1:] if amount]
+    if len({unit for _, unit in terms}) == 1:
+        terms = [(sum(amount for amount, _ in terms), terms[0][1])]
     if not all(abs(amount) < LARGEST for amount, _ in terms):
         return refusing("maths.too_big")
-    named = world.locale.key_words(request.text or "").keys()
     vocabulary = world.locale.vocabulary("units")
-    ingredient = next(
-        (one for one in vocabulary["ingredients"] if world.locale.key_words(one).keys() == named),
-        None,
-    )
+    ingredient = _ingredient(request.text or "", world.locale)
     weighs = ingredient and not set(request.words).isdisjoint(vocabulary["weighing"])
     units = [unit for _, unit in wanted] or [
         Unit("gram", world.locale) if weighs else terms[0][1].usual_target
@@ -93,10 +92,19 @@ def convert(request: Request, world: World) -> Plan:
 
 
 def another(old: Request, heard: Request, world: World) -> Request | None:
-    """Another amount or, for "and in ounces?", another unit."""
-    if heard.number is None and (unit := heard.place or heard.label):
-        return replace(old, slots={**old.slots, "to": unit})
-    return following.refilled(old, heard, world)
+    """Another amount, another unit ("and in ounces?") or another ingredient ("and butter?")."""
+    if heard.number is not None or not (name := heard.place or heard.label):
+        return following.refilled(old, heard, world)
+    if terms_in(name, world.locale) or not old.text:
+        return replace(old, slots={**old.slots, "to": name})
+    return replace(old, text=name)
+
+
+def _ingredient(name: str, locale: Locale) -> str | None:
+    vocabulary = locale.vocabulary("units")
+    named = locale.key_words(name).keys() - locale.key_words(vocabulary["weighing_the_same"]).keys()
+    known: Sequence[str] = vocabulary["ingredients"]
+    return next((one for one in known if locale.key_words(one).keys() == named), None)
 
 
 def _ways(
@@ -106,7 +114,9 @@ def _ways(
     source, target = terms[0][1], wanted[0]
     if not weighed:
         source, target = source.beside(target), target.beside(source)
-    in_two_units = target.id == "stone" or len(wanted) > 1
+    metres = terms[0][0] * {"centimeter": 0.01, "meter": 1}.get(source.id, math.inf)
+    is_a_height = target.id == "foot" and metres < _TALLEST
+    in_two_units = target.id == "stone" or len(wanted) > 1 or is_a_height
     asked = _Conversion([(terms[0][0], source), *terms[1:]], target, in_two_units)
     if system := source.system or target.system:
         return [asked.within(system)]

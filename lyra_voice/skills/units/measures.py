@@ -1,6 +1,5 @@
 """Units of measure, by the names that people give them."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cache
@@ -90,24 +89,36 @@ def is_money(said: str, locale: Locale) -> bool:
 
 
 def terms_in(said: str, locale: Locale) -> list[tuple[float | None, Unit]]:
-    """The units of "stone 4 pounds", each with the number before it. Empty if one is unknown."""
-    terms: list[tuple[float | None, Unit]] = []
-    pieces = re.split(r"(\d+(?:\.\d+)?)", said)
-    vocabulary = locale.vocabulary("units")
-    for number, piece in zip([None, *pieces[1::2]], pieces[::2], strict=True):
-        words, system = locale.plain_words(piece), None
-        for word in set(words) & vocabulary["systems"].keys():
-            system = US if vocabulary["systems"][word] == vocabulary["systems"][US] else IMPERIAL
-            words.remove(word)
-        rest = _key(words, locale)
-        if number and not rest and terms and (smaller := terms[-1][1].smaller):
-            terms.append((float(number), smaller[0]))  # "5 foot 10"
-        while rest:
-            size = next((n for n in range(len(rest), 0, -1) if rest[:n] in _by_name(locale)), 0)
-            if not size:
+    """The units of "stone four pounds", each with the number before it. Empty if one is unknown."""
+    keys = [word.key for word in locale.split(said)]
+    for start in range(1, len(keys)):
+        if read := locale.numerals.quantity(keys, start):
+            first = _units(keys[:start], locale)
+            rest = terms_in(" ".join(keys[read.end :]), locale)
+            if not first or not (rest or read.end == len(keys)):
                 return []
-            unit, rest = Unit(_by_name(locale)[rest[:size]], locale), rest[size:]
-            terms.append(
-                (float(number) if number else None, unit.within(system) if system else unit)
-            )
-    return terms
+            if rest:
+                unit = rest.pop(0)[1]
+            elif read.value < 1:
+                unit = first[-1]  # "a cup and a half"
+            elif smaller := first[-1].smaller:
+                unit = smaller[0]  # "5 foot 10"
+            else:
+                return []
+            return [*((None, each) for each in first), (read.value, unit), *rest]
+    return [(None, unit) for unit in _units(keys, locale)]
+
+
+def _units(keys: list[str], locale: Locale) -> list[Unit]:
+    words, systems = locale.plain_words(" ".join(keys)), locale.vocabulary("units")["systems"]
+    system = next(
+        (US if systems[w] == systems[US] else IMPERIAL for w in words if w in systems), None
+    )
+    rest, units = _key([word for word in words if word not in systems], locale), []
+    while rest:
+        size = next((n for n in range(len(rest), 0, -1) if rest[:n] in _by_name(locale)), 0)
+        if not size:
+            return []
+        unit, rest = Unit(_by_name(locale)[rest[:size]], locale), rest[size:]
+        units.append(unit.within(system) if system else unit)
+    return units

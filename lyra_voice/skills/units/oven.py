@@ -1,36 +1,53 @@
-"""Gas marks, as recipes round them."""
+"""Oven settings, as recipes round them: gas marks, both scales, and fan ovens."""
+
+from itertools import pairwise
 
 from lyra_voice.skill import Locale, Plan, Request, World, refusing, saying
 
-# From mark 1.
-_SCALES = {
-    "celsius": (140, 150, 160, 180, 190, 200, 220, 230, 240),
-    "fahrenheit": (275, 300, 325, 350, 375, 400, 425, 450, 475),
-}
-_MARKS = range(1, 10)
+# The mark, degrees Celsius and degrees Fahrenheit.
+_SETTINGS = (
+    ("1/4", 110, 225),
+    ("1/2", 120, 250),
+    ("1", 140, 275),
+    ("2", 150, 300),
+    ("3", 160, 325),
+    ("4", 180, 350),
+    ("5", 190, 375),
+    ("6", 200, 400),
+    ("7", 220, 425),
+    ("8", 230, 450),
+    ("9", 240, 475),
+)
+_MARKS = (0.25, 0.5, *range(1, 10))
+_FAN = 20  # degrees Celsius by which a fan oven is set lower
 _NEAR = 13  # degrees
+_HOTTEST_CELSIUS = 250  # with no scale named, more is Fahrenheit
 
 
-def gas_mark(request: Request, world: World) -> Plan:
-    number = request.number or 0
-    mark = (
-        number
-        if request.slots.get("given") == "mark"
-        else _nearest(number, request.words, world.locale)
-    )
-    if mark not in _MARKS:
+def setting(request: Request, world: World) -> Plan:
+    number, given = request.number or 0, request.slots.get("given")
+    is_fahrenheit = _is_fahrenheit(request, world.locale)
+    if given == "mark":
+        rows = [row for mark, row in zip(_MARKS, _SETTINGS, strict=True) if mark == number]
+    else:
+        degrees = number + (given == "fan") * (25 if is_fahrenheit else _FAN)
+        off = {row: abs(degrees - row[2 if is_fahrenheit else 1]) for row in _SETTINGS}
+        rows = [row for row in sorted(off, key=off.__getitem__) if off[row] <= _NEAR]
+    if not rows:
         return refusing("units.no_mark")
-    degrees = {name: scale[int(mark) - 1] for name, scale in _SCALES.items()}
-    return saying("units.gas_mark", mark=int(mark), **degrees)
+    mark, celsius, fahrenheit = rows[0]
+    if given != "mark" and not is_fahrenheit:
+        celsius = round(degrees)  # 210 is between two marks, and is still 190 fan
+    wanted = request.slots.get("wanted", "mark")
+    values = {"mark": mark, "celsius": celsius, "fahrenheit": fahrenheit, "fan": celsius - _FAN}
+    return saying("units.from_fan" if given == "fan" else f"units.to_{wanted}", **values)
 
 
-def _nearest(number: float, words: tuple[str, ...], locale: Locale) -> int:
-    """0 if none is near. The scales do not overlap, so with no unit the number says which."""
-    names = locale.vocabulary("dialogue")["scales"]
-    said = [names[word] for word in words if word in names]
-    distance, mark = min(
-        (abs(number - degrees), mark)
-        for name in said or _SCALES
-        for mark, degrees in enumerate(_SCALES[name], 1)
-    )
-    return mark if distance <= _NEAR else 0
+def _is_fahrenheit(request: Request, locale: Locale) -> bool:
+    """A scale counts only beside the number: further on, it is the one that is wanted."""
+    scales, words = locale.vocabulary("dialogue")["scales"], request.words
+    for before, word in pairwise(words):
+        is_beside = locale.numerals.is_numeric(before) or before in locale.listed("before_measures")
+        if word in scales and is_beside:
+            return bool(scales[word] == "fahrenheit")
+    return (request.number or 0) >= _HOTTEST_CELSIUS
