@@ -26,7 +26,7 @@ _START = datetime(2027, 3, 1, 7, tzinfo=UTC)
 
 @cache
 def _understander() -> Understander:
-    return Understander(Config(), load_locale("en"), BUILT_IN, embedder(load_locale("en")).embed)
+    return Understander(Config(), load_locale("en"), BUILT_IN, embedder(load_locale("en")).encode)
 
 
 @cache

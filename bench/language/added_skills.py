@@ -11,8 +11,6 @@ import tomllib
 from functools import cache
 from pathlib import Path
 
-import numpy as np
-
 from bench.language.understanding import judge, read_rows, understander
 from lyra_voice.adapters.embedder import embedder
 from lyra_voice.locale.loading import load_locale
@@ -25,12 +23,8 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("--errors", action="store_true", help="list those of the tuning skills")
     options = parser.parse_args()
-    vector = cache(lambda text: embedder(load_locale("en")).embed([text])[0])
-
-    def embed(texts):
-        return np.array([vector(text) for text in texts])
-
-    alone = understander(embed)
+    encode = cache(embedder(load_locale("en")).encode)
+    alone = understander(encode)
     files = (options.data / "text" / f"{n}.tsv" for n in ("clinc150", "slurp", "home_assistant"))
     served = [
         row["text"]
@@ -42,7 +36,7 @@ def main() -> None:
     for name, given in tomllib.loads(Path(__file__).with_suffix(".toml").read_text()).items():
         intents = dict.fromkeys(given["wordings"], lambda *_: saying("okay"))
         skill = Skill(intents, given.get("sentences", {}), examples=given.get("examples", {}))
-        understand = understander(embed, BUILT_IN.adding(skill)).understand
+        understand = understander(encode, BUILT_IN.adding(skill)).understand
         wanted = {text: intent for intent, texts in given["wordings"].items() for text in texts}
         missed = [text for text, intent in wanted.items() if understand(text).intent != intent]
         near, public = (

@@ -38,7 +38,7 @@ def sets(data: Path, *, held_out: bool) -> dict[str, list[str]]:
 def main(data: Path, *, tuning: bool) -> None:
     state = State(Config(), RealClock()())
     understander = Understander(
-        state.config, state.locale, state.skills, embedder(load_locale("en")).embed
+        state.config, state.locale, state.skills, embedder(load_locale("en")).encode
     )
     for name, texts in sets(data, held_out=not tuning).items():
         counts: Counter[str] = Counter()

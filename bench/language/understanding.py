@@ -52,9 +52,9 @@ HOSTILE = [
 ]
 
 
-def understander(embed, skills=BUILT_IN):
+def understander(encode, skills=BUILT_IN):
     # SLURP's speakers call their assistant Olly.
-    return Understander(Config(attention={"name": "olly"}), load_locale("en"), skills, embed)
+    return Understander(Config(attention={"name": "olly"}), load_locale("en"), skills, encode)
 
 
 def read_rows(path):
@@ -203,7 +203,7 @@ def main():
     options = parser.parse_args()
     names = ("clinc150", "slurp", "home_assistant", "topical_chat", "mrda")
     sets = {name: read_rows(options.data / "text" / f"{name}.tsv") for name in names}
-    understand = understander(embedder(load_locale("en")).embed).understand
+    understand = understander(embedder(load_locale("en")).encode).understand
     if options.errors:
         sets = {name: list(filter(is_inspected, rows)) for name, rows in sets.items()}
     measure("Lyra", understand, sets, options.errors)

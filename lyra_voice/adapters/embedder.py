@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from lyra_voice.adapters.machine import give_back_memory
 from lyra_voice.adapters.models import ensure_embedder
+from lyra_voice.text.encoded import Encoded
 from lyra_voice.text.locale import Locale
 
 DIMENSIONS = 384
@@ -39,19 +40,22 @@ class Embedder:
         vectors = np.empty((len(texts), DIMENSIONS), np.float32)
         # One at a time: the model quantises over a whole batch, so neighbours would shift a vector.
         for row, text in enumerate(texts):
-            vectors[row] = self._vector(text)
+            vectors[row] = self.encode(text).vector
         return vectors
 
-    def _vector(self, text: str) -> NDArray[np.float32]:
+    def encode(self, text: str) -> Encoded:
         valid = text[:_MOST_CHARACTERS].encode(errors="ignore").decode()
-        tokens = np.array([self._tokenizer.encode(valid).ids], np.int64)
+        encoding = self._tokenizer.encode(valid)
+        tokens = np.array([encoding.ids], np.int64)
         inputs = {
             "input_ids": tokens,
             "attention_mask": np.ones_like(tokens),
             "token_type_ids": np.zeros_like(tokens),
         }
-        mean = self._session.run(None, inputs)[0][0].mean(axis=0)
-        return np.asarray(mean / np.linalg.norm(mean), np.float32)
+        states = self._session.run(None, inputs)[0][0]
+        mean = states.mean(axis=0)
+        starts = [start for start, _ in encoding.offsets[1:-1]]
+        return Encoded(np.asarray(mean / np.linalg.norm(mean), np.float32), states[1:-1], starts)
 
 
 def embedder(locale: Locale) -> Embedder:

@@ -12,13 +12,14 @@ import numpy as np
 
 from lyra_voice.core.meaning import Request
 from lyra_voice.core.sayable import FREE
-from lyra_voice.language.classifiers.embedding import EmbedAll, Floats, plain_words, unit
+from lyra_voice.language.classifiers.embedding import Floats, plain_words, unit
 from lyra_voice.language.familiar import is_familiar
 from lyra_voice.language.grammar.fields import fields
 from lyra_voice.language.grammar.matching import Grammar, Sentence
 from lyra_voice.language.grammar.sampling import Sampler
 from lyra_voice.language.grammar.templates import Filled
 from lyra_voice.skill import Trait, Wording
+from lyra_voice.text.encoded import Encode
 from lyra_voice.text.words import at, keys_of, written
 
 _WITH_ITS_WORD = 0.42  # the least likeness of a sentence that has a word peculiar to the skill
@@ -31,10 +32,10 @@ _STORES = Trait.DICTATED | Trait.SCHEDULES | Trait.SPARES | Trait.SWEEPING | Tra
 
 
 class Resemblance:
-    def __init__(self, grammar: Grammar, embed: EmbedAll) -> None:
+    def __init__(self, grammar: Grammar, encode: Encode) -> None:
         wordings = (skill.wording(grammar.locale.code) for skill in grammar.skills)
         self._subjects = [
-            _Subject(wording, grammar, embed)
+            _Subject(wording, grammar, encode)
             for wording in wordings
             if any((*wording.examples.values(), *wording.sentences.values()))
         ]
@@ -71,7 +72,7 @@ def _gives_way(rival: Request, sentence: Sentence) -> bool:
 class _Subject:
     """One skill's examples, with sentences drawn from its templates."""
 
-    def __init__(self, wording: Wording, grammar: Grammar, embed: EmbedAll) -> None:
+    def __init__(self, wording: Wording, grammar: Grammar, encode: Encode) -> None:
         self._locale = locale = grammar.locale
         self._templates, self._examples = wording.sentences, wording.examples
         sampler = Sampler(locale["rules"], {})
@@ -80,7 +81,7 @@ class _Subject:
             for template in templates:
                 self._said += ((name, t) for t in [*sampler.sentences([template])][:_DRAWN])
         self.intents = {name for name, _ in self._said}
-        self._vectors = embed([" ".join(plain_words(text)) for _, text in self._said])
+        self._vectors = np.array([encode(" ".join(plain_words(t))).vector for _, t in self._said])
         self._centre = unit(self._vectors.mean(axis=0))
         words = locale.key_words(" ".join(text for _, text in self._said))
         drawn = (text for _, text in self._said if FREE in text)

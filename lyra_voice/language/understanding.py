@@ -8,7 +8,7 @@ from lyra_voice.config import Config
 from lyra_voice.core.limits import MOST_WORDS
 from lyra_voice.core.meaning import Naming, Request
 from lyra_voice.language.classifiers.addressee import Addressee
-from lyra_voice.language.classifiers.embedding import EmbedAll, Floats, plain_words
+from lyra_voice.language.classifiers.embedding import Floats, plain_words
 from lyra_voice.language.classifiers.emergency import Danger
 from lyra_voice.language.classifiers.sentiment import sentiment
 from lyra_voice.language.exceptions import with_exception
@@ -19,6 +19,7 @@ from lyra_voice.language.reading import Reader
 from lyra_voice.language.resemblance import Resemblance
 from lyra_voice.language.shape import form, is_unfinished
 from lyra_voice.skill import Skills
+from lyra_voice.text.encoded import Encode
 from lyra_voice.text.locale import LONGEST_REQUEST, Locale
 from lyra_voice.text.words import Word, keys_of, written
 
@@ -27,23 +28,24 @@ _SURELY_DIRECTED = 0.8
 
 class Understander:
     def __init__(
-        self, config: Config, locale: Locale, skills: Skills, embed: EmbedAll | None = None
+        self, config: Config, locale: Locale, skills: Skills, encode: Encode | None = None
     ) -> None:
-        """Without `embed` it knows only templates. A skill's bad template is a ValueError."""
+        """Without `encode` it knows only templates. A skill's bad template is a ValueError."""
         self.locale, self.skills = locale, skills
         self._name = config.attention.name
         self._grammar = grammar = Grammar(locale, skills)
         # One sentence is embedded once, for all that is judged of it.
-        self._vector = vector = embed and lru_cache(maxsize=2)(lambda text: embed([text])[0])
-        self._embed = vector and (lambda text: vector(" ".join(plain_words(text))))
+        self._cache = cache = encode and lru_cache(maxsize=4)(encode)
+        self._encode = plainly = cache and (lambda text: cache(" ".join(plain_words(text))))
+        self._embed = plainly and (lambda text: plainly(text).vector)
         self._reader = Reader(grammar, config.phrases, skills.configured(config))
         self._guesser = Guesser(grammar, self._reader, self._embed)
-        self._resemblance = embed and Resemblance(grammar, embed)
+        self._resemblance = encode and Resemblance(grammar, encode)
         self._addressee, self._danger = Addressee(locale), Danger(locale)
 
     def forget(self) -> None:
-        if self._vector:
-            self._vector.cache_clear()
+        if self._cache:
+            self._cache.cache_clear()
 
     def understand(self, text: str, confidence: float = 1.0) -> Request:
         """`confidence` is the recogniser's."""

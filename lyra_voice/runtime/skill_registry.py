@@ -24,7 +24,7 @@ class SkillRegistry:
     def __init__(self, config: Config) -> None:
         added, locale = _added_skills(), load_locale(config.locale.language)
         self.skills = added.skills
-        self.understander = Understander(config, locale, self.skills, embedder(locale).embed)
+        self.understander = Understander(config, locale, self.skills, embedder(locale).encode)
         self.caller = Caller(config, added.services)
         self.problems = tuple(added.problems)
 

@@ -13,7 +13,7 @@ from tests.support.understanding import understander
 
 @pytest.fixture(scope="module")
 def understand():
-    return understander("lyra", embedder(load_locale("en")).embed).understand
+    return understander("lyra", embedder(load_locale("en")).encode).understand
 
 
 @pytest.mark.parametrize(
@@ -99,11 +99,11 @@ def test_the_half_that_lyra_cannot_do_is_kept(understand):
 def test_one_embedding_serves_the_intent_and_the_addressee():
     texts = []
 
-    def embed(batch):
-        texts.extend(batch)
-        return embedder(load_locale("en")).embed(batch)
+    def encode(text):
+        texts.append(text)
+        return embedder(load_locale("en")).encode(text)
 
-    request = understander("lyra", embed).understand("Lyra, um, is it brolly weather out there?")
+    request = understander("lyra", encode).understand("Lyra, um, is it brolly weather out there?")
     assert request.intent == "weather.forecast"
     assert request.directed > 0.5
     assert len(texts) == 1

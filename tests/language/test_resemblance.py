@@ -33,7 +33,7 @@ HENS = Skill(
 
 @pytest.fixture(scope="module")
 def understand():
-    return understander(embed=embedder(load_locale("en")).embed, added=[FERRY, HENS]).understand
+    return understander(encode=embedder(load_locale("en")).encode, added=[FERRY, HENS]).understand
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,6 @@ from lyra_voice.skill import Skills
 from lyra_voice.skills import BUILT_IN
 
 
-def understander(name="lyra", embed=None, *, added=(), **settings):
+def understander(name="lyra", encode=None, *, added=(), **settings):
     config = Config(attention={"name": name}, **settings)
-    return Understander(config, load_locale("en"), Skills(*BUILT_IN, *added), embed)
+    return Understander(config, load_locale("en"), Skills(*BUILT_IN, *added), encode)
