@@ -18,6 +18,11 @@ def rows(path: Path) -> list[dict[str, str]]:
         return list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE))
 
 
+def talk(half: str) -> list[dict[str, str]]:
+    """The hard set's half that is called `fit`, or the one called `held_out`."""
+    return rows(_HOUSEHOLD / f"talk_{half}.tsv")
+
+
 def is_held_out(key: str) -> bool:
     return zlib.crc32(key.encode()) % 2 == 0
 

@@ -1,0 +1,61 @@
+"""Who was meant, in a room full of requests?
+
+    python -m bench.judgement.talk [fit]
+
+Each row of `sentences/talk_*.tsv` is a sentence, and what was said to Lyra just before it. Both
+files are model-written, by a writer who had not seen the code, and were split before anything was
+fitted. `talk_held_out.tsv` is only ever scored in aggregate. With `fit`, the other half is scored,
+and its mistakes are listed.
+"""
+
+import re
+import sys
+from collections.abc import Callable, Iterator
+
+from bench.judgement.data import talk
+from lab.mind import Mind
+from lyra_voice.core.reports import Action
+
+
+def hearing(text: str, before: str = "", mode: str = "name") -> Mind:
+    mind = Mind(mode)
+    if before:
+        mind.hear(before)
+        mind.wait(2)
+    mind.hear(text)
+    return mind
+
+
+def bare(text: str) -> str:
+    return re.sub(r"[,.?!]", "", text.lower())
+
+
+def trials(half: str, write: Callable[[str], str]) -> Iterator[tuple[str, bool, str, Mind]]:
+    """What is tried, whether it should be answered, the words, and the mind that heard them."""
+    for row in talk(half):
+        kind, before, text = row["kind"], write(row["before"]), write(row["text"])
+        wanted, words = kind in ("follow-up", "by-name"), f"{before} | {text}"
+        yield kind, wanted, words, hearing(text, before)
+        if not wanted:
+            yield f"{kind}, open mode", wanted, words, hearing(text, mode="open")
+
+
+def main(half: str) -> None:
+    for title, write in (("As written", str), ("With no capitals or punctuation", bare)):
+        answered: dict[str, list[bool]] = {}
+        acted: dict[str, int] = {}
+        for kind, wanted, words, mind in trials(half, write):
+            decision, episode = mind.decisions[-1], mind.state.judgement.acted
+            responds = decision.action is not Action.WAIT
+            answered.setdefault(kind, []).append(responds)
+            acted[kind] = acted.get(kind, 0) + bool(responds and episode and episode.changes)
+            if half == "fit" and responds != wanted:
+                print(f"{kind}: {words} ({decision.reason})")
+        print(f"\n{title}")
+        for kind, each in sorted(answered.items()):
+            share = f"{sum(each)} of {len(each)} answered ({sum(each) / len(each):.1%})"
+            print(f"  {kind:<20} {share}, {acted[kind]} changed something")
+
+
+if __name__ == "__main__":
+    main("fit" if sys.argv[1:] == ["fit"] else "held_out")
