@@ -95,6 +95,19 @@ class SpeechBegan:
 
 
 @dataclass(frozen=True)
+class Voiceprint:
+    """How the sentence in the next final `Heard` sounded. It is never stored or reported."""
+
+    pitch: float
+    """In hertz."""
+    timbre: tuple[float, ...]
+    level: float
+    """In dB. With the timbre, it says how far away the speaker was."""
+    seconds: float
+    """How much voiced speech these are from."""
+
+
+@dataclass(frozen=True)
 class Heard:
     request: Request
     final: bool
@@ -189,6 +202,7 @@ Event = (
     | Closing
     | Faulted
     | SpeechBegan
+    | Voiceprint
     | Heard
     | NothingHeard
     | EchoHeard

@@ -112,6 +112,7 @@ def _handle(state: State, event: events.Event) -> Iterator[Command]:
             yield from turn.echo_heard(state, final)
         case (
             events.Startled()
+            | events.Voiceprint()
             | events.Summoned()
             | events.MuteSwitched()
             | events.JudgementReset()
