@@ -3,11 +3,12 @@
 import contextlib
 import os
 import signal
-import time
 from pathlib import Path
 
+import numpy as np
+
 from lab.processes import children, read_events, wait_for
-from lab.voices import spoken
+from lab.voices import silence, spoken
 from lyra_voice.adapters import control
 
 _LIBRARIES = {"audio": "memfd:lyra-audio", "recognition": "ctranslate2", "synthesis": "espeak"}
@@ -38,16 +39,15 @@ class Patient:
     def answer_to(self, request):
         """The closure of its reply. A long pause after the name gets a chime, which is none."""
         before = len(self.events("closure"))
-        self.room.play(spoken(request))
+        self.room.play(np.append(silence(0.5), spoken(request)))
 
         def replies():
             return [closure for closure in self.events("closure")[before:] if closure["played"]]
 
-        return wait_for(replies, seconds=30)[0]
+        return wait_for(replies)[0]
 
     def must_tell_the_time(self):
         self.wait_until_well()
-        time.sleep(0.3)
         closure = self.answer_to("Lyra, what time is it?")
         assert closure["played"].startswith("It's "), (closure, self.events("heard")[-3:])
         assert closure["status"] == "COMPLETED", closure

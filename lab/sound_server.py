@@ -149,13 +149,23 @@ class Pulse:
         self._run(command, check=True, timeout=PATIENCE, preexec_fn=_as_on_a_desktop)
 
     def record(self):
-        """Returns a function that gives all that the speaker has played since."""
+        """Returns a function that gives all that the speaker has played since.
+
+        It first waits for `more` seconds of sound, such as what is still in the server's buffers.
+        """
         descriptor, name = tempfile.mkstemp(dir=self.folder)
         with os.fdopen(descriptor, "wb") as file:
-            self._start(["parec", "--device=speaker.monitor", *_RAW], stdout=file)
+            command = ["parec", "--device=speaker.monitor", *_RAW]
+            self._start(command, stdout=file, preexec_fn=_as_on_a_desktop)
         path = Path(name)
         wait_for(lambda: path.stat().st_size)
-        return lambda: from_pcm((pcm := path.read_bytes())[: len(pcm) // 2 * 2])
+
+        def recording(more=0.0):
+            size = path.stat().st_size + 2 * RATE * more
+            wait_for(lambda: path.stat().st_size >= size)
+            return from_pcm((pcm := path.read_bytes())[: len(pcm) // 2 * 2])
+
+        return recording
 
     def pactl(self, *arguments):
         return self._run(["pactl", *arguments]).stdout

@@ -19,13 +19,16 @@ def away_from_the_users_own_lyra(tmp_path_factory):
         yield
 
 
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    """One more than the cores, since a test on a sound server mostly waits."""
+    return os.cpu_count() + 1
+
+
 def pytest_collection_modifyitems(items):
-    for item in items:
-        if item.get_closest_marker("long") and not os.environ.get("LYRA_LONG_TESTS"):
-            item.add_marker(pytest.mark.skip(reason="set LYRA_LONG_TESTS to run it"))
-        # A live daemon has a voice that varies and a real clock, so it gets a second try.
-        if not {"Session", "PipedLyra", "sound_server"}.isdisjoint(vars(item.module)):
-            item.add_marker(pytest.mark.flaky(reruns=1))
+    """Files that start daemons take longest and go first, so that the workers end together."""
+    slow = ("sound_server", "SteppedSession")
+    items.sort(key=lambda item: [not hasattr(item.module, name) for name in slow])
 
 
 class Events(list):

@@ -137,8 +137,10 @@ def test_test_adds_the_dev_extra_and_fetches_models_before_pytest(machine):
     run = machine.run("test", "-k", "timer")
     assert run.returncode == 0, run.stderr
     assert machine.calls("--editable .[dev]")
-    assert machine.calls("")[-2:] == [
+    assert machine.calls("")[-4:] == [
         "lyra models fetch --demo --set chat.embedded=135M",
+        "lyra models fetch --set hearing.model=base",
+        "python3 -m compileall -q lyra_voice lab",
         "python3 -m pytest --numprocesses=auto --maxprocesses=4 -k timer",
     ]
 

@@ -11,6 +11,7 @@ from datetime import datetime
 
 import pytest
 
+from lab.processes import PATIENCE
 from lyra_voice import load_config, replay
 from lyra_voice.learning import checkpoint
 from lyra_voice.locale.loading import load_locale
@@ -138,7 +139,7 @@ def test_at_a_terminal_forget_shows_what_will_go_and_asks(folder, answer, left):
     terminal, its_end = pty.openpty()
     os.write(terminal, f"{answer}\n".encode())
     command = [sys.executable, "-m", "lyra_voice", "forget", "shopping", "--state-dir", folder]
-    done = subprocess.run(command, stdin=its_end, stdout=its_end, timeout=60, check=False)
+    done = subprocess.run(command, stdin=its_end, stdout=its_end, timeout=PATIENCE, check=False)
     os.close(its_end)
     shown = b""
     while b"for good?" not in shown:

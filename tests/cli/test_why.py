@@ -1,10 +1,8 @@
 import json
 
-import pytest
-
 from lab.processes import lyra, refusal
-from lab.session import Session
 from lab.voices import spoken
+from tests.support.daemon import SteppedSession
 
 OPEN = ["attention.mode=open"]
 
@@ -36,9 +34,8 @@ def test_a_damaged_store_is_named(tmp_path):
     assert "damaged" in refusal(lyra("why", "--state-dir", tmp_path))
 
 
-@pytest.mark.long
 def test_a_running_daemon_answers_for_itself():
-    with Session() as session:
+    with SteppedSession() as session:
         session.person(spoken("We drove all the way round the lake."))
         session.wait_until("decision", since=0)
         lyra("notify", "The washing is done", "--state-dir", session.folder)

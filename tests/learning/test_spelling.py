@@ -3,7 +3,6 @@ from types import SimpleNamespace
 import pytest
 
 from lab import processes
-from lab.session import Session
 from lab.voices import frames, silence, spoken
 from lyra_voice import Config
 from lyra_voice.core.sayable import Context, Sayable
@@ -14,6 +13,7 @@ from lyra_voice.locale.loading import load_locale
 from lyra_voice.runtime.daemon import wyoming_engines
 from lyra_voice.runtime.recognition.respelling import Respelling
 from lyra_voice.runtime.tools.transcribe import Transcriber
+from tests.support.daemon import SteppedSession
 from tests.support.learning import learned, lyra
 
 _EVERYDAY = "add and some mac to the list call at we need more radical set a timer for minutes"
@@ -94,10 +94,9 @@ def test_a_wyoming_servers_transcript_is_repaired(tmp_path, monkeypatch):
     assert transcribe(silence(1), Context(), thorough=False).text == "Lyra, call Kwabena."
 
 
-@pytest.mark.long
 def test_a_running_daemon_learns_and_unlearns():
     lesson = "Lyra, when I say good grief, tell me the time."
-    with Session(
+    with SteppedSession(
         options=["--set=learning.idle_seconds=1", "--set=hearing.speculate=false"]
     ) as room:
         folder = room.folder

@@ -5,9 +5,9 @@ import itertools
 import pytest
 
 from lab.processes import lyra
-from lab.session import Session
 from lab.voices import spoken
 from lyra_voice.adapters import control
+from tests.support.daemon import SteppedSession
 from tests.support.household import holds
 from tests.support.scenarios import EXPECTED, assert_says, lines_of
 
@@ -29,7 +29,7 @@ OVER_THE_REPLY, FAR_OFF = 2, 60  # seconds after the line before
 
 @pytest.fixture(scope="module")
 def daemon():
-    with Session(options=["--set", "notices.remarks=false"]) as session:
+    with SteppedSession(options=["--set", "notices.remarks=false"]) as session:
         yield session
 
 

@@ -1,17 +1,19 @@
 """Real processes on a real disk that is full or read-only, and what an idle Lyra writes."""
 
 import resource
+import shutil
+import signal
 import subprocess
 import sys
-import time
+from functools import cache
 from pathlib import Path
 
 import pytest
 
 from lab.processes import LYRA, children, read_events, wait_for
-from lab.session import Session
 from lab.typist import Typist
 from lyra_voice.adapters import control
+from tests.support.daemon import SteppedSession
 from tests.support.disk import Disk, small_disk
 from tests.support.household import household
 
@@ -32,13 +34,24 @@ def typist_on(disk):
     return Typist(disk.mount_point / "state", disk.enter)
 
 
-def leave_things(disk, *, killed):
+@cache
+def things_left(folder, killed):
     """A Lyra that was killed has them only in its write-ahead log."""
-    with typist_on(disk) as lyra:
+    with Typist(folder) as lyra:
         lyra.ask("add milk to the list")
         lyra.ask("set a rice timer for an hour")
         if not killed:
             lyra.process.communicate()
+    return folder
+
+
+@pytest.fixture
+def leave_things(disk, tmp_path_factory):
+    def leave(*, killed):
+        folder = things_left(tmp_path_factory.getbasetemp() / f"left-{killed}", killed)
+        shutil.copytree(folder, disk.from_outside / "state")
+
+    return leave
 
 
 def assert_it_gets_by(lyra, cause):
@@ -49,17 +62,10 @@ def assert_it_gets_by(lyra, cause):
     assert cause in lyra.of("error", "message")[0]
 
 
-@pytest.mark.parametrize(
-    ("fault", "cause", "killed"),
-    [
-        (Disk.protect, "read-only", True),
-        pytest.param(Disk.protect, "read-only", False, marks=pytest.mark.long),
-        pytest.param(Disk.fill, "full", True, marks=pytest.mark.long),
-        pytest.param(Disk.fill, "full", False, marks=pytest.mark.long),
-    ],
-)
-def test_a_bad_disk_at_the_start(disk, fault, cause, killed):
-    leave_things(disk, killed=killed)
+@FAULTS
+@pytest.mark.parametrize("killed", [True, False], ids=["killed", "closed"])
+def test_a_bad_disk_at_the_start(disk, leave_things, fault, cause, killed):
+    leave_things(killed=killed)
     (disk.from_outside / "state/lyra.db-shm").unlink(missing_ok=True)
     fault(disk)
     with typist_on(disk) as lyra:
@@ -75,7 +81,9 @@ def test_a_disk_that_fills_and_is_freed_and_a_timer_that_rings_meanwhile(disk):
         lyra.ask("add milk to the list")
         lyra.ask("set a rice timer for an hour")
         lyra.ask("set a tea timer for 2 seconds")
+        lyra.process.send_signal(signal.SIGSTOP)  # so that it cannot ring before the disk is full
         disk.fill()
+        lyra.process.send_signal(signal.SIGCONT)
         lyra.next("ring")
         lyra.next("say")
         assert_it_gets_by(lyra, "full")
@@ -106,7 +114,6 @@ def test_a_disk_that_stops_taking_writes(tmp_path):
         assert not home.of("ring", "kind")
 
 
-@pytest.mark.long
 @FAULTS
 def test_a_first_start_on_a_bad_disk(disk, fault, cause):
     fault(disk)
@@ -118,10 +125,9 @@ def test_a_first_start_on_a_bad_disk(disk, fault, cause):
         assert "jam" in lyra.ask("add jam to the list")
 
 
-@pytest.mark.long
 @FAULTS
-def test_damage_on_a_bad_disk(disk, fault, cause):
-    leave_things(disk, killed=False)
+def test_damage_on_a_bad_disk(disk, leave_things, fault, cause):
+    leave_things(killed=False)
     (disk.from_outside / "state/lyra.db").write_bytes(b"rubbish")
     fault(disk)
     with typist_on(disk) as lyra:
@@ -134,10 +140,7 @@ def test_damage_on_a_bad_disk(disk, fault, cause):
     assert [p.read_bytes() for p in disk.from_outside.glob("state/*damaged*")] == [b"rubbish"]
 
 
-@pytest.mark.parametrize(
-    ("fault", "cause"),
-    [(Disk.protect, "read-only"), pytest.param(Disk.fill, "full", marks=pytest.mark.long)],
-)
+@FAULTS
 def test_the_daemon_starts_on_a_bad_disk_and_can_be_reached(disk, tmp_path, fault, cause):
     folder, events = disk.mount_point / "state", tmp_path / "events"
     fault(disk)
@@ -156,14 +159,12 @@ def test_the_daemon_starts_on_a_bad_disk_and_can_be_reached(disk, tmp_path, faul
     assert daemon.returncode == 0
 
 
-@pytest.mark.parametrize("seconds", [15, pytest.param(900, marks=pytest.mark.long)])
-def test_an_idle_daemon_writes_nothing(seconds):
-    with Session() as lyra:
+def test_an_idle_daemon_writes_nothing():
+    with SteppedSession() as lyra:
         lyra.say("Hello.")
         lyra.wait_until("closure")
         lyra.wait(15)
         wait_for((lyra.folder / "lyra.db.backup").exists)
-        time.sleep(1)
 
         def written():
             ids = [lyra.process.pid, *children(lyra.process.pid)]
@@ -172,7 +173,7 @@ def test_an_idle_daemon_writes_nothing(seconds):
             return [count.split()[0] for count in counts], sorted(files)
 
         before = written()
-        lyra.wait(seconds)  # on pipes its clock goes by the frames
+        lyra.wait(900)  # on pipes its clock goes by the frames
         assert written() == before
 
 

@@ -4,14 +4,14 @@ import numpy as np
 import pytest
 
 from lab.processes import lyra, refusal
-from lab.session import Session
 from lab.voices import STORY, silence, spoken
 from lyra_voice import ConfigError, load_config
+from tests.support.daemon import SteppedSession
 
 
 @pytest.fixture(scope="module")
 def running():
-    with Session() as session:
+    with SteppedSession() as session:
         yield session
 
 
@@ -83,7 +83,7 @@ def test_a_request_that_goes_on_after_a_moment_ends_as_one_timer(session, pause)
 
 
 def test_in_wakeword_mode_only_the_word_and_a_follow_up_are_transcribed():
-    with Session(
+    with SteppedSession(
         options=["--set=attention.mode=wakeword", "--set=attention.name=alexa"]
     ) as session:
         assert answers(session, spoken(STORY), spoken("What time is it?")) == []

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import example
 from hypothesis import strategies as st
 
-from lab.session import Session
+from tests.support.daemon import SteppedSession
 from tests.support.fuzzing import fuzzed, json_lines, json_values, objects, odd_text
 
 MESSAGES = st.one_of(
@@ -24,7 +24,7 @@ MESSAGES = st.one_of(
 
 @pytest.fixture(scope="module")
 def lyra():
-    with Session() as session:
+    with SteppedSession() as session:
         yield session
 
 

@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 
 from lab.room import Room, generated_response
-from lab.session import Session, active_rms, framed
+from lab.session import active_rms, framed
 from lab.voices import STORY, spoken
+from tests.support.daemon import SteppedSession
 
 TEMPTING = "Lyra, stop. What time is it? Lyra, set a timer for five minutes. Stop."
 
@@ -17,7 +18,7 @@ def kitchen(**options):
 
 @pytest.fixture(scope="module")
 def session():
-    with Session(kitchen()) as session:
+    with SteppedSession(kitchen()) as session:
         session.wait(1)
         yield session
 
@@ -42,9 +43,8 @@ def test_its_own_echo_is_no_turn_even_in_the_first_reply(session):
     assert session.since(0, "heard") == []
 
 
-@pytest.mark.long
 def test_an_echo_too_late_to_cancel_is_no_turn_either():
-    with Session(kitchen(delay_ms=750), ["--set=attention.mode=open"]) as session:
+    with SteppedSession(kitchen(delay_ms=750), ["--set=attention.mode=open"]) as session:
         session.wait(1)
         session.say(TEMPTING)
         assert session.wait_until("closure")["status"] == "COMPLETED"
@@ -94,10 +94,9 @@ def test_a_television_does_not_end_the_reply_and_the_name_does(session):
     assert closure["status"] == "TRUNCATED"
 
 
-@pytest.mark.long
 def test_the_echo_path_is_remembered_between_runs(tmp_path):
     def cautious_after(seconds):
-        with Session(kitchen(), ["--state-dir", tmp_path]) as session:
+        with SteppedSession(kitchen(), ["--state-dir", tmp_path]) as session:
             session.folder = tmp_path
             session.wait(1)
             session.say(STORY)

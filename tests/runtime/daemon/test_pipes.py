@@ -10,9 +10,9 @@ import numpy as np
 import pytest
 
 from lab.processes import LYRA, PATIENCE, alive, children, lyra, read_events, wait_for
-from lab.session import Session
 from lab.voices import frames, silence, spoken, transcript
 from lyra_voice.core.sound import from_pcm, to_pcm
+from tests.support.daemon import SteppedSession
 
 
 def test_a_file_is_answered_sample_for_sample_with_no_network(tmp_path):
@@ -48,7 +48,7 @@ def test_a_request_that_the_input_ends_on_is_still_carried_out(tmp_path):
 
 def test_status_and_say_reach_a_daemon_whose_input_has_paused(tmp_path):
     folder = tmp_path / ("a long folder name " * 8)
-    with Session(options=["--state-dir", folder]) as session:
+    with SteppedSession(options=["--state-dir", folder]) as session:
         assert lyra("say", "Dinner", "is ready.", "--state-dir", folder).returncode == 0
         assert session.wait_until("closure")["played"] == "Dinner is ready."
         status = json.loads(lyra("status", "--json", "--state-dir", folder).stdout)

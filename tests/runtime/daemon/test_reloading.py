@@ -12,16 +12,16 @@ import pytest
 
 from lab.faulty_daemon import Patient
 from lab.processes import LYRA, PATIENCE, children, lyra, read_events, refusal, wait_for
-from lab.session import Session
 from lab.sound_server import sound_server
 from lab.voices import spoken
+from tests.support.daemon import SteppedSession
 
 
 @pytest.fixture(scope="module")
 def session(tmp_path_factory):
     file = tmp_path_factory.mktemp("settings") / "config.toml"
     file.write_text("")
-    with Session(options=["--config", file]) as session:
+    with SteppedSession(options=["--config", file], steady=False) as session:
         session.file = file
         yield session
 
@@ -101,7 +101,6 @@ def test_a_token_is_read_again_from_its_file(session, tmp_path):
     assert urllib.request.urlopen(request).status < 300
 
 
-@pytest.mark.long
 def test_a_misspelt_device_is_refused_and_the_old_one_stays_open(tmp_path):
     file = tmp_path / "config.toml"
     file.write_text("")
@@ -116,7 +115,6 @@ def test_a_misspelt_device_is_refused_and_the_old_one_stays_open(tmp_path):
         wait_for(lambda: (patient.status()["audio"]["microphone"] or {}).get("name") == "pulse")
 
 
-@pytest.mark.long
 def test_closing_its_terminal_ends_it(tmp_path):
     window, terminal = pty.openpty()
     command = [LYRA, "run", "--audio=stdio", "--state-dir", tmp_path, "--events", tmp_path / "log"]

@@ -10,7 +10,6 @@ import pytest
 
 from lab.faulty_daemon import Patient, process_of
 from lab.processes import alive, children, wait_for
-from lab.session import Session
 from lab.sound_server import sound_server
 from lab.voices import STORY, spoken
 from lyra_voice import Config
@@ -18,11 +17,12 @@ from lyra_voice.runtime.daemon.health import Health, Part
 from lyra_voice.runtime.processes.model_workers import SynthesisOptions
 from lyra_voice.runtime.processes.supervisor import Worker
 from lyra_voice.speaking.clip import Order
+from tests.support.daemon import SteppedSession
 
 
 @pytest.fixture(scope="module")
 def session():
-    with Session() as session:
+    with SteppedSession() as session:
         yield session
 
 
@@ -55,28 +55,38 @@ def test_systemd_hears_of_readiness_and_health_only_while_the_sound_flows():
         manager.setblocking(False)
         server.environment |= {"NOTIFY_SOCKET": manager.getsockname(), "WATCHDOG_USEC": "1000000"}
 
-        def news():
+        def news(until=""):
+            told = ""
+
+            def has_come():
+                nonlocal told
+                with contextlib.suppress(BlockingIOError):
+                    while True:
+                        told += manager.recv(1000).decode() + "\n"
+                return until in told
+
+            wait_for(has_come)
+            return told
+
+        def news_of_a_whole_period():
             time.sleep(1)
-            told = b""
-            with contextlib.suppress(BlockingIOError):
-                while True:
-                    told += manager.recv(1000) + b"\n"
-            return told.decode()
+            lyra.status()  # the loop has made a pass since
+            return news()
 
         lyra = Patient(server, until="error")
-        assert "STATUS=No microphone" in (told := news())
+        told = news(until="STATUS=No microphone") + news_of_a_whole_period()
         assert "READY" not in told and "WATCHDOG" not in told and "EXTEND_TIMEOUT" in told
         server.start()
+        told += news(until="WATCHDOG=1")
         lyra.wait_until_well()
-        assert {"READY=1", "WATCHDOG=1", "STATUS=Listening."} <= set(news().splitlines())
+        assert {"READY=1", "STATUS=Listening."} <= set((told + news()).splitlines())
         with server.frozen():
             lyra.wait_for_problem("stalled")
             news()
-            assert "WATCHDOG" not in news()
-        lyra.wait_until_well()
-        assert "WATCHDOG=1" in news()
+            assert "WATCHDOG" not in news_of_a_whole_period()
+        news(until="WATCHDOG=1")
         lyra.process.terminate()
-        wait_for(lambda: "STOPPING=1" in news())
+        news(until="STOPPING=1")
 
 
 def test_a_worker_that_spins_is_replaced_and_a_request_that_ends_two_is_given_up(monkeypatch):

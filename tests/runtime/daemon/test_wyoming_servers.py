@@ -3,14 +3,16 @@
 import numpy as np
 
 from lab.servers import free_port, installed, running
-from lab.session import Session
 from lab.voices import spoken, transcript
 from lyra_voice.adapters.models import ensure_recogniser, ensure_voice
+from tests.support.daemon import SteppedSession
 
 
 def on_servers(ears, mouth):
     settings = {"hearing.server": ears, "speaking.server": mouth}
-    return Session(options=[f"--set={key}=tcp://127.0.0.1:{n}" for key, n in settings.items()])
+    return SteppedSession(
+        options=[f"--set={key}=tcp://127.0.0.1:{n}" for key, n in settings.items()]
+    )
 
 
 def is_told_the_day(session):

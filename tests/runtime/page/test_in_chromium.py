@@ -11,28 +11,31 @@ import pytest
 from playwright.sync_api import expect
 
 from lab.browser import chromium, chromium_path, page_link
-from lab.processes import LYRA, lyra, refusal, wait_for
-from lab.session import Session, active
+from lab.processes import LYRA, PATIENCE, lyra, refusal, wait_for
+from lab.session import active
 from lab.voices import STORY, spoken
 from lyra_voice.adapters import control
 from lyra_voice.core.sound import FRAME
+from tests.support.daemon import SteppedSession
 
 pytestmark = pytest.mark.skipif(not chromium_path(), reason="Chromium is not installed")
-expect.set_options(timeout=60_000)
+expect.set_options(timeout=PATIENCE * 1000)
 
 HOSTILE = "<img src=x onerror=hacked=1><b>bold</b> cake"
 
 
 @pytest.fixture(scope="module")
 def session():
-    with Session(options=["--set=hearing.profile=laptop"]) as session:
+    with SteppedSession() as session:
         yield session
 
 
 @pytest.fixture(scope="module")
 def tab():
     with chromium() as browser:
-        yield browser.new_page(locale="en-GB")
+        tab = browser.new_page(locale="en-GB")
+        tab.set_default_timeout(PATIENCE * 1000)
+        yield tab
 
 
 @pytest.fixture
@@ -254,7 +257,6 @@ def test_it_stays_on_when_it_cannot_be_moved(page, session):
     assert command(session, "ui", "--no-browser").stdout == link
 
 
-@pytest.mark.long
 def test_it_says_what_is_broken(tab, tmp_path):
     run = [LYRA, "run", "--state-dir", tmp_path, "--set", "audio.input_device=unplugged"]
     with subprocess.Popen(run) as daemon:

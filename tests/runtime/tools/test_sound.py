@@ -79,7 +79,6 @@ def test_a_healthy_machine(fill_room):
     assert "s to recognise" in found["speed"]["detail"]
 
 
-@pytest.mark.long
 def test_a_running_lyra_is_asked(pulse, fill_room, monkeypatch):
     monkeypatch.setattr(installation, "_NATIVE", ())  # the test above loads them
     daemon = pulse.start_lyra("--set", "audio.input_device=hall")
