@@ -101,7 +101,7 @@ def _from_option(option: str) -> _Setting:
         name = re.split(r"[\s:]", option.strip())[0]  # what follows may be a secret
         raise ConfigError(f"--set {_short(name)} has no value. Write --set section.key=value.")
     value = value.strip()
-    if quoted := re.fullmatch(r"""(["'])(.*)\1""", value):
+    if quoted := re.fullmatch(r"""(["'])((?:(?!\1\s).)*)\1""", value):
         value = quoted[2]
     return _Setting(key.strip().lower(), value, "given with --set")
 

@@ -4,7 +4,7 @@ from lyra_voice.core.forecast import Conditions, Forecast
 from lyra_voice.core.messaging import dyads
 from lyra_voice.core.messaging.dyads import Dyad
 from lyra_voice.core.messaging.messages import ANONYMOUS
-from lyra_voice.core.messaging.notices import NOTICE_KIND, QUIET_KIND, Fate, words_of
+from lyra_voice.core.messaging.notices import NOTICE_KIND, QUIET_KIND, Fate, quiet_until, words_of
 from lyra_voice.text import phrasings
 from lyra_voice.text.phrasings import Phrasing
 
@@ -19,5 +19,6 @@ __all__ = [
     "Phrasing",
     "dyads",
     "phrasings",
+    "quiet_until",
     "words_of",
 ]

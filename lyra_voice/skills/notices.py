@@ -22,7 +22,16 @@ from lyra_voice.skill import (
     refusing,
     schedule,
 )
-from lyra_voice.skill.shared import ANONYMOUS, NOTICE_KIND, QUIET_KIND, Dyad, Fate, dyads, words_of
+from lyra_voice.skill.shared import (
+    ANONYMOUS,
+    NOTICE_KIND,
+    QUIET_KIND,
+    Dyad,
+    Fate,
+    dyads,
+    quiet_until,
+    words_of,
+)
 
 _QUIET_SECONDS, _LONGEST_QUIET = 3600, 14 * 86_400
 _NOT_NOW_SECONDS = 600
@@ -50,15 +59,15 @@ def be_quiet(request: Request, world: World) -> Plan:
         until, act = now + seconds, Act("notice.quiet_for", {"seconds": seconds})
     if not 0 < until - now <= _LONGEST_QUIET:
         return refusing("notice.quiet_too_long")
-    return Plan(say=(act,), keep=(_quiet_until(until),))
+    return Plan(say=(act,), keep=(_quiet(now, until),))
 
 
 def not_now(request: Request, world: World) -> Plan:
     if put_off := world.skills.take("control.later", request, world):
         return put_off
-    ends = (kept.fields["until"] for kept in world.kept(QUIET_KIND))
-    until = max([world.now.wall.timestamp() + _NOT_NOW_SECONDS, *ends])
-    return Plan(say=(Act("notice.later"),), keep=(_quiet_until(until),))
+    now = world.now.wall.timestamp()
+    until = max(now + _NOT_NOW_SECONDS, quiet_until(world.kept(QUIET_KIND), now))
+    return Plan(say=(Act("notice.later"),), keep=(_quiet(now, until),))
 
 
 def end_quiet(_request: Request, world: World) -> Plan:
@@ -137,8 +146,8 @@ def _stems(words: frozenset[str], locale: Locale) -> frozenset[str]:
     return frozenset(map(locale.singular, words))
 
 
-def _quiet_until(until: float) -> Record:
-    return Record(QUIET_KIND, "", {"until": until})
+def _quiet(since: float, until: float) -> Record:
+    return Record(QUIET_KIND, "", {"since": since, "until": until})
 
 
 SKILL = Skill(

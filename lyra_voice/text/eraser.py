@@ -5,12 +5,18 @@ from functools import cached_property
 
 from lyra_voice.core.stored.erasure import Erasure, text_of
 from lyra_voice.core.stored.records import Record
-from lyra_voice.core.stored.timers import Kind, Timer
+from lyra_voice.core.stored.timers import OVERTAKEN, Kind, Timer
 from lyra_voice.text.facts import Facts
 from lyra_voice.text.locale import Locale
 
 # These hold numbers, and nobody's words.
 _WORDLESS = ("setting", "judgement", "mute", "quiet")
+# Lyra's own notes on a record. "Forget quiet" is not about a notice that it kept quiet.
+_BOOKKEEPING = {
+    "notice": ("priority", "outcome", "reason", "shelved"),
+    "phrase": ("evidence",),
+    OVERTAKEN: ("kind", "local"),
+}
 _TELLING_WORDS = 4  # of a fact, before a reply that was cut off counts as having told it
 
 
@@ -41,7 +47,8 @@ class Eraser:
         if record.kind in _WORDLESS:
             return record
         lists = {name: value for name, value in record.fields.items() if isinstance(value, list)}
-        others = [value for name, value in record.fields.items() if name not in lists]
+        unread = {*lists, *_BOOKKEEPING.get(record.kind, ())}
+        others = [value for name, value in record.fields.items() if name not in unread]
         if self.covers(text_of([record.key if not record.key.isdigit() else "", others])):
             return None
         rest = {

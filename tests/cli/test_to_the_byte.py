@@ -114,6 +114,14 @@ def test_forgetting_leaves_the_other_words_that_were_learned_by_ear(folder):
     assert found(folder, ["Lima", "Quito"]) == ["Lima"]
 
 
+@pytest.mark.parametrize("word", ["quiet", "medium", "silenced", "taught"])
+def test_lyras_own_notes_on_a_thing_are_not_among_its_words(folder, word):
+    lines = ["when I say tea time, set a timer for four minutes", "do not disturb"]
+    run(folder, [*({"hear": f"Lyra, {line}"} for line in lines), {"notify": {"text": "Feed Tib"}}])
+    lost = forgetting.forget(forgetting.Wish(load_locale("en"), word), folder)
+    assert set(lost) <= {"turn"}
+
+
 def test_forgetting_everything(lived_in):
     forgetting.forget(forgetting.Wish(load_locale("en"), everything=True), lived_in)
     assert found(lived_in, PASSING + LASTING) == []

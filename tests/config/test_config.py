@@ -124,3 +124,8 @@ def test_what_is_in_quotes_is_never_taken_for_a_switch_or_a_name(tmp_path, quote
     (path := tmp_path / "config.toml").write_text(text)
     mqtt = load_config(path).mqtt
     assert (mqtt.password.reveal(""), mqtt.tls) == (secret, True)
+
+
+def test_a_command_that_begins_and_ends_with_a_quote_keeps_its_arguments():
+    config = load_config(None, ['commands.feed="my feeder" "two portions"'])
+    assert config.commands["feed"] == ("my feeder", "two portions")

@@ -6,9 +6,10 @@ from datetime import datetime
 
 import pytest
 
-from lyra_voice import load_config, replay
+from lyra_voice import Message, MessageMailbox, MessageType, load_config, replay
 from lyra_voice.adapters.store.database import Database
 from tests.support.household import holds, household
+from tests.support.notices import Day, hear, notify, write_scenario
 
 HOUR, DAY = 3600, 86_400
 YEARS = 3653 * DAY
@@ -126,7 +127,7 @@ def test_what_was_really_missed_is_not_told_again_by_a_machine_that_wakes_in_the
 def test_a_machine_that_was_off_for_months_expires_its_history_a_day_later(tmp_path, restarts):
     with household(tmp_path) as home:
         live_in(home)
-    with household(tmp_path, start="2027-09-01T09:00:00") as home:
+    with household(tmp_path, start="2027-09-01T09:00:00", synchronised=True) as home:
         assert "call Ben" in rang(home)
         home.ask("what is two plus two")
         home.jump(HOUR)
@@ -134,7 +135,7 @@ def test_a_machine_that_was_off_for_months_expires_its_history_a_day_later(tmp_p
         if not restarts:
             home.jump(DAY)
             assert not holds(tmp_path, "Reykjavik")
-    with household(tmp_path, start="2027-09-02T12:00:00") as home:
+    with household(tmp_path, start="2027-09-02T12:00:00", synchronised=True) as home:
         home.jump(1)
         assert not holds(tmp_path, "Reykjavik") and heard(home) == ["what is two plus two"]
 
@@ -167,6 +168,73 @@ def test_a_backup_that_is_restored_afterwards_has_its_alarms(tmp_path):
         assert rings_until_tomorrow(home) == RINGS and heard(home) == SENTENCES
 
 
+@pytest.mark.parametrize("synchronised", [None, False])
+@pytest.mark.parametrize("wrong", WRONG[:2])
+def test_a_clock_that_stays_ahead_for_weeks(tmp_path, wrong, synchronised):
+    with household(tmp_path) as home:
+        home.ask("what time is it in Reykjavik")
+        home.ask("remind me on the 5th of April at noon to call Ben")
+    with household(tmp_path, start=wrong, synchronised=synchronised) as home:
+        home.ask("what is two plus two")
+        for _ in range(4):
+            home.jump(5 * DAY)
+    with household(tmp_path, start="2027-03-21T10:00:00") as home:
+        assert len(heard(home)) == 3 and "call Ben" in home.ask("what reminders do I have")
+        assert [str(timer.at) for timer in home.conductor.state.pending] == ["2027-04-05 12:00:00"]
+
+
+def test_history_still_lasts_no_longer_than_it_should_under_a_doubted_clock(tmp_path):
+    with household(tmp_path) as home:
+        home.ask("what time is it in Reykjavik")
+    with household(tmp_path, start=WRONG[0]) as home:
+        home.jump(5 * DAY)
+        home.ask("what time is it in Lima")
+        home.jump(26 * DAY)
+        assert not holds(tmp_path, "Reykjavik") and holds(tmp_path, "Lima")
+        home.jump(5 * DAY)
+        assert not holds(tmp_path, "Lima")
+
+
+def said(folder, start, *lines, settings=()):
+    scenario, moment = write_scenario(folder, lines, 120), datetime.fromisoformat(start)
+    config = load_config(None, settings)
+    return Day(replay(scenario, config=config, state_dir=folder, start=moment)).said
+
+
+@pytest.mark.parametrize("wrong", [WRONG[0], "2027-03-03T09:00:00"])
+def test_an_hour_of_quiet_does_not_last_until_the_wrong_date(tmp_path, wrong):
+    said(tmp_path, wrong, hear(0, "Lyra, be quiet for an hour"))
+    assert said(tmp_path, RIGHT, notify(0, "The bread is done")) == ["The bread is done"]
+    said(tmp_path, RIGHT, hear(0, "Lyra, not now"))
+    assert said(tmp_path, "2027-03-01T10:00:00", notify(0, "Post")) == ["Post"]
+
+
+def test_a_daily_notice_is_no_duplicate_of_one_that_was_dated_ahead(tmp_path):
+    for start in ("2027-03-20T09:00:00", RIGHT):
+        assert said(tmp_path, start, notify(0, "Take your tablets")) == ["Take your tablets"]
+
+
+def test_nor_is_it_when_the_clock_is_put_right_meanwhile():
+    times = [2e9]
+    mailbox = MessageMailbox("hall", lambda: times[-1])
+    mailbox.register(MessageType.NOTICE, lambda _: None)
+    mailbox.add_route("study", "lyra/study/inbox")
+    for now in (2e9, 2e9 - YEARS):
+        times.append(now)
+        receipt = mailbox.receive(Message("a", "hall", MessageType.NOTICE, TEXT, now, id="daily"))
+        mailbox.process_next()
+        assert receipt.result().refusal is None
+    assert not mailbox.routes
+
+
+def test_with_no_history_a_notice_leaves_no_words_under_a_doubted_clock(tmp_path):
+    said(tmp_path, RIGHT, hear(0, "Lyra, what time is it"))
+    notice = notify(0, "The marmoset is fed", id="a")
+    assert said(tmp_path, WRONG[0], notice, settings=["history.days=0"])
+    assert not holds(tmp_path, "marmoset")
+
+
+TEXT = {"text": "Take your tablets"}
 SIX_WEEKS_ON = "2027-04-15T09:00:00"
 
 
@@ -190,8 +258,10 @@ def test_a_start_some_weeks_ahead_waits_for_the_time_service(tmp_path):
         assert not home.conductor.state.timekeeping.trust.doubted
 
 
-@pytest.mark.parametrize(("confirmed", "wait"), [(True, 1), (False, DAY + 1)])
-def test_a_real_absence_is_believed_once_confirmed_or_after_a_day(tmp_path, confirmed, wait):
+@pytest.mark.parametrize(("confirmed", "wait"), [(True, 1), (False, 30 * DAY + 1)])
+def test_a_real_absence_is_believed_once_confirmed_or_when_it_makes_no_difference(
+    tmp_path, confirmed, wait
+):
     leave(tmp_path, synchronised=True)
     with household(tmp_path, start=SIX_WEEKS_ON, synchronised=False) as home:
         assert heard(home)

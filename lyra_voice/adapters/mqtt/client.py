@@ -65,6 +65,20 @@ def not_allowed(settings: Mqtt, deed: str, why: ReasonCode) -> str:
     )
 
 
+def withheld(settings: Mqtt, topics: Sequence[str]) -> str:
+    return (
+        f"The MQTT broker at {place(settings)} does not pass on what is sent to "
+        f"{', '.join(topics)}. Let Lyra read that in its access rules, then restart Lyra."
+    )
+
+
+def untested(settings: Mqtt, topics: Sequence[str]) -> str:
+    return (
+        f"The MQTT broker at {place(settings)} may withhold what is sent to {', '.join(topics)}. "
+        "Let Lyra both read and write that in its access rules, so that it can test it."
+    )
+
+
 def not_subscribed(settings: Mqtt, topics: Sequence[str], why: Sequence[ReasonCode]) -> str | None:
     refused = {topic: code for topic, code in zip(topics, why, strict=False) if code.is_failure}
     if not refused:

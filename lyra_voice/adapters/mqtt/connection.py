@@ -4,10 +4,11 @@ import contextlib
 import queue
 import sys
 import threading
+import time
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from paho.mqtt.client import Client, MQTTMessage
+from paho.mqtt.client import Client, MQTTMessage, topic_matches_sub
 from paho.mqtt.packettypes import PacketTypes
 from paho.mqtt.properties import Properties
 from paho.mqtt.reasoncodes import ReasonCode
@@ -19,6 +20,8 @@ from lyra_voice.adapters.mqtt.client import (
     not_connected,
     not_subscribed,
     port,
+    untested,
+    withheld,
 )
 from lyra_voice.config.notices import Mqtt
 from lyra_voice.core.errors import LyraError
@@ -31,6 +34,7 @@ _LARGEST_PACKET = 256 * 1024
 _MOST_UNSENT = 1000
 _MOST_TOPICS = 1000
 _FLEETING_SECONDS = 5
+_RETURN_SECONDS = 15  # for a message of its own to come back
 # Far above a broker's usual 20, or an emergency would wait there behind a burst, or be dropped.
 _MOST_UNFINISHED = 20_000
 
@@ -43,6 +47,9 @@ class Broker:
 
     Each may return what is left to do, which a second thread does in order. Only then is the
     broker told that the message has arrived, so one that is lost with the process comes again.
+
+    Mosquitto's `acl_file` grants any subscription, and then passes nothing on. So something must
+    come back on each: an empty message, or for a wildcard what Lyra publishes anyway.
     """
 
     def __init__(
@@ -51,6 +58,9 @@ class Broker:
         self._settings = settings
         self._availability_topic = availability_topic
         self._topics = list(subscriptions)
+        self._probes = [topic for topic in subscriptions if "+" not in topic]
+        self._silent: tuple[str, ...] = ()
+        """The subscriptions on which nothing has come over this connection."""
         self._unfinished: queue.Queue[tuple[Finish | None, int, int]] = queue.Queue(
             _MOST_UNFINISHED
         )
@@ -84,9 +94,20 @@ class Broker:
             return f"{self._outage} Lyra keeps trying."
         unpublished = (
             not_allowed(self._settings, f"publish to {topic}", why)
-            for topic, why in self._verdicts.refusals()
+            for topic, why in self._verdicts.refusals().items()
+            if topic not in self._probes
         )
-        return self._unsubscribed or next(unpublished, None)
+        overdue = self._verdicts.accepted_before(time.monotonic() - _RETURN_SECONDS)
+        lost = [each for each in self._silent if any(topic_matches_sub(each, t) for t in overdue)]
+        unread = withheld(self._settings, lost) if lost else None
+        return self._unsubscribed or next(unpublished, unread)
+
+    @property
+    def doubt(self) -> str | None:
+        """Rules that let Lyra only read a topic look the same as rules that shut it out."""
+        refused = self._verdicts.refusals()
+        topics = [topic for topic in self._silent if topic in refused]
+        return untested(self._settings, topics) if topics else None
 
     def start(self) -> None:
         wishes = Properties(PacketTypes.CONNECT)  # type: ignore[no-untyped-call]
@@ -126,8 +147,11 @@ class Broker:
 
     def _queueing(self, receive: Receive) -> Callable[[Client, Any, MQTTMessage], None]:
         def on_message(_client: Client, _data: Any, message: MQTTMessage) -> None:
+            topic, payload = message.topic, bytes(message.payload)
+            self._silent = tuple(t for t in self._silent if not topic_matches_sub(t, topic))
             with contextlib.suppress(LyraError):
-                finish = receive(message.topic, bytes(message.payload))
+                # An empty one is a probe, or only clears a retained message.
+                finish = receive(topic, payload) if payload else None
                 self._unfinished.put((finish, message.mid, message.qos))
 
         return on_message
@@ -148,6 +172,9 @@ class Broker:
         # A notice that was published as retained would otherwise be spoken at every connection.
         options = SubscribeOptions(1, retainHandling=SubscribeOptions.RETAIN_DO_NOT_SEND)
         client.subscribe([(topic, options) for topic in self._topics])
+        self._silent = tuple(self._topics)
+        for topic in self._probes:
+            self.publish(topic, "")
         self.publish(self._availability_topic, ONLINE, retain=True)
         self.connections += 1
 
@@ -170,6 +197,7 @@ class _Verdicts:
 
     def __init__(self) -> None:
         self._by_topic: dict[str, ReasonCode] = {}
+        self._accepted_at: dict[str, float] = {}
         self._topics: dict[int, str | None] = {}
         self._answers: dict[int, ReasonCode] = {}
         self._lock = threading.Lock()
@@ -177,9 +205,13 @@ class _Verdicts:
     def accepts(self, topic: str) -> bool:
         return topic in self._by_topic and not self._by_topic[topic].is_failure
 
-    def refusals(self) -> list[tuple[str, ReasonCode]]:
+    def refusals(self) -> dict[str, ReasonCode]:
         with self._lock:
-            return [(topic, why) for topic, why in self._by_topic.items() if why.is_failure]
+            return {topic: why for topic, why in self._by_topic.items() if why.is_failure}
+
+    def accepted_before(self, moment: float) -> list[str]:
+        with self._lock:
+            return [topic for topic, at in self._accepted_at.items() if at < moment]
 
     def sent(self, number: int, topic: str | None) -> None:
         """No topic for QoS 0, where the answer is only paho's own."""
@@ -197,3 +229,5 @@ class _Verdicts:
             topic, why = self._topics.pop(number), self._answers.pop(number)
             if topic and (len(self._by_topic) < _MOST_TOPICS or topic in self._by_topic):
                 self._by_topic[topic] = why
+                if not why.is_failure:
+                    self._accepted_at.setdefault(topic, time.monotonic())

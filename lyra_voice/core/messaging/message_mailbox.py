@@ -75,7 +75,7 @@ class MessageMailbox:
             if refused := self._objection(message):
                 receipt.set_result(self._close(refused))
             else:
-                self.remember(message.id)
+                _put(self._seen, message.id, self._clock(), _IDS)
                 self._inbox[message.priority].append((message, receipt))
         return receipt
 
@@ -92,14 +92,6 @@ class MessageMailbox:
                 self._seen.pop(message.id, None)
             promised.set_result(self._close(receipt))
         return receipt
-
-    def remember(self, message_id: str) -> None:
-        """Counts the id as received, as it may have been before a restart."""
-        with self._lock:
-            self._seen.pop(message_id, None)
-            self._seen[message_id] = self._clock()
-            if len(self._seen) > _IDS:
-                del self._seen[next(iter(self._seen))]
 
     def count_refusal(self, refusal: Refusal) -> None:
         """For what could not even be read as a message."""
@@ -121,10 +113,7 @@ class MessageMailbox:
     def add_route(self, name: str, address: str) -> None:
         """It lapses unless it is added again within 50 s."""
         with self._lock:
-            self._routes.pop(name, None)
-            self._routes[name] = (address, self._clock())
-            if len(self._routes) > _ROUTES:
-                del self._routes[next(iter(self._routes))]
+            _put(self._routes, name, (address, self._clock()), _ROUTES)
 
     def remove_route(self, name: str) -> None:
         with self._lock:
@@ -137,7 +126,7 @@ class MessageMailbox:
             return {
                 name: address
                 for name, (address, added) in sorted(self._routes.items())
-                if now - added < ROUTE_SECONDS
+                if abs(now - added) < ROUTE_SECONDS
             }
 
     @property
@@ -161,9 +150,7 @@ class MessageMailbox:
         if message.type is MessageType.HEARTBEAT:
             self._skews.pop(message.sender, None)
             if abs(skew := self._clock() - message.timestamp) > _SKEW_SECONDS:
-                self._skews[message.sender] = skew
-            if len(self._skews) > _ROUTES:
-                del self._skews[next(iter(self._skews))]
+                _put(self._skews, message.sender, skew, _ROUTES)
         if message.sender not in self._skews:
             return message
         sent = message.timestamp + self._skews[message.sender]
@@ -182,7 +169,8 @@ class MessageMailbox:
                 f"and then {PER_SECOND} a second. Send it again later."
             )
             return Receipt(message, Refusal.BUSY, reason)
-        if message.id in self._seen and now - self._seen[message.id] < ID_SECONDS:
+        # Either way, since the clock that dated it may have been ahead.
+        if message.id in self._seen and abs(now - self._seen[message.id]) < ID_SECONDS:
             return Receipt(message, Refusal.DUPLICATE, "Its id has been received already.")
         return _if_expired(message, now)
 
@@ -214,6 +202,14 @@ class MessageMailbox:
                 )
             )
         return receipt
+
+
+def _put(table: dict[str, Any], key: str, value: object, most: int) -> None:
+    """As its newest entry. The oldest makes room."""
+    table.pop(key, None)
+    table[key] = value
+    if len(table) > most:
+        del table[next(iter(table))]
 
 
 def _if_expired(message: Message, now: float) -> Receipt | None:

@@ -1,15 +1,18 @@
 """Notices, and the events that only the communication loop reacts to."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 
 from lyra_voice.core.messaging.messages import Message
 from lyra_voice.core.priority import Priority
+from lyra_voice.core.stored.records import Record
 
 NOTICE_KIND = "notice"
 QUIET_KIND = "quiet"
-"""Of the record whose `until` ends a "be quiet", in seconds since 1970."""
+"""Of the record of a "be quiet", which lasts from `since` to `until`, in seconds since 1970."""
+_STEP_BACK = 3600
 
 
 class Fate(StrEnum):
@@ -29,6 +32,12 @@ class Delivery(StrEnum):
     HELD = "held"
     REFUSED = "refused"
     UNANSWERED = "unanswered"
+
+
+def quiet_until(records: Iterable[Record], now: float) -> float:
+    """One that has not begun was dated by a clock that was ahead, and might last for years."""
+    begun = (each for each in records if each.fields.get("since", 0) < now + _STEP_BACK)
+    return max([now, *(float(each.fields["until"]) for each in begun)])
 
 
 def words_of(text: str) -> frozenset[str]:

@@ -38,7 +38,8 @@ class Trust:
         """By either account, it is at least this late."""
         return min(self.believed, self.shown)
 
-    def after(self, now: Moment) -> "Trust":
+    def after(self, now: Moment, kept: float) -> "Trust":
+        """`kept` is the seconds that the history lasts."""
         wall, restarted = now.wall.timestamp(), self.elapsed is None
         ran = 0.0 if self.elapsed is None else now.elapsed - self.elapsed
         believed, leap = self.believed + ran, wall - self.shown - ran
@@ -50,8 +51,7 @@ class Trust:
             doubted_since, leap = None, 0.0 if self.ahead and restarted and carries_on else leap
         elif doubted_since is None or not carries_on:
             doubted_since = wall
-        # Nobody has put it right. One that is behind deletes nothing, so that can wait longer.
-        elif wall - doubted_since >= (DAY if wall > believed else LONGEST_ABSENCE):
+        elif wall - doubted_since >= _patience(now, kept, ahead=wall > believed):
             doubted_since, leap = None, 0.0
         elif restarted:
             leap = 0.0
@@ -66,3 +66,11 @@ class Trust:
             return DAY if awaits_service else LONGEST_ABSENCE
         was_set = (leap and self.doubted) or (now.synchronised and self.synchronised is False)
         return LONGEST_ABSENCE if was_set else DAY
+
+
+def _patience(now: Moment, kept: float, *, ahead: bool) -> float:
+    """How long a clock that nobody puts right is doubted."""
+    if not ahead:
+        return LONGEST_ABSENCE
+    # After `kept`, all that came before the leap is too old by either account.
+    return DAY if now.synchronised else max(kept, DAY)

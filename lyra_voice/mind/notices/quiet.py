@@ -5,14 +5,14 @@ from datetime import datetime, time, timedelta
 from lyra_voice.config.voice import Quiet
 from lyra_voice.core.clock import local_time
 from lyra_voice.core.messaging.messages import DEFAULT_TTL, LONGEST_TTL
-from lyra_voice.core.messaging.notices import QUIET_KIND
+from lyra_voice.core.messaging.notices import QUIET_KIND, quiet_until
 from lyra_voice.mind.state import State
 
 
 def hush_left(state: State) -> float:
     """Of a "be quiet" or a "not now"."""
-    until = max((kept.fields["until"] for kept in state.records.get(QUIET_KIND, ())), default=0)
-    return max(float(until) - state.now.wall.timestamp(), 0)
+    now = state.now.wall.timestamp()
+    return quiet_until(state.records.get(QUIET_KIND, ()), now) - now
 
 
 def night_left(state: State) -> float:

@@ -24,7 +24,7 @@ def watch(state: State) -> Iterator[Command]:
     """At each tick, before anything can go off."""
     wall = state.now.wall.timestamp()
     before = state.timekeeping.trust or Trust(wall, wall)
-    trust = state.timekeeping.trust = before.after(state.now)
+    trust = state.timekeeping.trust = before.after(state.now, state.config.history.days * DAY)
     if trust.doubted and (before.elapsed is None or not before.doubted):
         state.timekeeping.doubted_from = state.last_id
     if not trust.leap and before.elapsed is not None:

@@ -1,5 +1,6 @@
 """Makes a `Request` of what another program has understood."""
 
+import contextlib
 import datetime
 import math
 from collections.abc import Mapping
@@ -57,6 +58,7 @@ def request_from(
 
 
 def with_entities(request: Request, entities: object, understander: Understander) -> Request:
+    items: tuple[str, ...] = ()  # each may be an entity of its own
     for name, value in _pairs(entities):
         if value is None:
             continue
@@ -70,8 +72,8 @@ def with_entities(request: Request, entities: object, understander: Understander
             case "when":
                 request = replace(request, when=_when(name, value, request.when, understander))
             case "items":
-                items = value if isinstance(value, list | tuple) else [value]
-                request = replace(request, items=tuple(map(_text, items)))
+                items += tuple(map(_text, value if isinstance(value, list | tuple) else [value]))
+                request = replace(request, items=items)
             case "confirmed":
                 request = replace(request, confirmed=value is True)
             case "label" | "text" | "place" as field:
@@ -135,14 +137,9 @@ def _seconds(name: str, value: object, understander: Understander) -> int:
 def _when(name: str, value: object, known: When | None, understander: Understander) -> When:
     """A day and a time may come as two entities."""
     when = known or When()
-    if isinstance(value, str):
-        for kind in (datetime.date, datetime.datetime):
-            try:
-                value = (
-                    kind.fromisoformat(value) if isinstance(value, str) and "-" in value else value
-                )
-            except ValueError:
-                continue
+    for kind in (datetime.date, datetime.datetime):
+        with contextlib.suppress(ValueError):
+            value = kind.fromisoformat(value) if isinstance(value, str) and "-" in value else value
     if isinstance(value, datetime.datetime):
         local = value.astimezone()
         return When(

@@ -37,7 +37,7 @@ def replay(
     clock = VirtualClock(start or RealClock()().wall)
     published: list[dict[str, Any]] = []
     with contextlib.ExitStack() as stack:
-        folder = Path(state_dir or stack.enter_context(tempfile.TemporaryDirectory()))
+        folder = Path(state_dir or stack.enter_context(tempfile.TemporaryDirectory())).expanduser()
         database = stack.enter_context(contextlib.closing(Database(folder)))
         lyra = SilentLyra(config or Config(), database, clock, published.append)
         intake = Intake(lyra.conductor, lambda work: work(), lambda: clock().wall.timestamp())

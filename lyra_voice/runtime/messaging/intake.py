@@ -89,7 +89,7 @@ class Intake:
         conductor = self.conductor
         conductor.think()  # the store's records may not have reached the mind yet
         before = ledger.look_up(conductor.state, message.id)
-        if before and (not before["settled"] or self.clock() - before["arrived"] < ID_SECONDS):
+        if before and (not before["settled"] or abs(self.clock() - before["arrived"]) < ID_SECONDS):
             raise MessageRefusedError(Refusal.DUPLICATE, "Its id has been received already.")
         arrival.check_room(conductor.state, message)
         conductor.mailbox.post(NoticeArrived(message), message.priority)

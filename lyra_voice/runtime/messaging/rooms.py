@@ -93,8 +93,8 @@ class Rooms:
                 self._intake.within_loop(self._do_chores)
 
     def _on_notify(self, _topic: str, payload: bytes) -> Finish | None:
-        try:  # an empty payload only clears a retained message
-            return self._receive(self._intake.read(payload)) if payload else None
+        try:
+            return self._receive(self._intake.read(payload))
         except MessageRefusedError as error:
             self._publish_refusal(error.refusal, str(error))
             return None
@@ -198,7 +198,7 @@ class Rooms:
         self._flush()
 
     def _do_chores(self) -> None:
-        trouble = self.broker.trouble
+        trouble = self.broker.trouble or self.broker.doubt
         if trouble and trouble != self._trouble:
             self._conductor.report(Failed(trouble))
         self._trouble = trouble
@@ -222,13 +222,13 @@ class Rooms:
 
     def _publish_state(self, *, anyway: bool) -> None:
         state = self._conductor.state
-        resting = "muted" if state.muted else "listening"
+        signs = {
+            "ringing": state.timekeeping.ring,
+            "speaking": state.floor.reply,
+            "muted": state.muted,
+        }
         current = {
-            "doing": "ringing"
-            if state.timekeeping.ring
-            else "speaking"
-            if state.floor.reply
-            else resting,
+            "doing": next((name for name, sign in signs.items() if sign), "listening"),
             "muted": state.muted,
             "waiting": sum(not notice.is_remark for notice in state.notices.waiting),
         }

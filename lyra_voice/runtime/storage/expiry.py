@@ -31,7 +31,7 @@ def of_records(records: Iterable[Record], trust: Trust, kept: float) -> tuple[Ed
         words_end = fields["at"] + kept if record.kind == NOTICE_KIND and fields["text"] else end
         if end <= now or (fields["at"] > now + LONGEST_ABSENCE and not trust.doubted):
             drop.append(record)
-        elif words_end <= now:
+        elif words_end <= now or (words_end < end and not kept):  # whichever clock dated it
             keep.append(replace(record, fields={**fields, "text": ""}))
             next_at = min(next_at, end)
         else:

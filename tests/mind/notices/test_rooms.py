@@ -10,6 +10,7 @@ import pytest
 from lab.processes import PATIENCE
 from lab.rooms import PASSWORD, USER, Mosquitto, Onlooker, TextRoom, until
 from lyra_voice import ConfigError, load_config
+from lyra_voice.adapters.mqtt import connection
 from lyra_voice.core.messaging.messages import Message, MessageType
 from lyra_voice.runtime.daemon.remote.notices import summary
 from lyra_voice.runtime.messaging import rooms
@@ -218,8 +219,41 @@ def test_a_refused_publication_is_reported_even_at_qos_0(room, broker, tmp_path,
         until(lambda: kitchen.hear("Lyra, stop listening") or not kitchen.ways.rooms.broker.trouble)
 
 
-def test_so_is_a_refused_subscription_by_lyra_and_the_doctor(room, broker, tmp_path):
-    # An acl_file grants every subscription. Mosquitto's own plug-in refuses them.
+TOPICS = [f"lyra/kitchen/{leaf}" for leaf in ("notify", "inbox", "mute")]
+TOPICS += ["lyra/+/heartbeat", "lyra/+/availability"]
+
+
+def allow(broker, tmp_path, read, write):
+    lines = [
+        f"user {USER}",
+        *(f"topic read {t}" for t in read),
+        *(f"topic write {t}" for t in write),
+    ]
+    (rules := tmp_path / "acl").write_text("\n".join(lines) + "\n")
+    restart(broker, tmp_path, f"acl_file {rules}")
+
+
+@pytest.mark.parametrize("topic", [TOPICS[0], TOPICS[3]])
+def test_a_subscription_that_is_granted_and_withheld(room, broker, tmp_path, monkeypatch, topic):
+    monkeypatch.setattr(connection, "_RETURN_SECONDS", 0.2)
+    allow(broker, tmp_path, read=set(TOPICS) - {topic}, write=["#"])
+    with room("kitchen") as kitchen:
+        expected = f"does not pass on what is sent to {topic}. Let Lyra read"
+        until(lambda: any(expected in error["message"] for error in kitchen.of("error")))
+
+
+def test_one_that_cannot_be_tested_is_a_warning(room, broker, tmp_path):
+    others = ["lyra/+/state", "homeassistant/#"]
+    allow(broker, tmp_path, read=TOPICS[1:], write=[*TOPICS[1:], *others])
+    with room("kitchen") as kitchen:
+        assert "may withhold what is sent to lyra/kitchen/notify." in str(
+            until(lambda: kitchen.of("error"))
+        )
+        ((_, check),) = services.checks(load_config(None, []), summary(kitchen))
+        assert check().verdict == "warning"
+
+
+def test_a_refused_subscription_is_reported_by_lyra_and_the_doctor(room, broker, tmp_path):
     plugin = next(Path("/usr/lib").glob("**/mosquitto_dynamic_security.so"))
     deny = {"acltype": "subscribeLiteral", "topic": "lyra/kitchen/notify", "allow": False}
     rules = {

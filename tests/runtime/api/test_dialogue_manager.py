@@ -157,3 +157,11 @@ def test_an_action_is_done_or_raises(tmp_path):
             with pytest.raises(ActionExecutionError, match=why):
                 execute(goal, slots, "ann")
         assert "2 timers" in said(execute("timer.cancel_all", {"confirmed": True}, "ann"))
+
+
+def test_items_that_come_as_separate_entities_are_all_added(tmp_path):
+    entities = [{"entity": "item", "value": item} for item in ("milk", "eggs", "jam")]
+    with DialogueManager(state_dir=tmp_path) as manager:
+        manager.process_dialogue_turn(1, 1, 1, "", {"intent": "list.add", "entities": entities})
+        listed = manager.process_dialogue_turn(2, 1, 1, "what is on my shopping list")
+    assert "milk, eggs and jam" in listed["va_response_text"]

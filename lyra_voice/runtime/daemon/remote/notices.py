@@ -48,6 +48,7 @@ def summary(host: listeners.Host) -> Message:
             "here": ways.intake.mailbox.name,
             "connected": ways.rooms.broker.connected,
             "trouble": ways.rooms.broker.trouble,
+            "doubt": ways.rooms.broker.doubt,
             "routes": ways.intake.mailbox.routes,
         },
     }

@@ -146,6 +146,8 @@ def _failure(error: ServiceError, settings: str, if_refused: str = "") -> Findin
 def _connected(rooms: Message, _config: Config) -> Finding:
     if rooms["trouble"]:
         return explained(rooms["trouble"])
+    if rooms.get("doubt"):
+        return explained(rooms["doubt"], Verdict.WARNING)
     if rooms["connected"]:
         return Finding(Verdict.OK, f"Lyra is connected, as {rooms['here']}.")
     return Finding(Verdict.WARNING, "Lyra is still connecting.", "Check again soon.")
