@@ -31,7 +31,7 @@ def setting(request: Request, world: World) -> Plan:
         rows = [row for mark, row in zip(_MARKS, _SETTINGS, strict=True) if mark == number]
     else:
         degrees = number + (given == "fan") * (25 if is_fahrenheit else _FAN)
-        off = {row: abs(degrees - row[2 if is_fahrenheit else 1]) for row in _SETTINGS}
+        off = {row: abs(degrees - (row[2] if is_fahrenheit else row[1])) for row in _SETTINGS}
         rows = [row for row in sorted(off, key=off.__getitem__) if off[row] <= _NEAR]
     if not rows:
         return refusing("units.no_mark")
