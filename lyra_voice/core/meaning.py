@@ -3,7 +3,7 @@
 import datetime
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from enum import Enum, auto
+from enum import Enum, StrEnum, auto
 
 
 class Naming(Enum):
@@ -21,6 +21,16 @@ class Form(Enum):
     BACKCHANNEL = auto()  # "mm-hm", "right"
     REQUEST = auto()  # opens like an order or a question
     REMARK = auto()
+
+
+class Unit(StrEnum):
+    """What a repeat is counted in."""
+
+    MINUTE = "minute"
+    DAY = "day"
+    WEEK = "week"
+    MONTH = "month"
+    YEAR = "year"
 
 
 @dataclass(frozen=True)
@@ -41,6 +51,32 @@ class When:
     year: int | None = None
     repeats: frozenset[int] = frozenset()
     """On these weekdays."""
+    is_next: bool = False
+    """It was "next Monday", which is not today."""
+    weeks_ahead: int | None = None
+    months_ahead: int | None = None
+    """By the calendar: 1 is next week, or next month."""
+    place: int | None = None
+    """Which such weekday of the month, or which of its days: 1 is the first, and -1 the last."""
+    days_after: int = 0
+    minutes_after: int = 0
+    """It is so long after the rest, or before it: "two days before the 20th"."""
+    at_this_time: bool = False
+    """The time of day is now's."""
+    also: tuple["When", ...] = ()
+    """Further times of the day."""
+    unit: Unit | None = None
+    interval: int = 1
+    """It repeats every so many of `unit`."""
+    often: int = 1
+    """So many times in each: "twice a day"."""
+    last: "When | None" = None
+    """The time at which it stops for the day: the five of "every hour from nine to five"."""
+    since: "When | None" = None
+    until: "When | None" = None
+    lasting: tuple[int, Unit] | None = None
+    count: int | None = None
+    """Of rings in all."""
 
 
 @dataclass(frozen=True)

@@ -66,6 +66,14 @@ class _Wording(Formatter):
                 return str(self._words["months"][value.month - 1])
             case "days":
                 return self._days(value)
+            case "weekdays":
+                return self._series([self._words["weekdays"][day] for day in sorted(value)], "and")
+            case "times":
+                return self._series([self._time(at) for at in value], "and")
+            case "ordinal":
+                return str(self._words["ordinals"][value - 1])
+            case "place":
+                return str(self._words["places"][str(value)])
             case "series" | "choice":
                 items = [self.format_field(item, "") for item in value]
                 return self._series(items, "and" if format_spec == "series" else "or")

@@ -4,11 +4,12 @@ from lyra_voice.config import Config
 from lyra_voice.core.calls import Call, Outcome, ServiceError
 from lyra_voice.core.clock import local_time
 from lyra_voice.core.events import Status
-from lyra_voice.core.meaning import Act, Naming, Request, When
+from lyra_voice.core.meaning import Act, Naming, Request, Unit, When
 from lyra_voice.core.stored.conversation import Exchange, Summary, Topic
 from lyra_voice.core.stored.erasure import Erasure
 from lyra_voice.core.stored.muting import muting
 from lyra_voice.core.stored.records import Record
+from lyra_voice.core.stored.rules import EVERY_DAY, Rule
 from lyra_voice.core.stored.timers import Kind, Timer
 from lyra_voice.skill import following, schedule
 from lyra_voice.skill.declaration import Intent, Planner, Skill, Wording
@@ -34,10 +35,12 @@ from lyra_voice.skill.registry import Skills
 from lyra_voice.skill.traits import PLEASANTRY, Trait
 from lyra_voice.skill.undoing import undo
 from lyra_voice.text.locale import LONGEST_REQUEST, Locale
+from lyra_voice.text.rules import described
 from lyra_voice.text.sums import LAST_RESULT
 
 __all__ = [
     "CHOSEN",
+    "EVERY_DAY",
     "INSTEAD_OF",
     "LAST_RESULT",
     "LONGEST_REQUEST",
@@ -57,6 +60,7 @@ __all__ = [
     "Question",
     "Record",
     "Request",
+    "Rule",
     "ServiceError",
     "Skill",
     "Skills",
@@ -65,6 +69,7 @@ __all__ = [
     "Timer",
     "Topic",
     "Trait",
+    "Unit",
     "Wanted",
     "When",
     "Wording",
@@ -72,6 +77,7 @@ __all__ = [
     "about",
     "asking",
     "choice",
+    "described",
     "figure",
     "following",
     "is_a_guess",

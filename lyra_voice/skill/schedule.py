@@ -2,8 +2,12 @@
 
 from dataclasses import replace
 from datetime import date, datetime, time, timedelta
+from itertools import islice
 
-from lyra_voice.core.meaning import Act, Request, When
+from dateutil.relativedelta import relativedelta
+
+from lyra_voice.core.meaning import Act, Request, Unit, When
+from lyra_voice.core.stored.rules import Rule
 from lyra_voice.skill.plan import Plan, World, mentions, refusing
 from lyra_voice.text.locale import Locale
 
@@ -11,36 +15,48 @@ _NAP = timedelta(hours=3)
 SMALL_HOURS = 4
 _MORNING, _NOON, _EVENING = time(7), time(12), time(18)
 _ABOUT_NOW = timedelta(hours=1)
-_SATURDAY = 5
+_SATURDAY, _WHOLE_WEEK = 5, 7
 _LEAP_YEARS_APART = 8
 
 
 def names_a_day(when: When) -> bool:
-    parts = (when.days_ahead, when.weekday, when.day, when.month)
-    return any(part is not None for part in parts) or bool(when.repeats)
+    parts = (when.days_ahead, when.weekday, when.day, when.month, when.months_ahead, when.place)
+    return any(part is not None for part in parts) or recurs(when)
+
+
+def recurs(when: When) -> bool:
+    return bool(when.unit or (when.repeats and not when.place))
 
 
 def day_of(when: When, today: date) -> date | None:
     """The first day from today that fits. None if no day was said, or there is no such day."""
-    if when.day is not None:
-        months = (
-            divmod(today.year * 12 + today.month - 1 + n, 12) for n in range(12 * _LEAP_YEARS_APART)
-        )
-        for year, month in [(when.year, (when.month or 1) - 1)] if when.year else months:
-            try:
-                day = date(year, month + 1, when.day)
-            except ValueError:
-                continue
-            if when.month in (None, day.month) and (day >= today or when.year):
-                return day
-        return None
-    if when.days_ahead is None and when.weekday is None:
-        return None
+    shift = timedelta(when.days_after)
     try:
-        day = today + timedelta(days=when.days_ahead or 0)
-        return day if when.weekday is None else day + timedelta((when.weekday - day.weekday()) % 7)
-    except OverflowError:
+        day = _day_named(when, today)
+        return day and day + shift
+    except (OverflowError, ValueError):
         return None
+
+
+def _day_named(when: When, today: date) -> date | None:
+    month = today + relativedelta(months=when.months_ahead or 0)
+    if when.day is not None or when.place:
+        is_fixed = bool(when.year) or when.months_ahead is not None
+        first = month.replace(day=1, year=when.year or month.year) if is_fixed else today
+        first = first.replace(month=when.month or 1) if when.year else first
+        weekdays = when.repeats if when.weekday is None else frozenset({when.weekday})
+        rule = Rule(weekdays if when.place else frozenset(), Unit.MONTH, 1, when.place, when.day)
+        times = rule.after(datetime.combine(first, time()), _NOON)
+        days = (at.date() for at in islice(times, 1 if is_fixed else 12 * _LEAP_YEARS_APART))
+        return next(
+            (d for d in days if when.month in (None, d.month) and when.day in (None, d.day)), None
+        )
+    if when.weekday is not None and when.weeks_ahead is not None:
+        return today + timedelta(7 * when.weeks_ahead - today.weekday() + when.weekday)
+    if when.days_ahead is None and when.weekday is None and when.months_ahead is None:
+        return None
+    day = month + timedelta(when.days_ahead or when.is_next)
+    return day if when.weekday is None else day + timedelta((when.weekday - day.weekday()) % 7)
 
 
 def moment_of(when: When, now: datetime, *, day_begins: int, waking: bool) -> datetime | None:
@@ -49,19 +65,24 @@ def moment_of(when: When, now: datetime, *, day_begins: int, waking: bool) -> da
     With no am or pm, hours before `day_begins` are taken for the afternoon unless they are near.
     """
     assert when.time
+    if shift := timedelta(minutes=when.minutes_after):
+        at = moment_of(replace(when, minutes_after=0), now, day_begins=day_begins, waking=waking)
+        if at and at + shift <= now and not names_a_day(when) and not when.either_half:
+            at += timedelta(1)
+        return at + shift if at and at + shift > now else None
     day = day_of(when, now.date())
     if waking and when.days_ahead == 1 and now.hour < SMALL_HOURS:
         days = [now.date(), now.date() + timedelta(1)]  # "tomorrow" begins after sleep
     elif day:
-        days = [day, day + timedelta(7)] if when.weekday is not None else [day]
+        days = [day, day + timedelta(7)] if when.weekday is not None and not when.place else [day]
     else:
         days = [now.date() + timedelta(ahead) for ahead in range(9)]
     moments = sorted(
         at
         for day in days
-        for clock in _readings(when)
+        for clock in readings(when)
         if (at := datetime.combine(day, clock)) > now
-        and (not when.repeats or at.weekday() in when.repeats)
+        and (not when.repeats or when.days_after or at.weekday() in when.repeats)
     )
     if not moments or not when.either_half:
         return next(iter(moments), None)
@@ -87,7 +108,8 @@ def next_moment(when: When, now: datetime) -> datetime | None:
     days = [day] if day else [today, today + timedelta(1)]
     if day and when.weekday is not None:
         days.append(day + timedelta(7))
-    moments = (datetime.combine(day, at).astimezone() for day in days for at in _readings(when))
+    shift = timedelta(minutes=when.minutes_after)
+    moments = (datetime.combine(d, at).astimezone() + shift for d in days for at in readings(when))
     return next((moment for moment in moments if moment > now), None)
 
 
@@ -126,8 +148,18 @@ def amended(old: When | None, new: When) -> When:
     """Whatever the new one leaves unsaid stays as it was."""
     if old is None:
         return new
-    when = new if names_a_day(new) else old
+    when = _with_day(old, new)
+    for name in ("since", "last"):
+        when = replace(when, **{name: getattr(new, name) or getattr(when, name)})
+    if (ends := new if new.until or new.lasting or new.count else old) is new or recurs(when):
+        when = replace(when, until=ends.until, lasting=ends.lasting, count=ends.count)
+    if old.time and new.time and 1 + len(old.also) < old.often > 1 + len(new.also) and not old.unit:
+        more = When(new.time, new.either_half)  # the next of "three times a day"
+        return replace(old, also=(*old.also, more, *new.also))
     clock = new if new.time else old
+    lead = new.minutes_after or (0 if new.time and old.time else old.minutes_after)
+    when = replace(when, also=clock.also, minutes_after=lead)
+    when = replace(when, at_this_time=not clock.time and (old.at_this_time or new.at_this_time))
     said_half = old.time.hour >= 12 if old.time and not old.either_half else old.after_noon
     after_noon = said_half if new.after_noon is None else new.after_noon
     settles = clock.either_half or (new.time is None and new.after_noon is not None)
@@ -138,7 +170,21 @@ def amended(old: When | None, new: When) -> When:
     return replace(when, time=clock.time, either_half=clock.either_half, after_noon=after_noon)
 
 
-def _readings(when: When) -> list[time]:
+def _with_day(old: When, new: When) -> When:
+    """How often and on which day may be said apart: "every other week"... "Tuesday"."""
+    if not names_a_day(new):
+        return replace(old, days_after=new.days_after or old.days_after)
+    has_a_day = names_a_day(replace(old, unit=None))
+    if not names_a_day(replace(new, unit=None)):
+        days = frozenset() if len(old.repeats) == _WHOLE_WEEK else old.repeats
+        return replace(old, unit=new.unit, interval=new.interval, often=new.often, repeats=days)
+    lead = new.days_after or (0 if has_a_day else old.days_after)
+    if old.unit and not new.unit and not (has_a_day and new.repeats):
+        new = replace(new, unit=old.unit, interval=old.interval, often=old.often, since=old.since)
+    return replace(new, days_after=lead)
+
+
+def readings(when: When) -> list[time]:
     assert when.time
     if not when.either_half:
         return [when.time]
@@ -146,6 +192,15 @@ def _readings(when: When) -> list[time]:
 
 
 def occasion_at(at: datetime, world: World) -> Act:
-    ahead = (at.date() - world.now.local.date()).days
-    phrase = {0: "at.today", 1: "at.tomorrow"}.get(ahead, "at.weekday" if ahead < 7 else "at.date")
-    return Act("at.far_date" if ahead > 330 else phrase, {"at": at})
+    return Act(f"at.{_how_far(at, world)}", {"at": at})
+
+
+def day_at(at: date, world: World) -> Act:
+    """Such as "tomorrow" or "on Friday"."""
+    return Act(f"on.{_how_far(at, world)}", {"at": at})
+
+
+def _how_far(at: date, world: World) -> str:
+    ahead = at.toordinal() - world.now.local.toordinal()
+    near = {0: "today", 1: "tomorrow"}.get(ahead, "weekday" if 0 < ahead < 7 else "date")
+    return "far_date" if ahead > 330 else near

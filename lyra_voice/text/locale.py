@@ -37,8 +37,13 @@ class Numerals(Protocol):
     def length(self, keys: Keys, position: int) -> Read | None:
         """Of time, in seconds."""
 
-    def times(self, keys: Keys, position: int, *, bare: bool = False) -> Iterator[tuple[int, Said]]:
-        """Each reading of a time or a day, and its end. With `bare`, a number alone is one."""
+    def times(
+        self, keys: Keys, position: int, *, bare: bool = False, further: bool = False
+    ) -> Iterator[tuple[int, Said]]:
+        """Each reading of a time or a day, and its end. With `bare`, a number alone is one.
+
+        With `further`, so is what only adds to one: "until Friday", "the day before".
+        """
 
     def weekday_of(self, key: str) -> int | None: ...
 

@@ -1,10 +1,18 @@
 """A time or a day as it was said, part by part."""
 
 import datetime
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from typing import Any
 
-from lyra_voice.core.meaning import When
+from lyra_voice.core.meaning import Unit, When
+
+CLOCK = frozenset({"hour", "minute", "half", "bare", "usual_hour", "also"})
+DAY = frozenset(
+    {"days_ahead", "weekday", "day", "month", "repeats", "unit", "months_ahead", "place"}
+)
+LEAD = frozenset({"days_after", "minutes_after", "lead_half"})
+_FIELDS = frozenset(field.name for field in fields(When))
+_WHOLE_WEEK = 7
 
 
 @dataclass(frozen=True)
@@ -12,37 +20,84 @@ class Said:
     """Parts of a time. They may be apart: "remind me tomorrow evening to ring Jo at six"."""
 
     parts: dict[str, Any]
-    """Fields of `When`, and: hour, minute, half ("am", "pm" or "night"), bare for a mere number,
-    and except once days have been left out."""
+    """Fields of `When`, with further parts in place of any `When` within it. And:
+
+    hour, minute, half ("am", "pm" or "night"), and bare for a mere number; usual_hour for
+    "teatime"; lead_half for "the night before"; any_month for "of the month"; and except, once
+    days are left out.
+    """
 
     def __or__(self, other: "Said") -> "Said":
-        parts = self.parts | other.parts
+        is_retimed = "hour" in self.parts and "hour" in other.parts
+        parts = {
+            k: v for k, v in self.parts.items() if not (is_retimed and k in CLOCK)
+        } | other.parts
+        mine, theirs = self.parts.get("repeats", ()), other.parts.get("repeats", ())
         if "except" in self.parts and not other.parts.keys().isdisjoint(("weekday", "repeats")):
             parts["repeats"] = []  # left out, or put back? With no days, the skill refuses
-        elif "repeats" in other.parts and len(self.parts.get("repeats", ())) < 7:
-            parts["repeats"] = [*self.parts.get("repeats", ()), *other.parts["repeats"]]
+        elif theirs and 0 < len(mine) < _WHOLE_WEEK:
+            parts["repeats"] = mine if len(theirs) == _WHOLE_WEEK else [*mine, *theirs]
         return Said(parts)
+
+    @property
+    def recurs(self) -> bool:
+        return "repeats" in self.parts or "unit" in self.parts
+
+    def clashes_with(self, part: dict[str, Any]) -> bool:
+        free = ("repeats", "half", "bare")
+        return any(self.parts.get(k, v) != v for k, v in part.items() if k not in free)
+
+    def takes(self, part: dict[str, Any]) -> bool:
+        """In "seven on weekdays and nine at weekends", each time has its own days."""
+        has_its_days = self.parts.get("days_first") and not DAY.isdisjoint(part)
+        return not (has_its_days or self.clashes_with(part))
+
+    def then(self, part: dict[str, Any]) -> "Said":
+        """With what is said next. Of several times, "pm" belongs to the last."""
+        if "also" not in self.parts or "half" not in part:
+            return self | Said(part)
+        *others, last = self.parts["also"]
+        rest = {name: value for name, value in part.items() if name != "half"}
+        return self | Said(rest | {"also": [*others, {"half": part["half"]} | last]})
+
+    def and_at(self, clock: dict[str, Any]) -> "Said":
+        days_first = not DAY.isdisjoint(self.parts)
+        also = [*self.parts.get("also", ()), clock]
+        return Said(self.parts | {"also": also, "days_first": days_first})
 
     def when(self) -> When | None:
         parts = dict(self.parts)
-        hour, minute, half = parts.pop("hour", None), parts.pop("minute", 0), parts.pop("half", "")
-        parts.pop("bare", None)
-        parts.pop("except", None)
-        when = When(repeats=frozenset(parts.pop("repeats", ())), **parts)
+        if "since" in parts and not (self.recurs or parts.keys() & {"until", "lasting"}):
+            parts = parts.pop("since") | parts
+        if "lead_half" in parts and (parts.get("half"), "hour" in parts) != ("pm", True):
+            parts["half"] = parts["lead_half"]
+        for name in parts.keys() & {"since", "until", "last"}:
+            parts[name] = Said(parts[name]).when()
+        parts["also"] = tuple(Said(clock).when() for clock in parts.get("also", ()))
+        parts["repeats"] = frozenset(parts.get("repeats", ()))
+        parts["unit"] = Unit(parts["unit"]) if "unit" in parts else None
+        when = When(**{name: value for name, value in parts.items() if name in _FIELDS})
         if when.repeats and when.weekday is not None:
             when = replace(when, weekday=None, repeats=frozenset({when.weekday}))
-        if hour is None:
-            when = replace(when, after_noon=half != "am" if half else None)
-            return when if when != When() else None
-        if half == "night" and (hour % 12 < 5 and hour <= 12):
-            half = "am"
-            if when.days_ahead == 0:
-                when = replace(when, days_ahead=1)  # "tonight at one"
-        if half and 0 < hour <= 12:
-            hour = hour % 12 + 12 * (half != "am")
-        either_half = not half and 0 < hour <= 12
-        # "Quarter to one" has negative minutes.
-        hour, minute = divmod((hour * 60 + minute) % (24 * 60), 60)
-        if either_half:
-            hour %= 12
-        return replace(when, time=datetime.time(hour, minute), either_half=either_half)
+        if parts.get("any_month") and not when.unit:
+            when = replace(when, months_ahead=0) if when.place else replace(when, unit=Unit.MONTH)
+        hour, half = parts.get("hour", parts.get("usual_hour")), parts.get("half", "")
+        if hour is not None:
+            return _at(when, hour, parts.get("minute", 0), half)
+        when = replace(when, after_noon=half != "am" if half else None)
+        return None if when in (When(), When(weeks_ahead=0)) else when
+
+
+def _at(when: When, hour: int, minute: int, half: str) -> When:
+    if half == "night" and (hour % 12 < 5 and hour <= 12):
+        half = "am"
+        if when.days_ahead == 0:
+            when = replace(when, days_ahead=1)  # "tonight at one"
+    if half and 0 < hour <= 12:
+        hour = hour % 12 + 12 * (half != "am")
+    either_half = not half and 0 < hour <= 12
+    # "Quarter to one" has negative minutes.
+    hour, minute = divmod((hour * 60 + minute) % (24 * 60), 60)
+    if either_half:
+        hour %= 12
+    return replace(when, time=datetime.time(hour, minute), either_half=either_half)

@@ -63,9 +63,9 @@ def view_of(state):
     alarms = [timer for timer in state.timers if timer.kind == "alarm"]
     rings = set()
     for alarm in alarms:
-        while alarm.paused_with is None and alarm.at.date() in FORTNIGHT:
+        while alarm and alarm.paused_with is None and alarm.at.date() in FORTNIGHT:
             rings.add((alarm.label, alarm.at))
-            if not alarm.repeats:
+            if not alarm.rule:
                 break
             alarm = alarm.next_after(alarm.at, state.now)
     lengths = {t.label: (t.seconds / 3600, t.paused_with is not None) for t in timers}

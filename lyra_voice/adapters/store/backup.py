@@ -127,10 +127,8 @@ def _mark_as_rung(copy: sqlite3.Connection, until: float, now: Moment) -> None:
     due = copy.execute("SELECT * FROM timers WHERE NOT rung AND due_utc <= ?", (until + 0.001,))
     for row in due.fetchall():
         timer = schema.timer_from(row, now)
-        if timer.repeats:
-            timer = timer.next_after(local_time(until).replace(tzinfo=None), now)
-        else:
-            timer = replace(timer, rung=True)
+        later = timer.rule and timer.next_after(local_time(until), now)
+        timer = later or replace(timer, rung=True, rule=None)
         copy.execute(schema.SAVE_TIMER, schema.timer_row(row[0], timer, now))
 
 

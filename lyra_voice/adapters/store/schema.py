@@ -11,6 +11,7 @@ from typing import Any
 from lyra_voice.core.clock import Moment
 from lyra_voice.core.errors import LyraError
 from lyra_voice.core.stored.records import Record
+from lyra_voice.core.stored.rules import Rule
 from lyra_voice.core.stored.timers import Kind, Timer
 
 # The format's version is the number of migrations that a file has had. Only ever append.
@@ -82,9 +83,15 @@ _MIGRATIONS = [
         SELECT 'household', at_utc, '', played, status, '[]' FROM closures;
     DROP TABLE closures;
     """,
+    """
+    ALTER TABLE timers RENAME COLUMN weekdays TO rule;
+    ALTER TABLE timers ADD COLUMN skips TEXT NOT NULL DEFAULT '';
+    UPDATE timers SET rule = weekly_rule(rule) WHERE rule != '';
+    UPDATE conversations SET context = with_rules(context) WHERE context IS NOT NULL;
+    """,
 ]
 VERSION = len(_MIGRATIONS)
-SAVE_TIMER = "INSERT OR REPLACE INTO timers VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
+SAVE_TIMER = "INSERT OR REPLACE INTO timers VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
 ADD_TURN = "INSERT INTO turns SELECT NULL, ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9"
 ADD_TURN_ONCE = (
     f"{ADD_TURN} WHERE NOT EXISTS "
@@ -101,8 +108,24 @@ def version_of(sql: sqlite3.Connection, path: Path) -> int:
 
 
 def migrate(sql: sqlite3.Connection, version: int) -> None:
+    sql.create_function("weekly_rule", 1, lambda days: json.dumps({"weekdays": [*map(int, days)]}))
+    sql.create_function("with_rules", 1, _with_rules)
     for number, script in enumerate(_MIGRATIONS[version:], version + 1):
         sql.executescript(f"BEGIN; {script} PRAGMA user_version = {number}; COMMIT;")
+
+
+def _with_rules(context: str) -> str:
+    """An open conversation holds the timers that "undo" would bring back."""
+
+    def converted(part: dict[str, Any]) -> dict[str, Any]:
+        if {"repeats", "paused_with"} <= part.keys() and (days := part.pop("repeats")):
+            part["rule"] = {"weekdays": days}
+        return part
+
+    try:
+        return json.dumps(json.loads(context, object_hook=converted))
+    except ValueError:  # it is reported when the conversation is taken up
+        return context
 
 
 def record_from(row: Sequence[Any]) -> Record:
@@ -111,8 +134,7 @@ def record_from(row: Sequence[Any]) -> Record:
 
 
 def timer_from(row: Sequence[Any], now: Moment) -> Timer:
-    _, key, label, seconds, due, rung, kind, at, days, paused_with = row
-    weekdays, *skips = days.split(" ")
+    _, key, label, seconds, due, rung, kind, at, rule, paused_with, skips = row
     return Timer(
         key,
         label,
@@ -121,15 +143,15 @@ def timer_from(row: Sequence[Any], now: Moment) -> Timer:
         bool(rung),
         Kind(kind),
         datetime.fromisoformat(at) if at else None,
-        frozenset(map(int, weekdays)),
+        Rule.from_json(rule) if rule else None,
         paused_with,
-        frozenset(map(date.fromisoformat, skips)),
+        frozenset(map(date.fromisoformat, skips.split())),
     )
 
 
 def timer_row(user: str, timer: Timer, now: Moment) -> tuple[object, ...]:
     due = now.origin + timer.due if timer.paused_with is None else None
-    at, weekdays = timer.at and timer.at.isoformat(), "".join(map(str, sorted(timer.repeats)))
-    days = " ".join([weekdays, *map(date.isoformat, sorted(timer.skips))])  # "01234 2027-03-05"
+    at, rule = timer.at and timer.at.isoformat(), timer.rule.as_json() if timer.rule else ""
+    skips = " ".join(map(date.isoformat, sorted(timer.skips)))
     what = (user, timer.id, timer.label, timer.seconds)
-    return (*what, due, timer.rung, timer.kind, at, days, timer.paused_with)
+    return (*what, due, timer.rung, timer.kind, at, rule, timer.paused_with, skips)

@@ -1,16 +1,18 @@
 """Whatever rings at a set moment: a timer, an alarm or a reminder."""
 
 import math
-from collections.abc import Set
+from collections.abc import Iterator, Set
 from dataclasses import dataclass, replace
-from datetime import date, datetime, timedelta
+from datetime import date, datetime, time, timedelta
 from enum import StrEnum
-from itertools import count
 
 from lyra_voice.core.clock import Moment
+from lyra_voice.core.meaning import Unit
+from lyra_voice.core.stored.rules import Rule
 
 OVERTAKEN = "missed ring"
 """The kind of record that holds a timer as it was before the clock leapt past it."""
+_CLOCK_CHANGE = timedelta(hours=1)
 
 
 class Kind(StrEnum):
@@ -32,8 +34,8 @@ class Timer:
     kind: Kind = Kind.TIMER
     at: datetime | None = None
     """Local time with no offset, so that seven o'clock is still seven in summer time."""
-    repeats: frozenset[int] = frozenset()
-    """On these weekdays; 0 is Monday."""
+    rule: Rule | None = None
+    """By which it repeats."""
     paused_with: float | None = None
     """The seconds that it has left, while it is paused; 0 if it follows the wall clock."""
     skips: frozenset[date] = frozenset()
@@ -44,20 +46,33 @@ class Timer:
         due = at.timestamp() - now.origin if self.paused_with is None else math.inf
         return replace(self, at=at, seconds=0, due=due)
 
-    def skipping(self, days: Set[date], now: Moment) -> "Timer":
+    def upcoming(self, after: datetime) -> Iterator[datetime]:
+        """When one that repeats is to ring, if it is not paused."""
+        assert self.at
+        assert self.rule
+        times = self.rule.after(after.replace(tzinfo=None) - _CLOCK_CHANGE, self.at.time())
+        return (
+            t for t in times if t.date() not in self.skips and t.timestamp() > after.timestamp()
+        )
+
+    def next_after(self, after: datetime, now: Moment) -> "Timer | None":
+        """None once its rule has run out."""
+        skips = frozenset(day for day in self.skips if day >= min(after.date(), now.local.date()))
+        at = next(self.upcoming(after), None)
+        return replace(self, skips=skips).set_for(at, now) if at else None
+
+    def skipping(self, days: Set[date], now: Moment) -> "Timer | None":
         assert self.at
         timer = replace(self, skips=self.skips | frozenset(days))
-        if self.at.date() in days:
-            return replace(timer.next_after(self.at, now), skips=timer.skips)
-        return timer
+        return timer.next_after(self.at, now) if self.at.date() in days else timer
 
-    def next_after(self, after: datetime, now: Moment) -> "Timer":
-        """The next occurrence of one that repeats."""
-        assert self.at
-        assert self.repeats
-        skips = frozenset(day for day in self.skips if day >= after.date())
-        days = (after.date() + timedelta(days=ahead) for ahead in count())
-        times = (datetime.combine(day, self.at.time()) for day in days if day not in skips)
-        later = (at for at in times if at.timestamp() > after.timestamp())
-        at = next(at for at in later if at.weekday() in self.repeats)
-        return replace(self, skips=skips).set_for(at, now)
+    @property
+    def weekdays(self) -> frozenset[int]:
+        """On which it rings every week."""
+        return self.rule.weekdays if self.rule and self.rule.is_weekly else frozenset()
+
+    @property
+    def clock(self) -> time | None:
+        """Its time of day, if it has just one."""
+        by_minutes = self.rule and self.rule.unit is Unit.MINUTE
+        return self.at.time() if self.at and not by_minutes else None

@@ -1,20 +1,24 @@
 """Which field of a `Request` each slot fills."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import reduce
+from itertools import pairwise
+from operator import or_
 from typing import Any
 
 from lyra_voice.language.grammar.templates import Filled
 from lyra_voice.text.locale import Locale
-from lyra_voice.text.times import Said
+from lyra_voice.text.times import CLOCK, DAY, LEAD, Said
 from lyra_voice.text.words import Word, at, keys_of, written
 
+_TIMES = ("when", "clock", "day", "further")
 _ONLY_MATCHED = ("any", "word", "thing", "figure", "fragment")
 
 
 def fields(filled: Iterable[Filled], words: Sequence[Word], locale: Locale) -> dict[str, Any]:
     found: dict[str, Any] = {"slots": {}}
     said = old = Said({})
-    for slot, start, end, value in filled:
+    for slot, start, end, value in _with_whole_errand(list(filled), words, locale):
         span = words[start:end]
         match slot:
             case "length" | "more" | "less":
@@ -23,7 +27,7 @@ def fields(filled: Iterable[Filled], words: Sequence[Word], locale: Locale) -> d
                 found["slots"]["length"] = str(int(value))
             case "number" | "amount" | "ordinal":
                 found["number"] = float(value)
-            case "when" | "clock" | "day":
+            case _ if slot in _TIMES:
                 said |= value
                 found["when"] = said.when()
             case "old_clock" | "old_day":
@@ -49,6 +53,31 @@ def fields(filled: Iterable[Filled], words: Sequence[Word], locale: Locale) -> d
             case _ if slot not in _ONLY_MATCHED:
                 found["slots"][slot] = written(span)
     return found
+
+
+def _with_whole_errand(filled: list[Filled], words: Sequence[Word], locale: Locale) -> list[Filled]:
+    """In "remind me at five to fetch Tom at six", the second time is a part of the errand."""
+    for text, own in pairwise(filled):
+        if (text.slot, text.end) != ("text", own.start) or own.slot not in _TIMES:
+            continue
+        others = [slot for slot in filled if slot is not own and slot.slot in (*_TIMES, "length")]
+        said = reduce(or_, (slot.value for slot in others if slot.slot in _TIMES), Said({}))
+        rest, parts = [slot for slot in filled if slot not in (text, own)], own.value.parts
+        if not LEAD.isdisjoint(said.parts):  # it is what the lead is counted from
+            return [text, own, *rest]
+        if not others or own.value.recurs or not parts.keys() & (CLOCK | DAY):
+            break
+        has_a_day = not DAY.isdisjoint(said.parts)
+        is_after_a_wait = any(slot.slot == "length" for slot in others) and "hour" in parts
+        is_bound = words[own.start].key in locale.listed("own_time_after")
+        is_bound = is_bound or words[own.start - 1].key in locale.listed("own_time_after")
+        clashes = said.clashes_with(parts) or (has_a_day and not DAY.isdisjoint(parts))
+        if is_after_a_wait or clashes or (is_bound and (has_a_day or "hour" in said.parts)):
+            day = {name: parts[name] for name in parts.keys() & DAY}
+            lends = day and "hour" in parts and "hour" in said.parts and not (has_a_day or is_bound)
+            lent = [own._replace(value=Said(day))] if lends else []
+            return [*rest, text._replace(end=own.end), *lent]
+    return filled
 
 
 def split_items(words: Sequence[Word], locale: Locale) -> Iterator[str]:

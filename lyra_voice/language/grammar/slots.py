@@ -47,6 +47,7 @@ class SlotReaders:
             "amount": _value(self._amount),
             "ordinal": _value(numerals.ordinal),
             "when": _values(numerals.times),
+            "further": _values(partial(numerals.times, further=True)),
             **dict.fromkeys(("clock", "old_clock"), _values(partial(numerals.times, bare=True))),
             **dict.fromkeys(("day", "old_day"), self._day),
             "sum": _values(sums.whole),
@@ -79,7 +80,7 @@ class SlotReaders:
         return (
             (end, 0, said)
             for end, said in self._numerals.times(keys, start)
-            if "hour" not in said.parts
+            if said.parts.keys().isdisjoint(("hour", "usual_hour"))
         )
 
     def _amount(self, keys: Keys, start: int) -> Read | None:

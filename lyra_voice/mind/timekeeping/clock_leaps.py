@@ -14,6 +14,7 @@ from lyra_voice.core.stored.clock_trust import DAY, Trust
 from lyra_voice.core.stored.conversation import Standing
 from lyra_voice.core.stored.edits import Edits
 from lyra_voice.core.stored.records import Record
+from lyra_voice.core.stored.rules import Rule
 from lyra_voice.core.stored.timers import OVERTAKEN, Kind, Timer
 from lyra_voice.mind.dialogue import conversation
 from lyra_voice.mind.notices import ledger
@@ -53,8 +54,9 @@ def _overtaken(state: State, left: float) -> Iterator[Record]:
             times = {"left": min(left, due), "due": due, "at": wall}
             what = {"id": timer.id, "kind": str(timer.kind), "label": timer.label}
             when = {"seconds": timer.seconds, "local": timer.at and timer.at.isoformat()}
-            days = {"repeats": bool(timer.repeats), "skips": [d.toordinal() for d in timer.skips]}
-            fields = {**times, **what, **when, **days}
+            goes_on = bool(timer.rule and timer.next_after(state.now.wall, state.now))
+            days = {"repeats": goes_on, "skips": [day.toordinal() for day in timer.skips]}
+            fields = {**times, **what, **when, **days, "rule": timer.rule and timer.rule.as_json()}
             yield Record(OVERTAKEN, f"{timer.id}{due:.0f}", fields, state.user)
 
 
@@ -63,20 +65,24 @@ def _set_again(state: State, record: Record) -> Edits:
     at, due = kept["local"] and datetime.fromisoformat(kept["local"]), kept["due"] - now.origin
     timer = Timer(kept["id"], kept["label"], kept["seconds"], due, kind=Kind(kept["kind"]), at=at)
     alike = [other for other in state.timers if _name(other) == _name(timer)]
+    skips = frozenset(map(date.fromordinal, kept.get("skips", ())))
+
+    def as_it_was(one: Timer) -> Timer | None:
+        one = replace(one, skips=skips)
+        if due > now.elapsed:
+            return one.set_for(at, now) if at else one
+        return one.next_after(now.wall, now) if one.rule else None  # it really has been missed
+
     if kept["repeats"]:  # only if nobody has cancelled it since
-        skips = frozenset(map(date.fromordinal, kept["skips"]))
-        live = (replace(o, skips=skips) for o in alike if o.id == timer.id and o.repeats)
-        save = tuple(
-            other.set_for(at, now) if due > now.elapsed else other.next_after(now.local, now)
-            for other in live
-            if other.paused_with is None
-        )
+        live = (o for o in state.timers if o.id == timer.id and o.rule and o.paused_with is None)
+        save = (as_it_was(other) for other in live if other in alike or not other.clock)
         early = (o.id for o in alike if o.rung and o.at and o.at > now.local)
-        return Edits(save, tuple(early), drop=(record,))
-    if due <= now.elapsed:  # it really has been missed by now
+        return Edits(tuple(filter(None, save)), tuple(early), drop=(record,))
+    rule = Rule.from_json(kept["rule"]) if kept.get("rule") else None
+    if not (again := as_it_was(replace(timer, rule=rule))):
         return Edits(drop=(record,))
-    same = (other.id for other in alike if other.at == at and (at or other.id == timer.id))
-    return Edits((replace(timer, id=next(same, None) or state.new_id()),), drop=(record,))
+    same = (o.id for o in alike if (o.id == timer.id if rule or not at else o.at == at))
+    return Edits((replace(again, id=next(same, None) or state.new_id()),), drop=(record,))
 
 
 def _name(timer: Timer) -> tuple[object, ...]:
@@ -86,7 +92,7 @@ def _name(timer: Timer) -> tuple[object, ...]:
 def _set_by_the_wrong_clock(state: State, leap: float) -> Iterator[Timer]:
     """Seven o'clock tomorrow is still seven o'clock tomorrow."""
     for timer in state.pending:
-        if timer.at and not timer.repeats and timer.id > state.timekeeping.doubted_from:
+        if timer.at and not timer.rule and timer.id > state.timekeeping.doubted_from:
             at = timer.at + timedelta(round(leap / DAY))
             yield timer.set_for(at if at > state.now.local else at + timedelta(1), state.now)
 

@@ -4,6 +4,7 @@ import math
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from datetime import timedelta
+from itertools import takewhile
 
 from lyra_voice.core.commands import Command, Store, Tone
 from lyra_voice.core.meaning import Act
@@ -104,8 +105,10 @@ def _follow_the_clock(state: State, moved: float) -> Iterator[Command]:
 
 def _by_the_clock(state: State, timer: Timer) -> Timer:
     now = state.now
-    if timer.at and timer.repeats and timer.at - now.local > _WEEK * 2:
-        return timer.next_after(now.local, now)  # the clock that set it was far ahead
+    if timer.at and timer.rule and timer.at - now.local > _WEEK * 2:
+        timer = (
+            timer.next_after(now.wall, now) or timer
+        )  # the clock that set it may have been ahead
     if timer.at:
         return timer.set_for(timer.at, now)
     if timer.id in state.timekeeping.deadlines:
@@ -118,9 +121,9 @@ def _by_the_clock(state: State, timer: Timer) -> Timer:
 
 def _go_off(state: State, due: Sequence[Timer]) -> Iterator[Command]:
     now = state.now.elapsed
-    rung = tuple(_occurrence(state, timer) for timer in due)
-    next_times = (timer.next_after(state.now.local, state.now) for timer in due if timer.repeats)
-    edits = Edits(save=(*rung, *next_times))
+    later = [t.next_after(state.now.wall, state.now) if t.rule else None for t in due]
+    rung = [_occurrence(state, t, goes_on=bool(then)) for t, then in zip(due, later, strict=True)]
+    edits = Edits(save=(*rung, *filter(None, later)))
     state.apply_for_good(edits)
     yield Store(None, save=edits.save)  # first, so that a crash cannot make it ring twice
     for timer in rung:
@@ -143,23 +146,24 @@ def _go_off(state: State, due: Sequence[Timer]) -> Iterator[Command]:
         yield from floor.speak(state, speech, Purpose.ANNOUNCEMENT, tells_of=ids)
 
 
-def _occurrence(state: State, timer: Timer) -> Timer:
-    """One that repeats leaves a copy to ring: of all the days that were missed, the last."""
-    if not timer.repeats:
+def _occurrence(state: State, timer: Timer, *, goes_on: bool) -> Timer:
+    """One that repeats leaves a copy to ring: of all the times that were missed, the last."""
+    if not (timer.rule and timer.at):
         return replace(timer, rung=True)
-    assert timer.at
-    last = timer.next_after(
-        max(state.now.local - _WEEK, timer.at) - timedelta(seconds=1), state.now
-    )
-    while last.at and (later := last.next_after(last.at, state.now)).due <= state.now.elapsed:
-        last = later
-    # An unheard ring of the day before is old news now.
+    now = state.now
+    since = min(now.local, timer.rule.until or now.local) - max(timer.rule.period, _WEEK)
+    times = timer.upcoming(max(since, timer.at))
+    missed = takewhile(lambda at: at.timestamp() <= now.wall.timestamp(), times)
+    last = replace(timer.set_for(max(missed, default=timer.at), now), rung=True, rule=None)
+    # An unheard ring of the time before is old news now.
     stale = (
         t.id
         for t in state.missed_timers
-        if t.at and (t.kind, t.label, t.at.time()) == (timer.kind, timer.label, timer.at.time())
+        if t.at
+        and (t.kind, t.label) == (timer.kind, timer.label)
+        and timer.clock in (None, t.clock)
     )
-    return replace(last, id=next(stale, None) or state.new_id(), rung=True, repeats=frozenset())
+    return replace(last, id=next(stale, None) or state.new_id()) if goes_on else last
 
 
 def _next_tries(state: State) -> Iterator[tuple[float, Timer]]:

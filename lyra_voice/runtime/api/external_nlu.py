@@ -89,15 +89,7 @@ def entities_of(request: Request) -> dict[str, Any]:
     found: dict[str, Any] = {name: getattr(request, name) for name in _FIELDS}
     found["items"] = list(request.items) or None
     if when := request.when:
-        parts = {
-            f.name: getattr(when, f.name)
-            for f in fields(when)
-            if getattr(when, f.name) != f.default
-        }
-        found["when"] = parts | {
-            "time": when.time and f"{when.time:%H:%M}",
-            "repeats": sorted(when.repeats),
-        }
+        found["when"] = _said(when)
     return {name: value for name, value in found.items() if value is not None}
 
 
@@ -152,3 +144,14 @@ def _when(name: str, value: object, known: When | None, understander: Understand
     if isinstance(value, str) and (spoken := understander.understand(value).when):
         return amended(known, spoken)
     raise DialoguePolicyError(f'{name} must be a time or a day, such as "7:30 am" or "2027-03-01".')
+
+
+def _said(part: object) -> object:
+    if isinstance(part, When):
+        said = {f.name: getattr(part, f.name) for f in fields(part)}
+        filled = {f.name: _said(said[f.name]) for f in fields(part) if said[f.name] != f.default}
+        return filled | {
+            "time": part.time and f"{part.time:%H:%M}",
+            "repeats": sorted(part.repeats),
+        }
+    return [*map(_said, part)] if isinstance(part, tuple) else part

@@ -11,13 +11,15 @@ from lyra_voice.core.errors import LyraError
 from lyra_voice.core.messaging import dyads
 from lyra_voice.core.stored.edits import Edits
 from lyra_voice.core.stored.erasure import Erasure
+from lyra_voice.core.stored.rules import Rule
 from lyra_voice.core.stored.timers import Kind, Timer
-from lyra_voice.language.wording import timer_name
+from lyra_voice.language.wording import timer_name, word
 from lyra_voice.learning import checkpoint
 from lyra_voice.mind.state import State
 from lyra_voice.runtime.conductor import Conductor
 from lyra_voice.text import phrasings
 from lyra_voice.text.locale import Locale
+from lyra_voice.text.rules import described
 
 RECORD_KINDS = ("list", "note", "fact", phrasings.KIND, dyads.KIND)
 GONE = "That has changed or gone already, so nothing was removed."
@@ -70,7 +72,11 @@ def _things(state: State) -> Iterator[Thing]:
     for timer in state.pending:
         removal = Edits(delete=(timer.id,))
         yield Thing(
-            str(timer.kind), str(timer.id), timer_name(timer, state.locale), removal, _when(timer)
+            str(timer.kind),
+            str(timer.id),
+            timer_name(timer, state.locale),
+            removal,
+            _when(timer, state),
         )
     for kind in RECORD_KINDS:
         for record in itertools.islice(reversed(state.records.get(kind, ())), _MOST_SHOWN):
@@ -92,8 +98,10 @@ def _things(state: State) -> Iterator[Thing]:
                     yield Thing(kind, record.key, fields["text"], drop)
 
 
-def _when(timer: Timer) -> dict[str, Any]:
+def _when(timer: Timer, state: State) -> dict[str, Any]:
     if timer.kind is Kind.TIMER or timer.at is None:
         return {"due": timer.due if timer.due < math.inf else None, "paused": timer.paused_with}
     off = {} if timer.paused_with is None else {"off": True}
-    return {"at": timer.at.isoformat(), "repeats": sorted(timer.repeats)} | off
+    rule = timer.rule if timer.rule and timer.rule != Rule(timer.weekdays) else None
+    worded = {"rule": word([described(rule)], state.locale, state.skills)} if rule else {}
+    return {"at": timer.at.isoformat(), "repeats": sorted(timer.weekdays)} | off | worded

@@ -1,6 +1,7 @@
 """What a state folder holds, for people to read. A daemon may be running on it meanwhile."""
 
 import contextlib
+import json
 import math
 from collections.abc import Callable
 from dataclasses import asdict
@@ -79,7 +80,8 @@ def _timer(timer: Timer, now: Moment) -> dict[str, Any]:
         "kind": str(timer.kind),
         "label": timer.label,
         "due": _written(now.origin + timer.due) if timer.due < math.inf else None,
-        "weekdays": sorted(timer.repeats),
+        "weekdays": sorted(timer.weekdays),
+        "rule": timer.rule and json.loads(timer.rule.as_json()),
         "skips": [day.isoformat() for day in sorted(timer.skips)],
         "paused_with": timer.paused_with,
         "rung": timer.rung,

@@ -1,9 +1,8 @@
 """Which timer, alarm or reminder a request is about."""
 
-import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from datetime import datetime, timedelta
+from datetime import date, datetime, time, timedelta
 
 from lyra_voice.skill import (
     CHOSEN,
@@ -19,12 +18,12 @@ from lyra_voice.skill import (
     World,
     asking,
     is_a_guess,
-    local_time,
     mentions,
     refusing,
     saying,
     schedule,
 )
+from lyra_voice.skills.timers.naming import rings_on, together_as_set, told_apart
 
 _MOST_OFFERED = 5
 _WEEKEND = {5, 6}
@@ -57,8 +56,12 @@ def with_one(
     sought: Request | None = None,
     among: Sequence[Timer] | None = None,
     every: bool = False,
+    as_set: bool = False,
 ) -> Plan:
-    """Acts on the one that is meant, or asks which. `sought` holds the fields that describe it."""
+    """Acts on the one that is meant, or asks which. `sought` holds the fields that describe it.
+
+    With `as_set`, all the times of one errand count as one.
+    """
     sought = sought or request
     found = matching(sought, world.pending(kind) if among is None else among, world)
     if not found:
@@ -73,10 +76,10 @@ def with_one(
         found = [timer for timer in found if timer not in world.in_mind] or found
     if not found:
         return saying("spared.all")
-    if every or len(found) == 1:
+    if every or len(found) == 1 or (as_set and len(together_as_set(found)) == 1):
         return act(found)
     days = sought.when.repeats if sought.when else None
-    if days and len(named := [timer for timer in found if timer.repeats == days]) == 1:
+    if days and len(named := [timer for timer in found if timer.weekdays == days]) == 1:
         return act(named)
     it = [timer for timer in world.in_mind if timer in found]
     if len(it) == 1 and not names_a(kind, request.sentence, world):
@@ -84,7 +87,7 @@ def with_one(
     if len(found) > _MOST_OFFERED:
         say = Act("which.of_many", {"count": len(found)})
     else:
-        say = Act("which", {"timers": [_told_apart(timer, world) for timer in found]})
+        say = Act("which", {"timers": [told_apart(timer, world) for timer in found]})
     return Plan(say=(say,), asks=Question(Wanted.CHOICE, request, among=tuple(found)))
 
 
@@ -120,70 +123,20 @@ def checking(request: Request, timers: Sequence[Timer], world: World) -> Plan:
         phrase = f"{kind}.confirm_both" if count == 2 else f"{kind}.confirm_all"
     else:
         phrase = "confirm_cancel" if count <= _MOST_OFFERED else f"{kind}.confirm_some"
-    names = [_told_apart(timer, world) for timer in timers]
+    names = [told_apart(timer, world) for timer in timers]
     return asking(Wanted.CONSENT, request, phrase, count=count, timers=names)
 
 
 def cancelling(timers: Sequence[Timer], world: World) -> Plan:
     if len(timers) == 1:
-        done = Act("cancelled", {"timer": _told_apart(timers[0], world)})
+        done = Act("cancelled", {"timer": told_apart(timers[0], world)})
     else:
         done = Act(f"{timers[0].kind}.cancelled_all", {"count": len(timers)})
     return Plan(say=(done,), delete=tuple(timer.id for timer in timers))
 
 
-def seconds_left(timer: Timer, world: World) -> float:
-    return timer.due - world.now.elapsed if timer.paused_with is None else timer.paused_with
-
-
-def rounded(left: float) -> int:
-    seconds = max(math.ceil(round(left, 3)), 1)
-    return seconds if seconds < 600 else round(seconds / 60) * 60
-
-
 def not_found(kind: Kind, world: World) -> Plan:
     return saying(f"{kind}.no_such" if world.pending(kind) else f"{kind}.none")
-
-
-def describe(timer: Timer, world: World) -> Act:
-    """By its name, and by its day where another has the same name."""
-    twins = [
-        other
-        for other in world.pending(timer.kind)
-        if other.id != timer.id and _name(other) == _name(timer)
-    ]
-    if timer.kind is Kind.TIMER and timer.label and any(t.seconds != timer.seconds for t in twins):
-        return Act("named.with_length", {"timer": timer, "seconds": timer.seconds})
-    if timer.kind is not Kind.TIMER and twins:
-        return Act("named.with_time", {"timer": timer, "when": occasion(timer, world)})
-    return Act("named", {"timer": timer})
-
-
-def rings_on(timer: Timer, world: World) -> datetime:
-    return timer.at or local_time(world.now.origin + timer.due).replace(tzinfo=None)
-
-
-def occasion(timer: Timer, world: World) -> Act:
-    """Such as "7:00 AM tomorrow", or "7:00 AM on weekdays"."""
-    at = rings_on(timer, world)
-    if timer.repeats:
-        return Act("at.repeating", {"at": at, "days": timer.repeats})
-    return schedule.occasion_at(at, world)
-
-
-def _name(timer: Timer) -> object:
-    return timer.label or (timer.at.time() if timer.at else timer.seconds)
-
-
-def _told_apart(timer: Timer, world: World) -> Act:
-    """Twin timers differ only in the time that they have left."""
-    twins = (t for t in world.pending(Kind.TIMER) if t.id != timer.id and _name(t) == _name(timer))
-    others = [seconds_left(twin, world) for twin in twins if twin.seconds == timer.seconds]
-    if timer.kind is not Kind.TIMER or not others:
-        return describe(timer, world)
-    left = seconds_left(timer, world)
-    seconds = math.ceil(left) if rounded(left) in map(rounded, others) else rounded(left)
-    return Act("named.with_left", {"timer": timer, "seconds": seconds})
 
 
 def _words_of(label: str, locale: Locale) -> set[str]:
@@ -217,13 +170,23 @@ def _rings_at(timer: Timer, when: When, world: World) -> bool:
             return False
     elif when.after_noon not in (None, at.hour >= 12):
         return False
+    rule = timer.rule
+    if when.unit:
+        return rule is not None and (rule.unit, rule.interval) == (when.unit, when.interval)
     if when.repeats:
-        days = timer.repeats or ({at.weekday()} if when.repeats == _WEEKEND else set())
+        days = rule.weekdays if rule else {at.weekday()} if when.repeats == _WEEKEND else set()
         return not when.repeats.isdisjoint(days)
     day = schedule.day_of(when, world.now.local.date())
-    if day is None or not timer.repeats:
-        return day in (None, at.date()) or when.weekday == at.weekday()
+    if day is None or not rule:
+        return day in (None, at.date()) or (when.weekday == at.weekday() and not when.weeks_ahead)
     if day < at.date() and when.weekday is not None and day not in timer.skips:
-        day += timedelta(days=7)  # today's has rung
+        day = at.date() + timedelta((when.weekday - at.weekday()) % 7)  # today's has rung
     is_silent = day in timer.skips or (day < at.date() and timer.paused_with is None)
-    return day.weekday() in timer.repeats and not is_silent
+    return not is_silent and falls_on(timer, day)
+
+
+def falls_on(timer: Timer, day: date) -> bool:
+    """By its rule, even if that day is skipped."""
+    eve = datetime.combine(day - timedelta(1), time.max)
+    at = next(replace(timer, skips=frozenset()).upcoming(eve), None)
+    return at is not None and at.date() == day

@@ -22,14 +22,12 @@ from lyra_voice.skill import (
 )
 from lyra_voice.skills.timers import alarms, choosing, moving, skipping
 from lyra_voice.skills.timers.choosing import (
-    describe,
     matching,
     not_found,
     removing,
-    rounded,
-    seconds_left,
     with_one,
 )
+from lyra_voice.skills.timers.naming import describe, rounded, seconds_left
 
 LONGEST = 48 * 3600
 MOST = 20

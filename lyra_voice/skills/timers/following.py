@@ -19,13 +19,12 @@ from lyra_voice.skill import (
 )
 from lyra_voice.skills.timers import alarms, countdowns, skipping
 from lyra_voice.skills.timers.choosing import (
-    describe,
     matching,
     names_a,
     removing,
-    seconds_left,
     with_one,
 )
+from lyra_voice.skills.timers.naming import describe, seconds_left
 
 _ABOUT_AS_LONG = 90.0  # seconds
 

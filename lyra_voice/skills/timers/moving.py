@@ -9,6 +9,7 @@ from lyra_voice.skill import (
     Plan,
     Request,
     Timer,
+    Unit,
     Wanted,
     When,
     World,
@@ -17,8 +18,10 @@ from lyra_voice.skill import (
     saying,
     schedule,
 )
-from lyra_voice.skills.timers import alarms, choosing, periods
-from lyra_voice.skills.timers.choosing import matching, occasion, rings_on, with_one
+from lyra_voice.skills.timers import alarms, choosing, periods, repeating
+from lyra_voice.skills.timers.choosing import falls_on, matching, with_one
+from lyra_voice.skills.timers.naming import occasion, rings_on
+from lyra_voice.skills.timers.setting import setting
 
 
 def change(kind: Kind, request: Request, world: World) -> Plan:
@@ -44,9 +47,11 @@ def shifting(timer: Timer, seconds: int, world: World) -> Plan:
     if timer.at:
         at = timer.at + timedelta(seconds=seconds)
         over = at.date() - timer.at.date()  # past midnight, its days move with it
-        repeats = frozenset((day + over.days) % 7 for day in timer.repeats)
+        rule = timer.rule and timer.rule.moved(over.days if timer.clock else 0)
+        if rule and rule.since and not timer.clock:
+            rule = replace(rule, since=rule.since + timedelta(seconds=seconds))
         skips = frozenset(day + over for day in timer.skips)
-        timer = replace(timer, repeats=repeats, skips=skips).set_for(at, world.now)
+        timer = replace(timer, rule=rule, skips=skips).set_for(at, world.now)
     else:
         timer = replace(timer, seconds=timer.seconds + seconds, due=timer.due + seconds)
     plan = saying(f"{timer.kind}.set", when=occasion(timer, world), label=timer.label)
@@ -77,21 +82,33 @@ def _move(request: Request, timer: Timer, world: World) -> Plan:
 
 def _parted(request: Request, timer: Timer, world: World) -> tuple[Timer, Timer] | None:
     """The days that are to move as an alarm of their own, and the rest. None if all move."""
-    if not (timer.repeats and timer.at):
+    if not (timer.rule and timer.at and timer.clock):
         return None
     now, new = world.now, replace(timer, id=world.next_timer_id, paused_with=None)
     named = [when for when in (request.old_when, request.when) if when]
     when = next(filter(schedule.names_a_day, named), When())
-    if when.repeats:
+    if schedule.recurs(when):
         only_its_days = when is request.when and not when.time
-        if only_its_days or not when.repeats < timer.repeats:
+        if only_its_days or when.unit or not when.repeats < timer.weekdays:
             return None
-        part = replace(new, repeats=when.repeats)
-        rest = replace(timer, repeats=timer.repeats - when.repeats)
-        return part.next_after(now.local, now), rest.next_after(now.local, now)
+        some = replace(new, rule=replace(timer.rule, weekdays=when.repeats))
+        others = replace(timer, rule=replace(timer.rule, weekdays=timer.weekdays - when.repeats))
+        part, rest = some.next_after(now.wall, now), others.next_after(now.wall, now)
+        return (part, rest) if part and rest else None
     day = schedule.day_of(when, now.local.date())
-    if when.weekday is not None and timer.repeats == {when.weekday} and when is request.old_when:
+    if (
+        when.weekday is not None
+        and timer.rule.weekdays == {when.weekday}
+        and when is request.old_when
+    ):
         day = None  # "the Friday alarm" is its name
+    elif (
+        when is request.when
+        and len(timer.rule.weekdays) < 2
+        and (when.weekday is not None or when.day)
+        and not (when.is_next or when.month or when.weeks_ahead is not None)
+    ):
+        day = None  # "move bin night to Wednesday" is for every week
     if day is None and not (
         _is_instead(request) or world.locale.has_cue("just_once", request.sentence)
     ):
@@ -99,21 +116,23 @@ def _parted(request: Request, timer: Timer, world: World) -> tuple[Timer, Timer]
     at = datetime.combine(day or timer.at.date(), timer.at.time())
     if when.weekday is not None and at <= now.local:
         at += timedelta(days=7)
-    if at.weekday() not in timer.repeats:  # it moves to a day of its own, from its next
+    if not falls_on(timer, at.date()):  # it moves to a day of its own, from its next
         at = timer.at
-    part = replace(new, repeats=frozenset(), skips=frozenset()).set_for(at, now)
-    return part, timer.skipping({at.date()}, now)
+    part = replace(new, rule=None, skips=frozenset()).set_for(at, now)
+    rest = timer.skipping({at.date()}, now)
+    return (part, rest) if rest else None
 
 
 def _moved(request: Request, timer: Timer, world: World) -> Plan:
     if request.when is None:
         return shifting(timer, request.seconds or 0, world)
     at = rings_on(timer, world)
-    was = When(at.time().replace(second=0, microsecond=0), repeats=timer.repeats)
-    if not timer.repeats and at.date() > world.now.local.date():
-        was = replace(was, day=at.day, month=at.month, year=at.year)
-    elif request.old_when and not timer.repeats and schedule.names_a_day(request.old_when):
-        was = replace(was, days_ahead=0)
+    was = repeating.when_of(timer, at)
+    if not timer.rule and at.date() <= world.now.local.date():
+        is_today = request.old_when and schedule.names_a_day(request.old_when)
+        was = When(was.time, days_ahead=0 if is_today or request.when.unit else None)
+    elif timer.weekdays and len(timer.weekdays) == 1 and request.when.weekday is not None:
+        was = replace(was, unit=Unit.WEEK)
     others = replace(world, timers=tuple(other for other in world.timers if other.id != timer.id))
     when = schedule.amended(was, request.when)
-    return alarms.setting(replace(request, when=when), replace(timer, paused_with=None), others)
+    return setting(replace(request, when=when), replace(timer, paused_with=None), others)

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from datetime import date, datetime, time, timedelta
 
 from lyra_voice.skill import Kind, Locale, Request, Timer, When, World, mentions, schedule
-from lyra_voice.skills.timers.choosing import rings_on
+from lyra_voice.skills.timers.naming import rings_on
 
 LONGEST = timedelta(days=366)
 _DAY, _WEEK = timedelta(days=1), timedelta(days=7)
@@ -18,27 +18,33 @@ class Period:
 
     def days_of(self, timer: Timer, world: World) -> frozenset[date]:
         """On which it is still to ring, if it were neither skipped nor paused."""
-        at = rings_on(timer, world)
-        times = [at]
-        if timer.repeats:
-            days = (self.start.date() + n * _DAY for n in range((self.end - self.start).days + 2))
-            times = [datetime.combine(d, at.time()) for d in days if d.weekday() in timer.repeats]
-        start = max(self.start, world.now.local)
-        return frozenset(
-            at.date() for at in times if start <= at < self.end and at.weekday() in self.weekdays
-        )
+        start = max(self.start - timedelta(seconds=1), world.now.local)
+        if not timer.rule:
+            days = [at.date()] if start < (at := rings_on(timer, world)) < self.end else []
+            return frozenset(day for day in days if day.weekday() in self.weekdays)
+        unskipped, days = replace(timer, skips=frozenset()), []
+        while (ring := next(unskipped.upcoming(start), None)) and ring < self.end:
+            days.append(ring.date())
+            start = datetime.combine(ring, time(23, 59, 59))
+        return frozenset(day for day in days if day.weekday() in self.weekdays)
 
 
 def period_of(request: Request, kind: Kind, world: World) -> Period | None:
     now, words, when = world.now.local, set(request.words), request.when or When()
     if request.seconds and request.seconds >= _DAY.total_seconds():
         return Period(now, now + timedelta(seconds=min(request.seconds, 2 * LONGEST.days * 86_400)))
+    if when.since and (first := schedule.day_of(when.since, now.date())):
+        last = when.until and schedule.day_of(when.until, first)
+        return _days(first, (last - first).days + 1) if last else None
+    if when.repeats and when.weeks_ahead is not None:
+        week = _days(now.date() - now.weekday() * _DAY + when.weeks_ahead * _WEEK, 7)
+        return replace(week, weekdays=when.repeats)
     if when.repeats and world.locale.has_cue("coming_days", request.sentence):
         return Period(now, now + _WEEK, when.repeats)
     if mentions(words, "week", world.locale) and when.weekday is None and when.day is None:
         weeks_on = mentions(words, "next", world.locale)
         period = _days(now.date() - now.weekday() * _DAY + weeks_on * _WEEK, 7)
-    elif when.repeats or (day := schedule.day_of(when, now.date())) is None:
+    elif schedule.recurs(when) or (day := schedule.day_of(when, now.date())) is None:
         return None
     elif mentions(words, "weekend", world.locale):
         period = _days(now.date() + (5 - now.weekday()) * _DAY, 2)
@@ -71,7 +77,10 @@ def with_weekend(request: Request, locale: Locale) -> Request:
 
 
 def without_its_day(when: When | None) -> When | None:
-    return when and replace(when, days_ahead=None, weekday=None, day=None, month=None, year=None)
+    if when is None:
+        return None
+    repeats = frozenset() if when.weeks_ahead is not None else when.repeats
+    return When(when.time, when.either_half, when.after_noon, repeats=repeats)
 
 
 def _days(first: date, count: int = 1) -> Period:

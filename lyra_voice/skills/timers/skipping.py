@@ -5,23 +5,27 @@ from dataclasses import replace
 
 from lyra_voice.skill import (
     CHOSEN,
+    EVERY_DAY,
     Act,
     Kind,
     Locale,
     Plan,
     Request,
+    Rule,
     Timer,
     Wanted,
     World,
     asking,
     choice,
+    described,
     refusing,
     saying,
     schedule,
     together,
 )
 from lyra_voice.skills.timers import alarms, choosing, periods
-from lyra_voice.skills.timers.choosing import describe, matching, rings_on
+from lyra_voice.skills.timers.choosing import matching
+from lyra_voice.skills.timers.naming import describe, rings_on
 from lyra_voice.skills.timers.periods import Period, period_of
 
 _ONCE, _ALWAYS = "once", "always"
@@ -62,7 +66,7 @@ def pause(kind: Kind, request: Request, world: World) -> Plan:
         return asking(Wanted.WHEN, replace(request, seconds=None), "alarm.which_day")
 
     def switch_off(timer: Timer) -> Plan:
-        if period and timer.repeats:
+        if period and timer.rule:
             return _skipped(timer, period, world)
         paused = replace(timer, paused_with=0.0).set_for(rings_on(timer, world), world.now)
         return replace(saying("alarm.paused", timer=describe(timer, world)), save=(paused,))
@@ -79,9 +83,11 @@ def resume(kind: Kind, request: Request, world: World) -> Plan:
         skips = timer.skips if timer.paused_with is not None else frozenset()
         skips = timer.skips - period.days_of(timer, world) if period else skips
         on = replace(timer, paused_with=None, skips=skips)
-        if timer.repeats or at <= world.now.local:  # one whose day has gone by rings on the next
-            daily = replace(on, repeats=timer.repeats or frozenset(range(7)))
-            on = replace(daily.next_after(world.now.local, world.now), repeats=timer.repeats)
+        if timer.rule or at <= world.now.local:  # one whose day has gone by rings on the next
+            ruled = replace(on, rule=timer.rule or Rule(EVERY_DAY), at=at)
+            if not (later := ruled.next_after(world.now.wall, world.now)):
+                return refusing("alarm.run_out", timer=describe(timer, world))
+            on = replace(later, rule=timer.rule)
         elif timer.at:
             on = on.set_for(at, world.now)
         values = {
@@ -111,6 +117,9 @@ def _silencing(kind: Kind, request: Request, world: World) -> Plan | None:
         return None
     rings = matching(request, world.ringing, world)
     is_named_for_later = _describes_one(request) and matching(request, world.pending(kind), world)
+    goes_on = [t for t in matching(request, world.pending(kind), world) if t.rule]
+    if rings and goes_on and world.locale.has_cue("no_more", request.sentence):
+        return None
     if rings and (
         not is_named_for_later or world.locale.has_cue("switching_off", request.sentence)
     ):
@@ -160,19 +169,21 @@ def _with_those_meant(
             return saying(f"{kind}.none_then")
     every = every or choosing.names_several(request, world.locale)
     sought = _sought(request, period)
-    return choosing.with_one(request, kind, world, act, sought=sought, among=among, every=every)
+    return choosing.with_one(
+        request, kind, world, act, sought=sought, among=among, every=every, as_set=True
+    )
 
 
 def _how_long(request: Request, period: Period | None, timer: Timer, locale: Locale) -> str | None:
     """None if the words leave open whether one that repeats is to go for good."""
     if said := request.slots.get(_HOW_LONG):
         return said
-    if not timer.repeats:
+    if not timer.rule:
         return _ALWAYS
     if locale.has_cue("just_once", request.sentence):
         return _ONCE
     if period:  # "the Friday alarm" is also the name of one that rings only then
-        is_its_name = request.when and timer.repeats == {request.when.weekday}
+        is_its_name = request.when and timer.weekdays == {request.when.weekday}
         return None if is_its_name else _ONCE
     return _ALWAYS if locale.has_cue("for_good", request.sentence) else None
 
@@ -182,16 +193,17 @@ def _once_or_always(request: Request, timer: Timer, world: World) -> Plan:
         how: replace(request, slots={CHOSEN: str(timer.id), _HOW_LONG: how})
         for how in (_ONCE, _ALWAYS)
     }
-    values = {"timer": describe(timer, world), "days": timer.repeats}
+    values = {"timer": describe(timer, world), "rule": timer.rule and described(timer.rule)}
     return choice(request, options, Act("alarm.once_or_always", values))
 
 
 def _removed(request: Request, period: Period | None, timer: Timer, world: World) -> Plan:
-    if timer.repeats and _how_long(request, period, timer, world.locale) == _ONCE:
+    if timer.rule and _how_long(request, period, timer, world.locale) == _ONCE:
         return _skipped(timer, period, world)
     when = request.old_when or request.when
-    if when and when.repeats and (days := timer.repeats - when.repeats):
-        fewer = replace(timer, repeats=days).next_after(world.now.local, world.now)
+    days = timer.weekdays - when.repeats if when and when.repeats else None
+    rule = timer.rule and days and replace(timer.rule, weekdays=days)
+    if rule and (fewer := replace(timer, rule=rule).next_after(world.now.wall, world.now)):
         plan = saying("alarm.fewer_days", timer=describe(timer, world), days=days)
         return replace(plan, save=(fewer,))
     return choosing.cancelling([timer], world)
@@ -199,7 +211,12 @@ def _removed(request: Request, period: Period | None, timer: Timer, world: World
 
 def _skipped(timer: Timer, period: Period | None, world: World) -> Plan:
     days = period.days_of(timer, world) if period else {rings_on(timer, world).date()}
-    later = timer.skipping(days, world.now)
+    if period or timer.clock:
+        later = timer.skipping(days, world.now)
+    else:  # only the next of today's
+        later = timer.next_after(rings_on(timer, world), world.now)
+    if not later:  # nothing would be left of it
+        return choosing.cancelling([timer], world)
     values = {
         "timer": describe(timer, world),
         "when": schedule.occasion_at(rings_on(later, world), world),

@@ -72,9 +72,9 @@ function detail(thing) {
 }
 
 // `at` is what Lyra's own clock will show, wherever the browser is.
-function when({ at, repeats }) {
+function when({ at, repeats, rule }) {
   const show = (form) => new Date(`${at}Z`).toLocaleString([], { timeZone: "UTC", ...form });
-  const days = repeats.length === 7 ? "Every day" : repeats.map((day) => DAYS[day]).join(" ");
+  const days = rule ?? (repeats.length === 7 ? "Every day" : repeats.map((day) => DAYS[day]).join(" "));
   return `${days || show({ weekday: "short", day: "numeric", month: "short" })}, ${show({ timeStyle: "short" })}`;
 }
 

@@ -1,0 +1,110 @@
+"""Reads how often, for how long and how far ahead: "every other week", "two days before"."""
+
+from typing import Any
+
+from lyra_voice.core.meaning import Unit
+from lyra_voice.locale.en.clocks import Part, hour_and_minute, named
+from lyra_voice.locale.en.days import span, weekdays
+from lyra_voice.locale.en.numbers import below_a_hundred, ordinal
+from lyra_voice.locale.loading import tables_of
+from lyra_voice.text.words import Keys, Phrases, Read, at, skip
+
+_WORDS = tables_of("en")["times"]
+_EVERY = Phrases(_WORDS["intervals"])
+_FOR = Phrases(_WORDS["lasting"])
+_LEADS = Phrases(_WORDS["leads"])
+_ANCHORS = Phrases(_WORDS["anchors"])
+_LINKS = Phrases(_WORDS["links"])
+_EVERY_DAY = list(range(7))
+
+
+def every(keys: Keys, position: int) -> Part | None:
+    if (start := _EVERY.skip(keys, position)) == position:
+        return _so_many_times(keys, position)
+    times = _WORDS["intervals"][" ".join(keys[position:start])]
+    if nth := ordinal(keys, start):
+        times, start = int(nth.value), nth.end
+    if times > 1 and (days := weekdays(keys, start)):
+        repeats = days[1].get("repeats") or [days[1]["weekday"]]
+        return days[0], {"repeats": repeats, "unit": Unit.WEEK, "interval": times}
+    if times > 1 and at(keys, start) == _WORDS["weekend"]:
+        return start + 1, {"repeats": [5, 6], "unit": Unit.WEEK, "interval": times}
+    if not times or not (found := span(keys, start, count=1)):
+        return None
+    end, count, unit = found
+    half = (named(keys, end - 1) or (0, {}))[1].get("half")  # "every other night"
+    part: dict[str, Any] = {"unit": unit, "interval": times * count}
+    if unit is Unit.DAY and times * count == 1:
+        part = {"repeats": _EVERY_DAY}
+    return end, part | ({"half": half} if half else {})
+
+
+def lasting(keys: Keys, position: int) -> Part | None:
+    """As in "for the next seven days" and "five times"."""
+    start = _FOR.skip(keys, position)
+    if found := start > position and span(keys, start, count=1):
+        return found[0], {"lasting": found[1:]}
+    times = _times(keys, start)
+    return times and (times.end, {"count": int(times.value)})
+
+
+def lead(keys: Keys, position: int) -> Part | None:
+    is_the = at(keys, position - 1) == _WORDS["the"]
+    if not (found := span(keys, position, count=1 if is_the else None)):
+        return None
+    start, count, unit = found
+    if (end := _LEADS.skip(keys, start)) == start or unit is Unit.YEAR:
+        return None
+    count *= _WORDS["leads"][" ".join(keys[start:end])]
+    end = _ANCHORS.skip(keys, end) if at(keys, end + 1) in ("", *_WORDS["after_anchor"]) else end
+    if unit is Unit.MINUTE:
+        return end, {"minutes_after": count}
+    half = (named(keys, start - 1) or (0, {}))[1].get("half")  # "the night before"
+    days = count * {Unit.DAY: 1, Unit.WEEK: 7, Unit.MONTH: 30}[unit]
+    return end, {"days_after": days} | ({"lead_half": half} if half else {})
+
+
+def hours(keys: Keys, position: int) -> Part | None:
+    """As in "from nine to five" and "between 8 am and noon"."""
+    joints = _WORDS["ranges"].get(at(keys, position), ())
+    if (
+        not (first := joints and _plain_clock(keys, position + 1))
+        or at(keys, first[0]) not in joints
+    ):
+        return None
+    last = _plain_clock(keys, first[0] + 1)
+    return last and (last[0], first[1] | {"last": last[1]})
+
+
+def _plain_clock(keys: Keys, position: int) -> Part | None:
+    """Here "ten to four" is two times."""
+    found = hour_and_minute(keys, position) or named(keys, position)
+    if not found or not 0 <= found[1].get("hour", -1) <= 24:
+        return None
+    end, part = skip(keys, found[0], _WORDS["on_the_hour"][0]), found[1] | {"bare": False}
+    half = named(keys, _LINKS.skip(keys, end))
+    return (half[0], part | half[1]) if half and half[1].keys() == {"half"} else (end, part)
+
+
+def _so_many_times(keys: Keys, position: int) -> Part | None:
+    """As in "twice a day" and "once a fortnight"."""
+    if not (times := _times(keys, position)):
+        return None
+    start = skip(keys, times.end, *_WORDS["per"])
+    if start > times.end and (found := span(keys, start, count=1)):
+        end, count, unit = found
+        part: dict[str, Any] = {"unit": unit, "interval": count}
+        part = {"repeats": _EVERY_DAY} if (unit, count) == (Unit.DAY, 1) else part
+    elif (word := named(keys, times.end)) and word[1].keys() & {"unit", "repeats"}:
+        end, part = word  # "twice daily"
+    else:
+        return None
+    return end, part | {"often": int(times.value)}
+
+
+def _times(keys: Keys, position: int) -> Read | None:
+    if count := _WORDS["how_many_times"].get(at(keys, position)):
+        return Read(count, position + 1)
+    read = below_a_hundred(keys, position)
+    is_counted = read and read.value and at(keys, read.end) == _WORDS["times"]
+    return Read(read.value, read.end + 1) if read and is_counted else None
