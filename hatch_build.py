@@ -1,33 +1,38 @@
-"""Compiles the echo canceller's kernel where there is a C compiler. Without it, numpy is used."""
+"""Compiles the audio callback, with the system's C compiler or else with Zig's, which is a wheel.
+
+`LYRA_WHEEL_FOR=aarch64` or `x86_64` builds a manylinux wheel for that processor, on any machine.
+"""
 
 import os
-import shlex
-import subprocess
+import platform
+import runpy
 import sysconfig
+import tempfile
 from pathlib import Path
 from typing import Any
 
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
-SOURCE = "lyra_voice/audio/reflex/kernel.c"
-LIBRARY = "lyra_voice/audio/reflex/libkernel.so"
-# No fused or reordered arithmetic, and nothing that only this processor can run.
-FLAGS = ("-O3", "-ffp-contract=off", "-shared", "-fPIC")
+FOLDER = "lyra_voice/audio/native"
+BUILD = runpy.run_path(str(Path(__file__).parent / FOLDER / "build.py"))
+TARGET = os.environ.get("LYRA_WHEEL_FOR")
+SYSTEM_COMPILER = None if TARGET else BUILD["system_compiler"]()
 
 
-class KernelHook(BuildHookInterface):
+class NativeHook(BuildHookInterface):
+    def dependencies(self) -> list[str]:
+        return [] if SYSTEM_COMPILER else ["ziglang>=0.13"]
+
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
-        root = Path(self.root)
-        compiler = shlex.split(os.environ.get("CC") or "cc")
-        # Renamed into place, because a running Lyra may have the old library mapped.
-        fresh = (root / LIBRARY).with_suffix(".new.so")
-        try:
-            command = [*compiler, *FLAGS, root / SOURCE, "-o", fresh, "-lm"]
-            subprocess.run(command, check=True, capture_output=True)
-        except (OSError, subprocess.CalledProcessError):
+        machine, name = TARGET or platform.machine(), BUILD["library_name"]()
+        compiler = SYSTEM_COMPILER or BUILD["zig"](machine)
+        if version == "editable":
+            BUILD["compile_to"](Path(self.root, FOLDER, name), compiler)
             return
-        fresh.replace(root / LIBRARY)
-        if version != "editable":
-            platform = sysconfig.get_platform().replace("-", "_").replace(".", "_")
-            build_data["artifacts"].append(f"/{LIBRARY}")
-            build_data.update(pure_python=False, tag=f"py3-none-{platform}")
+        self._scratch = tempfile.TemporaryDirectory()
+        BUILD["compile_to"](library := Path(self._scratch.name, name), compiler)
+        build_data["force_include"][str(library)] = f"{FOLDER}/{name}"
+        portable = f"manylinux_{BUILD['OLDEST_GLIBC']}_{machine}"
+        system = sysconfig.get_platform() if SYSTEM_COMPILER else portable
+        tag = system.replace("-", "_").replace(".", "_")
+        build_data.update(pure_python=False, tag=f"py3-none-{tag}")

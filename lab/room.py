@@ -1,7 +1,8 @@
 """A loudspeaker, a room and a microphone, one frame at a time, so that a loop can be closed.
 
 What is played is soft-clipped, delayed on a drifting clock, convolved with an impulse response
-and mixed with noise and a person. The same seed gives the same samples.
+and mixed with noise and a person. `Faults` adds what real devices do.
+The same seed gives the same samples.
 """
 
 import argparse
@@ -15,7 +16,8 @@ import numpy as np
 import soundfile
 import soxr
 
-from lyra_voice.core.sound import FRAME, RATE, Samples
+from lab.device_faults import CheapMicrophone, CheapSpeaker, Faults, Wander
+from lyra_voice.core.sound import FRAME, FRAMES_PER_SECOND, RATE, Samples
 
 Split = Literal["tune", "report"]
 
@@ -42,6 +44,7 @@ class Room:
         clipping: float = 0.0,
         noise_db: float | None = -65.0,
         echo_gain_db: float | None = -6.0,
+        faults: Faults | None = None,
         seed: int = 0,
     ) -> None:
         self.delay_ms = delay_ms
@@ -56,19 +59,22 @@ class Room:
         self._arrived = np.zeros(2 * FRAME, np.float32)
         self._spectra = np.zeros((0, FRAME + 1), np.complex64)
         self.move(impulse_response)
+        self._faults = faults = faults or Faults()
+        self._chance = chance = np.random.default_rng([seed, 1])
+        self._speaker, self._microphone = CheapSpeaker(faults), CheapMicrophone(faults, chance)
+        self._sway, self._travel = Wander(chance), Wander(chance)
+        self._travelled = faults.travel * self._travel.next()
+        self._second_path = _partitioned(np.append(np.zeros(9), generated_response(seed, 0.1)[9:]))
+        self._swayed = 0.0
 
     def move(self, impulse_response: Samples) -> None:
         """Change the response, as when the device is carried somewhere else."""
-        size = max(len(impulse_response), RATE)
-        speech_band = np.fft.rfft(impulse_response, size)[200 * size // RATE : 4000 * size // RATE]
-        response = impulse_response / np.sqrt(np.mean(np.abs(speech_band) ** 2))
-        blocks = np.pad(response, (0, -len(response) % FRAME)).reshape(-1, FRAME)
-        self._response = np.fft.rfft(blocks, 2 * FRAME).astype(np.complex64)
-        kept = self._spectra[: len(blocks)]
-        self._spectra = np.pad(kept, ((0, len(blocks) - len(kept)), (0, 0)))
+        self._response = _partitioned(impulse_response)
+        kept = self._spectra[: len(self._response)]
+        self._spectra = np.pad(kept, ((0, len(self._response) - len(kept)), (0, 0)))
 
     def hear(self, played_frame: Samples, person_frame: Samples | None = None) -> Samples:
-        drive = self._clipping
+        drive, played_frame = self._clipping, self._speaker.bend(played_frame)
         self._line[:-FRAME] = self._line[FRAME:]
         self._line[-FRAME:] = np.tanh(drive * played_frame) / drive if drive else played_frame
         self._arrived[:FRAME] = self._arrived[FRAME:]
@@ -77,14 +83,26 @@ class Room:
         self._spectra[0] = np.fft.rfft(self._arrived)
         gain = 0.0 if self.echo_gain_db is None else 10 ** (self.echo_gain_db / 20)
         self.echo = gain * np.fft.irfft((self._spectra * self._response).sum(axis=0))[FRAME:]
+        if self._faults.sway:
+            self.echo += gain * self._passing()
         mic = self.echo + self._noise * self._random.standard_normal(FRAME, np.float32)
         if person_frame is not None:
             mic = mic + person_frame
-        return np.clip(mic, -1, 1).astype(np.float32)
+        return np.clip(self._microphone.record(mic, 0.1 * gain), -1, 1).astype(np.float32)
+
+    def _passing(self) -> np.ndarray:
+        before, self._swayed = self._swayed, self._faults.sway * self._sway.next()
+        echo = sum(
+            self._spectra[: len(self._second_path)] * self._second_path[: len(self._spectra)]
+        )
+        return np.fft.irfft(echo)[FRAME:] * np.linspace(before, self._swayed, FRAME)
 
     def _delayed(self) -> np.ndarray:
+        faults = self._faults
+        if faults.slips and self._chance.random() < faults.slips / 60 / FRAMES_PER_SECOND:
+            self.delay_ms = np.clip(self.delay_ms + self._chance.uniform(-20, 20), 10, 300)
         delay = round(self.delay_ms * RATE / 1000)
-        if not self._drift:
+        if not self._drift and not faults.travel:
             return self._line[RATE - FRAME - delay : RATE - delay]
         # Two clocks can't part for ever: at either end of the range, a frame slips.
         if delay + self._drifted < _SINC_REACH + 1:
@@ -92,7 +110,8 @@ class Room:
         elif delay + self._drifted > _LONGEST_DELAY + FRAME:
             self._drifted -= FRAME
         before = self._interpolated(delay + self._drifted)
-        self._drifted += self._drift
+        travelled, self._travelled = self._travelled, faults.travel * self._travel.next()
+        self._drifted += self._drift + self._travelled - travelled
         after = self._interpolated(delay + self._drifted)
         return before + (after - before) * np.arange(FRAME) / FRAME
 
@@ -102,6 +121,15 @@ class Room:
         kernel = np.sinc(at) * np.cos(at * np.pi / (2 * _SINC_REACH + 2)) ** 2
         end = RATE - whole + _SINC_REACH
         return np.convolve(self._line[end - FRAME - 2 * _SINC_REACH : end], kernel, "valid")
+
+
+def _partitioned(impulse_response: Samples) -> np.ndarray:
+    """With a mean gain of 1 from 200 to 4000 Hz."""
+    size = max(len(impulse_response), RATE)
+    speech_band = np.fft.rfft(impulse_response, size)[200 * size // RATE : 4000 * size // RATE]
+    response = impulse_response / np.sqrt(np.mean(np.abs(speech_band) ** 2))
+    blocks = np.pad(response, (0, -len(response) % FRAME)).reshape(-1, FRAME)
+    return np.fft.rfft(blocks, 2 * FRAME).astype(np.complex64)
 
 
 def generated_response(seed: int, rt60: float = 0.35) -> Samples:

@@ -14,8 +14,17 @@ from pathlib import Path
 import numpy as np
 
 from bench.audio.detectors_compared import COMPARED
-from bench.audio.scenes import Detector, Scene, interrupted, own_voice_scenes, synthesise
+from bench.audio.scenes import (
+    Detector,
+    Scene,
+    interrupted,
+    on_a_real_device,
+    own_voice_scenes,
+    synthesise,
+)
 from lab.room import spoken_words
+from lyra_voice.audio.recording import duck_times
+from lyra_voice.audio.reflex import DUCKED_GAIN
 from lyra_voice.core.sound import FRAME, FRAMES_PER_SECOND, RATE
 
 LEVELS_DB = (0, -10, -20)
@@ -32,18 +41,13 @@ class Result:
     delays_ms: dict[int, np.ndarray]  # by level; infinite for a word that was missed
 
 
-def duck_onsets(gains: np.ndarray) -> np.ndarray:
-    """The frames in which the gain fell."""
-    return np.flatnonzero(np.diff(gains, prepend=1) < 0)
-
-
 def false_ducks(make: Callable[[], Detector], scenes: list[Scene]) -> tuple[float, float]:
     """A minute of replies, and the share of that time. Ducks between replies count too."""
     ducks = ducked = frames = 0
     for scene in scenes:
         gains = scene.play(make())
-        ducks += len(duck_onsets(gains))
-        ducked += np.count_nonzero(gains[scene.replying] < 1)
+        ducks += len(duck_times(gains))
+        ducked += np.count_nonzero(gains[scene.replying] <= DUCKED_GAIN + 0.01)
         frames += np.count_nonzero(scene.replying)
     return ducks / frames * 60 * FRAMES_PER_SECOND, ducked / frames
 
@@ -52,11 +56,15 @@ def delays_ms(make: Callable[[], Detector], scenes: list[Scene]) -> np.ndarray:
     """From each word's onset to the end of the frame that ducks. Being ducked already is a miss."""
     delays = []
     for scene in scenes:
-        decided = (duck_onsets(scene.play(make())) + 1) * FRAME
-        for start, end in scene.words:
-            within = decided[(decided > start) & (decided <= end + _GRACE)]
-            delays.append((within[0] - start) * 1000 / RATE if len(within) else np.inf)
+        ducks = duck_times(scene.play(make()))
+        delays += [delay_ms(ducks, *word) for word in scene.words]
     return np.array(delays)
+
+
+def delay_ms(ducks: list[float], start: int, end: int) -> float:
+    """For a word between these samples."""
+    within = (duck for duck in ducks if start < duck * RATE <= end + _GRACE)
+    return (next(within, np.inf) - start / RATE) * 1000
 
 
 def caught(delays: np.ndarray) -> str:
@@ -98,12 +106,15 @@ def main() -> None:
     parser.add_argument("--minutes", type=int, default=30, help="of Lyra's voice alone")
     parser.add_argument("--word-minutes", type=int, default=14, help="with words, at each level")
     parser.add_argument("--only", choices=COMPARED, action="append", help="this detector")
+    parser.add_argument("--device", choices=("still", "moving"), help="with a real one's faults")
     parser.add_argument("--no-sweep", action="store_true", help="only the usual settings")
     parser.add_argument("--plot", type=Path, help="where to write a PNG")
     options = parser.parse_args()
 
     count = max(options.minutes, options.word_minutes)
     scenes = own_voice_scenes(options.data, options.split, synthesise(options.split), count)
+    if options.device:
+        scenes = [on_a_real_device(scene, moving=options.device == "moving") for scene in scenes]
     words = [sound for _, sound in spoken_words(options.data, options.split)]
     with_words = {
         level: [interrupted(scene, words, level) for scene in scenes[: options.word_minutes]]

@@ -13,8 +13,7 @@ from faster_whisper.vad import get_vad_model
 from pywebrtc_audio import EchoCanceller
 
 from bench.audio.scenes import Detector
-from lyra_voice.audio.reflex import DUCKED_GAIN, Reflex
-from lyra_voice.audio.reflex.ducking import THRESHOLD
+from lyra_voice.audio.reflex import DUCKED_GAIN, THRESHOLD, Reflex
 from lyra_voice.core.sound import RATE, Samples, to_pcm
 
 IsSpeech = Callable[[Samples], bool]
@@ -23,14 +22,7 @@ _HOLD_FRAMES = 30
 
 
 def lyra(threshold: float) -> Detector:
-    reflex = Reflex(threshold=threshold)
-
-    def detect(mic: Samples, played: Samples) -> float:
-        gain = reflex.react(mic, played)
-        reflex.adapt()
-        return gain
-
-    return detect
+    return Reflex(threshold=threshold).react
 
 
 class WebrtcVad:
@@ -68,23 +60,26 @@ class Silero:
         return self._probability > self._threshold
 
 
-def conventional(vad: Callable[..., IsSpeech], setting: float, *, aec3: bool) -> Detector:
-    is_speech = vad(setting)
-    canceller = EchoCanceller(RATE) if aec3 else None
+def holding(is_speech: IsSpeech) -> Callable[[Samples], float]:
+    """From a frame to a gain."""
     hold = 0
 
-    def detect(mic: Samples, played: Samples) -> float:
+    def gain_for(frame: Samples) -> float:
         nonlocal hold
-        frame = canceller.process(mic, played) if canceller else mic
         hold = _HOLD_FRAMES if is_speech(frame) else max(hold - 1, 0)
         return DUCKED_GAIN if hold else 1.0
 
-    return detect
+    return gain_for
+
+
+def conventional(vad: Callable[..., IsSpeech], setting: float, *, aec3: bool) -> Detector:
+    gain_for, canceller = holding(vad(setting)), EchoCanceller(RATE)
+    return lambda mic, played: gain_for(canceller.process(mic, played) if aec3 else mic)
 
 
 # name: (maker, what the setting is, its usual value, all its values)
 COMPARED: dict[str, tuple[Callable[[float], Detector], str, float, tuple[float, ...]]] = {
-    "Lyra": (lyra, "threshold", THRESHOLD, (1, THRESHOLD, 16)),
+    "Lyra": (lyra, "threshold", THRESHOLD, (THRESHOLD - 2, THRESHOLD, THRESHOLD + 2)),
     "webrtcvad": (partial(conventional, WebrtcVad, aec3=False), "frames", 3, (3, 30)),
     "AEC3 + webrtcvad": (partial(conventional, WebrtcVad, aec3=True), "frames", 3, (3, 12, 20, 30)),
     "AEC3 + Silero": (

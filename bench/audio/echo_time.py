@@ -1,47 +1,62 @@
-"""What the reflex alone costs in each frame, with each kernel, paced as in real life.
+"""Processor time for the whole audio callback, beside WebRTC's AEC3 alone, on the same sound.
 
     python -m bench.audio.echo_time
 
-This is the thread's processor time, so it leaves out waiting to be scheduled. `lyra bench reflex`
-measures the whole callback by the clock.
+They take turns, paced as in real life so that caches go cold. This is the thread's processor time,
+which leaves out waiting to be scheduled. `lyra bench reflex` goes by the clock.
 """
 
+import os
 import time
-from pathlib import Path
-from unittest.mock import patch
 
 import numpy as np
+import soxr
+from pywebrtc_audio import EchoCanceller
 
 from bench.audio.scenes import synthesise
 from lab.room import Room, generated_response
-from lyra_voice.audio.reflex import Reflex, compiled
-from lyra_voice.core.sound import FRAME, FRAME_SECONDS, Samples
+from lyra_voice.adapters.machine import processor
+from lyra_voice.audio.engine import Engine
+from lyra_voice.audio.link import Link
+from lyra_voice.audio.reflex import Reflex
+from lyra_voice.core.sound import FRAME, FRAME_SECONDS, RATE, Samples
 
 _FRAMES = 1500
 
 
-def report(label: str, reflex: Reflex, played: Samples) -> None:
+def paced(work, *arguments) -> float:
+    time.sleep(FRAME_SECONDS)
+    start = time.thread_time()
+    work(*arguments)
+    return (time.thread_time() - start) * 1e6
+
+
+def compare(played: Samples, rate: int) -> None:
+    """AEC3 always runs at 16 kHz. At any other rate, Lyra also resamples both ways."""
     room = Room(generated_response(0), drift_ppm=60, clipping=1)
-    times = []
-    for frames in [(room.hear(frame), frame) for frame in played]:
-        time.sleep(FRAME_SECONDS)  # caches go cold between frames
-        start = time.thread_time()
-        reflex.react(*frames)
-        reacted = time.thread_time()
-        reflex.adapt()
-        times.append((reacted - start, time.thread_time() - start))
-    cells = [f"{p50:.0f} / {p99:.0f}" for p50, p99 in np.percentile(times, (50, 99), 0).T * 1e6]
-    print(f"| {label} | {' | '.join(cells)} |", flush=True)
+    mic = np.array([room.hear(frame) for frame in played])
+    heard, speech = (
+        soxr.resample(sound.ravel(), RATE, rate).reshape(_FRAMES, -1, 1) for sound in (mic, played)
+    )
+    link, (_, doorbell) = Link.create(), os.pipe()
+    engine, aec3 = Engine(link, doorbell, Reflex(), rate, rate), EchoCanceller(RATE)
+    output, times = np.zeros_like(speech[0]), []
+    for at in range(_FRAMES):
+        link.put_speech(speech[at, :, 0])
+        ours = paced(engine.exchange, heard[at], output)
+        times.append((ours, paced(aec3.process, mic[at], played[at])))
+    means, peaks = np.mean(times, axis=0), np.percentile(times, 99, axis=0)
+    cells = [f"{mean:.0f} / {peak:.0f}" for mean, peak in zip(means, peaks, strict=True)]
+    print(f"| {rate} Hz | {' | '.join(cells)} | {means[0] / means[1]:.2f} |", flush=True)
 
 
 def main() -> None:
     voice = np.concatenate(synthesise("report")[0])[: _FRAMES * FRAME].reshape(-1, FRAME)
-    print("p50 / p99 in µs\n\n| | react | react and adapt |\n|---|---|---|")
-    reflex = Reflex()
-    report(f"speaking, {reflex.kernel} kernel", reflex, voice)
-    with patch.object(compiled, "LIBRARY", Path("/nonexistent")):
-        report("speaking, numpy kernel", Reflex(), voice)
-    report("silent", Reflex(), np.zeros_like(voice[:500]))
+    print(
+        f"{processor()}: mean / p99 in µs\n\n| devices | Lyra | AEC3 | ratio |\n|---|---|---|---|"
+    )
+    for rate in (RATE, 48_000):
+        compare(voice, rate)
 
 
 if __name__ == "__main__":

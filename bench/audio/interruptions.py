@@ -26,9 +26,7 @@ from lab.room import (
 from lab.session import Session, active_rms, framed
 from lyra_voice.adapters.machine import processor
 from lyra_voice.adapters.models import ensure_voice
-from lyra_voice.audio.reflex import Reflex
-from lyra_voice.core.sound import FRAME_SECONDS, RATE, Frame, Samples
-from lyra_voice.hearing.listener import Began, Listener
+from lyra_voice.core.sound import FRAME_SECONDS, RATE, Samples
 from lyra_voice.locale.loading import load_locale
 from lyra_voice.speaking.clip import Order
 from lyra_voice.speaking.synthesiser import Synthesiser
@@ -229,24 +227,8 @@ def same_word(trials: Trials) -> str:
     return f'"fifteen" over "fifteen or fifty?" at 0 dB: {heard} of {len(sounds)} heard as a turn'
 
 
-def real_loudspeaker(trials: Trials) -> str:
-    """A recording cannot be paused, so this is the reflex and the listener without the mind."""
-    rows = [row for row in index(trials.data / "echo") if row["label"] == "farend_singletalk"]
-    begun = 0
-    for pair in {row["pair"] for row in rows}:
-        mic, played = (read(trials.data / "echo" / f"{pair}_{end}.flac") for end in ("mic", "ref"))
-        reflex, listener = Reflex(), Listener(lambda _: 1.0)
-        for heard, reference in zip(framed(mic), framed(played), strict=False):
-            reflex.react(heard, reference)
-            reflex.adapt()
-            frame = Frame(reflex.clean.copy(), reference, reflex.echoing, reflex.voice)
-            begun += listener.feed(frame).count(Began())
-    return f"a real loudspeaker alone, {len(rows) // 2} recording: {begun} utterances begun"
-
-
 SCENES: dict[str, Callable[[Trials], str]] = {
-    scene.__name__: scene
-    for scene in (stop, same_word, backchannels, noises, meeting, own_voice, real_loudspeaker)
+    scene.__name__: scene for scene in (stop, same_word, backchannels, noises, meeting, own_voice)
 }
 
 

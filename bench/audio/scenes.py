@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import soxr
 
+from lab.device_faults import Faults
 from lab.room import Room, Split, measured_responses, split_of
 from lyra_voice.core.sound import FRAME, FRAMES_PER_SECOND, RATE, Samples
 
@@ -69,11 +70,12 @@ class Scene:
     replying: np.ndarray  # for each frame
     response: Samples
     acoustics: dict[str, float]
+    faults: Faults | None = None
     person: Samples | None = None
     words: list[tuple[int, int]] = field(default_factory=list)  # first and last sample
 
     def room(self) -> Room:
-        return Room(self.response, **self.acoustics)
+        return Room(self.response, faults=self.faults, **self.acoustics)
 
     def play(self, detector: Detector) -> np.ndarray:
         """The gain decided in each frame. It ramps in over the next, and so changes the echo."""
@@ -137,6 +139,12 @@ def own_voice_scenes(
         response = responses[5 * seed % len(responses)]  # neighbours in the index are alike
         scenes.append(Scene(voice, np.array(replying), response, acoustics))
     return scenes
+
+
+def on_a_real_device(scene: Scene, *, moving: bool) -> Scene:
+    random = np.random.default_rng([int(scene.acoustics["seed"]), moving])
+    acoustics = scene.acoustics | {"noise_db": random.uniform(-70, -50)}
+    return replace(scene, acoustics=acoustics, faults=Faults.drawn(random, moving=moving))
 
 
 def interrupted(scene: Scene, words: list[Samples], level_db: float) -> Scene:

@@ -2,6 +2,7 @@
 
 Two rings, each with one writer and one reader. A writer stores the data before it moves its
 counter, and counters only grow, so neither side ever takes a lock or waits for the other.
+`native/link.c` is the audio process's end, and has the same layout.
 """
 
 import ctypes
@@ -96,9 +97,9 @@ class Link:
         self.descriptor = descriptor
         memory = mmap.mmap(descriptor, _LAYOUT.itemsize)
         self.integers = memoryview(memory).cast("q")
-        whole = np.frombuffer(memory, _LAYOUT)
-        self._frames = whole["frames"][0]
-        self._speech = whole["speech"][0]
+        self.memory = np.frombuffer(memory, _LAYOUT)
+        self._frames = self.memory["frames"][0]
+        self._speech = self.memory["speech"][0]
 
     @classmethod
     def create(cls) -> Self:
@@ -114,11 +115,6 @@ class Link:
     @property
     def has_speech(self) -> bool:
         return self.speech_read < self.speech_written
-
-    def put_frame(self, frame: Frame) -> None:
-        written = self.frames_written
-        self._frames[written % _HEARD_FRAMES] = tuple(frame)
-        self.frames_written = written + 1
 
     def take_frames(self) -> Iterator[Frame]:
         """The frames that are waiting now. A reader that fell a ring behind loses the oldest."""
@@ -138,18 +134,6 @@ class Link:
         self._speech[start : start + before_wrap] = samples[:before_wrap]
         self._speech[: count - before_wrap] = samples[before_wrap:count]
         self.speech_written = written + count
-        return count
-
-    def peek_speech(self, block: Samples, limit: int) -> int:
-        """Fills `block` with the speech before position `limit`, then with silence."""
-        read = self.speech_read
-        count = min(len(block), limit - read)
-        start = read % _SPEECH_SAMPLES
-        before_wrap = min(count, _SPEECH_SAMPLES - start)
-        if count:
-            block[:before_wrap] = self._speech[start : start + before_wrap]
-            block[before_wrap:count] = self._speech[: count - before_wrap]
-        block[count:] = 0
         return count
 
     def discard_speech(self) -> None:

@@ -30,7 +30,6 @@ def pump(engine: Engine, link: Link) -> None:
             engine.play(output)
             os.write(1, to_pcm(output) if np.count_nonzero(output) else bytes(_FRAME_BYTES))
             link.owes_output = False
-            engine.note_played()
             engine.pass_on()
 
 

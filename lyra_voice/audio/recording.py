@@ -1,4 +1,4 @@
-"""The live reflex over a recording, from a cold start and as fast as it will go."""
+"""The live reflex over a recording, as fast as it will go."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -32,17 +32,15 @@ def duck_times(gains: NDArray[np.float64]) -> list[float]:
     return [(frame + 1) / FRAMES_PER_SECOND for frame in frames]
 
 
-def listen(mic: Iterable[Samples], played: Iterable[Samples]) -> Outcome:
+def listen(mic: Iterable[Samples], played: Iterable[Samples], reflex: Reflex) -> Outcome:
     """Takes frames. If `played` ends first, silence follows it."""
-    reflex, references = Reflex(), iter(played)
+    references = iter(played)
     gains, frames, heard = [], [], 0.0
     for frame in mic:
         gains.append(reflex.react(frame, next(references, SILENCE)))
-        reflex.adapt()
         frames.append(reflex.clean.copy())
         heard += float(frame @ frame)
     reflex.react(SILENCE, SILENCE)  # the clean signal is one frame late
-    reflex.adapt()
     clean = np.concatenate([*frames, reflex.clean])[FRAME:]
     removed_db = 10 * np.log10((heard + 1e-9) / (float(clean @ clean) + 1e-9))
     return Outcome(np.array(gains), clean, float(removed_db))

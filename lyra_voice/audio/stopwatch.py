@@ -33,24 +33,21 @@ class Trial:
 class Times:
     """Microseconds for each frame."""
 
-    wake: NDArray[np.float64]
-    """From the frame's arrival until the system ran the callback."""
-    reflex: NDArray[np.float64]
-    """From there to the filled output block."""
+    floor: NDArray[np.float64]
+    """From the frame's arrival to the end of a callback that does nothing."""
     callback: NDArray[np.float64]
-    """From there to the callback's end."""
+    """From the frame's arrival to the end of the real one, which is called next."""
     ducks: int
     realtime_priority: bool
-    kernel: str
 
 
 def serve(parent: "Connection[Any, Any]", trial: Trial) -> None:
-    link, reflex = Link.create(), Reflex()
+    link = Link.create()
     bell, push = os.pipe()
-    engine = Engine(link, push, reflex, DEVICE_RATE, DEVICE_RATE)
+    engine = Engine(link, push, Reflex(), DEVICE_RATE, DEVICE_RATE)
     person = np.resize(trial.person, (trial.frames, _BLOCK, 1))
     output = np.zeros((_ECHO_BLOCKS, _BLOCK, 1), np.float32)
-    marks = np.zeros((trial.frames, 4))
+    marks = np.zeros((trial.frames, 2))
     ducked = np.zeros(trial.frames, bool)
     priority.stop_collecting_garbage()
     if trial.realtime:
@@ -65,27 +62,20 @@ def serve(parent: "Connection[Any, Any]", trial: Trial) -> None:
         arrival = max(arrival + FRAME_SECONDS, time.perf_counter())
         time.sleep(max(arrival - time.perf_counter(), 0))
 
-        called = time.perf_counter()
-        engine.react(heard)
-        engine.play(block)
-        filled = time.perf_counter()
-        engine.note_played()
-        engine.pass_on()
-        marks[index] = arrival, called, filled, time.perf_counter()
+        _do_nothing(heard, block)
+        woken = time.perf_counter()
+        engine.exchange(heard, block)
+        ended = time.perf_counter()
+        marks[index] = woken - arrival, ended - arrival
 
         os.read(bell, 1)
         (frame,) = link.take_frames()
         ducked[index] = frame.ducked
 
-    arrived, called_at, filled_at, ended = marks.T * 1e6
+    floor, callback = marks.T * 1e6
     ducks = int(np.count_nonzero(ducked[1:] & ~ducked[:-1]))
-    parent.send(
-        Times(
-            called_at - arrived,
-            filled_at - called_at,
-            ended - called_at,
-            ducks,
-            priority.has_real_time(),
-            reflex.kernel,
-        )
-    )
+    parent.send(Times(floor, callback, ducks, priority.has_real_time()))
+
+
+def _do_nothing(heard: Samples, output: Samples) -> None:
+    pass

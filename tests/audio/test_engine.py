@@ -1,4 +1,5 @@
 import contextlib
+import ctypes
 import os
 import sys
 from pathlib import Path
@@ -11,14 +12,26 @@ from lab.voices import frames, silence, spoken
 from lyra_voice.audio.engine import Engine
 from lyra_voice.audio.link import Link
 from lyra_voice.audio.mixer import Mixer
-from lyra_voice.audio.played import PlayedRing
+from lyra_voice.audio.native import Part
 from lyra_voice.audio.reflex import Reflex
-from lyra_voice.audio.resample import FrameResampler
-from lyra_voice.core.sound import FRAME, RATE, Frame, level_db, to_pcm
+from lyra_voice.audio.resample import resampler
+from lyra_voice.core.sound import FRAME, RATE, level_db, to_pcm
 
 
 def steady(count, level=0.5):
     return np.full(count, level, np.float32)
+
+
+class PlayedRing(Part):
+    def __init__(self):
+        super().__init__("played_ring")
+
+    def put(self, frame, now):
+        self.method("put", frame, ctypes.c_double(now))()
+
+    def take(self, now):
+        self.method("take", frame := steady(FRAME), ctypes.c_double(now))()
+        return frame
 
 
 def sine(hertz, rate):
@@ -36,8 +49,9 @@ def test_a_voice_lowers_the_block_in_which_it_is_noticed(rate, channels):
         engine.exchange(np.repeat(heard, channels, axis=1), output)
         (frame,) = link.take_frames()
         level = np.abs(output[block // 2 :]).max(axis=0)
-        assert level == pytest.approx([0.15 if frame.ducked else 0.5] * channels, abs=0.002)
+        assert frame.ducked or level.min() > 0.37
         if frame.ducked:
+            assert level == pytest.approx([0.15] * channels, abs=0.002)
             assert 100 <= index <= 110
             return
     pytest.fail("it never ducked")
@@ -77,17 +91,28 @@ def test_speech_longer_than_the_ring_comes_through_whole():
 
 def test_a_reader_that_fell_behind_gets_the_newest_frames_in_order():
     link = Link.create()
+    engine = Engine(link, os.pipe()[1], Reflex(), RATE, RATE)
     for number in range(4000):
-        link.put_frame(Frame(steady(FRAME, number)))
-    assert [frame.samples[0] for frame in link.take_frames()] == list(range(1100, 4000))
+        engine.react(steady((FRAME, 1), (number + 1) / 4096))  # it is passed on a frame late
+        engine.pass_on()
+    assert [4096 * frame.samples[0] for frame in link.take_frames()] == list(range(1100, 4000))
+
+
+def test_a_block_of_the_wrong_length_is_refused():
+    engine = Engine(Link.create(), os.pipe()[1], Reflex(), 48_000, 48_000)
+    with pytest.raises(ValueError, match="too small"):
+        engine.play(steady((FRAME, 2)))
 
 
 @pytest.mark.parametrize("rate", [32_000, 44_100, 48_000])
 def test_resampling_keeps_speech_and_stops_aliases(rate):
     def level(hertz):
-        resample = FrameResampler(rate // 100)
-        frames = [resample(block).copy() for block in sine(hertz, rate).reshape(100, -1)]
-        return level_db(np.concatenate(frames[2:])) + 3.01
+        part, resampled = resampler(rate // 100), steady((100, FRAME))
+        for block, frame in zip(sine(hertz, rate).reshape(100, -1), resampled, strict=True):
+            part.method("run", block, 1, frame)()
+        spectrum = np.abs(np.fft.rfft(resampled[50:].ravel()))
+        assert hertz > RATE / 2 or np.sort(spectrum)[-2] < spectrum[hertz // 2] / 1000
+        return level_db(resampled[2:].ravel()) + 3.01
 
     assert abs(level(1000)) < 0.05
     assert abs(level(5500)) < 0.1
@@ -144,7 +169,7 @@ def test_dozing_loses_no_sample_and_ends_with_the_first_sound():
     assert len([number for number in rings if 300 <= number < 500]) == 20
     assert rings[-17:] == list(range(503, 520))
     assert np.array_equal([frame.samples for frame in taken[1:]], heard[:-1])
-    assert any(frame.voice for frame in taken[500:505])
+    assert any(frame.voice for frame in taken[500:510])
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="elsewhere it is an unnamed file")

@@ -15,8 +15,9 @@ if TYPE_CHECKING:
 _BIN_EDGES_US = (0, 100, 200, 300, 500, 750, 1000, 2000, 5000)
 _BAR_CELLS = 40
 _SCOPE = """\
-Timed: from the moment that a 48 kHz microphone frame is due until the output block is filled at
-the reflex's gain. That takes in waking the process, resampling, echo cancellation and mixing.
+Timed: from the moment that a 48 kHz microphone frame is due to the end of the whole callback. That
+takes in waking the process, resampling, echo cancellation, the reflex, mixing and passing the frame
+on. The floor is a callback that does nothing: what this machine takes to wake one.
 Left out: the device's own buffers (tens of milliseconds each way), and the several frames of
 sound that it takes to be sure of an onset."""
 
@@ -50,13 +51,12 @@ def _summary(times: "Times") -> dict[str, Any]:
         return dict(zip(("p50_us", "p90_us", "p99_us", "max_us"), values, strict=True))
 
     return {
-        "frames": len(times.reflex),
-        **percentiles(times.wake + times.reflex),
+        "frames": len(times.callback),
+        **percentiles(times.callback),
+        "floor_p99_us": percentiles(times.floor)["p99_us"],
         "realtime_priority": times.realtime_priority,
-        "without_waking": percentiles(times.reflex),
-        "whole_callback": percentiles(times.callback),
+        "without_waking": percentiles(times.callback - times.floor),
         "ducks": times.ducks,
-        "kernel": times.kernel,
     }
 
 
@@ -64,18 +64,17 @@ def _in_words(name: str, result: dict[str, Any]) -> str:
     row = "p50 {p50_us:6.0f}   p90 {p90_us:6.0f}   p99 {p99_us:6.0f}   max {max_us:6.0f} us"
     priority = "real-time" if result["realtime_priority"] else "normal"
     return (
-        f"\n{name}: {result['frames']} frames, {result['ducks']} ducks, {priority} priority, "
-        f"{result['kernel']} kernel\n"
-        f"  arrival to output  {row.format(**result)}\n"
+        f"\n{name}: {result['frames']} frames, {result['ducks']} ducks, {priority} priority\n"
+        f"  whole callback     {row.format(**result)}\n"
         f"  without waking     {row.format(**result['without_waking'])}\n"
-        f"  whole callback     {row.format(**result['whole_callback'])}"
+        f"  floor              p99 {result['floor_p99_us']:6.0f} us"
     )
 
 
 def _histogram(times: "Times") -> str:
     import numpy as np
 
-    counts, _ = np.histogram(times.wake + times.reflex, (*_BIN_EDGES_US, np.inf))
+    counts, _ = np.histogram(times.callback, (*_BIN_EDGES_US, np.inf))
     bars = np.ceil(_BAR_CELLS * counts / counts.max()).astype(int)
     return "\n".join(
         f"  from {edge:4} us {count:6} {'#' * bar}"

@@ -24,11 +24,12 @@ def echo(
     """Run the reflex over a recording, and print when it would lower the voice."""
     from lyra_voice.adapters.soundfiles import read_frames, write_wav
     from lyra_voice.audio.recording import listen
+    from lyra_voice.audio.reflex import Reflex
 
     options.settings(config, overrides)  # the reflex has no settings, but a mistake is still one
     if clean and clean.exists() and any(f.exists() and clean.samefile(f) for f in (mic, played)):
         raise LyraError(f"--clean {clean} would overwrite a recording. Choose another file.")
-    outcome = listen(read_frames(mic), read_frames(played))
+    outcome = listen(read_frames(mic), read_frames(played), Reflex())
     if not len(outcome.gains):
         raise LyraError(f"{mic} holds no sound. Give a recording of the microphone.")
     if clean:

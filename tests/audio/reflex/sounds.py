@@ -5,6 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from lab.room import Room, generated_response
+from lab.voices import frames, spoken
+from lyra_voice.audio.recording import duck_times
 from lyra_voice.audio.reflex import Reflex
 from lyra_voice.core.sound import FRAME, FRAMES_PER_SECOND, RATE
 
@@ -38,9 +40,16 @@ def speech(seconds, seed=0, pitch=200, peak=0.6):
 
 
 def word(at, seconds, peak=0.2):
-    """A 300 ms word that starts at `at`, in `seconds` of silence."""
-    sound = peak * vowel(np.random.default_rng(99), 30 * FRAME, 125).reshape(-1, FRAME)
-    return np.concatenate((silence(at), sound, silence(seconds - at - 0.3))).astype(np.float32)
+    """A "no" that starts at `at`, in `seconds` of silence."""
+    sound = spoken("No.")
+    sound = sound[np.argmax(np.abs(sound) > np.abs(sound).max() / 10) :]
+    sound = frames(silence(at).ravel(), peak * sound / np.abs(sound).max())
+    return np.concatenate((sound, silence(seconds)))[: len(silence(seconds))]
+
+
+def talk(seconds, peak):
+    sound = np.resize(spoken("The markets closed lower again today"), silence(seconds).shape)
+    return peak * sound / np.abs(sound).max()
 
 
 def chimes(strikes):
@@ -65,30 +74,30 @@ class Recording:
 
     gain: np.ndarray
     mic: np.ndarray
-    cancelled: np.ndarray  # by the linear filter alone
+    played: np.ndarray
     clean: np.ndarray
     voice: np.ndarray
     startled: np.ndarray
+    odds: np.ndarray
+    cancelled_db: np.ndarray  # by the linear filter alone, in the second before
 
     @property
     def ducks(self):
         """When each began, in seconds."""
-        return (
-            (np.flatnonzero(np.diff(self.gain, prepend=1) < 0) + 1) / FRAMES_PER_SECOND
-        ).tolist()
+        return duck_times(self.gain)
 
-    def removed_db(self, after=0.0, signal="cancelled"):
+    def removed_db(self, after=0.0):
         start = round(after * FRAMES_PER_SECOND)
-        left = np.sum(getattr(self, signal)[start:] ** 2) + 1e-12
+        left = np.sum(self.clean[start:] ** 2) + 1e-12
         return float(10 * np.log10(np.sum(self.mic[start:] ** 2) / left))
 
 
 class Loop:
     """A reflex in a room that it has listened to for a moment."""
 
-    def __init__(self, room, memory=None):
+    def __init__(self, room, memory=None, **options):
         self.room = room
-        self.reflex = Reflex(memory)
+        self.reflex = Reflex(memory, **options)
         self._gain = 1.0
         self.play(silence(0.3))
 
@@ -98,9 +107,8 @@ class Loop:
             played = frame * np.float32(self._gain)
             mic = self.room.hear(played, None if person is None else person[at])
             self._gain = reflex.react(mic, played)
-            reflex.adapt()
-            signals = mic, reflex._suppressor.cancelled, reflex.clean
-            rows.append((self._gain, *signals, reflex.voice, reflex.startled))
+            notes = reflex.voice, reflex.ports["startled"], reflex.ports["odds"], reflex.erle_db
+            rows.append((self._gain, mic, played, reflex.clean.copy(), *notes))
         return Recording(*map(np.array, zip(*rows, strict=True)))
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from lab.room import Room, generated_response
-from tests.audio.reflex.sounds import Loop, chimes, room, settled, silence, speech, word
+from tests.audio.reflex.sounds import Loop, chimes, room, settled, silence, speech, talk, word
 
 
 @pytest.mark.parametrize("delay_ms", [20, 150, 300])
@@ -15,7 +15,7 @@ def test_the_first_reply_finds_the_delay_and_never_ducks(delay_ms):
     assert loop.reflex.trust < 0.5
     rest = loop.play(speech(3, seed=1))
     assert start.ducks + rest.ducks == []
-    assert rest.removed_db(after=2) > 18
+    assert rest.removed_db(after=2) > 25
     assert loop.reflex.trust > 0.5
     assert loop.reflex.erle_db > 12
 
@@ -30,20 +30,21 @@ def test_a_digital_loopback_is_cancelled(delay_ms):
 def test_an_echo_with_no_direct_sound_is_cancelled():
     heard = Loop(Room(generated_response(1)[40:], delay_ms=200, echo_gain_db=-15)).play(speech(4))
     assert heard.ducks == []
-    assert heard.removed_db(after=3) > 18
+    assert heard.cancelled_db[-1] > 10
+    assert heard.removed_db(after=3) > 25
 
 
 @pytest.mark.parametrize("drift_ppm", [-100, 100])
 def test_drift_is_followed_through_a_silence(drift_ppm):
     loop = settled(drift_ppm=drift_ppm)
-    assert loop.play(speech(2)).removed_db() > 24
+    assert loop.play(speech(2)).cancelled_db[-1] > 17
     loop.play(silence(4))
     heard = loop.play(speech(0.3, seed=1))
     assert heard.ducks == []
     assert heard.removed_db() > 18
 
 
-def test_soft_clipping_is_cancelled_too():
+def test_what_soft_clipping_leaves_is_suppressed():
     heard = settled(clipping=2.5).play(speech(3))
     assert heard.ducks == []
     assert heard.removed_db(after=1) > 27
@@ -66,6 +67,7 @@ def test_the_path_is_found_again_after_the_delay_jumps(jump_ms):
     heard = loop.play(speech(1.5))
     assert len(heard.ducks) <= 1
     assert heard.removed_db(after=0.8) > 20
+    loop.play(speech(2, seed=1))
     assert loop.reflex.delay_ms == pytest.approx(40 + jump_ms, abs=1)
 
 
@@ -74,7 +76,8 @@ def test_a_new_room_is_learnt():
     loop.room.move(generated_response(2))
     heard = loop.play(speech(4))
     assert len(heard.ducks) <= 1
-    assert heard.removed_db(after=3) > 18
+    assert heard.cancelled_db[-1] > 10
+    assert heard.removed_db(after=3) > 25
 
 
 def test_a_path_that_keeps_moving_is_followed():
@@ -99,12 +102,13 @@ def test_unplugging_headphones_is_noticed():
     loop.room.echo_gain_db = -6
     heard = loop.play(speech(4, seed=1))
     assert len(heard.ducks) <= 1
-    assert heard.removed_db(after=3) > 18
+    assert heard.cancelled_db[-1] > 10
+    assert heard.removed_db(after=3) > 25
 
 
 def test_long_double_talk_leaves_the_filter_sound():
     loop = settled()
-    loop.play(speech(3), speech(3, seed=5, pitch=120, peak=0.3))
+    loop.play(speech(3), talk(3, peak=0.3))
     assert loop.play(speech(1, seed=1)).removed_db() > 22
 
 
@@ -121,7 +125,7 @@ def test_chimes_neither_duck_nor_mislead():
 
 def test_clean_holds_little_of_even_the_first_reply():
     heard = Loop(room()).play(speech(1.5))
-    assert heard.removed_db(signal="clean") > 25
+    assert heard.removed_db() > 25
 
 
 def test_clean_keeps_a_word_spoken_over_the_reply():

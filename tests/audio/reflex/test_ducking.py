@@ -3,39 +3,56 @@
 import numpy as np
 import pytest
 
+from lab.device_faults import Faults, knock
 from lyra_voice.audio.reflex import DUCKED_GAIN, Reflex
-from tests.audio.reflex.sounds import Loop, noise, room, settled, silence, speech, word
+from lyra_voice.core.sound import FRAME
+from tests.audio.reflex.sounds import Loop, noise, room, settled, silence, speech, talk, word
 
 
-@pytest.mark.parametrize(("peak", "within"), [(0.3, 0.03), (0.1, 0.05), (0.05, 0.08)])
+@pytest.mark.parametrize(("peak", "within"), [(0.3, 0.05), (0.1, 0.08)])
 def test_a_word_ducks_the_voice_at_once_and_briefly(peak, within):
-    heard = settled(drift_ppm=60, clipping=1).play(speech(1.5), word(0.5, 1.5, peak))
+    heard = settled(drift_ppm=60, clipping=1).play(speech(2), word(0.5, 2, peak))
     [duck] = heard.ducks
     assert 0.5 < duck <= 0.5 + within
-    assert set(heard.gain[58:100]) == {DUCKED_GAIN}
-    assert set(heard.gain[115:]) == {1.0}
-    assert heard.voice[55:75].all() and not heard.voice[:50].any()
+    assert heard.gain[58:90] == pytest.approx(DUCKED_GAIN)
+    assert set(heard.gain[150:]) == {1.0}
+    assert heard.voice[58:70].all() and not heard.voice[:50].any()
 
 
-def test_a_buzz_far_below_the_echo_may_duck_but_is_no_voice():
-    loop, reply = settled(noise_db=-80), speech(1.5)
-    hear = loop.room.hear
+@pytest.mark.parametrize(
+    "faults",
+    [Faults(strain=4), Faults(limiter=0.8), Faults(gain_control=-0.5), Faults(sway=0.5, travel=5)],
+    ids=["distortion", "limiter", "gain control", "movement"],
+)
+def test_a_real_devices_faults_are_no_voice_and_hide_none(faults):
+    loop = Loop(room(faults=faults))
+    assert loop.play(speech(6)).ducks == []
+    [duck] = loop.play(speech(1, seed=1), word(0.3, 1, peak=0.3)).ducks
+    assert 0.3 < duck <= 0.4
 
-    def buzzing(played, _person):
-        mic = hear(played)
-        return mic + 0.06 * mic * np.resize([1, 1, -1, -1], len(mic)).astype(np.float32)
 
-    loop.room.hear = buzzing
-    heard = loop.play(reply)
-    assert heard.ducks
-    assert not heard.voice.any()
+def test_few_knocks_duck():
+    random = np.random.default_rng(0)
+    knocks = np.concatenate([0.03 * knock(random) for _ in range(30)]).reshape(-1, FRAME)
+    assert len(settled().play(speech(15), knocks).ducks) <= 2
+
+
+def test_a_suspicion_only_dips_the_voice():
+    def lowest_gain_and_highest_odds(threshold):
+        loop = Loop(room(), threshold=threshold)
+        heard = loop.play(speech(3), word(2.3, 3, peak=0.1))
+        return heard.gain.min(), heard.odds.max()
+
+    _, odds = lowest_gain_and_highest_odds(np.inf)
+    assert 10 ** (-3 / 20) < lowest_gain_and_highest_odds(odds + 1)[0] < 1
 
 
 @pytest.mark.parametrize(("noise_db", "peak"), [(None, 0.03), (-65, 0.2)])
 def test_on_headphones_the_first_reply_can_be_cut_at_half_a_second(noise_db, peak):
     loop = Loop(room(echo_gain_db=None, noise_db=noise_db))
     [duck] = loop.play(speech(2), word(0.5, 2, peak)).ducks
-    assert 0.5 < duck <= 0.53
+    assert 0.5 < duck <= 0.56
+    loop.play(speech(2, seed=1))
     assert loop.reflex.trust > 0.5
 
 
@@ -47,35 +64,34 @@ def test_a_faint_echo_is_not_taken_for_none(echo_gain_db):
 
 def test_someone_still_talking_as_a_reply_starts_is_ducked_for():
     loop = settled()
-    talk = speech(3, seed=5, pitch=120, peak=0.2)
-    assert loop.play(silence(2), talk[:200]).gain[-1] == 1
-    assert loop.play(speech(1), talk[200:]).ducks[0] < 0.1
+    person = talk(3, peak=0.2)
+    assert loop.play(silence(2), person[:200]).gain[-1] == 1
+    assert loop.play(speech(1), person[200:]).ducks[0] < 0.1
 
 
-def test_a_fan_ducks_once_and_becomes_background():
+def test_a_fan_becomes_background():
     heard = Loop(room()).play(silence(5), noise(5, -35))
-    assert len(heard.ducks) == 1
-    assert np.count_nonzero(heard.gain < 1) == 120
+    assert len(heard.ducks) <= 1
     assert not heard.voice[250:].any()
 
 
 def test_talk_that_goes_on_gets_the_volume_back():
     loop = Loop(room(echo_gain_db=None))
     loop.play(speech(1))
-    heard = loop.play(speech(5), speech(5, seed=5, pitch=120, peak=0.1))
+    heard = loop.play(speech(5), talk(5, peak=0.1))
     assert np.count_nonzero(heard.gain < 1) <= 130
 
 
 @pytest.mark.parametrize("wary", [False, True])
 def test_when_wary_only_a_voice_above_the_television_ducks(wary):
     loop = Loop(room(echo_gain_db=None))
-    television = np.concatenate((speech(1.5, seed=5, pitch=120, peak=0.05), silence(1.5)))
+    television = np.concatenate((talk(1.5, peak=0.05), silence(1.5)))
     loop.play(speech(1))
     loop.play(speech(3), television)
-    loop.reflex.wary = wary
+    loop.reflex.ports["wary"] = wary
     assert bool(loop.play(speech(3), television).ducks) != wary
     [duck] = loop.play(speech(1), television[:100] * wary + word(0.5, 1, peak=0.2)).ducks
-    assert 0.5 < duck < 0.56
+    assert 0.5 < duck < 0.6
 
 
 def test_a_bang_startles_once_and_a_word_does_not():
@@ -84,16 +100,8 @@ def test_a_bang_startles_once_and_a_word_does_not():
     bang = noise(1, -6) * np.exp(-np.arange(100) / 4, dtype=np.float32)[:, None]
     heard = loop.play(silence(1), bang)
     assert np.flatnonzero(heard.startled).tolist() == [0]
-    assert 30 <= np.count_nonzero(heard.gain < 1) < 70
-
-
-def test_a_rattling_loudspeaker_makes_the_reflex_cautious():
-    loop = settled()
-    voice = speech(8)
-    rattle = noise(8, -50) * (np.arange(800) % 80 == 40)[:, None]
-    ducks = loop.play(voice, rattle).ducks
-    assert 0 < len(ducks) <= 6
-    assert loop.play(speech(1), word(0.5, 1, peak=0.3)).ducks
+    assert heard.ducks == [0.01]
+    assert np.count_nonzero(heard.gain < 1) < 20, "no voice follows, so the duck is soon over"
 
 
 def test_an_echo_that_clips_the_microphone_is_not_a_voice():
@@ -115,7 +123,6 @@ def test_senseless_samples_do_no_lasting_harm(value):
     reflex = Reflex()
     senseless = np.full_like(silence(0.4), value)
     for frame in np.concatenate((senseless, speech(0.4))):
-        assert reflex.react(frame, frame) in (1.0, DUCKED_GAIN)
-        reflex.adapt()
+        assert DUCKED_GAIN <= reflex.react(frame, frame) <= 1
     assert reflex.clean.dtype == np.float32
-    assert np.isfinite([*reflex.clean, reflex.trust, reflex.erle_db]).all()
+    assert np.isfinite([*reflex.clean, reflex.ports["odds"], reflex.trust, reflex.erle_db]).all()

@@ -3,7 +3,7 @@
 import pytest
 
 from lyra_voice.audio.reflex import Reflex
-from tests.audio.reflex.sounds import Loop, room, settled, speech, word
+from tests.audio.reflex.sounds import Loop, room, settled, speech
 
 
 @pytest.fixture(scope="module")
@@ -11,12 +11,11 @@ def memory():
     return settled().reflex.remember()
 
 
-def test_a_remembered_room_is_cancelled_within_a_second_at_any_delay_and_volume(memory):
-    loop = Loop(room(delay_ms=87.3, echo_gain_db=-2), memory)
-    heard = loop.play(speech(1))
-    assert heard.ducks == []
-    assert heard.removed_db(after=0.6) > 20
-    assert loop.play(speech(1, seed=1), word(0.3, 1, peak=0.15)).ducks
+def test_a_late_echo_is_learnt_sooner_when_it_is_remembered():
+    memory = settled(delay_ms=280).reflex.remember()
+    cold, warm = (Loop(room(delay_ms=284.3), kept).play(speech(1.5)) for kept in (None, memory))
+    assert warm.ducks == []
+    assert warm.cancelled_db[-1] > cold.cancelled_db[-1] + 1
 
 
 def test_another_rooms_path_causes_no_duck(memory):

@@ -9,6 +9,7 @@ import time
 import numpy as np
 import pytest
 import typer
+from lyra_voice.audio.reflex.canceller import TAPS
 from typer.testing import CliRunner
 
 from lab.servers import Reply, StandIn
@@ -16,7 +17,6 @@ from lyra_voice import Config, __version__, load_config
 from lyra_voice.adapters import control
 from lyra_voice.adapters.store.database import FILE, Database
 from lyra_voice.audio.reflex import memory
-from lyra_voice.audio.reflex.canceller import TAPS
 from lyra_voice.cli.upkeep.doctor import doctor
 from lyra_voice.files.paths import models_dir
 from lyra_voice.runtime.daemon.loop import ECHO_MEMORY

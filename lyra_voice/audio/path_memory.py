@@ -4,9 +4,9 @@ import zlib
 
 import numpy as np
 
-from lyra_voice.audio.reflex.canceller import TAPS
-from lyra_voice.core.sound import Samples
+from lyra_voice.core.sound import FRAME, Samples
 
+TAPS = 64 * FRAME
 _HEADER = b"lyra echo path 1\n"  # then a CRC-32, then the taps as little-endian float32
 
 

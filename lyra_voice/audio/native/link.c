@@ -1,0 +1,27 @@
+/* This end of the memory that is shared with the daemon. link.py lays it out, and says what each
+ * field means. A writer stores the data before it moves its counter. */
+
+enum { HEARD_FRAMES = 3000, SPEECH_SAMPLES = 1 << 18 };
+
+typedef struct {
+    float samples[FRAME], played[FRAME];
+    bool echoing, voice, ducked, startled;
+} heard_frame;
+
+typedef struct {
+    _Atomic int64_t frames_written, speech_read, dropouts, blocks_played, last_live_frame;
+    _Atomic int64_t owes_output;
+    _Atomic int64_t frames_read, speech_written, speech_discarded;
+    _Atomic int64_t wary, thinking, at_rest, muted, insistent;
+    heard_frame frames[HEARD_FRAMES];
+    float speech[SPEECH_SAMPLES];
+} shared_link;
+
+/* Fills `block` with the speech before position `limit`, then with silence. */
+static void take_speech(shared_link *link, float *block, int length, int64_t limit) {
+    int64_t read = link->speech_read;
+    int count = limit - read < length ? limit - read : length;
+    for (int n = 0; n < count; n++) block[n] = link->speech[(uint64_t)(read + n) % SPEECH_SAMPLES];
+    memset(block + count, 0, (length - count) * sizeof *block);
+    link->speech_read = read + count;
+}

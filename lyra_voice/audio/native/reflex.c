@@ -1,0 +1,128 @@
+/* One microphone frame and one played frame in; a gain and a cleaned frame out.
+ *
+ *     played ─► canceller ─► features ─► network ─► ducking ─► gain
+ *                   ▲ └─────────────────────┼─────► suppressor ─► clean
+ *                   └───────────────────────┘
+ */
+
+enum { ECHO_FRAMES = PARTITIONS + 3 }; /* until the last played sample has left the filter */
+
+static const float FULL_SCALE = 0.99f;
+static const float VOICE_ODDS = 0.5f;
+
+/* What Python reads and writes. `_Ports` in reflex.py is the same. */
+typedef struct {
+    float mic[FRAME], played[FRAME], clean[FRAME];
+    features features;
+    float heard[BANDS];
+    float odds, mic_power, cancelled_power, margin_db;
+    bool wary, echoing, voice, startled;
+} ports;
+
+typedef struct {
+    ports ports;
+    canceller canceller;
+    analyser analyser;
+    network network;
+    suppressor suppressor;
+    ducking ducking;
+    float last_mic, last_played;
+    int silent_for;
+} reflex;
+
+/* Powers decay towards zero, and x86 is a hundred times slower on the last few numbers before it. */
+#ifdef __SSE__
+static unsigned flush_denormals(void) {
+    unsigned before = __builtin_ia32_stmxcsr();
+    __builtin_ia32_ldmxcsr(before | 0x8040);
+    return before;
+}
+static void restore_denormals(unsigned before) { __builtin_ia32_ldmxcsr(before); }
+#else
+static unsigned flush_denormals(void) { return 0; }
+static void restore_denormals(unsigned before) { (void)before; }
+#endif
+
+void reflex_start(reflex *r, const network_weights *weights, const float *likely, float threshold) {
+    r->network.weights = *weights;
+    r->silent_for = ECHO_FRAMES + 1;
+    canceller_start(&r->canceller, likely);
+    analyser_start(&r->analyser);
+    ducking_start(&r->ducking, threshold);
+}
+
+/* Brings samples within full scale, since one that is no number would stay in the filter for ever.
+ * Returns their peak. */
+static float emphasise(float *samples, float *last, float *out) {
+    float peak = 0;
+    for (int n = 0; n < FRAME; n++) {
+        float x = samples[n] = isnan(samples[n]) ? 0 : within(samples[n], 1);
+        out[n] = x - EMPHASIS * *last;
+        *last = x, peak = most(peak, fabsf(x));
+    }
+    return peak;
+}
+
+static float decibels(float ratio) { return 10 * log10f(ratio + 1e-12f); }
+
+static void keep_score(reflex *r) {
+    ports *p = &r->ports;
+    const analyser *a = &r->analyser;
+    const float *cancelled = r->suppressor.cancelled + FRAME;
+    follow(&p->mic_power, dot(p->mic, p->mic, FRAME) / FRAME, 0.01f);
+    follow(&p->cancelled_power, dot(cancelled, cancelled, FRAME) / FRAME, 0.01f);
+    float played = total(a->played[a->newest]);
+    if (played > 1e-5f) {
+        /* Where there is no echo, as on headphones, what is left is compared with a faint one. */
+        float margin_db = decibels(most(a->loudness, played / 100) / a->expected_total);
+        follow(&p->margin_db, least(most(margin_db, 0), 30), 0.02f);
+    }
+}
+
+static void note_playing(reflex *r, bool playing) {
+    if (playing && r->silent_for > ECHO_FRAMES) {
+        canceller_resume(&r->canceller, r->silent_for - ECHO_FRAMES);
+        begin_reply(&r->ducking);
+    }
+    r->silent_for = playing ? 0 : r->silent_for + (r->silent_for < INT32_MAX);
+    r->ports.echoing = r->silent_for <= ECHO_FRAMES;
+}
+
+/* Returns the gain for the next output. */
+float reflex_react(reflex *r) {
+    unsigned mode = flush_denormals();
+    ports *p = &r->ports;
+    canceller *c = &r->canceller;
+    analyser *a = &r->analyser;
+    float mic[FRAME], played[FRAME];
+    bool clipped = emphasise(p->mic, &r->last_mic, mic) >= FULL_SCALE;
+    note_playing(r, emphasise(p->played, &r->last_played, played) > 0);
+
+    if (p->echoing) canceller_predict(c, mic, played);
+    else memcpy(c->residual, mic, sizeof mic); /* the echo and its error have run out to zero */
+    analyse(a, c, played, clipped, &p->features);
+    network_run(&r->network, &p->features);
+    memcpy(p->heard, a->heard, sizeof a->heard);
+    p->odds = r->network.odds;
+    p->voice = p->odds > VOICE_ODDS;
+
+    if (p->echoing) {
+        float chance = logistic(p->odds), shares[PADDED_BINS];
+        spread(r->network.shares, shares);
+        suppress(&r->suppressor, p->mic, c->echo, shares, chance, p->clean);
+        canceller_learn(c, shares, chance);
+        analyser_learn(a, chance);
+        if (!p->voice && !r->silent_for) keep_score(r);
+    } else {
+        pass_through(&r->suppressor, p->mic, p->clean);
+    }
+
+    float level_db = decibels(dot(c->residual, c->residual, FRAME) / FRAME);
+    bool unexplained = a->heard_total > 30 * a->expected_total;
+    float gain = decide(&r->ducking, (evidence){p->odds, level_db, p->voice, unexplained, p->wary});
+    p->startled = r->ducking.startled;
+    restore_denormals(mode);
+    return gain;
+}
+
+void reflex_response(const reflex *r, float *taps) { canceller_response(&r->canceller, taps); }
