@@ -4,6 +4,7 @@ import json
 import textwrap
 from collections.abc import Callable
 from dataclasses import asdict
+from typing import Annotated
 
 import typer
 
@@ -13,6 +14,9 @@ _MARGIN = " " * 25
 
 
 def doctor(
+    play: Annotated[
+        bool, typer.Option("--play", help="Speak for ten seconds, and measure the echo.")
+    ] = False,
     as_json: options.AsJson = False,
     config: options.ConfigFile = None,
     state_dir: options.StateDir = None,
@@ -22,7 +26,7 @@ def doctor(
     from lyra_voice.runtime.tools.doctor.examination import Examination
     from lyra_voice.runtime.tools.doctor.finding import Verdict
 
-    examination = Examination(config, overrides or (), options.state_folder(state_dir))
+    examination = Examination(config, overrides or (), options.state_folder(state_dir), play=play)
     checks = []
     for name, finding in examination.findings():
         checks.append({"name": name} | asdict(finding))

@@ -9,19 +9,18 @@ import time
 import numpy as np
 import pytest
 import typer
-from lyra_voice.audio.reflex.canceller import TAPS
 from typer.testing import CliRunner
 
 from lab.servers import Reply, StandIn
 from lyra_voice import Config, __version__, load_config
 from lyra_voice.adapters import control
 from lyra_voice.adapters.store.database import FILE, Database
-from lyra_voice.audio.reflex import memory
+from lyra_voice.audio import path_memory
 from lyra_voice.cli.upkeep.doctor import doctor
 from lyra_voice.files.paths import models_dir
 from lyra_voice.runtime.daemon.loop import ECHO_MEMORY
 from lyra_voice.runtime.processes.run_isolated import apart
-from lyra_voice.runtime.tools.doctor import installation, models, sound
+from lyra_voice.runtime.tools.doctor import echo, installation, models, sound
 from lyra_voice.runtime.tools.doctor.finding import Finding, Verdict, attempt
 
 APP = typer.Typer()
@@ -72,9 +71,9 @@ def examine(folder, *options):
         ("audio", {"level_db": -3.0}, "microphone", "warning", "clipping"),
         ("audio", {"dropouts": 200}, "speaker", "warning", "200 times"),
         ("audio", {"realtime_priority": False}, "priority", "warning", "LimitRTPRIO=95"),
-        ("reflex", {"cautious": True}, "echo", "warning", "loud voice"),
+        ("reflex", {"trust": 0.2}, "echo", "warning", "loud voice"),
         ("reflex", {"echo_delay_ms": 340}, "echo", "warning", "wired"),
-        ("reflex", {"trust": 0, "echo_delay_ms": 0}, "echo", "skipped", "lyra say"),
+        ("reflex", {"trust": 0, "echo_delay_ms": 0}, "echo", "skipped", "--play"),
         (None, {"muted": True}, "microphone", "warning", "lyra unmute"),
     ],
 )
@@ -159,11 +158,11 @@ def test_the_state_folder(tmp_path):
 
 
 def test_the_echo_path_from_an_earlier_run(tmp_path):
-    response = np.zeros(TAPS, np.float32)
+    response = np.zeros(path_memory.TAPS, np.float32)
     response[[100, 1600]] = 0.1, -0.4
     with contextlib.closing(Database(tmp_path)) as database:
-        database.remember(ECHO_MEMORY, memory.encode(response))
-    assert "100 ms late" in sound.echo(tmp_path, None).detail
+        database.remember(ECHO_MEMORY, path_memory.encode(response))
+    assert "100 ms late" in echo.as_last_heard(tmp_path, None).detail
 
 
 def test_missing_and_damaged_models_are_not_fetched(hub):

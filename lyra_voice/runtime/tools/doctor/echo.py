@@ -12,8 +12,10 @@ from lyra_voice.config import Config
 from lyra_voice.core.errors import LyraError
 from lyra_voice.core.meaning import Act
 from lyra_voice.language.wording import word
+from lyra_voice.locale.loading import load_locale
 from lyra_voice.runtime.processes.run_isolated import apart
 from lyra_voice.runtime.tools.doctor.finding import Finding, Verdict
+from lyra_voice.skills import BUILT_IN
 
 if TYPE_CHECKING:
     from lyra_voice.audio.rehearsal import Rehearsal
@@ -37,7 +39,7 @@ def as_last_heard(folder: Path, status: Message | None) -> Finding:
 
 def played_now(config: Config, folder: Path, status: Message | None) -> Finding:
     """A running Lyra says the sentences itself, since it may have the devices to itself."""
-    text = word([Act("sound_check")])
+    text = word([Act("sound_check")], load_locale(config.locale.language), BUILT_IN)
     if status and status["muted"]:
         return Finding(Verdict.SKIPPED, "Lyra is muted, so it hears nothing.", "Run `lyra unmute`.")
     if status:
@@ -106,7 +108,8 @@ def _rehearse(config: Config, text: str) -> "Rehearsal":
     from lyra_voice.speaking.clip import Order
     from lyra_voice.speaking.synthesiser import Synthesiser
 
-    voice = Synthesiser(models.ensure_voice(config.speaking.voice), RATE)
+    locale = load_locale(config.locale.language)
+    voice = Synthesiser(models.ensure_voice(config.speaking.voice), RATE, locale=locale)
     reply = voice.synthesise(Order(text, 1.0)).samples
     return rehearse(reply * config.speaking.volume, config.audio)
 

@@ -9,14 +9,17 @@ from lyra_voice.adapters import control
 from lyra_voice.config import Config
 from lyra_voice.config.loading import load_config
 from lyra_voice.files.paths import default_config_file
-from lyra_voice.runtime.tools.doctor import installation, models, services, sound
+from lyra_voice.runtime.tools.doctor import echo, installation, models, services, sound
 from lyra_voice.runtime.tools.doctor.finding import Finding, Verdict, attempt, explained
 
 _NO_SETTINGS = Finding(Verdict.SKIPPED, "It depends on the settings.")
 
 
 class Examination:
-    def __init__(self, file: Path | None, overrides: Sequence[str], folder: Path) -> None:
+    def __init__(
+        self, file: Path | None, overrides: Sequence[str], folder: Path, *, play: bool = False
+    ) -> None:
+        self._play = play
         self._file, self._overrides, self._folder = file, overrides, folder
         self._config: Config | None = None
         self._status: control.Message | None = None
@@ -35,12 +38,15 @@ class Examination:
         if config is None:
             for name in ("models", "speaker", "microphone", "priority", "speed", "services"):
                 yield name, lambda: _NO_SETTINGS
-            yield "echo", partial(sound.echo, self._folder, status)
+            yield "echo", partial(echo.as_last_heard, self._folder, status)
             return
         yield "models", partial(models.intact, config)
         yield "speaker", partial(sound.speaker, config, status)
         yield "microphone", partial(sound.microphone, config, self._folder, status)
-        yield "echo", partial(sound.echo, self._folder, status)
+        if self._play:
+            yield "echo", partial(echo.played_now, config, self._folder, status)
+        else:
+            yield "echo", partial(echo.as_last_heard, self._folder, status)
         yield "priority", partial(sound.priority, config, status)
         yield "speed", partial(models.speed, config, status)
         yield from services.checks(config, status)

@@ -44,12 +44,11 @@ def _load_libraries(names: tuple[str, ...]) -> Finding:
         fixes += ["Reinstall Lyra in a new environment."] * (not all(portaudio))
         return Finding(Verdict.FAULT, f"Cannot load {causes}.", " ".join(fixes))
 
-    from lyra_voice.audio.reflex import Reflex
+    from lyra_voice.audio import native
 
-    if Reflex().kernel != "c":
-        detail = "The echo canceller is not compiled, so it takes more of the processor."
-        return Finding(Verdict.WARNING, detail, "Run `sudo apt install gcc`, and reinstall Lyra.")
-    return Finding(Verdict.OK, f"Lyra {__version__}, on Python {platform.python_version()}.")
+    native.library()
+    detail = f"Lyra {__version__}, on Python {platform.python_version()}."
+    return Finding(Verdict.OK, f"{detail} The audio callback is compiled: {native.library_path()}")
 
 
 def settings(file: Path, config: Config) -> Finding:

@@ -1,16 +1,14 @@
-"""The devices, the microphone's level, the echo and real-time priority.
+"""The devices, the microphone's level and real-time priority.
 
 A running Lyra is asked, since it may have the devices to itself. Nothing is played or stored.
 """
 
-import contextlib
 import time
 from collections.abc import Callable
 from pathlib import Path
 
 from lyra_voice.adapters import control
 from lyra_voice.adapters.control import Message
-from lyra_voice.adapters.store.database import FILE, Database
 from lyra_voice.adapters.systemd import user_manager
 from lyra_voice.config import Config
 from lyra_voice.core.errors import LyraError, NoDeviceError
@@ -23,7 +21,6 @@ _DEVICE_SECONDS = 60
 _ZEROS_DB, _SILENT_DB = -119.5, -80.0
 _BLARING_DB = -6.0  # speech or noise at this mean level has its peaks cut off
 _FULL_SCALE, _CLIPPED_SHARE = 0.99, 0.001
-_LATEST_ECHO_MS = 300
 _DROPOUTS_AN_HOUR, _FEW_DROPOUTS = 60, 10
 _MIXER = "in the sound settings or `alsamixer`"
 
@@ -52,28 +49,6 @@ def microphone(config: Config, folder: Path, status: Message | None) -> Finding:
         levels.append(control.ask(folder, {"command": "status"})["audio"]["level_db"])
     name = "{name}, at {rate} Hz".format(**status["audio"]["microphone"])
     return _judge_level(name, max(levels), clips=max(levels) > _BLARING_DB)
-
-
-def echo(folder: Path, status: Message | None) -> Finding:
-    reflex = status["reflex"] if status else {}
-    if reflex.get("trust") or reflex.get("echo_delay_ms"):
-        detail = "{echo_removed_db:z.0f} dB removed, {echo_delay_ms:.0f} ms late.".format(**reflex)
-        delay_ms = reflex["echo_delay_ms"]
-    elif (delay_ms := _remembered_delay_ms(folder)) is not None:
-        detail, reflex = f"When it was last measured, it came {delay_ms:.0f} ms late.", {}
-    else:
-        fix = "Let Lyra speak for ten seconds in a quiet room, with `lyra say`, and check again."
-        return Finding(Verdict.SKIPPED, "Lyra has not heard its own voice yet.", fix)
-    if delay_ms > _LATEST_ECHO_MS:
-        fix = f"Use a wired speaker: Lyra is built for an echo within {_LATEST_ECHO_MS} ms."
-        return Finding(Verdict.WARNING, detail, fix)
-    if reflex.get("cautious"):
-        fix = (
-            "If this lasts after ten seconds of Lyra's speech, turn the speaker down, move it "
-            "from the microphone, and turn off the system's own noise and gain control."
-        )
-        return Finding(Verdict.WARNING, f"{detail} Only a loud voice can interrupt.", fix)
-    return Finding(Verdict.OK, detail)
 
 
 def priority(config: Config, status: Message | None) -> Finding:
@@ -171,17 +146,3 @@ def _judge_level(name: str, level_db: float, *, clips: bool) -> Finding:
         fix = f"Talk while this check runs. If it stays so, turn its gain up {_MIXER}."
         return Finding(Verdict.WARNING, f"{name}, is almost silent, at {level_db:.0f} dB.", fix)
     return Finding(Verdict.OK, f"{name}, hears {level_db:.0f} dB.")
-
-
-def _remembered_delay_ms(folder: Path) -> float | None:
-    from lyra_voice.audio.reflex.memory import decode
-    from lyra_voice.core.sound import RATE
-    from lyra_voice.runtime.daemon.loop import ECHO_MEMORY
-
-    memory = None
-    with contextlib.suppress(LyraError, OSError):  # the state folder's own check tells of that
-        if (folder / FILE).exists():
-            with contextlib.closing(Database(folder, only_reading=True)) as database:
-                memory = database.recall(ECHO_MEMORY)
-    response = decode(memory or b"")
-    return None if response is None else int(abs(response).argmax()) * 1000 / RATE
