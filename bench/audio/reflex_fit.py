@@ -1,6 +1,6 @@
 """Fits the weights of the reflex's network. It takes about half an hour of one core.
 
-    python -m bench.audio.reflex_fit DATA_DIR
+    python -m bench.audio.reflex_fit DATA_DIR [--refine]
 
 The canceller listens to the network, so the network changes its own input. Each round therefore
 runs the compiled reflex, with the weights so far, over new lessons, and then learns from what it
@@ -26,7 +26,8 @@ from lab.reflex_reference.spectra import BAND_MEAN, WINDOW, emphasised, power, s
 from lyra_voice.audio.reflex import BANDS, WEIGHTS, Reflex
 from lyra_voice.core.sound import FRAME
 
-_ROUNDS = ((300, 1500, 6e-3), (1000, 6000, 4e-3), (1500, 9000, 2e-3))  # lessons, steps, rate
+# Lessons, steps and the rate of learning.
+_ROUNDS = ((300, 1500, 6e-3), (1000, 6000, 4e-3), (1500, 9000, 2e-3))
 _SIMULATED = 360
 _CHUNK, _BATCH = 50, 48  # frames that a gradient reaches back; chunks in a step
 _FALSE_WEIGHT, _PEAK_WEIGHT, _SHARES_WEIGHT = 2.0, 30.0, 0.7
@@ -134,13 +135,12 @@ def first_weights(random: np.random.Generator) -> dict[str, np.ndarray]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("data", type=Path)
-    material, random = (
-        Material(parser.parse_args().data, synthesise("tune")),
-        np.random.default_rng(0),
-    )
+    parser.add_argument("--refine", action="store_true", help="one more round on today's weights")
+    options = parser.parse_args()
+    material, random = Material(options.data, synthesise("tune")), np.random.default_rng(0)
     simulated = [material.simulated(random) for _ in range(_SIMULATED)]
-    weights = first_weights(random)
-    for count, steps, rate in _ROUNDS:
+    weights = network.unpack(np.load(WEIGHTS)) if options.refine else first_weights(random)
+    for count, steps, rate in _ROUNDS[-1:] if options.refine else _ROUNDS:
         seen = [
             observe(one, network.pack(weights))
             for one in lessons(material, simulated, count, random)

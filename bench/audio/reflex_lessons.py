@@ -95,6 +95,8 @@ class Material:
         faultless = recording.name == "faultless"
         if recording.name not in ("faulty", "faultless"):
             recording = self._varied(random, recording)
+        elif random.random() < 0.4:  # more cold starts
+            recording = recording.part(0, 5 * RATE)
         mic, played = recording.mic, recording.played
         level = max(active_level(mic + _hiss(random, len(mic))), 1e-3)
         if level < 0.004:  # next to no echo
@@ -105,6 +107,8 @@ class Material:
             mic = mic + level * self._background(random, len(mic))
         if not faultless and random.random() < 0.2:
             mic = _denoised(random, mic)
+        elif not faultless and random.random() < 0.25:
+            mic = _half_cancelled(random, mic)
         person, voiced, urgency = self._people(random, len(mic), -24 if faultless else -14)
         gain = min(10 ** random.uniform(-0.7, 0.5), 0.25 / level) if random.random() < 0.7 else 1
         person = np.float32(gain * level) * person
@@ -138,8 +142,13 @@ class Material:
         if random.random() < 0.25:  # someone moves nearby
             course = np.interp(np.arange(len(mic)), np.arange(20) * RATE, random.normal(size=20))
             mic = mic + random.uniform(0.05, 0.5) * course * np.roll(mic, random.integers(3, 60))
+        if random.random() < 0.15:  # a buffer is lost or repeated
+            at = random.integers(len(mic))
+            mic = np.append(mic[:at], np.roll(mic, random.integers(-FRAME, 3 * FRAME))[at:])
         early = int(random.integers(RATE // 8) * (random.random() < 0.5))
-        played = np.clip(played[early:] * 10 ** random.uniform(-0.4, 0.4), -1, 1)
+        played = np.clip(played[early:] * 10 ** random.uniform(-0.7, 0.4), -1, 1)
+        if random.random() < 0.15:  # a wireless speaker
+            mic = np.pad(mic, (random.integers(RATE // 6), 0))[: len(mic)]
         sounds = (sound.astype(np.float32) for sound in (mic, played))
         return Recording(real.name, *sounds).part(0, len(played))
 
@@ -253,6 +262,25 @@ def _denoised(random: Random, sound: Samples) -> Samples:
     noise = np.percentile(power[:, ::4], random.uniform(20, 70), axis=1, keepdims=True)
     gains = np.maximum(power / (np.abs(power + 2 * noise) + 1e-20), random.uniform(0, 0.3))
     return istft(spectra * gains)[1][: len(sound)]
+
+
+def _half_cancelled(random: Random, sound: Samples) -> Samples:
+    """As by a device's own canceller, which leaves scraps of echo and of knocks between silences."""
+    *_, spectra = stft(sound.astype(np.float32), nperseg=2 * FRAME)
+
+    def patches(bins: int) -> np.ndarray:
+        size = bins, random.integers(4, 30)
+        field = uniform_filter(random.standard_normal(spectra.shape, np.float32), size, mode="wrap")
+        return field / field.std()
+
+    gains_db = random.uniform(2, 8) * patches(random.integers(4, 30))
+    gains_db += random.uniform(0, 8) * patches(len(spectra))
+    turns = random.uniform(0, 2) * patches(random.integers(3, 20))
+    spectra = spectra * 10 ** (np.minimum(gains_db, 6) / 20) * np.exp(1j * turns)
+    power = uniform_filter(np.abs(spectra) ** 2, (random.integers(4, 60), random.integers(1, 5)))
+    gate = np.percentile(power[:, ::4], random.uniform(30, 80))
+    left = istft(spectra * np.maximum(power / (np.abs(power + gate) + 1e-20), 0.02))[1]
+    return left[: len(sound)] * (sound.std() / (left.std() + 1e-12))
 
 
 def _chime(random: Random) -> Samples:

@@ -15,7 +15,7 @@ pcm.null { type null }
 CHOOSE = """
 from lyra_voice import LyraError
 from lyra_voice.audio.devices import find_device
-from lyra_voice.runtime.catalogue import catalogue
+from lyra_voice.runtime.tools.device_list import catalogue
 for wanted in ("", "pi", "hdmi", "hdmi 0"):
     try:
         name = find_device("output", wanted).name

@@ -20,7 +20,8 @@ enum { /* in frames */
 };
 
 typedef struct {
-    float odds, level_db; /* the level is that of the residual, whatever is in it */
+    float odds;
+    float level_db, sharp_db; /* of the residual, whatever is in it; and without a thump's bass */
     bool voice, unexplained, wary;
 } evidence;
 
@@ -51,8 +52,8 @@ static void learn_talk(ducking *d, float level_db, bool exceptional) {
 }
 
 static float decide(ducking *d, evidence e) {
-    d->startled = e.unexplained && is_sudden(d, e.level_db);
-    *make_room(d->levels, CALM, 1) = e.level_db;
+    d->startled = e.unexplained && is_sudden(d, e.sharp_db);
+    *make_room(d->levels, CALM, 1) = e.sharp_db;
 
     bool choosy = e.wary || d->sound_goes_on;
     bool stands_out = !choosy || e.level_db > d->talk_db + ABOVE_TALK_DB;

@@ -6,8 +6,9 @@
  */
 
 enum { ECHO_FRAMES = PARTITIONS + 3 }; /* until the last played sample has left the filter */
+enum { FIRST_ECHO_FRAMES = 45 };       /* until the very first sound has surely come back */
 
-static const float FULL_SCALE = 0.99f;
+static const float AUDIBLE = 0.02f, FULL_SCALE = 0.99f;
 static const float VOICE_ODDS = 0.5f;
 
 /* What Python reads and writes. `_Ports` in reflex.py is the same. */
@@ -27,7 +28,7 @@ typedef struct {
     suppressor suppressor;
     ducking ducking;
     float last_mic, last_played;
-    int silent_for;
+    int silent_for, sounded_for;
 } reflex;
 
 /* Powers decay towards zero, and x86 is a hundred times slower on the last few numbers before it. */
@@ -64,6 +65,7 @@ static float emphasise(float *samples, float *last, float *out) {
 }
 
 static float decibels(float ratio) { return 10 * log10f(ratio + 1e-12f); }
+static float level_of(const float *frame) { return decibels(dot(frame, frame, FRAME) / FRAME); }
 
 static void keep_score(reflex *r) {
     ports *p = &r->ports;
@@ -79,7 +81,9 @@ static void keep_score(reflex *r) {
     }
 }
 
-static void note_playing(reflex *r, bool playing) {
+static void note_playing(reflex *r, float peak) {
+    bool playing = peak > 0;
+    if (r->sounded_for || peak > AUDIBLE) r->sounded_for += r->sounded_for < FIRST_ECHO_FRAMES;
     if (playing && r->silent_for > ECHO_FRAMES) {
         canceller_resume(&r->canceller, r->silent_for - ECHO_FRAMES);
         begin_reply(&r->ducking);
@@ -96,7 +100,7 @@ float reflex_react(reflex *r) {
     analyser *a = &r->analyser;
     float mic[FRAME], played[FRAME];
     bool clipped = emphasise(p->mic, &r->last_mic, mic) >= FULL_SCALE;
-    note_playing(r, emphasise(p->played, &r->last_played, played) > 0);
+    note_playing(r, emphasise(p->played, &r->last_played, played));
 
     if (p->echoing) canceller_predict(c, mic, played);
     else memcpy(c->residual, mic, sizeof mic); /* the echo and its error have run out to zero */
@@ -104,7 +108,9 @@ float reflex_react(reflex *r) {
     network_run(&r->network, &p->features);
     memcpy(p->heard, a->heard, sizeof a->heard);
     p->odds = r->network.odds;
-    p->voice = p->odds > VOICE_ODDS;
+    /* A late first echo cannot be told from a person who speaks over headphones. */
+    bool too_soon = r->sounded_for && r->sounded_for < FIRST_ECHO_FRAMES;
+    p->voice = p->odds > VOICE_ODDS && !too_soon;
 
     if (p->echoing) {
         float chance = logistic(p->odds), shares[PADDED_BINS];
@@ -117,9 +123,17 @@ float reflex_react(reflex *r) {
         pass_through(&r->suppressor, p->mic, p->clean);
     }
 
-    float level_db = decibels(dot(c->residual, c->residual, FRAME) / FRAME);
-    bool unexplained = a->heard_total > 30 * a->expected_total;
-    float gain = decide(&r->ducking, (evidence){p->odds, level_db, p->voice, unexplained, p->wary});
+    /* On a device that gates its microphone, an echo is sudden too, but no louder than before. */
+    float explained = most(a->expected_total, p->echoing ? a->loudness : 0);
+    evidence e = {
+        .odds = too_soon ? -INFINITY : p->odds,
+        .level_db = level_of(r->suppressor.cancelled + FRAME),
+        .sharp_db = level_of(c->residual),
+        .voice = p->voice,
+        .unexplained = a->heard_total > 30 * explained && !too_soon,
+        .wary = p->wary,
+    };
+    float gain = decide(&r->ducking, e);
     p->startled = r->ducking.startled;
     restore_denormals(mode);
     return gain;

@@ -15,7 +15,7 @@ def test_a_late_echo_is_learnt_sooner_when_it_is_remembered():
     memory = settled(delay_ms=280).reflex.remember()
     cold, warm = (Loop(room(delay_ms=284.3), kept).play(speech(1.5)) for kept in (None, memory))
     assert warm.ducks == []
-    assert warm.cancelled_db[-1] > cold.cancelled_db[-1] + 1
+    assert warm.removed_db() > cold.removed_db() + 2
 
 
 def test_another_rooms_path_causes_no_duck(memory):
