@@ -162,7 +162,6 @@ def streaming(engine: Engine, link: Link, microphone: Device, speaker: Device) -
     def playback(output: Samples, _count: int, _time: Any, trouble: Any) -> None:
         note(trouble)
         engine.play(output)
-        engine.note_played()
 
     wanted: list[tuple[Any, Any, dict[str, Any]]]
     if _in_step(microphone, speaker):
