@@ -10,6 +10,9 @@ from lyra_voice.audio.reflex import Reflex
 from lyra_voice.audio.resample import resampler
 from lyra_voice.core.sound import FRAMES_PER_SECOND, Samples
 
+BATCH = 10
+"""Frames that wait for the daemon together, while the room is calm."""
+
 
 class Engine:
     """Blocks are 10 ms long, at each device's own rate, shaped (samples, channels)."""
@@ -31,7 +34,7 @@ class Engine:
         parts = reflex, Mixer(link, self._output), resampler(self._heard), resampler(self._output)
         hiss = 0.0 if hiss_db is None else 10 ** (hiss_db / 20)
         self._part = part = Part("engine")
-        part.start(link.memory, *parts, doorbell, hiss)
+        part.start(link.memory, *parts, doorbell, BATCH, hiss)
         self._exchange, self._react, self._play = map(part.method, ("exchange", "react", "play"))
         self._pass_on = part.method("pass_on")
         self._frames_may_wait = part.method("frames_may_wait", returns=ctypes.c_int)

@@ -12,7 +12,7 @@ from lab.processes import PATIENCE
 from lab.session import Session
 from lyra_voice import Config
 from lyra_voice.adapters.models import ensure_voice
-from lyra_voice.audio.doze import BATCH
+from lyra_voice.audio.engine import BATCH
 from lyra_voice.audio.link import Link
 
 _FOLDER = tempfile.TemporaryDirectory()

@@ -2,7 +2,7 @@
 
 /* Most of the day nothing happens, and waking the daemon a hundred times a second costs more than
  * the work that it finds. So after a calm second, frames wait for it in batches. */
-enum { CALM_FRAMES = 100, BATCH = 10 };
+enum { CALM_FRAMES = 100 };
 static const float STIRRING = 3; /* times the background's power */
 
 typedef struct {
@@ -10,7 +10,7 @@ typedef struct {
     reflex *reflex;
     mixer *mixer;
     resampler *from_microphone, *from_speaker;
-    int doorbell, calm_for;
+    int doorbell, batch, calm_for;
     float hiss, gain, background;
     uint32_t random;
     heard_frame frame;
@@ -18,10 +18,11 @@ typedef struct {
 } engine;
 
 void engine_start(engine *e, shared_link *link, reflex *reflex, mixer *mixer,
-                  resampler *from_microphone, resampler *from_speaker, int doorbell, float hiss) {
+                  resampler *from_microphone, resampler *from_speaker, int doorbell, int batch,
+                  float hiss) {
     e->link = link, e->reflex = reflex, e->mixer = mixer;
     e->from_microphone = from_microphone, e->from_speaker = from_speaker;
-    e->doorbell = doorbell, e->hiss = hiss, e->gain = 1;
+    e->doorbell = doorbell, e->batch = batch, e->hiss = hiss, e->gain = 1;
 }
 
 static double seconds(void) {
@@ -30,7 +31,7 @@ static double seconds(void) {
     return now.tv_sec + 1e-9 * now.tv_nsec;
 }
 
-int engine_frames_may_wait(const engine *e) { return e->calm_for > CALM_FRAMES ? BATCH : 1; }
+int engine_frames_may_wait(const engine *e) { return e->calm_for > CALM_FRAMES ? e->batch : 1; }
 
 static void note_calm(engine *e, float power) {
     bool at_rest = e->link->at_rest && e->link->speech_read >= e->link->speech_written;
