@@ -265,7 +265,7 @@ def _denoised(random: Random, sound: Samples) -> Samples:
 
 
 def _half_cancelled(random: Random, sound: Samples) -> Samples:
-    """As by a device's own canceller, which leaves scraps of echo and of knocks between silences."""
+    """As by a device's own canceller, which leaves scraps of echo and knocks between silences."""
     *_, spectra = stft(sound.astype(np.float32), nperseg=2 * FRAME)
 
     def patches(bins: int) -> np.ndarray:
