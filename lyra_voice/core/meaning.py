@@ -128,6 +128,12 @@ class Request:
     """What is to be left alone: the jam of "clear the list except the jam"."""
     left_over: str = ""
     """Words that change what was asked for, and that nothing has read: "twice a day"."""
+    to_another: float = 0.0
+    """The probability that it addresses someone else: "sit down, love"."""
+    follows: Mapping[str, float] = field(default_factory=dict)
+    """The probability that it goes on from a request to each skill, or to "any"."""
+    name_said: bool = False
+    """What is typed to Lyra, or comes with a wake word, is a call without it."""
 
 
 @dataclass(frozen=True)

@@ -89,6 +89,8 @@ function verdicts(turn) {
     decision && [
       ...entry("Intent", decision.intent ?? "None", `${percent(decision.confidence)} sure`),
       ...entry("Addressed", `${percent(decision.addressed)} likely`),
+      ...Object.entries(decision.evidence ?? {}).flatMap(([why, odds]) =>
+        entry(odds > 0 ? "For" : "Against", Math.abs(odds).toFixed(1), why)),
       ...entry("Directive", title(decision.directive), DIRECTIVES[decision.directive]),
     ],
     entry("Closure", turn.status ? title(turn.status) : unclosed, CLOSURES[turn.status]));
