@@ -22,9 +22,10 @@ from lyra_voice.core.stored.edits import Edits
 from lyra_voice.core.stored.erasure import Erasure
 from lyra_voice.mind import floor
 from lyra_voice.mind.dialogue import conversation
+from lyra_voice.mind.dialogue.planning import plan_for
 from lyra_voice.mind.state import SUMMONS_SECONDS, Intention, Purpose, State, Work
 from lyra_voice.mind.timekeeping import ringing
-from lyra_voice.skill import Plan, Trait, saying
+from lyra_voice.skill import Plan, Trait, Wanted, asking, refusing, saying
 
 _DISOWNED_SECONDS = 60.0
 _MOST_IN_MIND = 20
@@ -47,6 +48,18 @@ def carry_out(state: State, request: Request, plan: Plan) -> Iterator[Command]:
     conversation.note(state, intent=request.intent)
     yield from floor.cancel(state)
     yield from enact(state, request, plan)
+
+
+def run_routine(state: State, request: Request) -> Iterator[Command]:
+    """What would be hard to undo waits for somebody's yes."""
+    plan = plan_for(request, state.world()) if request.intent else None
+    sentence = request.sentence
+    if plan is None:
+        plan = refusing("routine.failed", label=sentence)
+    elif plan.costly and not plan.asks:
+        plan = asking(Wanted.CONSENT, request, "verify", sentence=sentence)
+    state.turn.heard = request
+    yield from carry_out(state, request, plan)
 
 
 def fall_short(state: State, plan: Plan, *, invites_follow_up: bool) -> Iterator[Command]:

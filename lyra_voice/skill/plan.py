@@ -86,6 +86,8 @@ class World:
     """The conversations before it, oldest first."""
     rang: tuple[Timer, ...] = ()
     """Silent again, but so lately that "stop the timer" may still be meant for them."""
+    region: str | None = None
+    """The household's country, such as "GB", if the settings or the time zone tell."""
     skills: "Skills" = field(kw_only=True)
 
     @property
