@@ -1,69 +1,63 @@
-"""What the daemon costs in a quiet room, after it has answered a request.
+"""What the daemon costs on a real sound server in a quiet room, after it has answered a request.
 
-python -m bench.hearing.footprint [SECONDS]
+python -m bench.hearing.footprint [SECONDS] [pipewire]
 """
 
 import os
+import re
 import sys
 import time
 from pathlib import Path
 
-import numpy as np
-
-from bench.audio.interruptions import voice
-from lab.session import Session
+from lab.processes import read_events, wait_for
+from lab.sound_server import PipeWire, Pulse, sound_server
+from lab.voices import spoken
 from lyra_voice.adapters.machine import processor
-from lyra_voice.core.sound import FRAME, FRAME_SECONDS
-from lyra_voice.speaking.clip import Order
 
-_ROOM_NOISE = 10 ** (-60 / 20)
+_SETTLING_SECONDS = 8
+_MAPPING = re.compile(r"^\S+ \S+ (\S+) \S+ (\d+).*?^Rss: +(\d+).*?^Anonymous: +(\d+)", re.M | re.S)
 
 
-def _processor_seconds(pid: int) -> float:
+def family(pid: int) -> list[int]:
+    threads = Path(f"/proc/{pid}/task").iterdir()
+    return [pid, *(int(n) for each in threads for n in (each / "children").read_text().split())]
+
+
+def processor_seconds(pid: int) -> float:
     user, system = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:13]
     return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
 
 
-def _megabytes(pid: int, measure: str) -> float:
-    lines = Path(f"/proc/{pid}/smaps_rollup").read_text().splitlines()
-    return next(int(line.split()[1]) for line in lines if line.startswith(measure)) / 1024
+def _megabytes(*pids: int) -> float:
+    """Resident, with the pages of a file that they share counted once."""
+    own, files = 0, dict[tuple[str, str], int]()
+    for pid in pids:
+        smaps = Path(f"/proc/{pid}/smaps").read_text()
+        for offset, inode, resident, anonymous in _MAPPING.findall(smaps):
+            own += int(anonymous)
+            shared = int(resident) - int(anonymous)
+            files[inode, offset] = max(files.get((inode, offset), 0), shared)
+    return (own + sum(files.values())) / 1024
 
 
-def _be_quiet(session: Session, seconds: float) -> None:
-    noise = _ROOM_NOISE * np.random.default_rng(0).standard_normal((500, FRAME), np.float32)
-    start = time.perf_counter()
-    for count in range(round(seconds / FRAME_SECONDS)):
-        time.sleep(max(start + count * FRAME_SECONDS - time.perf_counter(), 0))
-        session.exchange(noise[count % len(noise)])
-
-
-def main(seconds: float) -> None:
-    with Session() as session:
-        session.wait(2)
-        session.person(0.3 * voice("john").synthesise(Order("Lyra, what day is it?", 1)).samples)
-        assert session.wait_until("closure", 30)
-        _be_quiet(session, 10)
-        daemon = session.process.pid
-        children = Path(f"/proc/{daemon}/task/{daemon}/children").read_text().split()
-        names = {daemon: "daemon"} | {
-            int(pid): Path(f"/proc/{pid}/cmdline").read_text().split("\0")[-3] for pid in children
-        }
-        before = {pid: _processor_seconds(pid) for pid in names}
-        _be_quiet(session, seconds)
-        rows = {
-            name.replace("serve", "audio"): (
-                100 * (_processor_seconds(pid) - before[pid]) / seconds,
-                _megabytes(pid, "Rss:"),
-                _megabytes(pid, "Pss:"),
-            )
-            for pid, name in names.items()
-        }
-    print(processor())
-    for name, row in (rows | {"all": np.sum(list(rows.values()), axis=0)}).items():
-        print(
-            "{}: {:.1f}% of a core, {:.0f} MB resident, {:.0f} MB proportional".format(name, *row)
-        )
+def main(seconds: float, on_pipewire: bool) -> None:
+    with sound_server(PipeWire if on_pipewire else Pulse) as server:
+        devices = [f"--set=audio.{end}_device=pipewire" for end in ("input", "output")]
+        daemon = server.start_lyra(*(devices if on_pipewire else ()))
+        server.hiss()
+        server.play(spoken("Lyra, what day is it?"))
+        wait_for(lambda: read_events(server.events, "closure"))
+        time.sleep(_SETTLING_SECONDS)
+        pids = family(daemon.pid)
+        before = list(map(processor_seconds, pids))
+        time.sleep(seconds)
+        loads = [(processor_seconds(p) - b) / seconds for p, b in zip(pids, before, strict=True)]
+        print(processor())
+        names = ("daemon", "audio", "recognition", "synthesis")
+        for name, pid, load in zip(names, pids, loads, strict=True):
+            print(f"{name}: {load:.1%} of a core, {_megabytes(pid):.0f} MB")
+        print(f"all: {sum(loads):.1%} of a core, {_megabytes(*pids):.0f} MB")
 
 
 if __name__ == "__main__":
-    main(float(sys.argv[1]) if sys.argv[1:] else 60)
+    main(float(sys.argv[1]) if sys.argv[1:] else 60, "pipewire" in sys.argv)
