@@ -1,6 +1,7 @@
 """Piper, one sentence at a time, with the place of each word in the sound."""
 
 import json
+import math
 import time
 from collections.abc import Iterator
 from pathlib import Path
@@ -16,8 +17,7 @@ from lyra_voice.speaking.clip import PEAK, Clip, Order, audible_span
 from lyra_voice.text.locale import Locale
 
 _FIRST_FRAMES = 32  # a third of a second
-_CONTEXT_FRAMES = 14  # how far the vocoder looks; with this much, the joins are exact
-_QUICK_ENOUGH = 0.2  # of real time; a slower vocoder could run dry in the middle of a word
+_SPENDABLE = 0.6  # of the sound in hand, on making more; a voice must not run dry within a word
 _UNSETTLED_SECONDS = 0.02  # at the end of a sound, which resampling treats differently
 _KNEE = 0.8
 
@@ -91,19 +91,20 @@ class Synthesiser:
         if self._vocoder is None:
             yield frames, 1.0
             return
-        (given,), count = self._vocoder.get_inputs(), frames.shape[1]
-        sound, done, step = np.zeros(0, np.float32), 0, _FIRST_FRAMES if eager else count
+        count, sound, done = frames.shape[1], np.zeros(0, np.float32), 0
+        step, started = _FIRST_FRAMES if eager else count, math.inf
         while done < count:
             began, until = time.perf_counter(), min(done + step, count)
-            first = max(done - _CONTEXT_FRAMES, 0)
-            window = frames[None, :, first : until + _CONTEXT_FRAMES]
-            (made,) = self._vocoder.run(None, {given.name: window})
-            by_frame = made.reshape(window.shape[2], -1)
-            sound = np.append(sound, by_frame[done - first : until - first])
-            pace = (time.perf_counter() - began) * self._voice.config.sample_rate / made.size
-            done, step = until, 2 * step if pace < _QUICK_ENOUGH else count
-            if done == count or pace < _QUICK_ENOUGH:
+            sound = np.append(sound, self._vocoder.run(frames, done, until))
+            now, margins = time.perf_counter(), voice_graph.REACH * (2 if done else 1)
+            in_hand = len(sound) / self._voice.config.sample_rate - max(now - started, 0)
+            affordable = _SPENDABLE * in_hand / (now - began) * (until - done + margins)
+            step, done = int(affordable) - 2 * voice_graph.REACH, until
+            if done == count or step >= min(_FIRST_FRAMES, count - done):
+                started = min(started, now)
                 yield sound, done / count
+            else:
+                step = 2 * done
 
     def _phonemes(self, text: str) -> list[str]:
         known = self._voice.config.phoneme_id_map

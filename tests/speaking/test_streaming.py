@@ -1,4 +1,3 @@
-import numpy as np
 import pytest
 
 from lyra_voice import Config
@@ -24,13 +23,11 @@ def voice():
 
 @pytest.fixture
 def quick_machine(monkeypatch):
-    monkeypatch.setattr(synthesiser, "_QUICK_ENOUGH", np.inf)
+    monkeypatch.setattr(synthesiser, "_SPENDABLE", 1000)
 
 
 def queued(link):
-    sound = np.zeros(link.speech_written, np.float32)
-    link.peek_speech(sound, link.speech_written)
-    return sound
+    return link.memory["speech"][0][: link.speech_written]
 
 
 @pytest.mark.usefixtures("quick_machine")
@@ -63,7 +60,7 @@ def test_a_prepared_beginning_is_silent_until_the_reply_is_chosen(voice):
 
 
 def test_a_slow_machine_does_not_start_what_it_cannot_keep_up(voice, monkeypatch):
-    monkeypatch.setattr(synthesiser, "_QUICK_ENOUGH", 0)
+    monkeypatch.setattr(synthesiser, "_SPENDABLE", 0)
     assert [clip.growing for clip in voice.stream(Order(TEXT, 1.0))] == [False]
 
 
