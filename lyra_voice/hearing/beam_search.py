@@ -55,10 +55,12 @@ class BeamSearch:
             if not position:
                 # It gives up too readily when silence comes first, so it is made to try.
                 no_speech, log_odds[0, END] = math.exp(log_odds[0, END]), -np.inf
-                log_odds -= np.logaddexp.reduce(log_odds[0])
+                log_odds -= log_odds.max()
+                log_odds -= np.log(np.exp(log_odds).sum())
             growing = ByWords()
+            lead = max(beam.score + row.max() for beam, row in zip(beams, log_odds, strict=True))
             for parent, beam in enumerate(beams):
-                for child in self._children(beam, parent, log_odds[parent], pull, tried):
+                for child in self._children(beam, parent, log_odds[parent], lead, pull, tried):
                     words, letters = child.progress.words, child.progress.letters
                     if child.tokens[-1] == END:
                         _merge(ended, words, child)
@@ -72,9 +74,15 @@ class BeamSearch:
         return Found(_best(ended, ended), no_speech)
 
     def _children(
-        self, beam: Hypothesis, parent: int, log_odds: Samples, pull: Pull, tried: Collection[int]
+        self,
+        beam: Hypothesis,
+        parent: int,
+        log_odds: Samples,
+        lead: float,
+        pull: Pull,
+        tried: Collection[int],
     ) -> Iterator[Hypothesis]:
-        near = np.flatnonzero(log_odds > log_odds.max() - _REACH)
+        near = np.flatnonzero(log_odds > lead - beam.score - _REACH)
         # Where the sentence may have ended, a further word gets little help.
         share = max(1 - 2 * float(np.exp(log_odds[self._stops]).sum()), 0.0)
         for token in {*near[np.argsort(-log_odds[near])[:_CANDIDATES]].tolist(), *tried}:

@@ -7,6 +7,7 @@ from lyra_voice.hearing.beam_search import Found
 # A logistic regression on `evidence`, by `bench.hearing.confidence_fit`.
 WEIGHTS = (-2.7, 2.6, 2.5, 5.2, -1.4)
 _MAYBE_NOISE, _SURELY_NOISE, _DOUBTFUL = 0.5, 0.998, 0.3
+_NOISE_ODDS = 4.0
 
 
 def evidence(found: Found) -> tuple[float, ...]:
@@ -17,9 +18,17 @@ def evidence(found: Found) -> tuple[float, ...]:
     return 1.0, best.heard / count, (best.score - best.heard) / count, share, found.no_speech
 
 
+def _is_noise(found: Found) -> bool:
+    """Made to try, it finds a word in any noise. Only one that was expected may outweigh that."""
+    if found.no_speech > _SURELY_NOISE:
+        return True
+    best = found.hypotheses[0]
+    return found.no_speech * math.exp(best.heard - best.score) > _NOISE_ODDS * (1 - found.no_speech)
+
+
 def confidence(found: Found) -> float:
     """0 for noise."""
-    if not found.hypotheses or found.no_speech > _SURELY_NOISE:
+    if not found.hypotheses or _is_noise(found):
         return 0.0
     log_odds = sum(weight * value for weight, value in zip(WEIGHTS, evidence(found), strict=True))
     chance = (1 + math.tanh(log_odds / 2)) / 2

@@ -8,12 +8,14 @@ from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from lyra_voice.core.events import Voiceprint
 from lyra_voice.core.sound import FRAME_SECONDS, WHOLE_REQUEST, Frame, Samples
 from lyra_voice.core.tally import Tally
 from lyra_voice.hearing.activity import VoiceActivity
 from lyra_voice.hearing.recogniser import NOTHING, RunnerUp, Transcript
 from lyra_voice.hearing.schedule import Look, Schedule
 from lyra_voice.hearing.utterance import Utterance
+from lyra_voice.hearing.voiceprint import voiceprint
 from lyra_voice.hearing.wake import WakeWord
 
 _SPEECH_BEGINS = 0.5
@@ -49,6 +51,7 @@ class Words:
     woke: bool = False
     """They came with the wake word."""
     runners_up: tuple[RunnerUp, ...] = ()
+    voice: Voiceprint | None = None
 
 
 @dataclass(frozen=True)
@@ -58,10 +61,7 @@ class Job:
     samples: Samples
     frames: int
     began: int
-
-    @property
-    def thorough(self) -> bool:
-        return self.look is Look.THOROUGH
+    thorough: bool
 
 
 Finding = Began | Words
@@ -151,7 +151,9 @@ class Listener:
             return None
         for utterance in self._utterances:
             if look := self.schedule.look_due(utterance):
-                self._job = Job(utterance, look, *utterance.samples(), self._frames_fed)
+                doubted = not (utterance.covered and utterance.convincing)
+                thorough = look is Look.LAST and doubted and self.schedule.thorough
+                self._job = Job(utterance, look, *utterance.samples(), self._frames_fed, thorough)
                 break
         return self._job
 
@@ -159,7 +161,7 @@ class Listener:
         job, self._job = self._job, None
         assert job
         utterance, frames = job.utterance, job.frames
-        if not job.thorough:
+        if job.look is not Look.LAST:
             self.schedule.took((self._frames_fed - job.began) * FRAME_SECONDS)
         self.early_passes.misses += self._last_early is not None
         self._last_early = job if job.look is Look.EARLY else None
@@ -172,8 +174,9 @@ class Listener:
         complete = bool(transcript.text) and utterance.patience <= _QUICK_PATIENCE
         convincing = transcript.confidence >= (_CONVINCING if consistent else _BEYOND_DOUBT)
         urgent = complete and utterance.patience < WHOLE_REQUEST
-        heard_out = transcript.thorough and frames - utterance.end >= _LAST_CONSONANT_FRAMES
-        utterance.settled = job.thorough or urgent or (convincing and (complete or heard_out))
+        heard_out = frames - utterance.end >= _LAST_CONSONANT_FRAMES
+        is_enough = urgent or (convincing and (complete or heard_out))
+        utterance.convincing, utterance.settled = convincing, is_enough or job.look is Look.LAST
         # Sound that goes on after a whole request and adds no word to it is background.
         stood_still = complete and not is_news and job.look is Look.PARTIAL
         if stood_still or (complete and not utterance.patience):
@@ -229,6 +232,16 @@ def _words(utterance: Utterance, *, final: bool) -> Words:
     transcript = utterance.transcript or NOTHING
     text, stable = transcript.text, transcript.text if final else utterance.stable
     likeness = utterance.echo_likeness() if text else 0.0
+    voice = (
+        voiceprint(utterance.frames[utterance.start : utterance.end]) if final and text else None
+    )
     return Words(
-        text, transcript.confidence, final, likeness, stable, utterance.woke, transcript.runners_up
+        text,
+        transcript.confidence,
+        final,
+        likeness,
+        stable,
+        utterance.woke,
+        transcript.runners_up,
+        voice,
     )

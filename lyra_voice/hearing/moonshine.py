@@ -14,12 +14,14 @@ from lyra_voice.core.sayable import Context, Sayable
 from lyra_voice.core.sound import RATE, Samples
 from lyra_voice.hearing.beam_search import END, BeamSearch, Found, Hypothesis, Step
 from lyra_voice.hearing.confidence import confidence
+from lyra_voice.hearing.dereverberation import dereverberated
 from lyra_voice.hearing.pull import Expectations, Pull
 from lyra_voice.hearing.recogniser import NOTHING, AskAgain, RunnerUp, Transcript
 
 _PEAK = 0.5
 _PADDING = RATE // 4
 _TOKENS_PER_SECOND, _SPARE_TOKENS = 7, 6  # faster than anyone speaks: past this it is looping
+_LONGEST_REQUEST = 7 * RATE
 _BYTE = re.compile(r"<0x(..)>")
 
 
@@ -43,12 +45,15 @@ class Moonshine:
     def hear(
         self, speech: Samples, context: Context, *, thorough: bool
     ) -> tuple[Transcript, AskAgain]:
-        sound = self._encode(speech)
+        sounds = [self._encode(speech)]
+        if thorough and len(speech) <= _LONGEST_REQUEST:
+            sounds.append(self._encode(dereverberated(speech)))
         most_tokens = _SPARE_TOKENS + _TOKENS_PER_SECOND * len(speech) // RATE
 
         def search(suspected: Sequence[str] = ()) -> Found:
             pull = Pull(self._expectations, context, suspected)
-            return self._search.run(self._decoder(sound), pull, most_tokens, self._parts(suspected))
+            step = _agreed([self._decoder(sound) for sound in sounds])
+            return self._search.run(step, pull, most_tokens, self._parts(suspected))
 
         def ask_again(words: Sequence[str]) -> str:
             return next(map(self._text, search(words).hypotheses), "")
@@ -84,7 +89,7 @@ class Moonshine:
             return NOTHING
         best, *others = found.hypotheses
         runners_up = (RunnerUp(self._text(o), math.exp(o.score - best.score)) for o in others)
-        return Transcript(self._text(best), sure, tuple(runners_up), thorough=True)
+        return Transcript(self._text(best), sure, tuple(runners_up))
 
     def _text(self, hypothesis: Hypothesis) -> str:
         pieces = (self._pieces[token] for token in hypothesis.tokens if token > END)
@@ -93,6 +98,16 @@ class Moonshine:
         for odd, usual in self._respellings.items():
             text = re.sub(rf"\b{odd}\b", usual, text, flags=re.IGNORECASE)
         return text
+
+
+def _agreed(decoders: Sequence[Step]) -> Step:
+    """Cleaned sound is heard no better than raw sound, but with other errors. Together they win."""
+
+    def step(tokens: Sequence[int], parents: Sequence[int]) -> Samples:
+        mean = sum(decoder(tokens, parents) for decoder in decoders) / np.float32(len(decoders))
+        return np.asarray(mean - np.log(np.exp(mean).sum(axis=1, keepdims=True)))
+
+    return step if decoders[1:] else decoders[0]
 
 
 def _session(path: Path, threads: int) -> Any:

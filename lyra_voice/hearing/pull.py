@@ -11,7 +11,7 @@ so that no value is favoured over another, and so is whatever fills a free slot.
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, KeysView
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -68,6 +68,9 @@ class Trigrams:
         contexts = zip(_SHARES, (history, history[1:], ()), strict=True)
         return sum(share * self._next.get(before, {}).get(word, 0) for share, before in contexts)
 
+    def followers(self, history: History) -> KeysView[str]:
+        return self._next.get(history[1:], {}).keys()
+
     def freedom(self, history: History) -> float:
         """The chance that any word at all may come next."""
         return 1.0 if history[1] == FREE else self._next.get(history, {}).get(FREE, 0.0)
@@ -93,10 +96,18 @@ class Expectations:
         for word, count in sayable.word_counts.items():
             self._counts.update(dict.fromkeys(self.keys(word), count))
         self._total = self._counts.total() + _UNSEEN_COUNT
-        self.by_beginning: dict[str, list[str]] = defaultdict(list)
+        self.by_beginning: dict[str, set[str]] = defaultdict(set)
         for word in set(self.requests.words).union(*(each.words for each in self.answers.values())):
             for size in range(1, len(word)):
-                self.by_beginning[word[:size]].append(word)
+                self.by_beginning[word[:size]].add(word)
+        self.most_telling = {
+            letters: max(sorted(words), key=self._telling)
+            for letters, words in self.by_beginning.items()
+        }
+        """For some letters, the word that would gain most where none of them is expected."""
+
+    def _telling(self, word: str) -> float:
+        return self.requests.chance(("", ""), word) / self.commonness(word)
 
     def keys(self, word: str) -> list[str]:
         """As the sentences have it."""
@@ -144,7 +155,10 @@ class Pull:
 
     def _hope(self, history: History, letters: str) -> float:
         if (history, letters) not in self._hopes:
-            keys = (self._expected.keys(letters)[0], *self._expected.by_beginning.get(letters, ()))
+            keys = {self._expected.keys(letters)[0]}
+            if begun := self._expected.by_beginning.get(letters):
+                keys.add(self._expected.most_telling[letters])
+                keys.update(*(model.followers(history) & begun for model in self._models))
             self._hopes[history, letters] = max(self._fit(history, key) for key in keys)
         return self._hopes[history, letters]
 

@@ -19,8 +19,6 @@ class Transcript:
     text: str
     confidence: float
     runners_up: tuple[RunnerUp, ...] = ()
-    thorough: bool = False
-    """A second look at the same sound would find no more."""
 
 
 NOTHING = Transcript("", 0.0)
@@ -40,6 +38,8 @@ class Engine(Protocol):
 class Vocabulary(Protocol):
     def learned(self) -> tuple[str, ...]: ...
 
+    def rescored(self, heard: Transcript) -> Transcript: ...
+
     def respelled(self, text: str, confidence: float, ask_again: AskAgain) -> str: ...
 
 
@@ -53,5 +53,6 @@ class Recogniser:
         heard, ask_again = self._engine.hear(speech, context, thorough=thorough)
         if not any(map(str.isalnum, heard.text)):
             return NOTHING
+        heard = self.vocabulary.rescored(heard)
         text = self.vocabulary.respelled(heard.text, heard.confidence, ask_again)
         return heard if text == heard.text else replace(heard, text=text, runners_up=())

@@ -20,12 +20,20 @@ _REST_PER_PASS = 4.0
 class Look(Enum):
     PARTIAL = auto()  # while the person speaks
     EARLY = auto()  # at the first sign of silence
-    THOROUGH = auto()
+    LAST = auto()
 
 
 class Schedule:
-    def __init__(self, partial_seconds: float = 0.0, lull_seconds: float = WHOLE_REQUEST) -> None:
+    def __init__(
+        self,
+        partial_seconds: float = 0.0,
+        lull_seconds: float = WHOLE_REQUEST,
+        *,
+        thorough: bool = True,
+    ) -> None:
         """With the defaults, nothing is recognised before the turn could be over."""
+        self.thorough = thorough
+        """A last look at doubtful speech may be a slow one."""
         self._partial_seconds = partial_seconds
         self._lull_seconds = lull_seconds
         self._pass_seconds = 0.0
@@ -41,15 +49,15 @@ class Schedule:
         if not utterance.admitted or (utterance.covered and utterance.settled):
             return None
         if utterance.closed:
-            return Look.THOROUGH
+            return Look.LAST
         silence = round(utterance.silence, 3)
         if not silence:
             return Look.PARTIAL if self._partial_is_due(utterance) else None
         if utterance.seconds >= _LONG_SPEECH:
-            return Look.THOROUGH if silence >= _LULL_IN_LONG_SPEECH else None
+            return Look.LAST if silence >= _LULL_IN_LONG_SPEECH else None
         if utterance.covered:
             paused = silence >= min(_SECOND_LOOK, utterance.patience / 2) and not utterance.voiced
-            return Look.THOROUGH if paused else None
+            return Look.LAST if paused else None
         lull = max(self._lull_seconds, min(_LULL_PER_PASS * self._pass_seconds, WHOLE_REQUEST))
         is_a_word = utterance.seconds >= _SHORTEST_SPEECH or not utterance.voiced
         return Look.EARLY if silence >= lull and is_a_word else None

@@ -39,6 +39,8 @@ class Utterance:
         """How many of the frames the transcript covers."""
         self.stable = ""
         """The opening words on which the last two passes agreed."""
+        self.convincing = False
+        """The transcript is sure enough of its words."""
         self.settled = False
         """The transcript needs no second look."""
         self.patience = 0.0

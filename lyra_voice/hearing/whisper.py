@@ -1,4 +1,4 @@
-"""Whisper, for any language, on a window cut to fit the speech.
+"""Whisper, for any language, with a first glance on a window cut to fit the speech.
 
 Whisper's cost is mostly its encoder's, and that grows with the window, which is 30 s as trained.
 Given a shorter one, the decoder misses the long silence that tells it to stop, and loops. So
@@ -25,7 +25,7 @@ from lyra_voice.core.sound import FRAME, FRAMES_PER_SECOND, RATE, Samples
 from lyra_voice.hearing.recogniser import NOTHING, AskAgain, Transcript
 
 _FULL_WINDOW = 30.0
-_GLANCE_PADDING, _THOROUGH_PADDING = 1.5, 8.0  # seconds of silence in the window
+_GLANCE_PADDING = 1.5  # seconds of silence in the window
 _BEAMS = 5
 _FRAMES_PER_STATE = 2
 _BORROWED_STATES = 400  # eight seconds; with half as many it loops now and then
@@ -56,7 +56,6 @@ class Whisper:
         from faster_whisper.tokenizer import Tokenizer
         from faster_whisper.transcribe import get_suppressed_tokens
 
-        self.may_use_full_window = True
         self._prompt = sayable.prompt
         whisper = WhisperModel(str(folder), "cpu", compute_type="int8", cpu_threads=threads)
         self._whisper = whisper
@@ -70,12 +69,10 @@ class Whisper:
     def hear(
         self, speech: Samples, context: Context, *, thorough: bool
     ) -> tuple[Transcript, AskAgain]:
-        padding, beams = (_THOROUGH_PADDING, _BEAMS) if thorough else (_GLANCE_PADDING, 1)
-        result = self._run(speech, padding, beams)
-        looks_wrong = result.looped or result.confidence < _DOUBTFUL
-        can_widen = self.may_use_full_window and len(speech) / RATE + padding < _FULL_WINDOW
-        if thorough and looks_wrong and can_widen and result.no_speech < _NO_SPEECH:
-            result = self._run(speech, _FULL_WINDOW, beams)
+        padding, beams = (_FULL_WINDOW, _BEAMS) if thorough else (_GLANCE_PADDING, 1)
+        budget = _SPARE_TOKENS + int(_TOKENS_PER_SECOND * len(speech) / RATE)
+        previous = self._tokenizer.encode(" " + self._prompt)
+        result = self._decode(self._encode(speech, padding), previous, budget, beams)
         return self._believed(result), lambda words: self._hinted(result, words)
 
     def _believed(self, result: Pass) -> Transcript:
@@ -85,12 +82,6 @@ class Whisper:
         if not result.tokens or (confidence < _SURE and self._unprompted(result) < _IMAGINED):
             return NOTHING
         return Transcript(result.text, confidence)
-
-    def _run(self, speech: Samples, padding: float, beams: int) -> Pass:
-        """`padding` is the seconds of silence that are encoded along with the speech."""
-        budget = _SPARE_TOKENS + int(_TOKENS_PER_SECOND * len(speech) / RATE)
-        previous = self._tokenizer.encode(" " + self._prompt)
-        return self._decode(self._encode(speech, padding), previous, budget, beams)
 
     def _hinted(self, result: Pass, words: Sequence[str]) -> str:
         """The same sound decoded again, with as many of the words in the prompt as fit.

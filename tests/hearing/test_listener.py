@@ -124,17 +124,35 @@ def test_recognition_overlaps_the_silence_that_ends_the_turn():
 @pytest.mark.parametrize(("confidence", "text"), [(0.9, "glance"), (0.5, "second look")])
 def test_only_a_doubtful_result_waits_for_a_second_look(confidence, text):
     def results(look):
-        return Transcript("second look" if look is Look.THOROUGH else "glance", confidence)
+        return Transcript("second look" if look is Look.LAST else "glance", confidence)
 
     _, found = live(eager(), QUESTION, results)
     assert [words.text for _, words in found if words.final] == [text]
+
+
+@pytest.mark.parametrize(
+    ("confidence", "allowed", "slow"), [(0.5, True, True), (0.9, True, False), (0.5, False, False)]
+)
+def test_the_last_look_is_slow_only_for_doubtful_words_on_a_quick_machine(
+    confidence, allowed, slow
+):
+    listener, jobs = Listener(lambda _: 0.9, Schedule(0, 0.05, thorough=allowed)), []
+    for samples in frames(QUESTION):
+        listener.feed(Frame(samples))
+        if job := listener.next_job():
+            jobs.append(job)
+            listener.deliver(Transcript("words", confidence))
+    assert [(job.look, job.thorough) for job in jobs[-2:]] == [
+        (Look.EARLY, False),
+        (Look.LAST, slow),
+    ]
 
 
 def test_a_result_that_goes_back_on_stable_words_gets_a_second_look():
     texts = iter(["the old", "The old, light", "the old light house", "a cold night"])
 
     def results(look):
-        return Transcript("checked" if look is Look.THOROUGH else next(texts), 0.75)
+        return Transcript("checked" if look is Look.LAST else next(texts), 0.75)
 
     listener = Listener(lambda heard: 0.2 if "cold" in heard.text else 1, Schedule(0.8, 0.2))
     _, found = live(listener, np.append(spoken(STORY)[: int(2.9 * RATE)], silence(3)), results)

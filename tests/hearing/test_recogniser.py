@@ -8,7 +8,7 @@ from lyra_voice.core.errors import LyraError
 from lyra_voice.core.sayable import Context
 from lyra_voice.hearing import whisper
 from lyra_voice.runtime.processes.model_workers import RecognitionOptions
-from lyra_voice.runtime.recognition.profiles import profiled
+from lyra_voice.runtime.recognition.profiles import profiled, schedule_of
 
 REQUESTS = {"Turn on the light.": "light", "What day is it?": "day", "Louder.": "louder"}
 
@@ -16,8 +16,8 @@ REQUESTS = {"Turn on the light.": "light", "What day is it?": "day", "Louder.": 
 def hearing(*settings):
     loaded, _ = RecognitionOptions.of(load_config(None, settings)).load()
 
-    def hear(sound, **context):
-        return loaded.transcribe(np.pad(sound, (4000, 0)), Context(**context), thorough=False)
+    def hear(sound, thorough=False, **context):
+        return loaded.transcribe(np.pad(sound, (4000, 0)), Context(**context), thorough=thorough)
 
     return hear
 
@@ -27,12 +27,15 @@ def hear():
     return hearing('hearing.words=["Kwabena", "porch light"]')
 
 
-def right(hear):
-    return sum(hear(spoken(line)).text.lower().count(word) == 1 for line, word in REQUESTS.items())
+def right(hear, **how):
+    return sum(
+        hear(spoken(line), **how).text.lower().count(word) == 1 for line, word in REQUESTS.items()
+    )
 
 
-def test_requests_are_heard_once_each(hear):
-    assert right(hear) == 3
+@pytest.mark.parametrize("thorough", [False, True])
+def test_requests_are_heard_once_each(hear, thorough):
+    assert right(hear, thorough=thorough) == 3
 
 
 def test_the_households_words_are_spelled_its_way(hear):
@@ -50,6 +53,7 @@ def test_a_setting_that_names_whisper_gets_it_on_a_short_window(monkeypatch):
     assert right(hear) == 3
     monkeypatch.setattr(whisper, "_BORROWED_STATES", 0)
     assert right(hear) < 3
+    assert hear(spoken("What day is it?"), thorough=True).text == "What day is it?"
 
 
 def test_other_languages_get_whisper():
@@ -74,5 +78,5 @@ def test_words_may_be_a_list_or_have_commas_between(written):
 def test_the_profile_follows_the_measurement_and_fills_only_what_is_left_open(seconds, name):
     settings = profiled(load_config(None, ["hearing.partial_seconds=3"]).hearing, seconds)
     assert (settings.profile, settings.partial_seconds) == (name, 3)
-    assert settings.full_window is (name != "pi4")
+    assert schedule_of(settings).thorough is (name != "pi4")
     assert profiled(load_config(None, ["hearing.profile=Pi5"]).hearing, seconds).profile == "pi5"

@@ -88,7 +88,7 @@ def test_names_are_heard_from_when_they_are_learned_until_they_are_removed(tmp_p
 def test_a_wyoming_servers_transcript_is_repaired(tmp_path, monkeypatch):
     teach(tmp_path)
     server = SimpleNamespace(transcribe=lambda *_: "Lyra, call Quabena.")
-    monkeypatch.setattr(wyoming_engines, "RemoteRecogniser", lambda _uri: server)
+    monkeypatch.setattr(wyoming_engines, "RemoteRecogniser", lambda *_: server)
     locally = SimpleNamespace(vocabulary=Respelling(tmp_path, "call".__eq__, Sayable("lyra", "en")))
     transcribe = wyoming_engines.transcribing("", "en", "", locally, print)
     assert transcribe(silence(1), Context(), thorough=False).text == "Lyra, call Kwabena."

@@ -3,7 +3,6 @@
 from collections import deque
 from collections.abc import Iterable
 
-from lyra_voice.config.voice import Hearing
 from lyra_voice.core import events
 from lyra_voice.core.errors import DialoguePolicyError
 from lyra_voice.core.meaning import Request
@@ -12,13 +11,13 @@ from lyra_voice.core.sound import Frame
 from lyra_voice.hearing.listener import Began, Finding, Listener, Words
 from lyra_voice.hearing.own_voice import is_own_echo
 from lyra_voice.hearing.recogniser import NOTHING, Transcript
-from lyra_voice.hearing.schedule import Schedule
 from lyra_voice.hearing.wake import WakeWord
 from lyra_voice.mind.endpointing import patience
 from lyra_voice.runtime.conductor import Conductor
 from lyra_voice.runtime.learning.scheduler import LearningScheduler
 from lyra_voice.runtime.processes.model_workers import RecognitionOptions
 from lyra_voice.runtime.processes.supervisor import Worker
+from lyra_voice.runtime.recognition.profiles import profiled, schedule_of
 from lyra_voice.runtime.recognition.runners_up import most_sensible
 from lyra_voice.runtime.recognition.sayable import context
 
@@ -34,18 +33,10 @@ class Ear:
         conductor.on_forget.append(self.lately_said.clear)
         self.reconfigure()
 
-    @property
-    def settings(self) -> Hearing:
-        """With the profile filled in, by the worker that knows its own speed."""
-        settings: Hearing = self.worker.greeting
-        return settings
-
     def reconfigure(self) -> None:
-        settings, wake_model = self.settings, self._conductor.state.config.attention.wake_model
-        self.listener.schedule = Schedule()
-        if settings.speculate:
-            lull_seconds = settings.lull_seconds or 0
-            self.listener.schedule = Schedule(settings.partial_seconds or 0, lull_seconds)
+        self.settings = profiled(self._conductor.state.config.hearing, self.worker.greeting)
+        self.listener.schedule = schedule_of(self.settings)
+        wake_model = self._conductor.state.config.attention.wake_model
         self.listener.wake_word = WakeWord(wake_model) if wake_model else None
 
     def feed(self, frame: Frame) -> None:
@@ -98,6 +89,8 @@ class Ear:
         if is_own_echo(words.text, words.echo_likeness, " ".join(self.lately_said)):
             conductor.mailbox.post(events.EchoHeard(words.final))
             return
+        if words.voice:
+            conductor.mailbox.post(words.voice)
         conductor.hear(
             words.text,
             words.confidence,

@@ -7,7 +7,6 @@ import numpy as np
 import soxr
 
 from lyra_voice.adapters.wyoming import RemoteRecogniser, RemoteVoice, WyomingError
-from lyra_voice.config.voice import Speaking
 from lyra_voice.core.sayable import Context
 from lyra_voice.core.sound import Samples
 from lyra_voice.hearing.recogniser import NOTHING, Recogniser, Transcript
@@ -45,9 +44,9 @@ def transcribing(
 
 
 def synthesising(
-    settings: Speaking, locale: Locale, rate: int, locally: Synthesise, warn: Warn
+    uri: str, voice: str, locale: Locale, rate: int, locally: Synthesise, warn: Warn
 ) -> Synthesise:
-    server = RemoteVoice(settings.server, settings.server_voice or None)
+    server = RemoteVoice(uri, voice or None)
 
     def synthesise(order: Order) -> Iterable[Clip]:
         words = locale.speech.speakable(order.sentence.split())

@@ -1,4 +1,8 @@
-"""The model workers. Each says when it is warm, then answers one request at a time."""
+"""The model workers. Each says when it is warm, then answers one request at a time.
+
+The settings and the model cache are imported only where options are made, which is in the daemon.
+Each worker is some 15 MB the smaller for it.
+"""
 
 import os
 import time
@@ -6,15 +10,11 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from multiprocessing.connection import Connection
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from lyra_voice.adapters import machine
-from lyra_voice.adapters.models import ensure_recogniser, ensure_voice, recogniser_of
-from lyra_voice.adapters.models.recognisers import is_moonshine
-from lyra_voice.config import Config
-from lyra_voice.config.voice import Hearing, Speaking
 from lyra_voice.core.errors import LyraError, named
 from lyra_voice.core.sayable import Context, Sayable
 from lyra_voice.core.sound import RATE
@@ -22,10 +22,12 @@ from lyra_voice.hearing.moonshine import Moonshine
 from lyra_voice.hearing.recogniser import Recogniser
 from lyra_voice.hearing.whisper import Whisper
 from lyra_voice.locale.loading import load_locale
-from lyra_voice.runtime.recognition.profiles import profiled
 from lyra_voice.runtime.recognition.respelling import Respelling
 from lyra_voice.speaking.clip import Clip, Order
 from lyra_voice.speaking.synthesiser import Synthesiser
+
+if TYPE_CHECKING:
+    from lyra_voice.config import Config
 
 _NICENESS = 2  # below audio, but not so low that any busy program would starve an answer
 _MOST_THREADS = 4
@@ -43,26 +45,29 @@ class Trouble:
 @dataclass(frozen=True)
 class RecognitionOptions:
     folder: Path
+    engine: type[Moonshine | Whisper]
     sayable: Sayable
     threads: int
-    settings: Hearing
+    server: str
     state_dir: Path | None
     """Where the household's own words are."""
 
     @classmethod
-    def of(cls, config: Config, state_dir: Path | None = None) -> "RecognitionOptions":
+    def of(cls, config: "Config", state_dir: Path | None = None) -> "RecognitionOptions":
         """Fetches the model if it is missing."""
+        from lyra_voice.adapters.models import recognisers
         from lyra_voice.runtime.recognition.sayable import sayable
 
         expected, settings = sayable(config), config.hearing
-        folder = ensure_recogniser(recogniser_of(config))
-        return cls(folder, expected, settings.threads or default_threads(), settings, state_dir)
+        folder = recognisers.ensure_recogniser(recognisers.recogniser_of(config))
+        engine = Moonshine if recognisers.is_moonshine(folder) else Whisper
+        threads = settings.threads or default_threads()
+        return cls(folder, engine, expected, threads, settings.server, state_dir)
 
-    def load(self) -> tuple[Recogniser, Hearing]:
-        """A warm recogniser, and the settings that suit its speed here."""
-        kind = Moonshine if is_moonshine(self.folder) else Whisper
+    def load(self) -> tuple[Recogniser, float]:
+        """A warm recogniser, and the seconds that a pass of it takes here."""
         try:
-            engine = kind(self.folder, self.threads, self.sayable)
+            engine = self.engine(self.folder, self.threads, self.sayable)
         except Exception as error:
             raise LyraError(
                 f"The speech model in {self.folder} cannot be loaded ({error}). "
@@ -70,10 +75,7 @@ class RecognitionOptions:
             ) from error
         vocabulary = Respelling(self.state_dir, engine.is_everyday, self.sayable)
         recogniser = Recogniser(engine, vocabulary)
-        settings = profiled(self.settings, self.pass_seconds(recogniser))
-        if isinstance(engine, Whisper):
-            engine.may_use_full_window = bool(settings.full_window)
-        return recogniser, settings
+        return recogniser, self.pass_seconds(recogniser)
 
     def pass_seconds(self, recogniser: Recogniser) -> float:
         """Processor time, so that whatever else is running does not count."""
@@ -86,13 +88,18 @@ class RecognitionOptions:
 class SynthesisOptions:
     voice: Path
     rate: int
-    settings: Speaking
     language: str
+    server: str
+    server_voice: str
 
     @classmethod
-    def of(cls, config: Config, rate: int) -> "SynthesisOptions":
+    def of(cls, config: "Config", rate: int) -> "SynthesisOptions":
         """Fetches the voice if it is missing."""
-        return cls(ensure_voice(config.speaking.voice), rate, config.speaking, config.locale.code)
+        from lyra_voice.adapters.models import ensure_voice
+
+        settings = config.speaking
+        voice = ensure_voice(settings.voice)
+        return cls(voice, rate, config.locale.code, settings.server, settings.server_voice)
 
 
 def default_threads() -> int:
@@ -108,29 +115,31 @@ def serve(daemon: "Connection[Any, Any]", options: RecognitionOptions | Synthesi
 
 
 def _recognise(daemon: "Connection[Any, Any]", options: RecognitionOptions) -> None:
-    recogniser, settings = options.load()
+    recogniser, pass_seconds = options.load()
     transcribe = recogniser.transcribe
-    if settings.server:
+    if options.server:
         from lyra_voice.runtime.daemon.wyoming_engines import transcribing
 
         transcribe = transcribing(
-            settings.server,
+            options.server,
             options.sayable.language,
             options.sayable.prompt,
             recogniser,
             _warner(daemon),
         )
-    _answer(daemon, settings, lambda job: [transcribe(job[0], job[1], thorough=job[2])])
+    _answer(daemon, pass_seconds, lambda job: [transcribe(job[0], job[1], thorough=job[2])])
 
 
 def _synthesise(daemon: "Connection[Any, Any]", options: SynthesisOptions) -> None:
     work: Callable[[Order], Iterable[Clip]]
     locale = load_locale(options.language)
     work = Synthesiser(options.voice, options.rate, default_threads(), locale=locale).stream
-    if options.settings.server:
+    if options.server:
         from lyra_voice.runtime.daemon.wyoming_engines import synthesising
 
-        work = synthesising(options.settings, locale, options.rate, work, _warner(daemon))
+        work = synthesising(
+            options.server, options.server_voice, locale, options.rate, work, _warner(daemon)
+        )
     _answer(daemon, None, work)
 
 

@@ -118,7 +118,7 @@ class Worker(Generic[Options]):
             self._spent, self._moved_at = spent, now
         if self.warm and self.busy and spent > self._budget:
             return True
-        may_wait = self.options.settings.server and not frozen
+        may_wait = self.options.server and not frozen
         still = now - self._moved_at >= (_SERVER_SECONDS if may_wait else _STILL_SECONDS)
         return still and not child.is_starved()
 

@@ -1,4 +1,4 @@
-"""Gives the recogniser the household's words, as they are on disk at each pass."""
+"""Gives the recogniser the household's words and habits, as they are on disk at each pass."""
 
 from collections.abc import Callable
 from functools import partial
@@ -6,11 +6,13 @@ from pathlib import Path
 
 from lyra_voice.core.errors import LyraError
 from lyra_voice.core.sayable import Sayable
-from lyra_voice.hearing.recogniser import AskAgain
+from lyra_voice.hearing.recogniser import AskAgain, Transcript
 from lyra_voice.language.familiar import is_familiar
 from lyra_voice.learning import checkpoint
+from lyra_voice.learning.model import Model
 from lyra_voice.learning.spelling import Speller
 from lyra_voice.locale.loading import load_locale
+from lyra_voice.runtime.recognition.rescoring import rescored
 
 _MOST_LEARNED = 300
 
@@ -20,7 +22,9 @@ class Respelling:
         self, folder: Path | None, is_everyday: Callable[[str], bool], sayable: Sayable
     ) -> None:
         self._folder, self._is_everyday = folder, is_everyday
+        self._sayable = sayable
         self._version: object = None
+        self._model: Model | None = None
         self._listed = [word for phrase in sayable.words for word in phrase.split()]
         self._learned: tuple[str, ...] = ()
         locale = load_locale(sayable.language)
@@ -33,6 +37,9 @@ class Respelling:
         self._refresh()
         return self._learned
 
+    def rescored(self, heard: Transcript) -> Transcript:
+        return rescored(heard, self._model, self._sayable) if self._model else heard
+
     def respelled(self, text: str, confidence: float, ask_again: AskAgain) -> str:
         self._refresh()
         return self._speller.respelled(text, confidence, ask_again)
@@ -43,7 +50,8 @@ class Respelling:
         self._version = version
         try:
             words = checkpoint.load_confident(self._folder)
+            self._model = checkpoint.load_model(self._folder)
         except LyraError:  # Lyra must still hear. Whatever next writes the file will report it
-            words = []
+            words, self._model = [], None
         self._learned = tuple(word for word in words if not self._is_everyday(word))[:_MOST_LEARNED]
         self._speller.listen_for([*self._listed, *words])

@@ -12,7 +12,7 @@ from lyra_voice.adapters import machine
 from lyra_voice.audio import stopwatch
 from lyra_voice.audio.stopwatch import DEVICE_RATE, Times, Trial
 from lyra_voice.config import Config
-from lyra_voice.config.voice import Hearing, Speaking
+from lyra_voice.core.sayable import Context
 from lyra_voice.core.sound import RATE
 from lyra_voice.locale.loading import load_locale
 from lyra_voice.runtime.processes import model_workers
@@ -27,8 +27,8 @@ _SECONDS_BETWEEN_INTERRUPTIONS = 3
 
 def measure(config: Config, frames: int) -> Iterator[tuple[str, Times]]:
     # The load is to be this machine's, even where servers are configured.
-    speaking = replace(model_workers.SynthesisOptions.of(config, RATE), settings=Speaking())
-    hearing = replace(model_workers.RecognitionOptions.of(config), settings=Hearing())
+    speaking = replace(model_workers.SynthesisOptions.of(config, RATE), server="")
+    hearing = replace(model_workers.RecognitionOptions.of(config), server="")
     synthesiser = Synthesiser(
         speaking.voice, DEVICE_RATE, locale=load_locale(config.locale.language), steady=True
     )
@@ -41,7 +41,7 @@ def measure(config: Config, frames: int) -> Iterator[tuple[str, Times]]:
     )
     yield "idle", _time(trial)
 
-    recognition_job = (soxr.resample(person, DEVICE_RATE, RATE), False)
+    recognition_job = (soxr.resample(person, DEVICE_RATE, RATE), Context(), False)
     threads = hearing.threads + model_workers.default_threads()
     with contextlib.ExitStack() as stack:
         for _ in range(-(-2 * machine.cores() // threads)):  # two busy threads for each core

@@ -10,16 +10,19 @@ from lyra_voice.core.sayable import Context
 from lyra_voice.core.sound import Frame, Samples
 from lyra_voice.hearing.listener import Finding, Listener, Words
 from lyra_voice.hearing.recogniser import Transcript
+from lyra_voice.hearing.schedule import Schedule
 from lyra_voice.mind.endpointing import patience
 from lyra_voice.mind.state import State
 from lyra_voice.runtime.processes.model_workers import RecognitionOptions
+from lyra_voice.runtime.recognition.profiles import profiled
 from lyra_voice.runtime.recognition.runners_up import most_sensible
 from lyra_voice.runtime.skill_registry import SkillRegistry
 
 
 class Transcriber:
     def __init__(self, config: Config, state_dir: Path | None = None) -> None:
-        self._recogniser, _ = RecognitionOptions.of(config, state_dir).load()
+        self._recogniser, seconds = RecognitionOptions.of(config, state_dir).load()
+        self._thorough = bool(profiled(config.hearing, seconds).full_window)
         self._understander = SkillRegistry(config).understander
         self._at_rest = State(config, RealClock()())
 
@@ -32,7 +35,7 @@ class Transcriber:
         )
 
     def _findings(self, frames: Iterable[Samples]) -> Iterator[Finding]:
-        listener = Listener(self._patience)
+        listener = Listener(self._patience, Schedule(thorough=self._thorough))
         for samples in frames:
             yield from listener.feed(Frame(samples))
             yield from self._run_jobs(listener)

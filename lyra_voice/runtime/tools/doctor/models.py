@@ -1,7 +1,6 @@
 """Whether the models are whole, and how fast this machine runs the recogniser."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
 
 from lyra_voice.adapters import machine, models
@@ -69,11 +68,12 @@ def judge_speed(config: Config, suited: str, seconds: float) -> Finding:
 
 def _measure(config: Config) -> tuple[str, float]:
     from lyra_voice.runtime.processes.model_workers import RecognitionOptions
+    from lyra_voice.runtime.recognition.profiles import profiled
 
     options = RecognitionOptions.of(config)
     unforced = config.hearing.model_copy(update={"profile": "auto"})
-    recogniser, settings = replace(options, settings=unforced).load()
-    return settings.profile, options.pass_seconds(recogniser)
+    seconds = options.pass_seconds(options.load()[0])
+    return profiled(unforced, seconds).profile, seconds
 
 
 def _can_recognise(name: str) -> bool:

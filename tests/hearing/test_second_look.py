@@ -1,0 +1,28 @@
+import numpy as np
+import pytest
+
+from lab.voices import silence, spoken
+from lyra_voice.core.sound import RATE
+from lyra_voice.hearing.beam_search import Found, Hypothesis
+from lyra_voice.hearing.confidence import confidence
+from lyra_voice.hearing.dereverberation import dereverberated
+from lyra_voice.hearing.pull import Progress
+
+
+def test_a_late_echo_is_taken_out():
+    dry = np.append(spoken("Turn on the light in the kitchen, and close the door."), silence(0.2))
+    echo = np.roll(dry, RATE // 12)
+    (of_dry, of_echo), *_ = np.linalg.lstsq(np.c_[dry, echo], dereverberated(dry + 0.5 * echo))
+    assert abs(of_echo) < 0.3 * of_dry
+
+
+def test_digital_silence_stays_silence():
+    assert np.array_equal(dereverberated(silence(0.3)), silence(0.3))
+
+
+@pytest.mark.parametrize(
+    ("no_speech", "pull", "believed"), [(0.01, 0.2, True), (0.96, 0.2, False), (0.96, 5, True)]
+)
+def test_a_word_out_of_likely_noise_counts_only_if_it_was_expected(no_speech, pull, believed):
+    word = Hypothesis(progress=Progress(("word",)), heard=-0.2, score=pull - 0.2)
+    assert bool(confidence(Found([word], no_speech))) is believed
