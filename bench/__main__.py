@@ -21,7 +21,7 @@ DATA = "DATA"
 # What follows `python -m`. The longest come last.
 RUNS = {
     "latency": "bench.hearing.latency DATA --plot docs/img/latency.png",
-    "latency_crowded": "bench.hearing.latency DATA --crowded --first 7",
+    "latency_crowded": "bench.hearing.latency DATA --crowded --every 3",
     "latency_page": "bench.hearing.latency DATA --page",
     "footprint": "bench.hearing.footprint",
     "reflex": "lyra_voice bench reflex",
@@ -62,6 +62,8 @@ LEFT_OUT = {
     "bench.language.emergency_fit": "it replaces weights that Lyra ships",
     "bench.judgement.fit": "it replaces weights that Lyra ships",
     "bench.language.understanding_fit": "it replaces weights that Lyra ships",
+    "bench.hearing.confidence_fit": "it prints weights for Lyra to ship",
+    "bench.hearing.stock_transcripts": "the hearing run makes those that it lacks",
     "bench.page_picture": "it measures nothing",
 }
 

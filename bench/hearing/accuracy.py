@@ -6,6 +6,7 @@ Recordings go through the live listener, recogniser and language layer, without 
 """
 
 import itertools
+import random
 import re
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -15,8 +16,8 @@ from pathlib import Path
 import numpy as np
 
 from bench.audio.interruptions import PEOPLE, voice
-from bench.hearing.plain_pipeline import PlainPipeline
 from bench.hearing.recordings import SETS, commands
+from bench.hearing.stock_transcripts import stock, stock_transcript
 from bench.hearing.word_errors import NUMBER_WORDS, error_rate, plain
 from lab.room import Split, index, read, scene_arguments, split_of
 from lab.session import active, active_rms, framed
@@ -25,9 +26,15 @@ from lyra_voice.adapters.machine import processor
 from lyra_voice.config import Config
 from lyra_voice.core.meaning import Naming
 from lyra_voice.core.sound import FRAME, RATE, Samples, level_db
+from lyra_voice.hearing.listener import Words
+from lyra_voice.hearing.recogniser import Transcript
 from lyra_voice.hearing.wake import WakeWord
 from lyra_voice.language.understanding import Understander
+from lyra_voice.learning.loop import Loop
+from lyra_voice.learning.passages import Context, passages
 from lyra_voice.locale.loading import load_locale
+from lyra_voice.runtime.recognition.rescoring import rescored
+from lyra_voice.runtime.recognition.sayable import sayable
 from lyra_voice.runtime.tools.transcribe import Transcriber
 from lyra_voice.skills import BUILT_IN
 from lyra_voice.speaking.clip import Order
@@ -73,9 +80,12 @@ class Trials:
         return [(row, read(self.data / folder / row["file"])) for row in rows]
 
     def turns(self, sound: Samples, *settings: str) -> list[str]:
+        return [words.text for words in self.words(sound, *settings)]
+
+    def words(self, sound: Samples, *settings: str) -> list[Words]:
         sound = np.pad(sound, (RATE // 2, 2 * RATE))
         sound += _HISS * self.random.standard_normal(len(sound), np.float32)
-        return [words.text for words in _transcriber(*settings).turns(framed(sound))]
+        return list(_transcriber(*settings).turns(framed(sound)))
 
 
 @cache
@@ -83,24 +93,80 @@ def _transcriber(*settings: str) -> Transcriber:
     return Transcriber(load_config(None, settings))
 
 
+@cache
+def _heard(name: str, data: Path, split: Split) -> list[list[Words]]:
+    trials = Trials(data, split)
+    return [trials.words(sound, _ONE_THREAD) for _, sound in SETS[name](data, split)]
+
+
+def _text(turns: Sequence[Words | Transcript]) -> str:
+    return " ".join(turn.text for turn in turns)
+
+
+def rightness(truth: str, text: str) -> float:
+    """Wholly with no error, and not at all from 40% on."""
+    return max(1 - 2.5 * error_rate([truth], [text]), 0)
+
+
 def _word_errors(name: str) -> Callable[[Trials], Iterator[str]]:
     def scene(trials: Trials) -> Iterator[str]:
         truths, sounds = zip(*SETS[name](trials.data, trials.split), strict=True)
-        trials.turns(sounds[0], _ONE_THREAD)  # loading is not timed
-        ours, seconds = _timed(lambda sound: " ".join(trials.turns(sound, _ONE_THREAD)), sounds)
-        stock, its_seconds = _timed(_stock().transcribe, sounds)
-        mine, theirs = error_rate(truths, ours), error_rate(truths, stock)
-        yield (
-            f"{name} ({len(sounds)}): {mine:.1%} word errors, stock {theirs:.1%}; processor time "
-            f"{1000 * seconds:.0f} ms each, {seconds / its_seconds:.2f} of stock's"
-        )
+        mine = error_rate(truths, list(map(_text, _heard(name, trials.data, trials.split))))
+        theirs = error_rate(truths, list(map(stock_transcript, sounds)))
+        yield f"{name} ({len(sounds)}): {mine:.1%} word errors, stock {theirs:.1%}"
 
     return scene
 
 
-def _timed(hear: Callable[[Samples], str], sounds: Sequence[Samples]) -> tuple[list[str], float]:
-    began = time.process_time()
-    return list(map(hear, sounds)), (time.process_time() - began) / len(sounds)
+def cost(trials: Trials) -> Iterator[str]:
+    sounds = [sound for _, sound in commands(trials.data, trials.split)[::8]]
+
+    def seconds(hear: Callable[[Samples], object]) -> float:
+        hear(sounds[0])  # loading is not timed
+        began = time.process_time()
+        for sound in sounds:
+            hear(sound)
+        return (time.process_time() - began) / len(sounds)
+
+    ours, theirs = seconds(lambda s: trials.turns(s, _ONE_THREAD)), seconds(stock().transcribe)
+    yield f"{len(sounds)} commands: {ours:.2f} s of processor time each, stock {theirs:.2f} s"
+
+
+def confidence(trials: Trials) -> Iterator[str]:
+    cases = [
+        (turns[0].confidence, rightness(truth, turns[0].text))
+        for name, load in SETS.items()
+        for (truth, _), turns in zip(
+            load(trials.data, trials.split), _heard(name, trials.data, trials.split), strict=True
+        )
+        if len(turns) == 1
+    ]
+    chance, right = np.transpose(cases)
+    brier = np.mean((chance - right) ** 2)
+    yield f"{len(cases)} transcripts: Brier score {brier:.3f}, a constant's {right.var():.3f}"
+
+
+def habits(trials: Trials) -> Iterator[str]:
+    """The language model has read a household's 1,000 turns, and rescores the same guesses."""
+    tune, report = ([text for text, _ in commands(trials.data, s)] for s in ("tune", "report"))
+    others, told = report if trials.split == "tune" else tune, sayable(Config())
+    for history, lines in (("other commands", others), ("these and others", tune + report)):
+        loop = Loop()
+        for passage in passages(random.Random(0).choices(lines, k=1000), Context.TURN):
+            loop.read(passage)
+        for name in ("commands", "far", "readings", "accents"):
+            truths = [text for text, _ in SETS[name](trials.data, trials.split)]
+            heard = _heard(name, trials.data, trials.split)
+            guesses = ([Transcript(w.text, 1, w.runners_up) for w in turns] for turns in heard)
+            after = [_text([rescored(g, loop.model, told) for g in turns]) for turns in guesses]
+            rates = error_rate(truths, list(map(_text, heard))), error_rate(truths, after)
+            yield "{}, after {}: from {:.1%} to {:.1%}".format(name, history, *rates)
+
+
+def whisper(trials: Trials) -> Iterator[str]:
+    truths, sounds = zip(*commands(trials.data, trials.split), strict=True)
+    heard = [" ".join(trials.turns(s, _ONE_THREAD, "hearing.model=base")) for s in sounds]
+    yield f"{len(sounds)} commands with Whisper base: {error_rate(truths, heard):.1%} word errors"
 
 
 def noises(trials: Trials) -> Iterator[str]:
@@ -111,7 +177,7 @@ def noises(trials: Trials) -> Iterator[str]:
 
 def halves(trials: Trials) -> Iterator[str]:
     """Each command that holds a number is cut off at three places."""
-    understander, count, invented = Understander("lyra"), 0, 0
+    understander, count, invented = _understander("lyra"), 0, 0
     for text, sound in commands(trials.data, trials.split):
         first, last = active(sound)[[0, -1]]
         for share in (0.45, 0.6, 0.75) if re.search(r"\d", text) else ():
@@ -140,7 +206,7 @@ def levels(trials: Trials) -> Iterator[str]:
 
 def pauses(trials: Trials) -> Iterator[str]:
     cut_off = count = 0
-    for line, who in itertools.product(HESITANT, PEOPLE[trials.split]):
+    for line, who in zip(HESITANT, itertools.cycle(PEOPLE[trials.split])):
         before, after = line.split(" | ")
         whole = voice(who).synthesise(Order(f"{before} {after}", 1.0))
         at = whole.word_ends[len(before.split()) - 1]
@@ -202,10 +268,12 @@ def _understander(name):
     return Understander(Config(attention={"name": name}), load_locale("en"), BUILT_IN)
 
 
-_stock = cache(lambda: PlainPipeline(threads=1))
 SCENES = {name: _word_errors(name) for name in SETS} | {
     scene.__name__: scene
-    for scene in (noises, halves, levels, pauses, names, false_wakes, wake_words)
+    for scene in (
+        *(confidence, habits, cost, noises, halves, pauses, names, false_wakes),
+        *(levels, wake_words, whisper),
+    )
 }
 
 

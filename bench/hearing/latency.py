@@ -1,18 +1,15 @@
 """The response gap: from the last sample of speech to the first audible sample of the answer.
 
-    python -m bench.hearing.latency DATA_DIR [--plot FILE] [--crowded] [--only-lyra]
-    python -m bench.hearing.latency DATA_DIR --page [--first N]
+    python -m bench.hearing.latency DATA_DIR [--plot FILE] [--crowded] [--only-lyra] [--every N]
+    python -m bench.hearing.latency DATA_DIR --page
 
-Recorded requests for the time, the date and timers are fed in real time. `--crowded` pins Lyra
-to one core beside two busy processes. `--page` compares Lyra with and without its page open in
-Chromium on the same machine, and needs the `dev` extra too.
+Requests are fed in real time. `--crowded` pins Lyra to one core beside a busy process. `--page`
+compares Lyra with and without its page open in Chromium, and needs the `dev` extra too.
 """
 
 import argparse
 import contextlib
-import itertools
 import os
-import re
 import subprocess
 import sys
 import time
@@ -23,19 +20,34 @@ from typing import NamedTuple
 import numpy as np
 from faster_whisper.vad import VadOptions, get_speech_timestamps
 
-from bench.hearing.commands import is_right
-from bench.hearing.plain_pipeline import AUDIBLE, STOCK, TUNED, PlainPipeline
+from bench.hearing.commands import is_right, seconds_in
+from bench.hearing.footprint import family, processor_seconds
+from bench.hearing.plain_pipeline import AUDIBLE, PlainPipeline
 from lab.room import index, read
 from lab.session import Session, active, framed
+from lab.voices import spoken
 from lyra_voice.adapters import control
 from lyra_voice.adapters.machine import processor
 from lyra_voice.core.sound import FRAME, FRAME_SECONDS, RATE, Samples
+from lyra_voice.locale.loading import load_locale
 
 STAGES = ("recognition", "waiting", "speech")
 _HISS = 10 ** (-65 / 20)
 _LONGEST_GAP = 12
 _LOADING_SECONDS = 1.5  # for the browser to finish loading or leaving the page
 _SILERO = VadOptions(speech_pad_ms=0, min_silence_duration_ms=100)
+_NEW, _CACHED, _FREE = "new replies", "cached replies", "free words last"
+# Model-written, and spoken by a Piper voice.
+_SPOKEN = {
+    "Lyra, what's nineteen times four?": _NEW,
+    "Lyra, how many grams are in three ounces?": _NEW,
+    "Lyra, wake me up at half past six in the morning.": _NEW,
+    "Lyra, add butter to the shopping list.": _NEW,
+    "Lyra, remind me at noon tomorrow to water the plants.": _FREE,
+    "Lyra, remember that the bicycle is in the shed.": _FREE,
+    "Lyra, remind me in two hours to call the dentist.": _FREE,
+    "Lyra, remember that the spare key is under the mat.": _FREE,
+}
 
 Stages = dict[str, float]
 
@@ -44,36 +56,55 @@ class Recording(NamedTuple):
     text: str
     sound: Samples
     ends: float
+    kind: str
 
 
 class Turn(NamedTuple):
     reply: str
     stages: Stages
+    processor_seconds: float = 0.0
 
 
 def recordings(data: Path) -> Iterator[Recording]:
-    random = np.random.default_rng(0)
+    """No two of the new replies are the same, and none is among those made beforehand."""
+    lengths = set(map(seconds_in, load_locale("en")["common_requests"]))
     for row in index(data / "commands"):
-        if re.search(r"\b(timers?|what.*(time|date))\b", row["text"]):
-            sound = read(data / "commands" / row["file"])
-            # Some recordings end with a click or a breath, which is loud enough but no speech.
-            voiced_to = get_speech_timestamps(sound, _SILERO)[-1]["end"]
-            first, last = active(sound[:voiced_to])[[0, -1]]
-            sound = np.pad(sound, (RATE, _LONGEST_GAP * RATE))[first * FRAME + RATE // 2 :]
-            sound += _HISS * random.standard_normal(len(sound), np.float32)
-            yield Recording(row["text"], sound, 0.5 + (last + 1 - first) * FRAME_SECONDS)
+        if is_right(text := row["text"], "") is not None:
+            kind = _CACHED if seconds_in(text) in lengths else _NEW
+            lengths.add(seconds_in(text))
+            yield _trimmed(text, read(data / "commands" / row["file"]), kind)
+    for text, kind in _SPOKEN.items():
+        yield _trimmed(text, spoken(text), kind)
 
 
-def lyra(requests: Sequence[Recording], *settings: str) -> list[Turn | None]:
+def _trimmed(text: str, sound: Samples, kind: str) -> Recording:
+    # Some recordings end with a click or a breath, which is loud enough but no speech.
+    voiced_to = get_speech_timestamps(sound, _SILERO)[-1]["end"]
+    first, last = active(sound[:voiced_to])[[0, -1]]
+    sound = np.pad(sound, (RATE, _LONGEST_GAP * RATE))[first * FRAME + RATE // 2 :]
+    sound += _HISS * np.random.default_rng(0).standard_normal(len(sound), np.float32)
+    return Recording(text, sound, 0.5 + (last + 1 - first) * FRAME_SECONDS, kind)
+
+
+def lyra(requests: Sequence[Recording]) -> list[Turn | None]:
     """One daemon hears them all. None is a request that got no answer."""
-    options = [f"--set={setting}" for setting in ("attention.mode=open", *settings)]
-    with Session(options=options) as session:
-        turns = []
+    with Session(options=["--set=attention.mode=open"]) as session:
+        turns, pids = [], family(session.process.pid)
         for request in requests:
             _come_to_rest(session)
-            turns.append(_timed_turn(session, request))
+            began, before = session.seconds, sum(map(processor_seconds, pids))
+            if turn := _timed_turn(session, request):
+                session.wait_until("closure", since=began)
+                turn = turn._replace(processor_seconds=sum(map(processor_seconds, pids)) - before)
+            turns.append(turn)
         print("  guesses:", session.status()["speculation"])
     return turns
+
+
+def stock(plain: PlainPipeline, request: Recording, reply: str) -> Turn:
+    began = time.process_time()
+    stages = plain.turn(request.sound, request.ends, reply)
+    return Turn(reply, stages, time.process_time() - began)
 
 
 def with_and_without_page(requests: Sequence[Recording]) -> None:
@@ -143,11 +174,11 @@ def crowded() -> Iterator[None]:
     """This process, which plays the sound card, shares that core too."""
     cores = os.sched_getaffinity(0)
     os.sched_setaffinity(0, {min(cores)})
-    with contextlib.ExitStack() as stack:
-        for _ in range(2):
-            hog = stack.enter_context(subprocess.Popen([sys.executable, "-c", "while True: pass"]))
-            stack.callback(hog.kill)
-        yield
+    with subprocess.Popen([sys.executable, "-c", "while True: pass"]) as hog:
+        try:
+            yield
+        finally:
+            hog.kill()
     os.sched_setaffinity(0, cores)
 
 
@@ -183,9 +214,9 @@ def main() -> None:
     parser.add_argument("--crowded", action="store_true")
     parser.add_argument("--only-lyra", action="store_true")
     parser.add_argument("--page", action="store_true")
-    parser.add_argument("--first", type=int, metavar="N", help="only so many requests")
+    parser.add_argument("--every", type=int, metavar="N", help="only every Nth request")
     arguments = parser.parse_args()
-    requests = list(itertools.islice(recordings(arguments.data), arguments.first))
+    requests = list(recordings(arguments.data))[:: arguments.every]
     print(f"{len(requests)} requests, on {processor()}")
     if arguments.page:
         with crowded() if arguments.crowded else contextlib.nullcontext():
@@ -204,16 +235,18 @@ def main() -> None:
     print(f"{len(answered)} answered; {verdicts.count(False)} wrong of those that are checked")
 
     results: dict[str, list[Stages]] = {}
+    spent, stock_gap = np.mean([turn.processor_seconds for _, turn in answered]), None
+    print(f"processor time for a turn: {spent:.2f} s")
     if not (arguments.crowded or arguments.only_lyra):
         plain = PlainPipeline()
-        for name, wiring in (("stock", STOCK), ("tuned plain", TUNED)):
-            results[name] = [plain.turn(r.sound, r.ends, t.reply, wiring) for r, t in answered]
-        unprepared = lyra(requests, "hearing.speculate=false")
-        results["Lyra, no speculation"] = [turn.stages for turn in unprepared if turn]
-    results["Lyra"] = [turn.stages for _, turn in answered]
-    stock = np.median([sum(s.values()) for s in results["stock"]]) if "stock" in results else None
+        theirs = [stock(plain, request, turn.reply) for request, turn in answered]
+        print(f"stock's: {np.mean([turn.processor_seconds for turn in theirs]):.2f} s")
+        results["stock"] = [turn.stages for turn in theirs]
+        stock_gap = np.median([sum(stages.values()) for stages in results["stock"]])
+    for request, turn in answered:
+        results.setdefault(f"Lyra, {request.kind}", []).append(turn.stages)
     for name, stages in results.items():
-        summarise(name, stages, stock)
+        summarise(f"{name} ({len(stages)})", stages, stock_gap)
     if arguments.plot:
         plot(results, arguments.plot)
 

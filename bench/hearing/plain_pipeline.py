@@ -1,8 +1,6 @@
 """faster-whisper base and the same voice, wired in the usual way."""
 
 import time
-from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 import webrtcvad
@@ -16,16 +14,7 @@ from lyra_voice.core.sound import FRAME_SECONDS, RATE, Samples, to_pcm
 from lyra_voice.runtime.processes.model_workers import default_threads
 
 AUDIBLE = 0.01
-
-
-@dataclass(frozen=True)
-class Wiring:
-    silence: float
-    options: dict[str, Any] = field(default_factory=dict)
-
-
-STOCK = Wiring(0.7)
-TUNED = Wiring(0.3, {"beam_size": 1, "temperature": 0, "without_timestamps": True})
+_SILENCE = 0.7  # seconds
 
 
 class PlainPipeline:
@@ -39,21 +28,21 @@ class PlainPipeline:
         )
         self._voice = PiperVoice.load(ensure_voice(config.speaking.voice))
 
-    def transcribe(self, sound: Samples, wiring: Wiring = STOCK) -> str:
-        segments, _ = self._whisper.transcribe(sound, language="en", **wiring.options)
+    def transcribe(self, sound: Samples) -> str:
+        segments, _ = self._whisper.transcribe(sound, language="en")
         return "".join(segment.text for segment in segments)
 
-    def turn(self, sound: Samples, ends: float, reply: str, wiring: Wiring) -> dict[str, float]:
+    def turn(self, sound: Samples, ends: float, reply: str) -> dict[str, float]:
         """The seconds that each stage adds after `ends`, the end of the speech in `sound`."""
         vad, start, last_voiced = webrtcvad.Vad(3), time.perf_counter(), 0.0
         for count, frame in enumerate(framed(sound), 1):
             now = count * FRAME_SECONDS
             time.sleep(max(start + now - time.perf_counter(), 0))
             last_voiced = now if vad.is_speech(to_pcm(frame), RATE) else last_voiced
-            if now > ends and now - last_voiced >= wiring.silence:  # it never cuts anyone off
+            if now > ends and now - last_voiced >= _SILENCE:  # it never cuts anyone off
                 break
         ended = time.perf_counter()
-        self.transcribe(sound[: int(now * RATE)], wiring)
+        self.transcribe(sound[: int(now * RATE)])
         recognised = time.perf_counter()
         chunk = next(iter(self._voice.synthesize(reply)))
         lead = np.argmax(np.abs(chunk.audio_float_array) > AUDIBLE) / chunk.sample_rate

@@ -47,9 +47,7 @@ def across_a_room(near: Iterable[Recording], data: Path, split: Split) -> list[R
 
 
 def far(data: Path, split: Split) -> list[Recording]:
-    """Each command twice, in different rooms and noises."""
-    near = commands(data, split)
-    return across_a_room([*near, *reversed(near)], data, split)
+    return across_a_room(commands(data, split), data, split)
 
 
 def readings(data: Path, split: Split) -> list[Recording]:
@@ -58,7 +56,8 @@ def readings(data: Path, split: Split) -> list[Recording]:
 
 
 def accents(data: Path, split: Split) -> list[Recording]:
-    return [Recording(r["text"], sound) for r, sound in _rows(data, "accents", split, by="speaker")]
+    rows = _rows(data, "accents", split, by="speaker")
+    return [Recording(r["text"], sound) for r, sound in rows[::2]]
 
 
 def words(data: Path, split: Split) -> list[Recording]:
