@@ -149,6 +149,13 @@ class SayRequested:
 
 
 @dataclass(frozen=True)
+class Prompted:
+    """A routine is due. Nobody said it now, so there is nothing to judge."""
+
+    request: Request
+
+
+@dataclass(frozen=True)
 class Stored:
     """The result of a `Store` command."""
 
@@ -210,6 +217,7 @@ Event = (
     | Summoned
     | MuteSwitched
     | SayRequested
+    | Prompted
     | Stored
     | Streamed
     | Returned

@@ -248,4 +248,5 @@ class State:
             earlier=self.dialogue.earlier,
             skills=self.skills,
             rang=self._rang,
+            region=self.config.locale.region or self.region,
         )

@@ -122,6 +122,8 @@ def _handle(state: State, event: events.Event) -> Iterator[Command]:
         case events.SayRequested(text):
             speech = floor.phrase(state, saying("verbatim", text=text).say)
             yield from floor.speak(state, speech, Purpose.ANNOUNCEMENT)
+        case events.Prompted(request):
+            yield from acting.run_routine(state, request)
         case events.Stored():
             yield from acting.stored(state, event)
         case events.Streamed():
