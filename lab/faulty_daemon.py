@@ -11,7 +11,7 @@ from lab.processes import children, read_events, wait_for
 from lab.voices import silence, spoken
 from lyra_voice.adapters import control
 
-_LIBRARIES = {"audio": "memfd:lyra-audio", "recognition": "ctranslate2", "synthesis": "espeak"}
+_LIBRARIES = {"audio": "memfd:lyra-audio", "recognition": "onnxruntime", "synthesis": "espeak"}
 
 
 class Patient:
@@ -37,12 +37,14 @@ class Patient:
         wait_for(lambda: (now := self.status())["doing"] == "listening" and not now["problems"])
 
     def answer_to(self, request):
-        """The closure of its reply. A long pause after the name gets a chime, which is none."""
-        before = len(self.events("closure"))
+        """The closure of its reply, which is neither a chime nor the end of an announcement."""
+        before = len(self.events("decision"))
         self.room.play(np.append(silence(0.5), spoken(request)))
 
         def replies():
-            return [closure for closure in self.events("closure")[before:] if closure["played"]]
+            decided = [decision["t"] for decision in self.events("decision")[before:]]
+            closures = self.events("closure") if decided else []
+            return [c for c in closures if c["t"] > decided[0] + 0.1 and c["played"]]
 
         return wait_for(replies)[0]
 

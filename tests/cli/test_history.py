@@ -16,7 +16,7 @@ from lyra_voice.core.stored.erasure import Erasure
 from tests.support.household import holds, household
 
 SECRET = "swordfish"
-FACT = f"remember that the wifi password is {SECRET}"
+FACT = f"remember that the shed password is {SECRET}"
 
 
 @pytest.fixture
@@ -71,7 +71,7 @@ def test_the_export_holds_everything_while_lyra_runs(tmp_path, run):
         for sentence in (FACT, "add milk to the list", "wake me at seven on weekdays", "goodbye"):
             home.ask(sentence)
         kept = json.loads(run("export"))["users"]["household"]
-    assert kept["records"]["fact"][0]["text"] == f"the wifi password is {SECRET}"
+    assert kept["records"]["fact"][0]["text"] == f"the shed password is {SECRET}"
     assert kept["records"]["list"][0]["items"] == ["milk"]
     assert [(timer["kind"], timer["due"]) for timer in kept["timers"]] == [
         ("alarm", "2027-03-02T07:00:00+00:00")
@@ -106,7 +106,7 @@ def test_forgetting_words_takes_all_that_holds_them_and_nothing_else(tmp_path, r
     with household(tmp_path) as home:
         for sentence in (
             FACT,
-            "what is the wifi password",
+            "what is the shed password",
             f"add milk and {SECRET} to the list",
             f"remind me at five to cook the {SECRET}",
             f"set a {SECRET} timer for an hour",
@@ -118,7 +118,7 @@ def test_forgetting_words_takes_all_that_holds_them_and_nothing_else(tmp_path, r
         run("forget", "Swordfish")
         == "Forgotten: 1 fact, 1 list item, 1 reminder, 1 label, 5 turns.\n"
     )
-    assert not holds(tmp_path, SECRET) and not holds(tmp_path, "wifi")
+    assert not holds(tmp_path, SECRET) and not holds(tmp_path, "shed")
     with household(tmp_path) as home:
         assert "milk" in home.ask("what's on the list")
         assert "tulips" in home.ask("what does Ann like")
@@ -155,23 +155,23 @@ def test_forget_does_not_go_behind_the_back_of_a_typed_session(tmp_path, run):
 
 @pytest.mark.parametrize(
     "how",
-    ["forget the wifi password", "forget that", Erasure(phrase="wifi"), Erasure(everything=True)],
+    ["forget the shed password", "forget that", Erasure(phrase="shed"), Erasure(everything=True)],
 )
 def test_a_running_lyra_forgets_on_disk_and_in_memory(tmp_path, how):
     with household(tmp_path) as home:
-        for sentence in ("what time is it", FACT, "say that again", "what's the wifi password"):
+        for sentence in ("what time is it", FACT, "say that again", "what's the shed password"):
             home.ask(sentence)
         assert holds(tmp_path, SECRET) and in_memory(home, SECRET)
         if isinstance(how, str):
             assert "forgotten" in home.ask(how)
         else:
             home.conductor.forget(how)
-        for text in (SECRET, "the wifi password"):
+        for text in (SECRET, "the shed password"):
             assert not holds(tmp_path, text)
             assert in_memory(home, text) is None
         replies = [
             home.ask(text)
-            for text in ("say that again", "go on", "undo", "what's the wifi password")
+            for text in ("say that again", "go on", "undo", "what's the shed password")
         ]
         assert SECRET not in " ".join(replies)
 
@@ -184,7 +184,7 @@ def test_a_reply_that_is_cut_short_by_forgetting_cannot_be_taken_up_again(tmp_pa
         home.lyra.play(0.5)
         home.conductor.forget(Erasure(phrase=SECRET))
         assert home.ask("go on") == "That was all."
-        assert not holds(tmp_path, "wifi")
+        assert not holds(tmp_path, "shed")
 
 
 def test_what_was_not_meant_for_lyra_leaves_the_history(talk, tmp_path, run):
@@ -206,7 +206,7 @@ def test_the_history_expires_while_lyra_is_idle_and_facts_do_not(tmp_path):
         home.jump(2.1 * 86_400)
         assert not holds(tmp_path, "Reykjavik")
         assert "no earlier" in home.ask("what did we talk about")
-        assert SECRET in home.ask("what's the wifi password")
+        assert SECRET in home.ask("what's the shed password")
 
 
 def test_with_no_retention_nothing_is_logged(talk, tmp_path):
@@ -231,7 +231,7 @@ def test_text_that_a_reader_held_in_the_journal_goes_once_it_lets_go(tmp_path):
         home.ask(FACT)
         with contextlib.closing(sqlite3.connect(tmp_path / "lyra.db")) as reader:
             reader.execute("BEGIN").execute("SELECT * FROM records").fetchall()
-            assert "forgotten" in home.ask("forget the wifi password")
+            assert "forgotten" in home.ask("forget the shed password")
             assert "still in its journal" in home.of("error", "message")[0]
         home.jump(61)
         assert not holds(tmp_path, SECRET)

@@ -17,7 +17,7 @@ from lyra_voice.runtime.headless.scenario import read_scenario
 READ = """
 import pathlib, sys
 from lyra_voice import LyraError, load_config
-from lyra_voice.runtime.scenario import read_scenario
+from lyra_voice.runtime.headless.scenario import read_scenario
 for path in map(pathlib.Path, sys.argv[1:]):
     try:
         (load_config if path.suffix == ".toml" else read_scenario)(path)

@@ -23,7 +23,7 @@ def test_links_and_anchors_resolve(each: Page) -> None:
 @each_page
 def test_source_paths_exist(each: Page) -> None:
     paths = filter(re.compile(r"([a-z_]+/)+([\w-]+\.(py|toml))?").fullmatch, each.code_spans)
-    in_the_cache = {"whisper/", "piper/", "embedder/", "smollm2/"}
+    in_the_cache = {"moonshine/", "whisper/", "piper/", "embedder/", "smollm2/"}
     in_the_data = {"rooms/", "words/", "echo/", "speech/", "text/", "train/", "dist/bench/"}
     for path in set(paths) - in_the_cache - in_the_data:
         assert (ROOT / path).exists() or (ROOT / "lyra_voice" / path).exists(), path

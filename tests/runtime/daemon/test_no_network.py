@@ -53,7 +53,7 @@ def test_a_spoken_turn_makes_no_connection_and_looks_up_no_name(tmp_path):
                 for daemon in children(strace.pid):
                     os.kill(daemon, signal.SIGTERM)
     assert closures[0]["played"].startswith("It's ")
-    for seen in ("libportaudio", "libctranslate2", "onnxruntime_pybind", "espeak"):
+    for seen in ("libportaudio", "moonshine", "onnxruntime_pybind", "espeak"):
         assert seen in trace.read_text()
     assert attempts(trace) == []
 

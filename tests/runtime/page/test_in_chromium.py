@@ -99,7 +99,7 @@ def test_a_spoken_turn_that_cuts_in_shows_all_seven_stages(page, session):
     session.person(spoken("time is."))
     decision = session.wait_until("decision", since=began)
     said = session.wait_until("say", since=decision["t"])
-    session.wait_until("closure", since=said["t"] + 0.01)
+    session.wait_until("closure", since=said["t"] + 0.1)  # the story's own comes as this starts
 
     turn, story = page.locator("#turns > li").first, page.locator("#turns > li").nth(1)
     expect(turn.locator(".verdicts")).to_contain_text("Completed")

@@ -102,7 +102,7 @@ def test_a_choice_is_saved_among_the_comments(pulse, tmp_path):
     marked = [line[6:] for line in listing.splitlines() if line.startswith("*")]
     assert marked == ["Küche USB Audio  [chosen]", "Hall USB Audio  [chosen]"]
     expected = CONFIG.replace('"Hall USB"', '"Küche USB Audio"')
-    expected = expected.replace("[audio]", '[audio]\noutput_device = "Hall USB Audio"')
+    expected = expected.replace("door\n", 'door\noutput_device = "Hall USB Audio"\n')
     assert file.read_text() == expected
 
 
