@@ -5,18 +5,16 @@ counter, and counters only grow, so neither side ever takes a lock or waits for 
 `native/link.c` is the audio process's end, and has the same layout.
 """
 
-import ctypes
 import mmap
 import os
-import tempfile
 from collections.abc import Iterator
 from typing import Self
 
 import numpy as np
 
 from lyra_voice.core.sound import FRAME, FRAMES_PER_SECOND, Frame, Samples
+from lyra_voice.files import anonymous
 
-_MFD_CLOEXEC = 1
 _HEARD_FRAMES = 30 * FRAMES_PER_SECOND
 _SPEECH_SAMPLES = 1 << 18  # over five seconds at 48 kHz
 
@@ -103,12 +101,7 @@ class Link:
 
     @classmethod
     def create(cls) -> Self:
-        """The memory has no name, so nothing is left behind however the processes end."""
-        # Not by `os`, where some builds of Python lack it: a file would put sound on the disk.
-        in_memory = getattr(ctypes.CDLL(None), "memfd_create", lambda *_: -1)
-        if (descriptor := in_memory(b"lyra-audio", _MFD_CLOEXEC)) < 0:
-            descriptor, path = tempfile.mkstemp()
-            os.unlink(path)  # noqa: PTH108
+        descriptor = anonymous.descriptor("lyra-audio")
         os.ftruncate(descriptor, _LAYOUT.itemsize)
         return cls(descriptor)
 

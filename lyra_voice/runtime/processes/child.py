@@ -4,6 +4,7 @@ import contextlib
 import ctypes
 import importlib
 import os
+import pickle
 import signal
 import socket
 import struct
@@ -17,6 +18,7 @@ from typing import Any, Self
 
 from lyra_voice.adapters.machine import QUIET_THREADS, process_stat
 from lyra_voice.core.errors import LyraError
+from lyra_voice.files import anonymous
 
 _PR_SET_PDEATHSIG = 1
 _DYING_SECONDS = 2.0
@@ -40,15 +42,20 @@ class Child:
         for direction in (socket.SO_SNDTIMEO, socket.SO_RCVTIMEO):
             ours.setsockopt(socket.SOL_SOCKET, direction, _MID_MESSAGE)
         self._began = time.monotonic()
-        target = [serve.__module__, serve.__name__, str(theirs.fileno())]
+        # Options may outgrow the socket's buffer, and a child can take seconds to begin reading.
+        handed = os.fdopen(anonymous.descriptor("lyra-options"), "w+b")
+        ends = (theirs.fileno(), handed.fileno())
+        target = [serve.__module__, serve.__name__, *map(str, ends)]
         # These reach the whole process group. The child inherits this mask and leaves them to us.
         mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT, signal.SIGHUP})
         try:
+            pickle.dump(options, handed)
+            handed.seek(0)
             self._process = subprocess.Popen(
                 [sys.executable, "-P", "-m", __name__, *target],
                 stdin=None if takes_stdio else subprocess.DEVNULL,
                 stdout=None if takes_stdio else subprocess.DEVNULL,
-                pass_fds=(theirs.fileno(), *descriptors),
+                pass_fds=(*ends, *descriptors),
                 env=QUIET_THREADS | dict(os.environ),
             )
         except OSError as error:
@@ -60,9 +67,9 @@ class Child:
         finally:
             signal.pthread_sigmask(signal.SIG_SETMASK, mask)
             theirs.close()
+            handed.close()
         self._folder = Path(f"/proc/{self._process.pid}")
         self.connection = Connection(ours.detach())
-        self.send(options)
 
     def __enter__(self) -> Self:
         return self
@@ -121,12 +128,14 @@ class Child:
         )
 
 
-def _main(module: str, function: str, descriptor: str) -> None:
+def _main(module: str, function: str, descriptor: str, handed: str) -> None:
     if sys.platform == "linux":  # elsewhere, the child ends when it finds its connection closed
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
     with Connection(int(descriptor)) as parent, contextlib.suppress(EOFError, ConnectionError):
         try:
-            getattr(importlib.import_module(module), function)(parent, parent.recv())
+            with os.fdopen(int(handed), "rb") as file:
+                options = pickle.load(file)
+            getattr(importlib.import_module(module), function)(parent, options)
         except LyraError as error:
             parent.send(error)
 
