@@ -12,6 +12,7 @@ _FOLDERS = Path(__file__).parents[1] / "locale"
 
 class LocaleSection(Section):
     language: str = "en"
+    subdivision: str = ""
 
     @field_validator("language")
     @classmethod

@@ -109,11 +109,20 @@ class Chat(Section):
         return size
 
 
+class CalDav(Section):
+    url: _Address = ""
+    user: str = ""
+    password: Secret = Secret()
+    calendar: str = ""
+    seconds: float = Field(default=60.0, ge=1, le=86_400)
+
+
 class Timeouts(Section):
     weather: _Seconds = 8.0
     home_assistant: _Seconds = 15.0
     chat: _Seconds = 30.0
     commands: _Seconds = 15.0
+    caldav: _Seconds = 30.0
 
 
 class ServiceSettings(Section):
@@ -122,5 +131,6 @@ class ServiceSettings(Section):
     weather: Weather = Weather()
     home_assistant: HomeAssistant = HomeAssistant()
     chat: Chat = Chat()
+    caldav: CalDav = CalDav()
     timeouts: Timeouts = Timeouts()
     commands: dict[str, _Argv] = Field(default_factory=dict)

@@ -127,5 +127,12 @@ class Errand:
     """A command for whichever part has registered its type with the conductor."""
 
 
+@dataclass(frozen=True)
+class Interpret(Errand):
+    """A routine's words. Answered by `Prompted`."""
+
+    sentence: str
+
+
 SpeakerCommand = Prepare | Sound | Speak | Extend | Pause | Resume | Cancel
 Command = SpeakerCommand | Store | Log | Discard | Fault | BeginCall | AbandonCall | Report | Errand

@@ -64,7 +64,7 @@ class When:
     at_this_time: bool = False
     """The time of day is now's."""
     also: tuple["When", ...] = ()
-    """Further times of the day."""
+    """Further times of the day, or further days. One that names no day has this one's."""
     unit: Unit | None = None
     interval: int = 1
     """It repeats every so many of `unit`."""

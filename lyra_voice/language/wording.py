@@ -7,7 +7,7 @@ from string import Formatter
 from typing import Any
 
 from lyra_voice.core.meaning import Act
-from lyra_voice.core.stored.timers import Kind, Timer
+from lyra_voice.core.stored.timers import Timer
 from lyra_voice.skill import Skills
 from lyra_voice.text.locale import Locale
 
@@ -79,7 +79,7 @@ class _Wording(Formatter):
                 return self._series(items, "and" if format_spec == "series" else "or")
             case "timer":
                 name = self.name(value)
-                name = self._locale.said_back(name) if value.kind is Kind.REMINDER else name
+                name = self._locale.said_back(name) if value.kind.is_its_words else name
                 return str(self._words[value.kind].format(name=name))
             case "yours":
                 return self._locale.said_back(value)

@@ -90,7 +90,7 @@ def enact(
 ) -> Iterator[Command]:
     """`reply` is one that a call's sentences began, and that this plan's words go on with."""
     if plan.ends_ring and not plan.edits:
-        yield from ringing.dismiss(state)
+        yield from ringing.acknowledge(state, done=request.intent == "control.done")
     if plan.edits or plan.erases:
         state.turn.intention = Intention(state.new_id(), request, plan, reply)
         yield Store(

@@ -1,5 +1,6 @@
 """Steps the mind and carries out its commands: one path for live, typed and replayed talk."""
 
+import contextlib
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -36,13 +37,14 @@ from lyra_voice.runtime.storage import forgetting
 from lyra_voice.runtime.storage.journal import Journal
 from lyra_voice.runtime.storage.recovery import Recovery
 from lyra_voice.runtime.storage.retention import Retention
+from lyra_voice.runtime.syncing.syncer import Syncer
 from lyra_voice.speaking.speaker import Progress, Speaker
 from lyra_voice.text.eraser import Eraser
 
 Publish = Callable[[dict[str, Any]], None]
 Step = Callable[[State, Event], tuple[State, list[commands.Command]]]
 
-_PARTS_OF_A_TURN = (events.Heard, events.Stored, events.Streamed, events.Returned)
+_PARTS_OF_A_TURN = (events.Heard, events.Prompted, events.Stored, events.Streamed, events.Returned)
 
 
 class Conductor:
@@ -88,6 +90,13 @@ class Conductor:
         self.database = database
         self._recovery = Recovery(database, self.journal, self.report, self.mailbox.post)
         self._retention = Retention(database)
+        self._syncer = Syncer(
+            lambda: self.state,
+            lambda edits: self.attempt(lambda: self.edit(edits)),
+            self.report,
+            waits=waits_for_calls,
+        )
+        self.on_forget.append(self._syncer.forget)
         self._clock = clock
         self._caller = registry.caller
         self._waits_for_calls = waits_for_calls
@@ -170,6 +179,8 @@ class Conductor:
         if not self.state.attention.utterances:
             self._understood.clear()
         self._recovery.advance(self.state)
+        if self.state.user == HOUSEHOLD and self.state.medium is not Medium.CALLS:
+            self._syncer.advance()
         self._keep_history()
 
     def fall_silent(self) -> None:
@@ -325,6 +336,9 @@ class Conductor:
                 self._collect_calls(wait=self._waits_for_calls)
             case commands.AbandonCall(turn):
                 self._caller.abandon(turn)
+            case commands.Interpret(sentence):
+                with contextlib.suppress(DialoguePolicyError):
+                    self.mailbox.post(events.Prompted(self.understand(sentence, 1, called=True)))
             case commands.Errand():
                 self.errands[type(command)](command)
             case _:

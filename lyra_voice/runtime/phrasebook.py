@@ -11,6 +11,7 @@ from lyra_voice.language.understanding import Understander
 from lyra_voice.learning import checkpoint
 from lyra_voice.learning.model import Model
 from lyra_voice.mind.state import State
+from lyra_voice.runtime import routines
 from lyra_voice.skill import Trait, Wanted
 from lyra_voice.skills.memory.facts import as_recall
 from lyra_voice.skills.phrases import asking_about, confirming, teaching
@@ -39,10 +40,25 @@ class Phrasebook:
             heard = replace(heard, naming=Naming.CALLED)
         if not 0 < len(heard.sentence) <= _LONGEST_SENTENCE:
             return heard
-        meant = self._lesson(state, heard) or self._phrase(state, heard)
+        meant = self._lesson(state, heard) or self._routine(state, heard)
+        meant = meant or self._phrase(state, heard)
         request = _as_heard(meant, heard) if meant else heard
         model = self._current_model()
         return replace(request, novelty=model.novelty(heard.sentence)) if model else request
+
+    def _routine(self, state: State, heard: Request) -> Request | None:
+        def step(sentence: str) -> Request | None:
+            kept = state.records.get(phrasings.KIND, ())
+            known = phrasings.find(kept, Request(sentence=sentence), self._locale)
+            return self._meaning(known.meaning if known and known.verified else sentence)
+
+        if state.dialogue.question and state.dialogue.question.wanted is Wanted.TEXT:
+            return None
+        timed = routines.timed(heard, step, self._locale, self._skills)
+        return timed or (None if (steps := self._in_steps(heard)) is heard else steps)
+
+    def _in_steps(self, whole: Request) -> Request:
+        return routines.in_steps(whole, self._understand, self._locale, self._skills)
 
     def _phrase(self, state: State, heard: Request) -> Request | None:
         called, question = heard.naming is Naming.CALLED, state.dialogue.question
@@ -84,7 +100,7 @@ class Phrasebook:
         return meant if meant and meant.confidence >= 1 and not self._is_reserved(meant) else None
 
     def _meaning(self, sentence: str) -> Request | None:
-        meant = self._understand(sentence)
+        meant = self._in_steps(self._understand(sentence))
         return None if not meant.intent or meant.intent.startswith("answer.") else meant
 
     def _lesson(self, state: State, heard: Request) -> Request | None:
@@ -104,7 +120,7 @@ class Phrasebook:
             is_marked = phrase[-1] in _MARKS or bool(joint and joint.end())
             if "," in phrase and not is_marked:
                 continue  # it is within the meaning
-            meant = self._understand(meaning)
+            meant = self._in_steps(self._understand(meaning))
             if meant.intent and meant.confidence >= _SURE:
                 readings.append(((is_marked, meant.confidence), phrase, meaning, meant))
                 if is_marked:

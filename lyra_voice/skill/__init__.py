@@ -5,12 +5,13 @@ from lyra_voice.core.calls import Call, Outcome, ServiceError
 from lyra_voice.core.clock import local_time
 from lyra_voice.core.events import Status
 from lyra_voice.core.meaning import Act, Naming, Request, Unit, When
+from lyra_voice.core.stored.calendar import EVENT
 from lyra_voice.core.stored.conversation import Exchange, Summary, Topic
 from lyra_voice.core.stored.erasure import Erasure
 from lyra_voice.core.stored.muting import muting
 from lyra_voice.core.stored.records import Record
 from lyra_voice.core.stored.rules import EVERY_DAY, Rule
-from lyra_voice.core.stored.timers import Kind, Timer
+from lyra_voice.core.stored.timers import ACKNOWLEDGED, Kind, Timer
 from lyra_voice.skill import following, schedule
 from lyra_voice.skill.declaration import Intent, Planner, Skill, Wording
 from lyra_voice.skill.figures import about, figure
@@ -39,7 +40,9 @@ from lyra_voice.text.rules import described
 from lyra_voice.text.sums import LAST_RESULT
 
 __all__ = [
+    "ACKNOWLEDGED",
     "CHOSEN",
+    "EVENT",
     "EVERY_DAY",
     "INSTEAD_OF",
     "LAST_RESULT",

@@ -7,7 +7,7 @@ from lyra_voice.core.meaning import Naming, Request
 from lyra_voice.skill import schedule
 from lyra_voice.skill.plan import World, mentions
 from lyra_voice.skill.traits import Trait
-from lyra_voice.text.lengths import length_like
+from lyra_voice.text.lengths import length_like as length_like
 from lyra_voice.text.splicing import spliced
 
 _FIELDS = ("seconds", "when", "number", "items", "place", "label", "text")

@@ -3,10 +3,14 @@
 from dataclasses import replace
 from datetime import date, datetime, time, timedelta
 from itertools import islice
+from operator import itemgetter
 
 from dateutil.relativedelta import relativedelta
 
+from lyra_voice.core.clock import local_time
 from lyra_voice.core.meaning import Act, Request, Unit, When
+from lyra_voice.core.stored.calendar import EVENT
+from lyra_voice.core.stored.records import Record
 from lyra_voice.core.stored.rules import Rule
 from lyra_voice.skill.plan import Plan, World, mentions, refusing
 from lyra_voice.text.locale import Locale
@@ -57,6 +61,28 @@ def _day_named(when: When, today: date) -> date | None:
         return None
     day = month + timedelta(when.days_ahead or when.is_next)
     return day if when.weekday is None else day + timedelta((when.weekday - day.weekday()) % 7)
+
+
+def day_in(record: Record, today: date, locale: Locale) -> date | None:
+    """An event's day, or the only one that a fact names. "Friday" counts from when it was told."""
+    if record.kind == EVENT:
+        return date.fromisoformat(record.fields["start"][:10])
+    text = record.fields.get("text", "")
+    keys, found, start = [word.key for word in locale.split(text)], [], 0
+    while start < len(keys):
+        read = locale.numerals.times(keys, start)
+        start, said = max(read, default=(start + 1, None), key=itemgetter(0))
+        if said and (named := said.when()) and names_a_day(named):
+            found.append(named)
+    if len(found) != 1 or (when := found[0]).interval > 1:
+        return None
+    if when.repeats and not when.place:
+        return min(today + timedelta((day - today.weekday()) % 7) for day in when.repeats)
+    if when.unit or locale.has_cue("yearly", text):
+        return day_of(replace(when, year=None), today) if when.day or when.place else None
+    if "at" in record.fields:
+        return day_of(when, local_time(record.fields["at"]).date())
+    return day_of(when, today) if when.month else None
 
 
 def moment_of(when: When, now: datetime, *, day_begins: int, waking: bool) -> datetime | None:
@@ -158,9 +184,13 @@ def amended(old: When | None, new: When) -> When:
         return replace(old, also=(*old.also, more, *new.also))
     clock = new if new.time else old
     lead = new.minutes_after or (0 if new.time and old.time else old.minutes_after)
-    when = replace(when, also=clock.also, minutes_after=lead)
+    more_days = (new if names_a_day(new) else old).also
+    also = (*(each for each in clock.also if each.time), *(d for d in more_days if not d.time))
+    when = replace(when, also=also, minutes_after=lead)
     when = replace(when, at_this_time=not clock.time and (old.at_this_time or new.at_this_time))
     said_half = old.time.hour >= 12 if old.time and not old.either_half else old.after_noon
+    if old.time and not old.either_half and new.time and new.either_half:
+        said_half = _nearest(readings(new), old.time).hour >= 12  # from eleven, "one" is 1 PM
     after_noon = said_half if new.after_noon is None else new.after_noon
     settles = clock.either_half or (new.time is None and new.after_noon is not None)
     if clock.time and after_noon is not None and settles:
@@ -168,6 +198,15 @@ def amended(old: When | None, new: When) -> When:
         return replace(when, time=clock.time.replace(hour=hour), either_half=False, after_noon=None)
     after_noon = None if clock.time else after_noon
     return replace(when, time=clock.time, either_half=clock.either_half, after_noon=after_noon)
+
+
+def _nearest(clocks: list[time], to: time) -> time:
+    def distance(clock: time) -> tuple[int, bool]:
+        hours = abs(clock.hour - to.hour)
+        return min(hours, 24 - hours), (clock.hour >= 12) != (to.hour >= 12)
+
+    by_day = [clock for clock in clocks if clock.hour >= min(to.hour, SMALL_HOURS) or to.hour > 21]
+    return min(by_day, key=distance)
 
 
 def _with_day(old: When, new: When) -> When:

@@ -7,10 +7,12 @@ from lyra_voice.skill import Skills
 # Where several could take a sentence, the first does.
 _MODULES = (
     "notes",
+    "stopwatch",
     "timers",
     "maths",
     "lists",
     "memory",
+    "calendar",
     "chance",
     "chat",
     "clock",

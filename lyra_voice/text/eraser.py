@@ -5,12 +5,12 @@ from functools import cached_property
 
 from lyra_voice.core.stored.erasure import Erasure, text_of
 from lyra_voice.core.stored.records import Record
-from lyra_voice.core.stored.timers import OVERTAKEN, Kind, Timer
+from lyra_voice.core.stored.timers import OVERTAKEN, Timer
 from lyra_voice.text.facts import Facts
 from lyra_voice.text.locale import Locale
 
 # These hold numbers, and nobody's words.
-_WORDLESS = ("setting", "judgement", "mute", "quiet")
+_WORDLESS = ("setting", "judgement", "mute", "quiet", "stopwatch")
 # Lyra's own notes on a record. "Forget quiet" is not about a notice that it kept quiet.
 _BOOKKEEPING = {
     "notice": ("priority", "outcome", "reason", "shelved"),
@@ -61,7 +61,7 @@ class Eraser:
         """An alarm must still ring, so it loses only its label. A reminder is its words."""
         if not timer.label or not self.covers(timer.label):
             return timer
-        return None if timer.kind is Kind.REMINDER else replace(timer, label=None)
+        return None if timer.kind.is_its_words else replace(timer, label=None)
 
     @cached_property
     def words(self) -> set[str]:

@@ -55,5 +55,7 @@ def _described(record: Record) -> str:
     fields = record.fields
     if "items" in fields:
         return f"{fields.get('name', record.key)}: {', '.join(_entries(record))}"
-    named = (fields[name] for name in ("text", "phrase", "label", "name") if fields.get(name))
+    named = (
+        fields[name] for name in ("text", "phrase", "label", "name", "title") if fields.get(name)
+    )
     return str(next(named, None) or text_of(dict(fields)))

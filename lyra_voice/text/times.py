@@ -28,6 +28,11 @@ class Said:
     """
 
     def __or__(self, other: "Said") -> "Said":
+        if self._is_for_the_last(other.parts):
+            *others, last = self.parts["also"]
+            return Said(self.parts | {"also": [*others, (Said(last) | other).parts]})
+        if "also" in self.parts and other.parts.keys() == {"also"}:
+            return Said(self.parts | {"also": [*self.parts["also"], *other.parts["also"]]})
         is_retimed = "hour" in self.parts and "hour" in other.parts
         parts = {
             k: v for k, v in self.parts.items() if not (is_retimed and k in CLOCK)
@@ -48,32 +53,47 @@ class Said:
         return any(self.parts.get(k, v) != v for k, v in part.items() if k not in free)
 
     def takes(self, part: dict[str, Any]) -> bool:
+        said = Said(self.parts["also"][-1]) if self._is_for_the_last(part) else self
+        return not said.clashes_with(part)
+
+    def _is_for_the_last(self, part: dict[str, Any]) -> bool:
         """In "seven on weekdays and nine at weekends", each time has its own days."""
-        has_its_days = self.parts.get("days_first") and not DAY.isdisjoint(part)
-        return not (has_its_days or self.clashes_with(part))
+        if "also" not in self.parts:
+            return False
+        if "hour" in part:  # "tomorrow at seven and Friday at eight"
+            return "hour" in self.parts and "hour" not in self.parts["also"][-1]
+        is_a_day = not (DAY | {"weeks_ahead", "days_after"}).isdisjoint(part)
+        return is_a_day and bool(
+            self.parts.get("days_first") or DAY & self.parts["also"][-1].keys()
+        )
 
     def then(self, part: dict[str, Any]) -> "Said":
         """With what is said next. Of several times, "pm" belongs to the last."""
         if "also" not in self.parts or "half" not in part:
             return self | Said(part)
         *others, last = self.parts["also"]
+        if "hour" not in last:
+            return self | Said(part)
         rest = {name: value for name, value in part.items() if name != "half"}
-        return self | Said(rest | {"also": [*others, {"half": part["half"]} | last]})
+        halved = Said(self.parts | {"also": [*others, {"half": part["half"]} | last]})
+        return halved | Said(rest)
 
     def and_at(self, clock: dict[str, Any]) -> "Said":
-        days_first = not DAY.isdisjoint(self.parts)
+        days_first = not (DAY - {"unit"}).isdisjoint(self.parts)
         also = [*self.parts.get("also", ()), clock]
         return Said(self.parts | {"also": also, "days_first": days_first})
 
     def when(self) -> When | None:
         parts = dict(self.parts)
+        if "recurring" in parts and not self.recurs:
+            parts |= {"unit": Unit.MONTH} if "day" in parts else {"repeats": range(_WHOLE_WEEK)}
         if "since" in parts and not (self.recurs or parts.keys() & {"until", "lasting"}):
             parts = parts.pop("since") | parts
         if "lead_half" in parts and (parts.get("half"), "hour" in parts) != ("pm", True):
             parts["half"] = parts["lead_half"]
         for name in parts.keys() & {"since", "until", "last"}:
             parts[name] = Said(parts[name]).when()
-        parts["also"] = tuple(Said(clock).when() for clock in parts.get("also", ()))
+        parts["also"] = tuple(filter(None, (Said(each).when() for each in parts.get("also", ()))))
         parts["repeats"] = frozenset(parts.get("repeats", ()))
         parts["unit"] = Unit(parts["unit"]) if "unit" in parts else None
         when = When(**{name: value for name, value in parts.items() if name in _FIELDS})

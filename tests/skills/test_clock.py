@@ -70,7 +70,8 @@ def test_every_listed_zone_exists():
         ({"when": When(days_ahead=10**9)}, "There's no such date in my calendar."),
         ({"label": "Thanksgiving"}, "US Thanksgiving is on Thursday, November 25, 2027."),
         ({"sentence": "when is Easter next year"}, "Easter is on Sunday, April 16, 2028."),
-        ({"label": "Chinese New Year"}, "I don't know that day. What date is it on?"),
+        ({"label": "Chinese New Year"}, "Chinese New Year is on Wednesday, January 26, 2028."),
+        ({"label": "Founders Day"}, "I don't know that day. What date is it on?"),
     ],
 )
 def test_other_days(fields, said):

@@ -139,7 +139,7 @@ def test_forgetting_several_or_a_loose_match_asks_first(facts):
 
 
 def test_a_day_that_is_not_in_the_calendar_is_looked_up(facts):
-    assert "March 3rd" in answer("date.until", records=facts, label="Anna's birthday")
+    assert "2 days until" in answer("date.until", records=facts, label="Anna's birthday")
 
 
 def test_limits_and_failure_are_said(monkeypatch):

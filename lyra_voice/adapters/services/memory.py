@@ -6,7 +6,7 @@ An embedding alone puts "the car key" as near to "the spare key" as "the extra k
 import itertools
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from threading import Event
 from typing import Any
 
@@ -22,6 +22,7 @@ from lyra_voice.text.facts import Facts
 from lyra_voice.text.locale import Locale
 
 _SHORT_LIST = 24
+_NOTES_WEIGHED = 4
 _BLOCK = 256  # vectors at a time: no second copy of them all is ever held
 
 # Cosines, set by trial on the tuning household of bench/language/recall.py.
@@ -56,15 +57,16 @@ class _Search:
         )
 
     def __call__(self, arguments: Mapping[str, Any], _cancelled: Event) -> Mapping[str, Any]:
-        role = next(name for name in arguments if name not in ("facts", "sentence"))
+        role = next(name for name in arguments if name not in ("facts", "notes", "sentence"))
         text, facts = arguments[role], arguments["facts"]
         sentence = arguments.get("sentence", "")
         vector = embedder(self._locale).embed([text])[0]
-        nearest = _nearest(vector, facts)
+        nearest = _nearest(vector, [*facts, *self._embedded(text, arguments.get("notes", ()))])
         if role == "statement":
             gone = self._facts.outdated(text, [old.text for old in nearest], sentence)
             return {
                 "vector": vector.tobytes(),
+                "settles": self._facts.claim_of(text).aspect == "place",
                 "outdated": [o.fact for o in nearest if o.text in gone],
             }
         answers = self._answers(text, nearest, is_open=role == "open_question")
@@ -72,6 +74,15 @@ class _Search:
         if role == "subject":
             return {"about": self._mentioning(text, facts, sentence), "near": near}
         return {"answers": answers, "near": near}
+
+    def _embedded(self, question: str, notes: Sequence[Record]) -> Iterator[Record]:
+        """Notes are stored with no vector, so only those that share most words are given one."""
+        asked = self._locale.key_words(question).keys() - self._general
+        shared = {note.key: len(asked & self._words_of(note.fields["text"])) for note in notes}
+        for note in sorted(notes, key=lambda note: -shared[note.key])[:_NOTES_WEIGHED]:
+            if shared[note.key]:
+                vector = embedder(self._locale).embed([note.fields["text"]])[0]
+                yield replace(note, vector=vector.tobytes())
 
     def _answers(
         self, question: str, nearest: Sequence[_Candidate], *, is_open: bool

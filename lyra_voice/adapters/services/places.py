@@ -73,7 +73,7 @@ class _Atlas:
     def _lies_in(self, city: _Place, region: _Place) -> bool:
         here, around = set(city.zones.values()), set(region.zones.values())
         if len(around) == 1:
-            return here == around
+            return here == around or region.name in self._words["across"].get(city.name, ())
         return set(map(self._countries.get, here)) == set(map(self._countries.get, around))
 
     def _from_database(self) -> Iterator[_Place]:

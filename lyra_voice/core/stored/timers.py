@@ -12,6 +12,8 @@ from lyra_voice.core.stored.rules import Rule
 
 OVERTAKEN = "missed ring"
 """The kind of record that holds a timer as it was before the clock leapt past it."""
+ACKNOWLEDGED = "acknowledged"
+"""The kind of record that holds a reminder's `text`, and `at` what time somebody answered it."""
 _CLOCK_CHANGE = timedelta(hours=1)
 
 
@@ -19,6 +21,13 @@ class Kind(StrEnum):
     TIMER = "timer"
     ALARM = "alarm"
     REMINDER = "reminder"
+    ROUTINE = "routine"
+    """It does not ring: its label is a request, which is carried out."""
+
+    @property
+    def is_its_words(self) -> bool:
+        """The others only have a name."""
+        return self in (Kind.REMINDER, Kind.ROUTINE)
 
 
 @dataclass(frozen=True)

@@ -6,12 +6,13 @@ from itertools import pairwise
 from operator import or_
 from typing import Any
 
+from lyra_voice.core.meaning import Unit
 from lyra_voice.language.grammar.templates import Filled
 from lyra_voice.text.locale import Locale
 from lyra_voice.text.times import CLOCK, DAY, LEAD, Said
 from lyra_voice.text.words import Word, at, keys_of, written
 
-_TIMES = ("when", "clock", "day", "further")
+_TIMES = ("when", "clock", "day", "further", "bound", "lead")
 _ONLY_MATCHED = ("any", "word", "thing", "figure", "fragment")
 
 
@@ -30,7 +31,7 @@ def fields(filled: Iterable[Filled], words: Sequence[Word], locale: Locale) -> d
             case _ if slot in _TIMES:
                 said |= value
                 found["when"] = said.when()
-            case "old_clock" | "old_day":
+            case "old_clock" | "old_day" | "old_when":
                 old |= value
                 found["old_when"] = old.when()
             case "old":
@@ -63,11 +64,15 @@ def _with_whole_errand(filled: list[Filled], words: Sequence[Word], locale: Loca
         others = [slot for slot in filled if slot is not own and slot.slot in (*_TIMES, "length")]
         said = reduce(or_, (slot.value for slot in others if slot.slot in _TIMES), Said({}))
         rest, parts = [slot for slot in filled if slot not in (text, own)], own.value.parts
+        if _is_the_errands(own, said, words, locale):
+            return [*rest, text._replace(end=own.end)]
         if not LEAD.isdisjoint(said.parts):  # it is what the lead is counted from
             return [text, own, *rest]
-        if not others or own.value.recurs or not parts.keys() & (CLOCK | DAY):
+        if not others or own.value.recurs or ("also" in parts and "hour" not in parts):
             break
-        has_a_day = not DAY.isdisjoint(said.parts)
+        if not parts.keys() & (CLOCK | DAY):
+            break
+        has_a_day = not (DAY - {"unit"}).isdisjoint(said.parts)
         is_after_a_wait = any(slot.slot == "length" for slot in others) and "hour" in parts
         is_bound = words[own.start].key in locale.listed("own_time_after")
         is_bound = is_bound or words[own.start - 1].key in locale.listed("own_time_after")
@@ -78,6 +83,17 @@ def _with_whole_errand(filled: list[Filled], words: Sequence[Word], locale: Loca
             lent = [own._replace(value=Said(day))] if lends else []
             return [*rest, text._replace(end=own.end), *lent]
     return filled
+
+
+def _is_the_errands(own: Filled, said: Said, words: Sequence[Word], locale: Locale) -> bool:
+    """What does not repeat cannot end: "to stir it three times", "to hire a van for a week"."""
+    parts = own.value.parts
+    if not parts or parts.keys() - {"lasting", "count", "until"}:
+        return False
+    if "count" in parts or parts.get("lasting", (0, None))[1] is Unit.MINUTE:
+        return bool(said.parts.get("unit") != Unit.MINUTE)
+    implies_daily = locale.has_cue("for_some_days", written(words[own.start : own.end]))
+    return not (said.recurs or implies_daily)
 
 
 def split_items(words: Sequence[Word], locale: Locale) -> Iterator[str]:

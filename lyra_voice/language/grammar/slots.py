@@ -4,13 +4,16 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import Any
 
+from lyra_voice.core.meaning import Unit
 from lyra_voice.text.locale import Locale
 from lyra_voice.text.sums import Sums
+from lyra_voice.text.times import LEAD
 from lyra_voice.text.words import Keys, Phrases, Read, at
 
 _LONGEST_NAME = 4  # words
 _LONGEST_ITEMS = 30
 _PREFERRED = 0.005
+_BORROWED = 1.05
 _NAME_COST = 0.9  # of two readings, the one that knows the words for a name is the better
 
 Reading = tuple[int, float, Any]
@@ -46,8 +49,10 @@ class SlotReaders:
             "figure": _value(numerals.quantity),
             "amount": _value(self._amount),
             "ordinal": _value(numerals.ordinal),
-            "when": _values(numerals.times),
-            "further": _values(partial(numerals.times, further=True)),
+            **dict.fromkeys(("when", "old_when"), self._times),
+            "further": partial(self._times, further=True),
+            "bound": self._bound,
+            "lead": self._lead,
             **dict.fromkeys(("clock", "old_clock"), _values(partial(numerals.times, bare=True))),
             **dict.fromkeys(("day", "old_day"), self._day),
             "sum": _values(sums.whole),
@@ -75,12 +80,35 @@ class SlotReaders:
         if found and not set(self._numbers["more"]).isdisjoint(keys[start : found.end]):
             yield found.end, -_PREFERRED, found.value
 
+    def _times(self, keys: Keys, start: int, *, further: bool = False) -> Iterator[Reading]:
+        """In "put the oven on at five", the errand has the better claim to "on"."""
+        cost = _BORROWED * (self._phrases("stray_links").skip(keys, start) > start)
+        return (
+            (end, cost, said) for end, said in self._numerals.times(keys, start, further=further)
+        )
+
     def _day(self, keys: Keys, start: int) -> Iterator[Reading]:
         """A day with no time of day."""
         return (
             (end, 0, said)
             for end, said in self._numerals.times(keys, start)
             if said.parts.keys().isdisjoint(("hour", "usual_hour"))
+        )
+
+    def _bound(self, keys: Keys, start: int) -> Iterator[Reading]:
+        """Only the days between which something repeats: "until Friday"."""
+        for end, said in self._numerals.times(keys, start, further=True):
+            when = said.when()
+            if when and said.parts.keys() <= {"since", "until", "lasting"}:
+                is_short = when.lasting and when.lasting[1] is Unit.MINUTE
+                if not (is_short or (when.until and when.until.time)):
+                    yield end, -_PREFERRED, said
+
+    def _lead(self, keys: Keys, start: int) -> Iterator[Reading]:
+        """Only how long before something: "the day before"."""
+        readings = self._numerals.times(keys, start, further=True)
+        return (
+            (end, 0, said) for end, said in readings if said.parts and said.parts.keys() <= LEAD
         )
 
     def _amount(self, keys: Keys, start: int) -> Read | None:

@@ -75,12 +75,9 @@ def date(keys: Keys, position: int) -> Part | None:
         if found and "month" not in found[1] and not is_ordinal:
             found = None
         is_a_date = keys[position][0].isdigit() or at(keys, day.end) in ("", *_WORDS["after_day"])
-        if (
-            not found
-            and is_ordinal
-            and is_a_date
-            and at(keys, position - 1) in _WORDS["before_day"]
-        ):
+        before = at(keys, position - 1)
+        is_listed = before in _WORDS["and"] and position > 1 and ordinal(keys, position - 2)
+        if not found and is_ordinal and is_a_date and (before in _WORDS["before_day"] or is_listed):
             found = day.end, {}
     if not (day and found) or not 1 <= day.value <= 31:  # a skill says that February has no 30th
         return None
@@ -144,6 +141,11 @@ def span(keys: Keys, position: int, *, count: int | None = None) -> Span | None:
         count = 1
     exact = length(keys, position)
     unit, size = _WORDS["spans"].get(at(keys, start).removesuffix("'s"), (None, 0))
+    if (
+        at(keys, start + 1) in _WORDS["around_the_hour"]
+        and at(keys, start) in _WORDS["parts_of_an_hour"]
+    ):
+        unit = None  # "a quarter to six"
     if unit and count and count <= _MOST and not (exact and exact.end > start + 1):
         return start + 1, count * size, Unit(unit)
     if not exact or exact.value % _MINUTE or not 0 < exact.value <= _MOST * 86_400:

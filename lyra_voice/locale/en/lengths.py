@@ -15,7 +15,9 @@ def length(keys: Keys, position: int) -> Read | None:
     """In seconds. Its terms are in ever smaller units: "1 hour, 5 minutes and 3 seconds"."""
     if list(keys[position : position + 3]) in _WORDS["ordinal_phrases"]:
         return None
-    if is_numeric(at(keys, position - 1)) and is_numeric(at(keys, position)):
+    is_a_pronoun = at(keys, position - 1) == _WORDS["also_a_pronoun"] and position > 1
+    is_a_pronoun = is_a_pronoun and keys[position - 2] in _WORDS["before_pronoun"]
+    if is_numeric(at(keys, position - 1)) and is_numeric(at(keys, position)) and not is_a_pronoun:
         return None  # "one twenty seconds" is not twenty seconds
     total, end, last_unit = 0.0, position, float("inf")
     while amount := _amount(keys, position):

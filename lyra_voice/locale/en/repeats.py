@@ -4,7 +4,7 @@ from typing import Any
 
 from lyra_voice.core.meaning import Unit
 from lyra_voice.locale.en.clocks import Part, hour_and_minute, named
-from lyra_voice.locale.en.days import span, weekdays
+from lyra_voice.locale.en.days import date, span, weekdays
 from lyra_voice.locale.en.numbers import below_a_hundred, ordinal
 from lyra_voice.locale.loading import tables_of
 from lyra_voice.text.words import Keys, Phrases, Read, at, skip
@@ -22,6 +22,10 @@ def every(keys: Keys, position: int) -> Part | None:
     if (start := _EVERY.skip(keys, position)) == position:
         return _so_many_times(keys, position)
     times = _WORDS["intervals"][" ".join(keys[position:start])]
+    if times == 1 and (dated := date(keys, start) or named(keys, start)) and "day" in dated[1]:
+        is_a_count = span(keys, start + 1, count=1) or weekdays(keys, start + 1)
+        if not is_a_count:  # "every Christmas Eve", but not "every 2nd week"
+            return dated[0], {"unit": Unit.YEAR if "month" in dated[1] else Unit.MONTH} | dated[1]
     if nth := ordinal(keys, start):
         times, start = int(nth.value), nth.end
     if times > 1 and (days := weekdays(keys, start)):
@@ -42,7 +46,8 @@ def every(keys: Keys, position: int) -> Part | None:
 def lasting(keys: Keys, position: int) -> Part | None:
     """As in "for the next seven days" and "five times"."""
     start = _FOR.skip(keys, position)
-    if found := start > position and span(keys, start, count=1):
+    is_counted = start > position + 1  # "for the next week", but not "for quarter past"
+    if found := start > position and span(keys, start, count=1 if is_counted else None):
         return found[0], {"lasting": found[1:]}
     times = _times(keys, start)
     return times and (times.end, {"count": int(times.value)})

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
+from lyra_voice.core.meaning import Unit
 from lyra_voice.locale.en import clocks, days, repeats
 from lyra_voice.locale.en.clocks import Part
 from lyra_voice.locale.loading import tables_of
@@ -29,13 +30,17 @@ def times(
 ) -> Iterator[tuple[int, Said]]:
     """Each reading that starts here, and its end. With `bare`, "seven" alone is a time.
 
-    With `further`, so is what only adds to one: "until Friday", "the day before".
+    With `further`, so is what only adds to one: "until Friday", "and again at six".
     """
     said, start, is_open = Said({}), position, False
     for _ in range(_MOST_PARTS):
-        if another := "hour" in said.parts and _another_clock(keys, position):
+        is_whole = "hour" in said.parts or not said.recurs
+        goes_on = further and position == start and _AGAIN.skip(keys, start) > start
+        if another := ("hour" in said.parts or goes_on) and _another_clock(keys, position):
             is_open = _AGAIN.skip(keys, position) == position  # a list has an "and" in it
             position, said = another[0], said.and_at(another[1])
+        elif day := further and is_whole and _another_day(keys, position):
+            position, said = day[0], said | Said({"also": [day[1]]})
         elif found := _next_part(keys, position, said, _readers(said, further)):
             position, said = found[0], said.then(found[1])
         else:
@@ -50,9 +55,24 @@ def times(
         if vague and position == start + 1 and not bare and at(keys, position) != _WORDS["of"]:
             return  # "parents' evening on Friday"
         is_a_number = parts.get("bare") and "half" not in parts and not said.recurs
+        if "hour" not in parts and any(clock.get("bare") for clock in parts.get("also", ())):
+            is_a_number = "half" not in parts["also"][-1]  # "...to buy eggs and six"
         is_a_list = not is_open or all("half" in c for c in (parts, *parts.get("also", ())))
-        if is_a_list and (further or parts.keys() - LEAD) and (bare or not (vague or is_a_number)):
+        if (
+            is_a_list
+            and _ends_sensibly(said)
+            and (further or parts.keys() - LEAD)
+            and (bare or not (vague or is_a_number))
+        ):
             yield position, said
+
+
+def _ends_sensibly(said: Said) -> bool:
+    """In "to read for twenty minutes every day", those minutes are the errand's."""
+    parts = said.parts
+    if "lasting" in parts and parts["lasting"][1] is Unit.MINUTE:
+        return len(parts) == 1 or parts.get("unit") == Unit.MINUTE
+    return "count" not in parts or len(parts) == 1 or said.recurs
 
 
 def _readers(said: Said, further: bool) -> Sequence[_Reader]:
@@ -83,6 +103,13 @@ def _another_clock(keys: Keys, position: int) -> Part | None:
     is_a_pronoun = at(keys, start) == _WORDS["one"] and at(keys, start + 1) in _WORDS["after_one"]
     is_listed = start > position or _LINKS.skip(keys, start) == start
     return found if is_listed and not is_a_pronoun else None
+
+
+def _another_day(keys: Keys, position: int) -> Part | None:
+    if (start := _AGAIN.skip(keys, position)) == position:
+        return None
+    found = _next_part(keys, start, Said({}), (days.weekdays, clocks.named, days.date))
+    return found if found and found[1].keys() & DAY and "hour" not in found[1] else None
 
 
 def _bound(keys: Keys, position: int) -> Part | None:

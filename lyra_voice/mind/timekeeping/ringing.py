@@ -6,11 +6,12 @@ from dataclasses import replace
 from datetime import timedelta
 from itertools import takewhile
 
-from lyra_voice.core.commands import Command, Store, Tone
+from lyra_voice.core.commands import Command, Interpret, Store, Tone
 from lyra_voice.core.meaning import Act
 from lyra_voice.core.reports import Rang
 from lyra_voice.core.stored.edits import Edits
-from lyra_voice.core.stored.timers import Kind, Timer
+from lyra_voice.core.stored.records import Record
+from lyra_voice.core.stored.timers import ACKNOWLEDGED, Kind, Timer
 from lyra_voice.language.wording import timer_name
 from lyra_voice.mind import floor
 from lyra_voice.mind.state import Medium, Purpose, State
@@ -22,6 +23,7 @@ _ROUNDS_TO_FULL_VOLUME = 6
 _ROUNDS_OF_A_REMINDER = 3
 _AGAIN_AFTER = (300, 900, 1800, 3600)  # seconds since a reminder that nobody answered fell due
 _DRIFT, _STEP = 0.5, 30.0  # seconds by which the wall clock has moved against the steady one
+_ROUTINE_WAITS = 900.0  # seconds
 _WEEK = timedelta(days=7)
 
 
@@ -44,14 +46,18 @@ def tick(state: State) -> Iterator[Command]:
         yield from _follow_the_clock(state, moved)
     if not state.timekeeping.ring:
         _remind_again(state)
-    if due := [timer for timer in state.timers if timer.due <= now and not timer.rung]:
-        yield from _go_off(state, sorted(due, key=lambda timer: timer.due))
+    due = sorted((t for t in state.timers if t.due <= now and not t.rung), key=lambda t: t.due)
+    if rings := [timer for timer in due if timer.kind is not Kind.ROUTINE]:
+        yield from _go_off(state, rings)
+    elif due:
+        yield from _prompt(state, due[0])
     ring = state.timekeeping.ring
     if ring is None or (state.floor.reply and state.floor.reply.purpose is Purpose.RING):
         return
-    if ring.rounds and (
-        now >= ring.began + state.config.ring.seconds or _has_reminded(state, ring)
-    ):
+    if _has_reminded(state, ring):  # it is brief, so an answer may come just after it
+        keeping = state.timekeeping
+        keeping.ring, keeping.just_stopped, keeping.stopped_at = None, ring.timers, now
+    elif ring.rounds and now >= ring.began + state.config.ring.seconds:
         state.timekeeping.ring = None
     elif now >= ring.next_at and not (ring.rounds and state.medium is Medium.TYPED):
         impatient = now >= ring.next_at + _PATIENCE
@@ -74,6 +80,31 @@ def dismiss(state: State) -> Iterator[Command]:
             state.now.elapsed,
         )
         yield from forget(state, [timer.id for timer in ring.timers])
+
+
+def acknowledge(state: State, *, done: bool) -> Iterator[Command]:
+    """Dismisses the ring. That a reminder was answered is history, and is kept for as long.
+
+    "I've done it" may also be for the last reminder that rang in vain.
+    """
+    ring, at = state.timekeeping.ring, state.now.wall.timestamp()
+    timers = ring.timers if ring and ring.rounds else ()
+    yield from dismiss(state)
+    if done and not timers:
+        missed = (t for t in state.missed_timers if t.kind is Kind.REMINDER)
+        lately = (t for t in missed if state.now.elapsed - t.due < _AGAIN_AFTER[0])
+        timers = tuple(sorted(lately, key=lambda timer: timer.due)[-1:])
+        yield from forget(state, [timer.id for timer in timers])
+    answered = tuple(
+        Record(
+            ACKNOWLEDGED, f"{at:.0f}{t.id}", {"text": t.label, "at": at, "done": done}, state.user
+        )
+        for t in timers
+        if t.kind is Kind.REMINDER and t.label and state.config.history.days
+    )
+    if answered:
+        state.apply(Edits(keep=answered))
+        yield Store(None, keep=answered)
 
 
 def forget(state: State, ids: Collection[int]) -> Iterator[Command]:
@@ -144,6 +175,21 @@ def _go_off(state: State, due: Sequence[Timer]) -> Iterator[Command]:
         # The room may be empty, so a reminder stays missed until somebody speaks.
         ids = tuple(timer.id for timer in late if timer.kind is not Kind.REMINDER)
         yield from floor.speak(state, speech, Purpose.ANNOUNCEMENT, tells_of=ids)
+
+
+def _prompt(state: State, routine: Timer) -> Iterator[Command]:
+    """It waits for a ring or a turn to end. Long after its time, it would be a surprise."""
+    is_stale = state.now.elapsed - routine.due > _ROUTINE_WAITS or state.medium is Medium.CALLS
+    in_a_turn = state.attention.utterances or state.turn.work or state.turn.intention
+    is_busy = state.timekeeping.ring or state.floor.reply or state.dialogue.question or in_a_turn
+    if is_busy and not is_stale:
+        return
+    later = routine.next_after(state.now.wall, state.now) if routine.rule else None
+    edits = Edits(save=(later,)) if later else Edits(delete=(routine.id,))
+    state.apply_for_good(edits)
+    yield Store(None, edits.save, edits.delete)
+    if not is_stale:
+        yield Interpret(routine.label or "")
 
 
 def _occurrence(state: State, timer: Timer, *, goes_on: bool) -> Timer:

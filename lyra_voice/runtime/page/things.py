@@ -4,11 +4,13 @@ import itertools
 import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
 from lyra_voice.core.errors import LyraError
 from lyra_voice.core.messaging import dyads
+from lyra_voice.core.stored.calendar import EVENT
 from lyra_voice.core.stored.edits import Edits
 from lyra_voice.core.stored.erasure import Erasure
 from lyra_voice.core.stored.rules import Rule
@@ -21,7 +23,7 @@ from lyra_voice.text import phrasings
 from lyra_voice.text.locale import Locale
 from lyra_voice.text.rules import described
 
-RECORD_KINDS = ("list", "note", "fact", phrasings.KIND, dyads.KIND)
+RECORD_KINDS = ("list", EVENT, "note", "fact", phrasings.KIND, dyads.KIND)
 GONE = "That has changed or gone already, so nothing was removed."
 _MOST_SHOWN = 200  # of each kind; a list holds no more
 
@@ -88,6 +90,12 @@ def _things(state: State) -> Iterator[Thing]:
                         rest = {**fields, "items": [o for o in fields["items"] if o != item]}
                         removal = Edits(keep=(replace(record, fields=rest),))
                         yield Thing("item", record.key, item, removal)
+                case "event" if not fields.get("repeats"):  # a series is the server's
+                    at = datetime.fromisoformat(fields["start"]).isoformat()
+                    about = {"at": at, "repeats": [], "all_day": "T" not in fields["start"]}
+                    yield Thing(kind, record.key, fields["title"], drop, about)
+                case "event":
+                    pass
                 case phrasings.KIND:
                     about = {"meaning": fields["meaning"], "evidence": fields["evidence"]}
                     yield Thing(kind, record.key, fields["phrase"], drop, about)

@@ -9,10 +9,11 @@ from lyra_voice.core.messaging.notices import NOTICE_KIND
 from lyra_voice.core.stored.clock_trust import DAY, LONGEST_ABSENCE, Trust
 from lyra_voice.core.stored.edits import Edits
 from lyra_voice.core.stored.records import Record
-from lyra_voice.core.stored.timers import OVERTAKEN
+from lyra_voice.core.stored.timers import ACKNOWLEDGED, OVERTAKEN
 from lyra_voice.text import phrasings
 
-KINDS = (NOTICE_KIND, OVERTAKEN, phrasings.KIND, dyads.KIND)
+KINDS = (NOTICE_KIND, OVERTAKEN, phrasings.KIND, dyads.KIND, ACKNOWLEDGED)
+_GO_WHOLE = (phrasings.KIND, ACKNOWLEDGED)
 
 
 def of_records(records: Iterable[Record], trust: Trust, kept: float) -> tuple[Edits, float]:
@@ -27,7 +28,7 @@ def of_records(records: Iterable[Record], trust: Trust, kept: float) -> tuple[Ed
         if not _ages(record):
             continue
         # A notice's id outlives its words, so that one that is sent again is still known.
-        end = fields["at"] + (kept if record.kind == phrasings.KIND else max(kept, DAY))
+        end = fields["at"] + (kept if record.kind in _GO_WHOLE else max(kept, DAY))
         words_end = fields["at"] + kept if record.kind == NOTICE_KIND and fields["text"] else end
         if end <= now or (fields["at"] > now + LONGEST_ABSENCE and not trust.doubted):
             drop.append(record)
@@ -42,4 +43,5 @@ def of_records(records: Iterable[Record], trust: Trust, kept: float) -> tuple[Ed
 def _ages(record: Record) -> bool:
     if record.kind == phrasings.KIND:
         return not phrasings.Phrasing.of(record).verified
-    return record.kind == OVERTAKEN or (record.kind == NOTICE_KIND and record.fields["settled"])
+    is_settled = record.kind == NOTICE_KIND and record.fields["settled"]
+    return is_settled or record.kind in (OVERTAKEN, ACKNOWLEDGED)

@@ -1,7 +1,7 @@
 """Facts that Lyra was told, and conversations that it had."""
 
 from lyra_voice.skill import Intent, Skill, Trait
-from lyra_voice.skills.memory import conversations, facts
+from lyra_voice.skills.memory import conversations, deeds, facts
 from lyra_voice.skills.memory.facts import as_recall as as_recall
 
 _FORGETS = Trait.FORGETS | Trait.NO_TOPIC
@@ -13,6 +13,7 @@ SKILL = Skill(
         "memory.recall": Intent(
             facts.recall, Trait.VERBATIM | Trait.CATCH_ALL | Trait.NEVER_A_NAME
         ),
+        "memory.update": Intent(facts.update, Trait.NEVER_A_NAME),
         "memory.list": facts.read_all,
         "memory.forget": Intent(facts.forget, _FORGETS),
         "memory.forget_all": Intent(facts.forget_all, _FORGETS | Trait.SWEEPING),
@@ -20,5 +21,6 @@ SKILL = Skill(
         "memory.forget_conversation": Intent(conversations.forget, _FORGETS),
     },
     knows=facts.or_else,
+    refer=deeds.told_of,
     offer=facts.offer,
 )

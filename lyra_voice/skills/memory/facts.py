@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from lyra_voice.skill import (
+    ACKNOWLEDGED,
     Act,
     Call,
     Locale,
@@ -23,11 +24,15 @@ from lyra_voice.skill import (
     refusing,
     saying,
 )
+from lyra_voice.skills.memory import deeds
 
 MOST = 10_000
 LONGEST = 300
 _AT_A_TIME = 4
 _MOST_ANSWERS = 3
+_SAME_SUBJECT = 2  # words in common
+_REPLACES = "replaces"
+_NUMBER = re.compile(r"\d+(?:[.,:]\d+)*")
 
 _Found = Mapping[str, Any]
 
@@ -40,10 +45,15 @@ def remember(request: Request, world: World) -> Plan:
         return saying("memory.too_long", most=LONGEST)
 
     def store(found: _Found, world: World) -> Plan:
-        facts, outdated = world.kept("fact"), tuple(found["outdated"])
+        facts = world.kept("fact")
+        outdated = tuple(old for old in facts if old.key == request.slots.get(_REPLACES))
+        outdated += tuple(old for old in found["outdated"] if old not in outdated)
         if len(facts) - len(outdated) >= MOST:
             return saying("memory.full", most=MOST)
-        fact = Record("fact", next_key(facts), {"text": text}, world.user, found["vector"])
+        fields = {"text": text, "at": world.now.wall.timestamp()}
+        fact = Record("fact", next_key(facts), fields, world.user, found["vector"])
+        if deeds.is_a_deed(text, world.locale) and not found["settles"]:
+            return deeds.noting(fact, world)
         changed = [
             old
             for old in outdated
@@ -58,33 +68,64 @@ def remember(request: Request, world: World) -> Plan:
     return _searching("statement", text, request, world, store)
 
 
+def update(request: Request, world: World) -> Plan:
+    """For "Ella's a size 13 now, update that": the fact is found, and its number changed."""
+    locale, text = world.locale, request.text or ""
+    said = {word for word in locale.key_words(text) if not word.isdigit()}
+    shared = {
+        fact.key: len(said & locale.key_words(fact.fields["text"]).keys())
+        for fact in world.kept("fact")
+    }
+    most = max([*shared.values(), min(len(said), _SAME_SUBJECT), 1])
+    fitting = [fact for fact in world.kept("fact") if shared[fact.key] == most]
+    if len(fitting) == 1:
+        old = fitting[0].fields["text"]
+        numbers, is_all_known = _NUMBER.findall(text), most == len(said)
+        if is_all_known and len(numbers) == len(_NUMBER.findall(old)) == 1:
+            slots = {_REPLACES: fitting[0].key}
+            request = replace(request, text=_NUMBER.sub(numbers[0], old), slots=slots)
+    return remember(request, world)
+
+
 def recall(request: Request, world: World) -> Plan:
     question = request.text or request.sentence
     if not world.locale.key_words(question):
         return read_all(request, world)
-    if not world.kept("fact"):
-        return saying("memory.unknown")
+    if deed := deeds.answer(question, world):
+        return deed
+    unknown = saying("memory.unknown")
+    for skill in world.skills:
+        if skill.knows and skill.knows is not or_else:
+            unknown = skill.knows(question, world, unknown)
+    if not (world.kept("fact") or world.kept("note")):
+        return unknown
 
     def answer(found: _Found, _world: World) -> Plan:
         if found["answers"]:
             return _telling(found["answers"], world.locale)
-        if near := found["near"]:
+        if unknown.mentions or unknown.mentions_timers:
+            return unknown
+        # Another child's dose, or another medicine, is too easily heard as the answer.
+        if (near := found["near"]) and not deeds.is_a_deed(near.fields["text"], world.locale):
             return Plan(say=(_quoting("memory.near", near, world.locale),), mentions=(near,))
-        return saying("memory.unknown")
+        return unknown
 
     return replace(_searching("question", question, request, world, answer), looks_up=True)
 
 
 def or_else(question: str, world: World, otherwise: Plan) -> Plan:
     """Answers an open question from memory if it can, and follows the other plan if not."""
-    if not world.kept("fact") or not world.locale.key_words(question):
+    if deed := deeds.answer(question, world):
+        return deed
+    if not (world.kept("fact") or world.kept("note")) or not world.locale.key_words(question):
         return otherwise
 
     def answer(outcome: Outcome, _world: World) -> Plan:
         answers = outcome.values.get("answers")
         return _telling(answers, world.locale) if answers else otherwise
 
-    call = Call("memory", {"open_question": question, "facts": world.kept("fact")})
+    known = {"facts": world.kept("fact"), "notes": world.kept("note")}
+    call = Call("memory", {"open_question": question, **known})
     return Plan(call=call, then=answer, looks_up=True)
 
 
@@ -92,16 +133,25 @@ def as_recall(
     heard: Request, records: Mapping[str, Sequence[Record]], locale: Locale
 ) -> Request | None:
     """A question that made no sense as a request is for the memory, if a fact has its words."""
-    questions = locale.vocabulary("memory")["questions"]
+    questions, recall = (
+        locale.vocabulary("memory")["questions"],
+        Request("memory.recall", text=heard.sentence),
+    )
+    if deeds.asked_about(heard.sentence, records, locale):
+        return recall
+    is_a_dose = not heard.intent and locale.has_cue("medicine", heard.sentence)
+    is_our_own = is_a_dose or locale.has_cue("chore", heard.sentence)
+    if is_our_own and locale.has_cue("asks_of_a_deed", heard.sentence):
+        return recall  # nobody else can know
     if not re.search(questions["opening"], " ".join(locale.plain_words(heard.sentence))):
         return None
     sought = locale.key_words(heard.sentence).keys() - locale.key_words(questions["general"]).keys()
-    texts = (fact.fields["text"] for fact in records.get("fact", ()))
+    texts = (fact.fields["text"] for kind in ("fact", "note") for fact in records.get(kind, ()))
     # Stems are slow to find, and most facts can be passed over without them.
     starts = [word[:3] for stem, word in locale.key_words(heard.sentence).items() if stem in sought]
     likely = (text for text in texts if any(start in text.lower() for start in starts))
     if any(sought <= locale.key_words(text).keys() for text in likely):
-        return Request("memory.recall", text=heard.sentence)
+        return recall
     return None
 
 
@@ -114,16 +164,20 @@ def offer(heard: Request, world: World) -> Plan | None:
 
 
 def forget(request: Request, world: World) -> Plan:
-    if not world.kept("fact"):
+    if not (world.kept("fact") or world.kept(ACKNOWLEDGED)):
         return saying("memory.none")
-    if not world.locale.key_words(request.text or ""):
-        if facts := just_mentioned(world, "fact"):
+    if not (sought := world.locale.key_words(request.text or "").keys()):
+        if facts := just_mentioned(world, "fact") + just_mentioned(world, ACKNOWLEDGED):
             return _forgetting(request, facts, world.locale)
         return asking(Wanted.TEXT, request, "memory.forget_what")
 
     def drop(found: _Found, _world: World) -> Plan:
-        if found["about"]:
-            return _forgetting(request, found["about"], world.locale)
+        answered = world.kept(ACKNOWLEDGED)
+        about = [
+            old for old in answered if sought <= world.locale.key_words(old.fields["text"]).keys()
+        ]
+        if about := [*found["about"], *about]:
+            return _forgetting(request, about, world.locale)
         if not (near := found["near"]):
             return saying("memory.no_such")
         if request.confirmed:
@@ -134,7 +188,7 @@ def forget(request: Request, world: World) -> Plan:
 
 
 def forget_all(request: Request, world: World) -> Plan:
-    if not (facts := world.kept("fact")):
+    if not (facts := world.kept("fact") + world.kept(ACKNOWLEDGED)):
         return saying("memory.none")
     if not request.confirmed:
         return asking(Wanted.CONSENT, request, "memory.confirm_all")
@@ -163,13 +217,14 @@ def _searching(
         return then(outcome.values, world)
 
     arguments = {role: text, "sentence": request.sentence, "facts": world.kept("fact")}
+    arguments["notes"] = world.kept("note") if role == "question" else ()
     return Plan(call=Call("memory", arguments), then=go_on)
 
 
 def _telling(facts: Sequence[Record], locale: Locale) -> Plan:
     first, *others = told = tuple(facts[:_MOST_ANSWERS])
     say = [
-        _quoting("memory.told", first, locale),
+        _quoting("memory.noted" if first.kind == "note" else "memory.told", first, locale),
         *(_quoting("memory.also", fact, locale) for fact in others),
     ]
     if len(facts) > len(told):

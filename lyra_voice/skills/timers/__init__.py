@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from lyra_voice.skill import Intent, Kind, Plan, Planner, Skill, Trait
-from lyra_voice.skills.timers import alarms, countdowns, following, moving, skipping
+from lyra_voice.skills.timers import alarms, countdowns, following, moving, routines, skipping
 
 _SETS = Trait.SCHEDULES | Trait.ASKS_FOR_MORE | Trait.NEVER_A_NAME
 _CORRECTS = Trait.CORRECTION | Trait.REPLY | Trait.REMARK | Trait.NEVER_JOINED
@@ -20,7 +20,7 @@ def _timer(plan: Planner, traits: Trait = Trait.NONE, **more: Any) -> Intent:
 
 def _by_the_clock(kind: Kind, start: Planner, traits: Trait) -> dict[str, Intent]:
     """Alarms have a label where reminders have a text."""
-    is_errand = kind is Kind.REMINDER
+    is_errand = kind.is_its_words
     name = "text" if is_errand else "label"
 
     def intent(plan: Callable[..., Plan], more: Trait = Trait.NONE, **rest: Any) -> Intent:
@@ -31,7 +31,7 @@ def _by_the_clock(kind: Kind, start: Planner, traits: Trait) -> dict[str, Intent
             start,
             traits | _SETS | (Trait.DICTATED if is_errand else Trait.NONE),
             slots=("when", "seconds", name),
-            needs=("text", *_A_TIME) if is_errand else _A_TIME,
+            needs=("text",) * is_errand + ("when|seconds|old_when",),
             correct=following.without_days,
             refill=following.which_errand if is_errand else None,
             finish=following.finish,
@@ -67,6 +67,7 @@ SKILL = Skill(
         "alarm.snooze": _timer(alarms.snooze, Trait.SCHEDULES, slots=("seconds",)),
         **_by_the_clock(Kind.ALARM, alarms.set_alarm, Trait.NEVER_DICTATED),
         **_by_the_clock(Kind.REMINDER, alarms.set_reminder, Trait.NONE),
+        **_by_the_clock(Kind.ROUTINE, routines.set_routine, Trait.NONE),
     },
     traits=Trait.BESIDE_REMARKS,
     refer=following.refer,
@@ -79,6 +80,7 @@ SKILL = Skill(
         "control.cancel": following.cancel_any,
         "control.later": following.later,
     },
+    knows=alarms.when_is,
     undone=following.undone,
     subject=following.subject,
 )

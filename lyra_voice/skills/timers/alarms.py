@@ -6,6 +6,7 @@ from dataclasses import replace
 from datetime import timedelta
 
 from lyra_voice.skill import (
+    CHOSEN,
     Act,
     Kind,
     Locale,
@@ -15,19 +16,22 @@ from lyra_voice.skill import (
     Wanted,
     World,
     asking,
+    following,
     read_out,
     refusing,
     saying,
     schedule,
+    together,
 )
 from lyra_voice.skills.timers.choosing import matching
 from lyra_voice.skills.timers.naming import occasion, occasions, rings_on, together_as_set
-from lyra_voice.skills.timers.setting import setting
+from lyra_voice.skills.timers.setting import setting, with_what_it_is_for
 
 _AT_A_TIME = 4
 
 
 def set_alarm(request: Request, world: World) -> Plan:
+    request = with_what_it_is_for(request)
     plan = setting(request, Timer(world.next_timer_id, request.label, 0, 0, kind=Kind.ALARM), world)
     # "Wake me at eight", said to an alarm, puts it off.
     is_ringing = any(timer.kind is Kind.ALARM for timer in world.ringing)
@@ -38,11 +42,16 @@ def set_reminder(request: Request, world: World) -> Plan:
     text = (request.text or "").strip(" .,!?")
     if not world.locale.plain_words(text):
         return asking(Wanted.TEXT, request, "reminder.what")
-    return setting(request, Timer(world.next_timer_id, text, 0, 0, kind=Kind.REMINDER), world)
+    request, timer = with_what_it_is_for(request), Timer(0, text, 0, 0, kind=Kind.REMINDER)
+    plan = setting(request, replace(timer, id=world.next_timer_id), world)
+    if request.seconds and request.number and plan.save:  # "in twenty minutes, and again in forty"
+        again = Request(text=text, seconds=following.length_like(request.number, request.seconds))
+        return together([plan, set_reminder(again, world.after(plan.edits))])
+    return plan
 
 
 def snooze(request: Request, world: World) -> Plan:
-    if not world.ringing:
+    if not (ringing := world.ringing or [t for t in world.rang if t.kind is Kind.REMINDER]):
         return saying("alarm.not_ringing")
     seconds, now = request.seconds, world.now.wall
     if (when := request.when) and when.time:
@@ -54,7 +63,12 @@ def snooze(request: Request, world: World) -> Plan:
         seconds = 60 * math.ceil((end.timestamp() - now.timestamp()) / 60)
     elif seconds is None:
         seconds = round(60 * (request.number or world.config.alarms.snooze_minutes))
-    return putting_off(world.ringing, seconds, world)
+    plan = putting_off(ringing, seconds, world)
+    return (
+        replace(plan, delete=tuple(t.id for t in ringing))
+        if plan.save and not world.ringing
+        else plan
+    )
 
 
 def putting_off(ringing: Sequence[Timer], seconds: int, world: World) -> Plan:
@@ -110,6 +124,18 @@ def report(kind: Kind, request: Request, world: World) -> Plan:
             request, count, groups, lambda some: [entry(one, "entry") for one in some], _AT_A_TIME
         )
     return replace(plan, mentions_timers=tuple(found))
+
+
+def when_is(question: str, world: World, otherwise: Plan) -> Plan:
+    """ "When is bin day?" is answered by a reminder about the bins."""
+    words, locale = world.locale.key_words, world.locale
+    sought = words(question).keys() - words(locale.vocabulary("calendar")["general"]).keys()
+    asks = sought and locale.has_cue("asks_when", question)
+    found = [
+        t for t in world.pending(Kind.REMINDER) if asks and sought <= words(t.label or "").keys()
+    ]
+    chosen = Request(slots={CHOSEN: " ".join(str(timer.id) for timer in found)})
+    return report(Kind.REMINDER, chosen, world) if found else otherwise
 
 
 def _standing(timers: Sequence[Timer], world: World) -> Act:

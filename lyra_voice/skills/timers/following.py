@@ -149,13 +149,17 @@ def undone(before: World, after: World) -> list[Act]:
     if len(back) > 2:
         return [Act("undone.timers", {"count": len(back)})]
     was, now = ({timer.id for timer in world.timers} for world in (before, after))
-    say = [
-        Act("cancelled", {"timer": describe(t, before)}) for t in before.timers if t.id not in now
-    ]
-    for timer in back:
-        phrase = "undone.change" if timer.id in was else "undone.cancel"
+    gone, say = [timer for timer in before.timers if timer.id not in now], []
+    for timer in back:  # a correction made a new one in the place of the old
+        same = [
+            old
+            for old in gone
+            if timer.label and (old.kind, old.label) == (timer.kind, timer.label)
+        ][:1]
+        gone = [old for old in gone if old not in same]
+        phrase = "undone.change" if same or timer.id in was else "undone.cancel"
         say.append(Act(phrase, {"timer": describe(timer, after)}))
-    return say
+    return [*(Act("cancelled", {"timer": describe(timer, before)}) for timer in gone), *say]
 
 
 def subject(request: Request, _turn: Exchange) -> str | None:

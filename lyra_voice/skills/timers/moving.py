@@ -14,6 +14,7 @@ from lyra_voice.skill import (
     When,
     World,
     asking,
+    mentions,
     refusing,
     saying,
     schedule,
@@ -26,6 +27,8 @@ from lyra_voice.skills.timers.setting import setting
 
 def change(kind: Kind, request: Request, world: World) -> Plan:
     """It keeps its days, and its half of the day unless another is said."""
+    if request.slots.get("about") == "sound":
+        return refusing("alarm.one_sound")
     if request.when is None and request.seconds is None:
         return asking(Wanted.WHEN, request, f"{kind}.when")
     names_one = choosing.names_a(kind, request.sentence, world)
@@ -38,7 +41,13 @@ def change(kind: Kind, request: Request, world: World) -> Plan:
         sought = replace(sought, when=request.old_when or _day_only(request.when))
         if not matching(sought, world.pending(kind), world):
             return alarms.set_alarm(request, world)
-    return with_one(request, kind, world, lambda it: _move(request, it[0], world), sought=sought)
+    if request.text and not (names_one or matching(sought, world.pending(kind), world)):
+        return world.skills["calendar.move"].plan(request, world)  # "move the dentist to Friday"
+
+    def move(timers: list[Timer]) -> Plan:
+        return _move(request, timers[0], world)
+
+    return with_one(request, kind, world, move, sought=sought)
 
 
 def shifting(timer: Timer, seconds: int, world: World) -> Plan:
@@ -70,6 +79,18 @@ def _day_only(when: When) -> When:
 
 
 def _move(request: Request, timer: Timer, world: World) -> Plan:
+    if request.slots.get("days") == "until" and timer.rule:
+        return _moved(replace(request, when=When(until=request.when)), timer, world)
+    if request.slots.get("days") == "until":
+        return refusing("rule.too_odd")
+    if request.slots.get("days") == "more" and (when := request.when):
+        days = when.repeats or {day for day in [when.weekday] if day is not None}
+        if not (days and timer.weekdays):
+            return refusing("alarm.which_days")
+        days = timer.weekdays | (
+            {5, 6} if mentions(request.words, "weekend", world.locale) else days
+        )
+        return _moved(replace(request, when=When(repeats=frozenset(days))), timer, world)
     if not (parts := _parted(request, timer, world)):
         return _moved(request, timer, world)
     part, rest = parts
@@ -82,7 +103,7 @@ def _move(request: Request, timer: Timer, world: World) -> Plan:
 
 def _parted(request: Request, timer: Timer, world: World) -> tuple[Timer, Timer] | None:
     """The days that are to move as an alarm of their own, and the rest. None if all move."""
-    if not (timer.rule and timer.at and timer.clock):
+    if not (timer.rule and timer.at and timer.clock) or request.slots.get("span") == "always":
         return None
     now, new = world.now, replace(timer, id=world.next_timer_id, paused_with=None)
     named = [when for when in (request.old_when, request.when) if when]
@@ -135,4 +156,6 @@ def _moved(request: Request, timer: Timer, world: World) -> Plan:
         was = replace(was, unit=Unit.WEEK)
     others = replace(world, timers=tuple(other for other in world.timers if other.id != timer.id))
     when = schedule.amended(was, request.when)
+    if not timer.rule and when.weekday is not None and at.date() > world.now.local.date():
+        when = replace(when, is_next=True)  # today would have been called "today"
     return setting(replace(request, when=when), replace(timer, paused_with=None), others)

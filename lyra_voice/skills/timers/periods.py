@@ -39,7 +39,11 @@ def period_of(request: Request, kind: Kind, world: World) -> Period | None:
     if when.repeats and when.weeks_ahead is not None:
         week = _days(now.date() - now.weekday() * _DAY + when.weeks_ahead * _WEEK, 7)
         return replace(week, weekdays=when.repeats)
-    if when.repeats and world.locale.has_cue("coming_days", request.sentence):
+    if (
+        when.repeats
+        and "days" not in request.slots
+        and world.locale.has_cue("coming_days", request.sentence)
+    ):
         return Period(now, now + _WEEK, when.repeats)
     if mentions(words, "week", world.locale) and when.weekday is None and when.day is None:
         weeks_on = mentions(words, "next", world.locale)

@@ -22,12 +22,13 @@ from lyra_voice.skill import (
     refusing,
     saying,
     schedule,
+    together,
 )
 from lyra_voice.skills.timers import repeating
 from lyra_voice.skills.timers.naming import occasions, rings_on
 from lyra_voice.skills.timers.repeating import FURTHEST, FURTHEST_YEARS
 
-MOST = {Kind.ALARM: 50, Kind.REMINDER: 200}
+MOST = {Kind.ALARM: 50, Kind.REMINDER: 200, Kind.ROUTINE: 50}
 LONGEST = 300
 # With no am or pm, earlier hours than these are taken for the afternoon.
 _ALARMS_BEGIN, _DAY_BEGINS = 4, 7
@@ -42,12 +43,18 @@ def setting(request: Request, timer: Timer, world: World) -> Plan:
         return refusing(f"{kind}.too_many", most=MOST[kind])
     if len(timer.label or "") > LONGEST:
         return refusing("too_long", most=LONGEST)
+    if when and not when.time and when.also and when.also[0].time:  # "...and again at six"
+        first = setting(replace(request, when=replace(when, also=())), timer, world)
+        if not first.save:
+            return first
+        world, request = world.after(first.edits), replace(request, when=when.also[0], seconds=None)
+        return together([first, setting(request, replace(timer, id=world.next_timer_id), world)])
     if seconds is not None and not (when and when.time):
         if not 1 <= seconds <= FURTHEST.total_seconds():
             return refusing("alarm.out_of_range", years=FURTHEST_YEARS)
         if when and schedule.recurs(when):  # "in ten minutes, and then every hour"
-            first = (world.now.local + timedelta(seconds=seconds)).time().replace(microsecond=0)
-            when = replace(when, time=first)
+            then = world.now.local + timedelta(seconds=seconds)
+            when = replace(when, time=then.time().replace(microsecond=0))
         elif seconds % _DAY or world.locale.has_cue("in_hours", request.sentence):
             timer = replace(timer, seconds=seconds, due=world.now.elapsed + seconds)
             values = {"seconds": seconds, "label": timer.label, "at": rings_on(timer, world)}
@@ -56,13 +63,46 @@ def setting(request: Request, timer: Timer, world: World) -> Plan:
             when = When(days_ahead=seconds // _DAY)
     if when is None:
         return asking(Wanted.WHEN, request, f"{kind}.when")
-    when = repeating.as_meant(_with_weekend(when, request, kind, world), world.now.local.date())
     if when.at_this_time:
         when = replace(when, time=world.now.local.time().replace(second=0, microsecond=0))
-    request = replace(request, when=when, seconds=None)
-    find = _by_a_rule if schedule.recurs(when) else _once
-    found = _lacking(request, when, world) or find(request, when, timer, world)
-    return found if isinstance(found, Plan) else _stored(found, world)
+    request, plans = replace(request, when=when, seconds=None), []
+    for each in _day_by_day(when):
+        each = repeating.as_meant(_with_weekend(each, request, kind, world), world.now.local.date())
+        find = _by_a_rule if schedule.recurs(each) else _once
+        found = _lacking(request, each, world) or find(request, each, timer, world)
+        if isinstance(found, Plan):
+            return found
+        plans.append(_stored(found, world))
+        world = world.after(plans[-1].edits)
+        timer = replace(timer, id=world.next_timer_id)
+    return together(plans)
+
+
+def with_what_it_is_for(request: Request) -> Request:
+    """ "The dentist is at three on Friday, remind me an hour before" has two times, to make one."""
+    event, when = request.old_when, request.when
+    if event and when and not (when.days_after or when.minutes_after) and when.time:
+        event = replace(event, time=None, also=())
+    if event and not request.seconds and not (when and schedule.names_a_day(when)):
+        when = schedule.amended(event, when) if when else event
+    return replace(request, when=when, old_when=None)
+
+
+def _day_by_day(when: When) -> list[When]:
+    """Apart, where its times have days of their own: "seven on weekdays and nine on Sundays"."""
+    if not (
+        others := [each for each in when.also if schedule.names_a_day(each) or each.days_after]
+    ):
+        return [when]
+    first, last = replace(when, also=tuple(e for e in when.also if e not in others)), others[-1]
+    if first.day and last.day and not (first.month or first.unit):  # "the 1st and 15th of May"
+        first = replace(first, month=last.month, unit=last.unit, months_ahead=last.months_ahead)
+    if last.repeats and not (last.time or schedule.recurs(first)):  # "tonight and every night"
+        since = replace(first, time=None, also=())
+        return [replace(schedule.amended(first, last), since=since)]
+    if last.repeats > first.repeats > frozenset():  # "and eight on the other days"
+        others[-1] = replace(last, repeats=last.repeats - first.repeats)
+    return [first, *(schedule.amended(replace(first, also=()), each) for each in others)]
 
 
 def _with_weekend(when: When, request: Request, kind: Kind, world: World) -> When:
@@ -91,7 +131,9 @@ def _lacking(request: Request, when: When, world: World) -> Plan | None:
     """The question or the refusal that stands in its way."""
     today = world.now.local.date()
 
-    def ask(phrase: str, keeping: When | None = when) -> Plan:
+    whole = request.when if request.when and request.when.also else when
+
+    def ask(phrase: str, keeping: When | None = whole) -> Plan:
         return asking(Wanted.WHEN, replace(request, when=keeping), phrase, count=when.often)
 
     if (when.often > 1 and when.unit not in (None, Unit.WEEK)) or (

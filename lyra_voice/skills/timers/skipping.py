@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from lyra_voice.skill import (
     CHOSEN,
+    EVENT,
     EVERY_DAY,
     Act,
     Kind,
@@ -14,10 +15,12 @@ from lyra_voice.skill import (
     Rule,
     Timer,
     Wanted,
+    When,
     World,
     asking,
     choice,
     described,
+    mentions,
     refusing,
     saying,
     schedule,
@@ -29,14 +32,26 @@ from lyra_voice.skills.timers.naming import describe, rings_on
 from lyra_voice.skills.timers.periods import Period, period_of
 
 _ONCE, _ALWAYS = "once", "always"
-_HOW_LONG = "how_long"
+_HOW_LONG = "span"
 
 
 def cancel(kind: Kind, request: Request, world: World, *, every: bool = False) -> Plan:
+    heard = [t for t in (*world.ringing, *world.rang) if t.kind is Kind.REMINDER is kind]
+    no_more = world.locale.has_cue("no_more", request.sentence)
+    if heard and no_more and not (every or _describes_one(request)):  # "stop reminding me"
+        goes_on = [t for t in world.pending(kind) if t.rule and t.label == heard[-1].label]
+        if len(goes_on) == 1 and not goes_on[0].clock:
+            gone = choosing.cancelling(goes_on, world)
+            silent = (timer.id for timer in heard if timer not in world.ringing)
+            return replace(gone, delete=(*gone.delete, *silent), ends_ring=True)
     if not every and (plan := _silencing(kind, request, world)):
         return plan
     request = _with_days_sorted(request, world.locale)
     period = period_of(request, kind, world)
+    is_named = choosing.names_a(kind, request.sentence, world)
+    may_be_an_event = request.text and not is_named and world.kept(EVENT)
+    if may_be_an_event and not matching(_sought(request, period), world.pending(kind), world):
+        return world.skills["calendar.cancel"].plan(request, world)
 
     def remove(timers: list[Timer]) -> Plan:
         if not request.confirmed and any(
@@ -134,7 +149,12 @@ def _describes_one(request: Request) -> bool:
 def _with_days_sorted(request: Request, locale: Locale) -> Request:
     """The day in "tomorrow's alarm" is not only its name, but the one day that is meant."""
     request = periods.with_weekend(request, locale)
-    named = request.old_when
+    named, when = request.old_when, request.when
+    if when and when.weekday is not None and request.slots.get("days") == "fewer":
+        is_both = mentions(request.words, "weekend", locale)
+        request = replace(
+            request, when=When(repeats=frozenset({when.weekday, 6} if is_both else {when.weekday}))
+        )
     if named and not request.when and not named.repeats:
         return replace(request, when=named, old_when=None)
     if named and request.when and request.when.repeats:  # "my weekday alarm on Fridays"

@@ -1,6 +1,7 @@
 """The weather, here or elsewhere."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from statistics import median_high
 
@@ -20,6 +21,9 @@ _STEADY = 1  # degrees
 def forecast(request: Request, world: World) -> Plan:
     if not (home := world.config.weather.place):
         return refusing("weather.not_set_up")
+    before = request.sentence.partition(request.place)[0] if request.place else ""
+    if world.locale.has_cue("for_an_occasion", before):  # "dry for the school run"
+        request = replace(request, place=None)
     patience = world.config.timeouts.weather + 5
     call = Call("weather", {"place": (request.place or home)[:200]}, patience)
     return Plan(call=call, then=partial(_tell, request))

@@ -52,7 +52,7 @@ def test_a_conversation_from_question_to_goodbye(turn):
     }
     assert turn("fifty")["action_taken"] == "timer.set"
     assert said(turn("no, fifteen")) == "Your pasta timer is set for 15 minutes."
-    assert said(turn("undo")) == "I've cancelled the pasta timer."
+    assert said(turn("undo")) == "I've put the pasta timer back as it was."
     assert turn("goodbye")["new_dialogue_state"]["status"] == "inactive_user_terminated"
 
 

@@ -4,7 +4,7 @@ import { act } from "./daemon.js";
 import { $, el, sync, write } from "./dom.js";
 import { capital, count, countdown } from "./format.js";
 
-const BEFORE_LISTS = { timer: "Timers", alarm: "Alarms", reminder: "Reminders" };
+const BEFORE_LISTS = { timer: "Timers", alarm: "Alarms", reminder: "Reminders", routine: "Routines", event: "Calendar" };
 const AFTER_LISTS = { note: "Notes", fact: "Facts", phrase: "Learned phrases", word: "Learned words", sender: "Senders" };
 const DAYS = ["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"];
 
@@ -72,10 +72,10 @@ function detail(thing) {
 }
 
 // `at` is what Lyra's own clock will show, wherever the browser is.
-function when({ at, repeats, rule }) {
+function when({ at, repeats, rule, all_day }) {
   const show = (form) => new Date(`${at}Z`).toLocaleString([], { timeZone: "UTC", ...form });
   const days = rule ?? (repeats.length === 7 ? "Every day" : repeats.map((day) => DAYS[day]).join(" "));
-  return `${days || show({ weekday: "short", day: "numeric", month: "short" })}, ${show({ timeStyle: "short" })}`;
+  return `${days || show({ weekday: "short", day: "numeric", month: "short" })}, ${all_day ? "all day" : show({ timeStyle: "short" })}`;
 }
 
 function remover({ kind, key, text }, name) {

@@ -1,0 +1,1 @@
+"""Keeps the lists and the calendar in step with a CalDAV server."""
