@@ -1,10 +1,14 @@
 """From what was said of a time to the moment that was meant."""
 
+import re
+from collections.abc import Mapping
 from dataclasses import replace
 from datetime import date, datetime, time, timedelta
 from itertools import islice
 from operator import itemgetter
+from typing import Any
 
+from dateutil.easter import easter
 from dateutil.relativedelta import relativedelta
 
 from lyra_voice.core.clock import local_time
@@ -61,6 +65,21 @@ def _day_named(when: When, today: date) -> date | None:
         return None
     day = month + timedelta(when.days_ahead or when.is_next)
     return day if when.weekday is None else day + timedelta((when.weekday - day.weekday()) % 7)
+
+
+def named_day(said: str, world: World) -> Mapping[str, Any] | None:
+    """The locale's entry for a day such as Easter, as it is kept in this country."""
+    words = " ".join(world.locale.plain_words(said))
+    days = world.locale.vocabulary("days")["days"]
+    kept_here = (day for day in days if world.region in day.get("regions", [world.region]))
+    return next((day for day in kept_here if re.search(rf"\b({day['words']})\b", words)), None)
+
+
+def in_year(named: Mapping[str, Any], year: int) -> date:
+    if "after_easter" in named:
+        return easter(year) + timedelta(days=named["after_easter"])
+    day = date(year, named["month"], named["day"])
+    return day + timedelta(days=(named.get("weekday", day.weekday()) - day.weekday()) % 7)
 
 
 def day_in(record: Record, today: date, locale: Locale) -> date | None:
@@ -216,6 +235,7 @@ def _with_day(old: When, new: When) -> When:
     has_a_day = names_a_day(replace(old, unit=None))
     if not names_a_day(replace(new, unit=None)):
         days = frozenset() if len(old.repeats) == _WHOLE_WEEK else old.repeats
+        old = replace(old, days_after=new.days_after or old.days_after)
         return replace(old, unit=new.unit, interval=new.interval, often=new.often, repeats=days)
     lead = new.days_after or (0 if has_a_day else old.days_after)
     if old.unit and not new.unit and not (has_a_day and new.repeats):

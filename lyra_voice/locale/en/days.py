@@ -97,6 +97,12 @@ def place_in_month(keys: Keys, position: int) -> Part | None:
     if not nth or nth.value > 4:
         return None
     part: dict[str, Any] = {"place": int(nth.value)}
+    if at(keys, nth.end) in _WORDS["and"]:  # "the first and third Monday"
+        other = place_in_month(keys, skip(keys, nth.end + 1, _WORDS["the"]))
+        return other and (
+            other[0],
+            other[1] | part | {"also": [other[1], *other[1].get("also", ())]},
+        )
     if (weekday := weekday_of(at(keys, nth.end))) is not None:
         end, part["weekday"] = nth.end + 1, weekday
     elif (end := _KINDS_OF_DAY.skip(keys, nth.end)) > nth.end:

@@ -9,8 +9,6 @@ from datetime import date, timedelta
 from functools import partial
 from typing import Any
 
-from dateutil.easter import easter
-
 from lyra_voice.skill import (
     Act,
     Call,
@@ -106,19 +104,13 @@ def _with_day(request: Request, world: World, go_on: _GoOn) -> Plan:
         return _with_day(
             unshifted, world, lambda _r, _w, _name, day: go_on(request, world, None, day + lead)
         )
-    for named in vocabulary["days"]:
-        is_kept_here = world.region in named.get("regions", [world.region])
-        if is_kept_here and re.search(rf"\b({named['words']})\b", said):
-            shift = next((n for words, n in vocabulary["years"].items() if words in said), None)
-            year = re.search(r"\b(19|2[01])\d\d\b", said)
-            when = When(year=int(year[0]) if year else when.year)
-            when = when if shift is None else When(year=today.year + shift)
-            return _named_day(
-                named,
-                _years(when, today),
-                date.min if when.year else today,
-                partial(go_on, request, world),
-            )
+    if named := schedule.named_day(said, world):
+        shift = next((n for words, n in vocabulary["years"].items() if words in said), None)
+        year = re.search(r"\b(19|2[01])\d\d\b", said)
+        when = When(year=int(year[0]) if year else when.year)
+        when = when if shift is None else When(year=today.year + shift)
+        earliest = date.min if when.year else today
+        return _named_day(named, _years(when, today), earliest, partial(go_on, request, world))
     if not (request.when or request.seconds):
         return _remembered(request, world, go_on)
     with contextlib.suppress(OverflowError, ValueError):
@@ -143,7 +135,7 @@ def _named_day(
         )
 
     if "country" not in named:
-        return first_of(_in_year(named, year) for year in years)
+        return first_of(schedule.in_year(named, year) for year in years)
     arguments = {"country": named["country"], "years": years[:2], "festivals": True}
     return Plan(call=Call("public_holidays", arguments), then=looked_up)
 
@@ -190,10 +182,3 @@ def _dates(when: When, today: date) -> Iterator[date]:
 def _years(when: When, today: date) -> range:
     first = when.year or today.year
     return range(first, first + (1 if when.year else _YEARS_SEARCHED))
-
-
-def _in_year(named: Mapping[str, Any], year: int) -> date:
-    if "after_easter" in named:
-        return easter(year) + timedelta(days=named["after_easter"])
-    day = date(year, named["month"], named["day"])
-    return day + timedelta(days=(named.get("weekday", day.weekday()) - day.weekday()) % 7)

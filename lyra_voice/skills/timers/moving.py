@@ -1,7 +1,7 @@
 """Moving an alarm or a reminder. Of one that repeats, only the days that were named move."""
 
 from dataclasses import replace
-from datetime import datetime, timedelta
+from datetime import datetime, time, timedelta
 
 from lyra_voice.skill import (
     Act,
@@ -29,13 +29,16 @@ def change(kind: Kind, request: Request, world: World) -> Plan:
     """It keeps its days, and its half of the day unless another is said."""
     if request.slots.get("about") == "sound":
         return refusing("alarm.one_sound")
-    if request.when is None and request.seconds is None:
+    if request.when is None and request.seconds is None and "days" not in request.slots:
         return asking(Wanted.WHEN, request, f"{kind}.when")
     names_one = choosing.names_a(kind, request.sentence, world)
     if world.in_mind and not names_one and kind is Kind.ALARM:  # "it"
         kind = Kind.REMINDER if world.in_mind[0].kind is Kind.REMINDER else kind
     request = periods.with_weekend(request, world.locale) if request.old_when else request
-    sought = replace(request, when=request.old_when, seconds=None)
+    is_a_week = (
+        request.old_when and request.old_when.weeks_ahead and request.old_when.weekday is None
+    )
+    sought = replace(request, when=None if is_a_week else request.old_when, seconds=None)
     if _is_instead(request) and request.when:
         kind = Kind.ALARM
         sought = replace(sought, when=request.old_when or _day_only(request.when))
@@ -79,6 +82,8 @@ def _day_only(when: When) -> When:
 
 
 def _move(request: Request, timer: Timer, world: World) -> Plan:
+    if request.slots.get("days") == "none":
+        return shifting(replace(timer, rule=None, skips=frozenset()), 0, world)
     if request.slots.get("days") == "until" and timer.rule:
         return _moved(replace(request, when=When(until=request.when)), timer, world)
     if request.slots.get("days") == "until":
@@ -130,9 +135,11 @@ def _parted(request: Request, timer: Timer, world: World) -> tuple[Timer, Timer]
         and not (when.is_next or when.month or when.weeks_ahead is not None)
     ):
         day = None  # "move bin night to Wednesday" is for every week
-    if day is None and not (
-        _is_instead(request) or world.locale.has_cue("just_once", request.sentence)
-    ):
+    if day and when.weeks_ahead and when.weekday is None:  # "next week's"
+        eve = datetime.combine(day - timedelta(day.weekday() + 1), time.max)
+        day = next(timer.upcoming(eve), timer.at).date()
+    is_once = any(world.locale.has_cue(cue, request.sentence) for cue in ("just_once", "this_week"))
+    if day is None and not (is_once or _is_instead(request)):
         return None
     at = datetime.combine(day or timer.at.date(), timer.at.time())
     if when.weekday is not None and at <= now.local:
@@ -156,6 +163,8 @@ def _moved(request: Request, timer: Timer, world: World) -> Plan:
         was = replace(was, unit=Unit.WEEK)
     others = replace(world, timers=tuple(other for other in world.timers if other.id != timer.id))
     when = schedule.amended(was, request.when)
-    if not timer.rule and when.weekday is not None and at.date() > world.now.local.date():
+    if request.old_when and request.old_when.weeks_ahead and when.weekday is not None:
+        when = replace(when, weeks_ahead=request.old_when.weeks_ahead)
+    elif not timer.rule and when.weekday is not None and at.date() > world.now.local.date():
         when = replace(when, is_next=True)  # today would have been called "today"
     return setting(replace(request, when=when), replace(timer, paused_with=None), others)

@@ -83,7 +83,11 @@ def with_what_it_is_for(request: Request) -> Request:
     event, when = request.old_when, request.when
     if event and when and not (when.days_after or when.minutes_after) and when.time:
         event = replace(event, time=None, also=())
-    if event and not request.seconds and not (when and schedule.names_a_day(when)):
+    if (
+        event
+        and not request.seconds
+        and not (when and schedule.names_a_day(replace(when, unit=None)))
+    ):
         when = schedule.amended(event, when) if when else event
     return replace(request, when=when, old_when=None)
 

@@ -36,6 +36,9 @@ _HOW_LONG = "span"
 
 
 def cancel(kind: Kind, request: Request, world: World, *, every: bool = False) -> Plan:
+    is_vague = not (choosing.names_a(kind, request.sentence, world) or world.pending(kind))
+    if is_vague and world.locale.has_cue("just_once", request.sentence):  # "skip Friday"
+        kind = Kind.REMINDER if world.pending(Kind.REMINDER) else kind
     heard = [t for t in (*world.ringing, *world.rang) if t.kind is Kind.REMINDER is kind]
     no_more = world.locale.has_cue("no_more", request.sentence)
     if heard and no_more and not (every or _describes_one(request)):  # "stop reminding me"
