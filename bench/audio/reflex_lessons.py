@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import soxr
 from scipy.ndimage import uniform_filter
-from scipy.signal import fftconvolve, istft, stft
+from scipy.signal import butter, fftconvolve, istft, sosfilt, stft
 
 from bench.audio.loudspeakers import Recording, loudspeakers_alone, people_alone
 from bench.audio.scenes import active_level, trimmed
@@ -103,7 +103,9 @@ class Material:
             level = 10 ** random.uniform(-2.4, -1.1)
         if not faultless and random.random() < 0.3:
             mic = mic + _buzz(random, mic)
-        if random.random() < (0.2 if faultless else 0.6):
+        if not faultless and random.random() < 0.2:
+            mic = _tinny(random, mic)
+        if random.random() < (0.2 if faultless else 0.7):
             mic = mic + level * self._background(random, len(mic))
         if not faultless and random.random() < 0.2:
             mic = _denoised(random, mic)
@@ -164,7 +166,7 @@ class Material:
         sound *= 10 ** random.uniform(-2.5, -0.7) / sound.std()
         if random.random() < 0.3:
             sound *= 1 + 0.8 * np.sin(np.arange(length) / RATE * random.uniform(0.5, 8))
-        for _ in range(random.poisson(3)):
+        for _ in range(random.poisson(random.choice((2, 4, 10)))):
             noise = knock(random)
             if random.random() < 0.4:
                 noise = _sped(random, _excerpt(random, _pick(random, self.noises), 2 * RATE))
@@ -200,6 +202,8 @@ class Material:
         sound = trimmed(_coloured(random, sound) if random.random() < 0.6 else sound)
         if random.random() < 0.4:
             sound = fftconvolve(sound, self._reverberation(random))[: len(sound) + RATE // 5]
+        if random.random() < 0.1 and len(sound) > RATE // 4:  # so that no voice is told by that
+            sound = _denoised(random, sound)
         return (sound / active_level(sound)).astype(np.float32)
 
 
@@ -241,6 +245,13 @@ def _coloured(random: Random, sound: np.ndarray, tilt: float = 0) -> Samples:
     cepstrum[65:] = 0
     taps = np.fft.irfft(np.exp(np.fft.rfft(cepstrum)))[:64]
     return np.convolve(sound.astype(np.float32), taps.astype(np.float32))[: len(sound)]
+
+
+def _tinny(random: Random, echo: Samples) -> Samples:
+    """As from a loudspeaker the size of a coin."""
+    edges = random.uniform(300, 900), random.uniform(2500, 7500)
+    left = sosfilt(butter(random.integers(2, 5), edges, "bandpass", fs=RATE, output="sos"), echo)
+    return (left * min(echo.std() / (left.std() + 1e-12), 4)).astype(np.float32)
 
 
 def _buzz(random: Random, echo: Samples) -> Samples:
