@@ -9,9 +9,12 @@ import pytest
 
 from lab.processes import wait_for
 from lab.servers import free_port, running
+from lyra_voice import load_config
 from lyra_voice.adapters.calendar_server import CalendarServer
 from lyra_voice.core.calls import ServiceError
 from lyra_voice.core.stored.erasure import Erasure
+from lyra_voice.runtime.tools.doctor import services
+from lyra_voice.runtime.tools.doctor.finding import Verdict
 from tests.support.household import holds, household
 
 PASSWORD = "open-sésame"
@@ -197,3 +200,19 @@ def test_on_the_real_clock_the_server_is_waited_for_aside(tmp_path, phone):
             return sum(len(each.todos()) for each in phone.principal.calendars()) == 2
 
         wait_for(arrived)
+
+
+@pytest.mark.parametrize(
+    ("setting", "verdict", "words"),
+    [
+        ("caldav.seconds=5", Verdict.OK, "no calendar"),
+        ("caldav.calendar=Famly", Verdict.WARNING, "caldav.calendar"),
+        ("caldav.password=wrong-one", Verdict.FAULT, "caldav.password"),
+        ("caldav.password=env:LYRA_UNSET", Verdict.FAULT, "caldav.password"),
+    ],
+)
+def test_the_doctor_names_what_is_wrong(phone, setting, verdict, words):
+    finding = dict(services.checks(load_config(None, [*phone.settings, setting]), None))["caldav"]()
+    assert finding.verdict is verdict
+    assert words in str(finding)
+    assert "wrong-one" not in str(finding)

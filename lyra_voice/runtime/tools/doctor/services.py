@@ -13,6 +13,7 @@ from lyra_voice.adapters.control import Message
 from lyra_voice.config import Config
 from lyra_voice.config.secret import secrets_in, source_of
 from lyra_voice.core.calls import ServiceError
+from lyra_voice.core.clock import RealClock
 from lyra_voice.core.errors import ConfigError, LyraError
 from lyra_voice.runtime.tools.doctor.finding import Finding, Verdict, explained
 
@@ -27,6 +28,7 @@ def checks(config: Config, status: Message | None) -> Iterator[tuple[str, Callab
         ("weather", config.weather.place, _weather, ""),
         ("home_assistant", config.home_assistant.url, _home_assistant, "home_assistant.token"),
         ("chat", config.chat.url, _chat, "chat.api_key"),
+        ("caldav", config.caldav.url, _caldav, "caldav.password"),
         ("mqtt", config.mqtt.host and not rooms, _mqtt, "mqtt.password"),
         ("mqtt", rooms, partial(_connected, rooms or {}), ""),
         ("notices", config.notices.http_port and not status, _notices, "notices.http_token"),
@@ -129,6 +131,22 @@ def _chat(config: Config) -> Finding:
         return Finding(Verdict.FAULT, "chat.model is not set.", fix)
     # Only a warning: some servers answer to any name.
     return Finding(Verdict.WARNING, f"{server.address} does not list {model!r}.", fix)
+
+
+def _caldav(config: Config) -> Finding:
+    from lyra_voice.adapters.calendar_server import CalendarServer
+
+    try:
+        found = CalendarServer(config).collections(RealClock()().wall.date())
+    except ServiceError as error:
+        return _failure(error, "caldav.url", if_refused="Correct caldav.user and caldav.password.")
+    names = ", ".join(repr(collection.name) for collection in found) or "no calendar or list yet"
+    detail, wanted = f"{config.caldav.url} has {names}.", config.caldav.calendar
+    if wanted and all(wanted.casefold() != collection.name.casefold() for collection in found):
+        return Finding(
+            Verdict.WARNING, detail, f"Correct caldav.calendar, or {wanted!r} will be made."
+        )
+    return Finding(Verdict.OK, detail)
 
 
 def _failure(error: ServiceError, settings: str, if_refused: str = "") -> Finding:
