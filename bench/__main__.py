@@ -59,6 +59,7 @@ RUNS = {
     "soak": "bench.endurance.soak",
 }
 LEFT_OUT = {
+    "bench.audio.reflex_fit": "it replaces weights that Lyra ships",
     "bench.language.emergency_fit": "it replaces weights that Lyra ships",
     "bench.judgement.fit": "it replaces weights that Lyra ships",
     "bench.language.understanding_fit": "it replaces weights that Lyra ships",
