@@ -88,7 +88,7 @@ def rung(sentence, start, folder):
     return rings
 
 
-@pytest.mark.parametrize("seed", [2, 3, 4, 5, 6, 7, 8, 9, 11])  # the others ring too often
+@pytest.mark.parametrize("seed", [72, 2, 3, 4, 5, 6, 7, 8, 9, 11])  # the others ring too often
 def test_a_year(seed, tmp_path):
     start, sentence, expected = generated(seed)
     assert expected

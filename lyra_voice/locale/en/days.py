@@ -15,6 +15,8 @@ _WHICH_MONTH = Phrases(_WORDS["which_month"])
 _KINDS_OF_DAY = Phrases(_WORDS["kinds_of_day"])
 _END_OF = Phrases(_WORDS["end_of"])
 _COUNTED_FROM = Phrases(_WORDS["counted_from"])
+_MEASURES = frozenset({*_NUMBERS["units"], *_WORDS["spans"], *(f"{s}'s" for s in _WORDS["spans"])})
+_LONGEST_SPAN = 6  # words, up to its first unit
 _MINUTE = 60
 _MOST = 36_600  # of any unit
 
@@ -138,6 +140,8 @@ def days_away(keys: Keys, position: int) -> Part | None:
 
 def span(keys: Keys, position: int, *, count: int | None = None) -> Span | None:
     """Days and more go by the calendar, so "24 hours" is not "a day". `count` may go unsaid."""
+    if _MEASURES.isdisjoint(keys[position : position + _LONGEST_SPAN]):
+        return None
     start = skip(keys, position, *_NUMBERS["articles"])
     if at(keys, start) in _NUMBERS["rough"]:
         count, start = _NUMBERS["rough"][keys[start]], skip(keys, start + 1, _NUMBERS["of"])

@@ -25,6 +25,17 @@ _PLAIN = (days.place_in_month, days.weekdays, clocks.named, days.date, clocks.cl
 _OPENING = (days.place_in_month, repeats.every, *_PLAIN[1:], repeats.lead)
 
 
+def _words_in(table: object) -> Iterator[str]:
+    if isinstance(table, str):
+        yield from table.split()
+    elif isinstance(table, dict | list):
+        for part in (*table, *table.values()) if isinstance(table, dict) else table:
+            yield from _words_in(part)
+
+
+_KNOWN = frozenset(_words_in([_WORDS, tables_of("en")["numbers"]]))
+
+
 def times(
     keys: Keys, position: int, *, bare: bool = False, further: bool = False
 ) -> Iterator[tuple[int, Said]]:
@@ -85,7 +96,10 @@ def _readers(said: Said, further: bool) -> Sequence[_Reader]:
 
 def _next_part(keys: Keys, position: int, said: Said, readers: Sequence[_Reader]) -> Part | None:
     for _ in range(4):  # "for around about the"
-        found = (read(keys, position) for read in readers) if position < len(keys) else ()
+        key = at(keys, position)
+        if not (key in _KNOWN or key[:1].isdigit() or days.weekday_of(key) is not None):
+            break  # most words, and every reader would say so at far greater cost
+        found = (read(keys, position) for read in readers)
         if part := next((part for part in found if part and said.takes(part[1])), None):
             return part
         if (end := _LINKS.skip(keys, position)) == position:

@@ -20,7 +20,7 @@ Series = tuple[Rule, time]
 
 def as_meant(when: When, today: date) -> When:
     """With what goes without saying: "for three days" is daily, and "next week" has an end."""
-    if when.unit is Unit.DAY and when.interval % 7 == 0:
+    if when.unit is Unit.DAY and when.interval % 7 == 0 and when.weekday is not None:
         when = replace(when, unit=Unit.WEEK, interval=when.interval // 7)
     ends_on_a_day = when.until and schedule.names_a_day(when.until)
     is_for_days = ends_on_a_day or (when.lasting and when.lasting[1] is not Unit.MINUTE)
