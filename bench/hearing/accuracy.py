@@ -65,6 +65,10 @@ HESITANT = (
     "Lyra, set a timer and, um, | make it nine minutes.",
 )
 _ONE_THREAD = "hearing.threads=1"
+_DEVICES = (
+    "hearing.words=bed light, standing light, basement light, kitchen lights, sliding door, "
+    "front door, garage door, office curtains, outdoor humidity, EcoBee, party time"
+)
 _PAUSE = 0.6
 _HISS = 10 ** (-70 / 20)
 
@@ -161,6 +165,14 @@ def habits(trials: Trials) -> Iterator[str]:
             after = [_text([rescored(g, loop.model, told) for g in turns]) for turns in guesses]
             rates = error_rate(truths, list(map(_text, heard))), error_rate(truths, after)
             yield "{}, after {}: from {:.1%} to {:.1%}".format(name, history, *rates)
+
+
+def listed(trials: Trials) -> Iterator[str]:
+    """The household has put the names of its devices in `hearing.words`."""
+    for name in ("commands", "far"):
+        truths, sounds = zip(*SETS[name](trials.data, trials.split), strict=True)
+        heard = [" ".join(trials.turns(sound, _ONE_THREAD, _DEVICES)) for sound in sounds]
+        yield f"{name}, with the devices listed: {error_rate(truths, heard):.1%} word errors"
 
 
 def whisper(trials: Trials) -> Iterator[str]:
@@ -272,7 +284,7 @@ SCENES = {name: _word_errors(name) for name in SETS} | {
     scene.__name__: scene
     for scene in (
         *(confidence, habits, cost, noises, halves, pauses, names, false_wakes),
-        *(levels, wake_words, whisper),
+        *(levels, wake_words, listed, whisper),
     )
 }
 

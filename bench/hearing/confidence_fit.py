@@ -16,7 +16,9 @@ from lyra_voice.hearing import confidence, moonshine
 
 def main(data: Path) -> None:
     trials, searches, cases = Trials(data, "tune"), [], []
-    moonshine.confidence = lambda found: searches.append(found) or confidence.confidence(found)
+    moonshine.confidence = lambda one, told: (
+        searches.append(one) or confidence.confidence(one, told)
+    )
     for load in SETS.values():
         for truth, sound in load(data, "tune"):
             turns = trials.turns(sound, "hearing.threads=1")

@@ -39,3 +39,5 @@ class Context:
     awaited: str = ""
     """A key of `Sayable.answers`."""
     learned: tuple[str, ...] = ()
+    faint: bool = False
+    """The voice detector was never sure that this is speech."""

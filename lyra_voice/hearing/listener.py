@@ -20,6 +20,7 @@ from lyra_voice.hearing.wake import WakeWord
 
 _SPEECH_BEGINS = 0.5
 _SPEECH_GOES_ON = 0.35
+_SURELY_SPEECH = 0.9
 _ONSET_FRAMES = 7  # more than two of Silero's verdicts
 _PRE_ROLL_FRAMES = 50
 _UNEXPLAINED_FRAMES = 4  # of the last 30, while Lyra's own sound is in the room
@@ -111,13 +112,15 @@ class Listener:
         current = self._open
         self._frames_fed += 1
         self._recent.append(frame)
-        speech = self._is_speech(frame, _SPEECH_GOES_ON if current else _SPEECH_BEGINS)
+        chance = self._activity.probability(frame.samples)
+        speech = self._is_speech(frame, chance, _SPEECH_GOES_ON if current else _SPEECH_BEGINS)
         self._speech_run = self._speech_run + 1 if speech else 0
         self._last_speech = self._frames_fed if speech else self._last_speech
         woke = self.wake_word is not None and self.wake_word.heard_in(frame.samples)
         findings: list[Finding] = []
         if current:
             current.add(frame, voiced=speech)
+            current.faint &= chance < _SURELY_SPEECH
             longest = _LONGEST_OVER_A_REPLY if frame.echoing else _LONGEST_UTTERANCE
             if current.seconds >= longest:
                 findings = self._begin(current.cut_at_a_lull(), start=0)
@@ -187,10 +190,10 @@ class Listener:
             findings.append(_words(utterance, final=False))
         return findings
 
-    def _is_speech(self, frame: Frame, threshold: float) -> bool:
+    def _is_speech(self, frame: Frame, chance: float, threshold: float) -> bool:
         # What is left of Lyra's echo is speech to Silero too, so the reflex has to agree.
         self._unexplained.append(frame.voice)
-        if self._activity.probability(frame.samples) < threshold:
+        if chance < threshold:
             return False
         return not frame.echoing or sum(self._unexplained) >= _UNEXPLAINED_FRAMES
 

@@ -58,7 +58,7 @@ class Moonshine:
         def ask_again(words: Sequence[str]) -> str:
             return next(map(self._text, search(words).hypotheses), "")
 
-        return self._transcript(search()), ask_again
+        return self._transcript(search(), context), ask_again
 
     def _parts(self, words: Sequence[str]) -> set[int]:
         """The tokens that could spell them."""
@@ -84,8 +84,8 @@ class Moonshine:
 
         return step
 
-    def _transcript(self, found: Found) -> Transcript:
-        if not (sure := confidence(found)):
+    def _transcript(self, found: Found, context: Context) -> Transcript:
+        if not (sure := confidence(found, context)):
             return NOTHING
         best, *others = found.hypotheses
         runners_up = (RunnerUp(self._text(o), math.exp(o.score - best.score)) for o in others)

@@ -30,6 +30,8 @@ class Utterance:
         """Just after the last frame of speech so far."""
         self.voiced = True
         """The voice detector still hears speech."""
+        self.faint = True
+        """It has never been sure of that."""
         self.closed = False
         self.admitted = True
         """It may be recognised: no wake word is needed, or it was heard."""

@@ -12,10 +12,12 @@ from lyra_voice.skill import Trait, Wanted
 # Seconds after the last speech.
 _AFTER_A_SHORT_WORD = 0.12
 _A_BREATH = 0.35
+_AFTER_FREE_WORDS = 0.7
 _IN_DOUBT = 0.9
 _AFTER_THE_NAME = 1.1
 _MID_SENTENCE = 1.4
 _EXACT_MATCH = 0.97
+_A_WHOLE_THOUGHT = 3  # words
 
 
 def patience(state: State, request: Request) -> float:
@@ -41,17 +43,19 @@ def patience(state: State, request: Request) -> float:
         return _AFTER_A_SHORT_WORD if is_expected else _IN_DOUBT
     if state.skills.has(request.intent, Trait.ENDS_SOON) and not _is_loose(request):
         return _A_BREATH
-    return _IN_DOUBT if _may_go_on(state, request) else WHOLE_REQUEST
+    return _after_a_request(state, request)
 
 
-def _may_go_on(state: State, request: Request) -> bool:
-    """It was only matched loosely, or it ends in free words, where no grammar sees the end."""
+def _after_a_request(state: State, request: Request) -> float:
+    """No grammar sees the end of a loose match or of free words, least of all a few of them."""
     if request.then:
-        return _may_go_on(state, request.then)
+        return _after_a_request(state, request.then)
     if _is_loose(request) or state.skills.has(request.intent, Trait.ENDS_FREELY):
-        return True
-    free = _last_word(request.text or "") if request.intent else None
-    return bool(free) and free == _last_word(request.sentence)
+        return _IN_DOUBT
+    free = (request.text or "") if request.intent else ""
+    if not _last_word(free) or _last_word(free) != _last_word(request.sentence):
+        return WHOLE_REQUEST
+    return _AFTER_FREE_WORDS if len(free.split()) >= _A_WHOLE_THOUGHT else _IN_DOUBT
 
 
 def _is_loose(request: Request) -> bool:

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from lab.voices import silence, spoken
+from lyra_voice.core.sayable import Context
 from lyra_voice.core.sound import RATE
 from lyra_voice.hearing.beam_search import Found, Hypothesis
 from lyra_voice.hearing.confidence import confidence
@@ -21,8 +22,16 @@ def test_digital_silence_stays_silence():
 
 
 @pytest.mark.parametrize(
-    ("no_speech", "pull", "believed"), [(0.01, 0.2, True), (0.96, 0.2, False), (0.96, 5, True)]
+    ("no_speech", "pull", "context", "believed"),
+    [
+        (0.3, 0.2, Context(), True),
+        (0.96, 0.2, Context(), False),
+        (0.96, 5, Context(), True),
+        (0.3, 0.2, Context(faint=True), False),
+        (0.3, 0.2, Context(faint=True, awaited="consent"), True),
+        (0.3, 5, Context(faint=True), True),
+    ],
 )
-def test_a_word_out_of_likely_noise_counts_only_if_it_was_expected(no_speech, pull, believed):
+def test_a_word_out_of_likely_noise_must_be_expected(no_speech, pull, context, believed):
     word = Hypothesis(progress=Progress(("word",)), heard=-0.2, score=pull - 0.2)
-    assert bool(confidence(Found([word], no_speech))) is believed
+    assert bool(confidence(Found([word], no_speech), context)) is believed

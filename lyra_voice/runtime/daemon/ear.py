@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterable
+from dataclasses import replace
 
 from lyra_voice.core import events
 from lyra_voice.core.errors import DialoguePolicyError
@@ -59,7 +60,8 @@ class Ear:
     def keep_worker_busy(self) -> None:
         self._scheduler.advance(hearing=self.listener.busy)  # recognition has first call on the CPU
         if job := self.listener.next_job():
-            self.worker.start((job.samples, context(self._conductor.state), job.thorough))
+            told = replace(context(self._conductor.state), faint=job.utterance.faint)
+            self.worker.start((job.samples, told, job.thorough))
 
     def _take_transcript(self, transcript: Transcript | None) -> None:
         heard = transcript or NOTHING

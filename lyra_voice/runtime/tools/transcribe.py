@@ -44,7 +44,8 @@ class Transcriber:
 
     def _run_jobs(self, listener: Listener) -> Iterator[Finding]:
         while job := listener.next_job():
-            heard = self._recogniser.transcribe(job.samples, Context(), thorough=job.thorough)
+            told = Context(faint=job.utterance.faint)
+            heard = self._recogniser.transcribe(job.samples, told, thorough=job.thorough)
             yield from listener.deliver(most_sensible(heard, self._understander.understand))
 
     def _patience(self, heard: Transcript) -> float:
