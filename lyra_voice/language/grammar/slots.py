@@ -11,6 +11,7 @@ from lyra_voice.text.times import LEAD
 from lyra_voice.text.words import Keys, Phrases, Read, at
 
 _LONGEST_NAME = 4  # words
+_LONGEST_OCCASION = 6
 _LONGEST_ITEMS = 30
 _PREFERRED = 0.005
 _BORROWED = 1.05
@@ -53,6 +54,7 @@ class SlotReaders:
             "further": partial(self._times, further=True),
             "bound": self._bound,
             "lead": self._lead,
+            "occasion": self._occasion,
             **dict.fromkeys(("clock", "old_clock"), _values(partial(numerals.times, bare=True))),
             **dict.fromkeys(("day", "old_day"), self._day),
             "sum": _values(sums.whole),
@@ -181,6 +183,15 @@ class SlotReaders:
             hanging = self._listed("dangling") if end > start + 1 else self._listed("not_texts")
             if keys[end - 1] not in hanging:
                 yield end, end - start, None
+
+    def _occasion(self, keys: Keys, start: int) -> Iterator[Reading]:
+        """Something that has a time, named without it: "Anna's birthday"."""
+        for end, cost, _ in self._text(keys[: start + _LONGEST_OCCASION], start):
+            if self._numerals.is_numeric(keys[end - 1]) or keys[end - 1] in self._listed(
+                "after_occasions"
+            ):
+                return
+            yield end, cost + _PREFERRED, None
 
     def _items(self, keys: Keys, start: int) -> Iterator[Reading]:
         if at(keys, start) not in self._listed("not_items"):

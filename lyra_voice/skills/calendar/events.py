@@ -98,9 +98,10 @@ def when_is(question: str, world: World, otherwise: Plan) -> Plan:
 def refer(heard: Request, world: World) -> Request | None:
     """ "When is choir?" is no request at all, unless the calendar has a choir."""
     is_open = heard.intent is None or world.skills.has(heard.intent, Trait.CATCH_ALL)
+    is_open = is_open or heard.confidence < heard.clarity
     if is_open and heard.naming is Naming.CALLED and _asked_for(heard.sentence, world):
         return replace(following.meaning("calendar.find", heard), text=heard.sentence)
-    is_open = is_open or world.skills.has(heard.intent, Trait.ASIDE) or is_a_guess(heard)
+    is_open = is_open or world.skills.has(heard.intent, Trait.ASIDE)
     verb, _, rest = " ".join(heard.words).partition(" ")
     if is_open and mentions([verb], "removing", world.locale) and _sought(rest, world):
         cancelling = replace(following.meaning("calendar.cancel", heard), text=rest)

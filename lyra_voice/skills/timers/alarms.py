@@ -14,7 +14,6 @@ from lyra_voice.skill import (
     Request,
     Timer,
     Wanted,
-    When,
     World,
     asking,
     following,
@@ -26,6 +25,7 @@ from lyra_voice.skill import (
 )
 from lyra_voice.skills.timers.choosing import matching
 from lyra_voice.skills.timers.naming import occasion, occasions, rings_on, together_as_set
+from lyra_voice.skills.timers.occasions import OCCASION, with_its_date
 from lyra_voice.skills.timers.setting import setting, with_what_it_is_for
 
 _AT_A_TIME = 4
@@ -40,17 +40,12 @@ def set_alarm(request: Request, world: World) -> Plan:
 
 
 def set_reminder(request: Request, world: World) -> Plan:
-    text = (request.text or "").strip(" .,!?")
+    text = (request.text or request.slots.get(OCCASION, "")).strip(" .,!?")
     if not world.locale.plain_words(text):
         return asking(Wanted.TEXT, request, "reminder.what")
-    if request.label and (named := schedule.named_day(request.label, world)):
-        request, today = replace(request, label=None), world.now.local.date()
-        if "country" in named:  # only a service knows it
-            return asking(Wanted.WHEN, request, "day.which")
-        days = (schedule.in_year(named, today.year + ahead) for ahead in (0, 1))
-        day = next(day for day in days if day >= today)
-        request = replace(request, old_when=When(day=day.day, month=day.month, year=day.year))
-    request, timer = with_what_it_is_for(request), Timer(0, text, 0, 0, kind=Kind.REMINDER)
+    if isinstance(dated := with_its_date(replace(request, text=text), world), Plan):
+        return dated
+    request, timer = with_what_it_is_for(dated), Timer(0, text, 0, 0, kind=Kind.REMINDER)
     plan = setting(request, replace(timer, id=world.next_timer_id), world)
     if request.seconds and request.number and plan.save:  # "in twenty minutes, and again in forty"
         again = Request(text=text, seconds=following.length_like(request.number, request.seconds))
