@@ -8,7 +8,6 @@ from tests.audio.reflex.sounds import Loop, chimes, room, settled, silence, spee
 
 
 @pytest.mark.parametrize("delay_ms", [20, 150, 300])
-@pytest.mark.xfail(reason="the network is not fitted well enough for it")
 def test_the_first_reply_finds_the_delay_and_never_ducks(delay_ms):
     loop = Loop(room(delay_ms=delay_ms, echo_gain_db=3))
     start = loop.play(speech(0.8))
@@ -97,7 +96,6 @@ def test_a_small_change_during_a_long_silence_is_not_a_voice():
     assert loop.play(speech(1)).ducks == []
 
 
-@pytest.mark.xfail(reason="the network is not fitted well enough for it")
 def test_unplugging_headphones_is_noticed():
     loop = Loop(room(echo_gain_db=None))
     loop.play(speech(1))

@@ -48,7 +48,6 @@ def test_a_suspicion_only_dips_the_voice():
 
 
 @pytest.mark.parametrize(("noise_db", "peak"), [(None, 0.03), (-65, 0.2)])
-@pytest.mark.xfail(reason="the network is not fitted well enough for it")
 def test_on_headphones_the_first_reply_can_be_cut_at_half_a_second(noise_db, peak):
     loop = Loop(room(echo_gain_db=None, noise_db=noise_db))
     [duck] = loop.play(speech(2), word(0.5, 2, peak)).ducks
@@ -95,7 +94,6 @@ def test_when_wary_only_a_voice_above_the_television_ducks(wary):
     assert 0.5 < duck < 0.6
 
 
-@pytest.mark.xfail(reason="the network is not fitted well enough for it")
 def test_a_bang_startles_once_and_a_word_does_not():
     loop = Loop(room())
     assert not loop.play(silence(1.5), word(0.5, 1.5, peak=0.4)).startled.any()
