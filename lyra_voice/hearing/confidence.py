@@ -6,7 +6,7 @@ from lyra_voice.core.sayable import Context
 from lyra_voice.hearing.beam_search import Found
 
 # A logistic regression on `evidence`, by `bench.hearing.confidence_fit`.
-WEIGHTS = (-0.9, 2.5, 3.6, 3.1, -1.0)
+WEIGHTS = (-1.1, 4.1, 4.4, 3.8, -1.0)
 _MAYBE_NOISE, _SURELY_NOISE, _DOUBTFUL = 0.5, 0.998, 0.3
 _NOISE_ODDS, _FAINT_NOISE_ODDS = 4.0, 0.15
 

@@ -64,7 +64,8 @@ def test_a_slow_machine_does_not_start_what_it_cannot_keep_up(voice, monkeypatch
     assert [clip.growing for clip in voice.stream(Order(TEXT, 1.0))] == [False]
 
 
-def test_a_voice_that_cannot_be_split_sounds_the_same(voice, monkeypatch):
+def test_a_voice_that_cannot_be_split_sounds_the_same(voice, monkeypatch, tmp_path):
+    monkeypatch.setattr(voice_graph, "models_dir", lambda: tmp_path / "models")
     monkeypatch.setattr(voice_graph, "_VOCODER", "/another export/")
     (clip,) = Synthesiser(ensure_voice(VOICE), RATE, locale=load_locale("en"), steady=True).stream(
         Order(TEXT, 1.0)
