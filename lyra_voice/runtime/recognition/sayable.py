@@ -41,7 +41,8 @@ def _sampled(locale: Locale) -> tuple[tuple[str, ...], dict[str, tuple[str, ...]
     tables = (locale["intents"], locale["doubtful"], added_sentences())
     templates = [template for table in tables for group in table.values() for template in group]
     answers = {kind: tuple(sampler.sentences(some)) for kind, some in locale["awaited"].items()}
-    return tuple(sampler.sentences(templates)), answers
+    misheard = tuple(f"{word} " for word in locale["mishearings"])
+    return tuple(s for s in sampler.sentences(templates) if not s.startswith(misheard)), answers
 
 
 def context(state: State) -> Context:
