@@ -12,6 +12,7 @@ from lyra_voice.core.events import Voiceprint
 from lyra_voice.core.sound import FRAME_SECONDS, WHOLE_REQUEST, Frame, Samples
 from lyra_voice.core.tally import Tally
 from lyra_voice.hearing.activity import VoiceActivity
+from lyra_voice.hearing.nearer_voice import ONSET_FRAMES, NearerVoice
 from lyra_voice.hearing.recogniser import NOTHING, RunnerUp, Transcript
 from lyra_voice.hearing.schedule import Look, Schedule
 from lyra_voice.hearing.utterance import Utterance
@@ -85,6 +86,7 @@ class Listener:
         self.schedule = schedule or Schedule()
         self.wake_word = wake_word
         self._activity = VoiceActivity()
+        self._nearer = NearerVoice()
         self._recent: deque[Frame] = deque(maxlen=_RECENT_FRAMES)
         self._unexplained: deque[bool] = deque(maxlen=30)
         self._frames_fed = 0
@@ -117,12 +119,17 @@ class Listener:
         self._speech_run = self._speech_run + 1 if speech else 0
         self._last_speech = self._frames_fed if speech else self._last_speech
         woke = self.wake_word is not None and self.wake_word.heard_in(frame.samples)
+        drowned = self._nearer.rises_over(frame, voiced=speech)
         findings: list[Finding] = []
         if current:
             current.add(frame, voiced=speech)
             current.faint &= chance < _SURELY_SPEECH
             longest = _LONGEST_OVER_A_REPLY if frame.echoing else _LONGEST_UTTERANCE
-            if current.seconds >= longest:
+            if drowned is not None:
+                if (cut := len(current.frames) - ONSET_FRAMES) > current.start:
+                    findings = self._begin(current.cut_at(cut), start=0)
+                self._utterances[-1].disregard(drowned)
+            elif current.seconds >= longest:
                 findings = self._begin(current.cut_at_a_lull(), start=0)
             elif current.silence >= _LONGEST_SILENCE:
                 current.closed = True
@@ -155,7 +162,8 @@ class Listener:
         for utterance in self._utterances:
             if look := self.schedule.look_due(utterance):
                 doubted = not (utterance.covered and utterance.convincing)
-                thorough = look is Look.LAST and doubted and self.schedule.thorough
+                has_time = self.schedule.thorough and not utterance.frames[-1].echoing
+                thorough = look is Look.LAST and doubted and has_time
                 self._job = Job(utterance, look, *utterance.samples(), self._frames_fed, thorough)
                 break
         return self._job

@@ -77,6 +77,10 @@ class Utterance:
         elif len(self.frames) - self.end > _LONGEST_HANGOVER:
             self.end, self._peak = len(self.frames), self._peak - _LEAST_RANGE_DB
 
+    def disregard(self, level: float) -> None:
+        """Speech that is no louder is somebody else's."""
+        self._background = level - _ABOVE_BACKGROUND_DB
+
     def note(self, transcript: Transcript, frames: int) -> bool:
         """Takes a pass's result, and says whether it keeps the words that were stable."""
         words, before = transcript.text.split(), (self.transcript or NOTHING).text.split()
@@ -102,7 +106,9 @@ class Utterance:
         """Closes it at its quietest recent moment, and returns what came after."""
         recent = self.frames[-_CUT_SEARCH_FRAMES:]
         levels = np.convolve([level_db(frame.samples) for frame in recent], np.ones(9), "valid")
-        cut = len(self.frames) - len(recent) + int(levels.argmin()) + 4
+        return self.cut_at(len(self.frames) - len(recent) + int(levels.argmin()) + 4)
+
+    def cut_at(self, cut: int) -> list[Frame]:
         rest = self.frames[cut:]
         del self.frames[cut:]
         self.end, self.closed = cut, True

@@ -69,6 +69,12 @@ def test_speech_that_the_echo_accounts_for_begins_no_turn():
     assert feed(Listener(lambda _: 0.3), sound, echoing=True, voice=True) == [Began()]
 
 
+@pytest.mark.parametrize(("gain", "echoing", "count"), [(4, True, 2), (1, True, 1), (4, False, 1)])
+def test_a_nearer_voice_over_a_reply_begins_an_utterance_of_its_own(gain, echoing, count):
+    sound = 0.2 * np.append(spoken(STORY)[: 2 * RATE], gain * spoken("Lyra, stop."))
+    assert feed(Listener(lambda _: 0.3), sound, echoing=echoing, voice=True) == [Began()] * count
+
+
 def test_a_result_for_half_a_sentence_is_only_a_partial():
     listener = eager()
     feed(listener, spoken("Set a timer for five minutes."))
