@@ -64,7 +64,9 @@ class Said:
             return "hour" in self.parts and "hour" not in self.parts["also"][-1]
         is_a_day = not (DAY | {"weeks_ahead", "days_after"}).isdisjoint(part)
         return is_a_day and bool(
-            self.parts.get("days_first") or DAY & self.parts["also"][-1].keys()
+            self.parts.get("days_first")
+            or "hour" not in self.parts["also"][-1]
+            or DAY & self.parts["also"][-1].keys()
         )
 
     def then(self, part: dict[str, Any]) -> "Said":

@@ -122,8 +122,11 @@ def _another_clock(keys: Keys, position: int) -> Part | None:
 def _another_day(keys: Keys, position: int) -> Part | None:
     if (start := _AGAIN.skip(keys, position)) == position:
         return None
-    found = _next_part(keys, start, Said({}), (days.weekdays, clocks.named, days.date))
-    return found if found and found[1].keys() & DAY and "hour" not in found[1] else None
+    found = _next_part(
+        keys, start, Said({}), (days.weekdays, clocks.named, days.date, repeats.lead)
+    )
+    is_a_day = found and (found[1].keys() & DAY or found[1] == {"days_after": 1})
+    return found if found and is_a_day and "hour" not in found[1] else None
 
 
 def _bound(keys: Keys, position: int) -> Part | None:

@@ -8,6 +8,7 @@ from lyra_voice.skill import (
     Kind,
     Plan,
     Request,
+    Rule,
     Timer,
     Unit,
     Wanted,
@@ -34,6 +35,8 @@ def change(kind: Kind, request: Request, world: World) -> Plan:
     names_one = choosing.names_a(kind, request.sentence, world)
     if world.in_mind and not names_one and kind is Kind.ALARM:  # "it"
         kind = Kind.REMINDER if world.in_mind[0].kind is Kind.REMINDER else kind
+    if not (names_one or world.pending(kind) or _is_instead(request)):  # "the evening one"
+        kind = Kind.REMINDER if world.pending(Kind.REMINDER) else kind
     request = periods.with_weekend(request, world.locale) if request.old_when else request
     is_a_week = (
         request.old_when and request.old_when.weeks_ahead and request.old_when.weekday is None
@@ -96,6 +99,8 @@ def _move(request: Request, timer: Timer, world: World) -> Plan:
             {5, 6} if mentions(request.words, "weekend", world.locale) else days
         )
         return _moved(replace(request, when=When(repeats=frozenset(days))), timer, world)
+    if plan := _for_a_while(request, timer, world):
+        return plan
     if not (parts := _parted(request, timer, world)):
         return _moved(request, timer, world)
     part, rest = parts
@@ -104,6 +109,25 @@ def _move(request: Request, timer: Timer, world: World) -> Plan:
         return plan
     say = (*plan.say, Act("alarm.other_days", {"at": rest.at}))
     return replace(plan, say=say, save=(*plan.save, rest), mentions_timers=plan.save)
+
+
+def _for_a_while(request: Request, timer: Timer, world: World) -> Plan | None:
+    """Several days move, and then it is as it was: "at eight for the rest of the week"."""
+    when, period = request.when, periods.of_a_move(request, world)
+    if not (period and when and when.time and timer.rule and timer.clock and timer.weekdays):
+        return None
+    if len(days := period.days_of(timer, world) - timer.skips) < 2:
+        return None
+    clock = schedule.amended(When(timer.clock), When(when.time, when.either_half)).time or when.time
+    first, last = datetime.combine(min(days), time()), datetime.combine(max(days), time.max)
+    rule = Rule(frozenset(day.weekday() for day in days), since=first, until=last)
+    new = replace(timer, id=world.next_timer_id, rule=rule, at=datetime.combine(first, clock))
+    part, rest = new.next_after(world.now.wall, world.now), timer.skipping(days, world.now)
+    if not (part and rest):
+        return None
+    moved = Act(f"{timer.kind}.set", {"when": occasion(part, world), "label": timer.label})
+    say = moved, Act("alarm.other_days", {"at": rest.at})
+    return Plan(say=say, save=(part, rest), mentions_timers=(part,))
 
 
 def _parted(request: Request, timer: Timer, world: World) -> tuple[Timer, Timer] | None:

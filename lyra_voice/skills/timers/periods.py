@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from datetime import date, datetime, time, timedelta
 
-from lyra_voice.skill import Kind, Locale, Request, Timer, When, World, mentions, schedule
+from lyra_voice.skill import Kind, Locale, Request, Timer, Unit, When, World, mentions, schedule
 from lyra_voice.skills.timers.naming import rings_on
 
 LONGEST = timedelta(days=366)
@@ -63,6 +63,21 @@ def period_of(request: Request, kind: Kind, world: World) -> Period | None:
         if when.weekday == now.weekday() and (is_over or mentions(words, "until", world.locale)):
             period = _days(day + _WEEK)
     return period if not mentions(words, "until", world.locale) else Period(now, period.start)
+
+
+def of_a_move(request: Request, world: World) -> Period | None:
+    """None if it is for good, or for one day."""
+    now, new, old = world.now.local, request.when or When(), request.old_when or When()
+    if new.until and (last := schedule.day_of(new.until, now.date())):
+        return Period(now, _days(last).end)
+    if new.lasting and (days := {Unit.DAY: 1, Unit.WEEK: 7}.get(new.lasting[1])):
+        return Period(now, now + min(new.lasting[0] * days * _DAY, LONGEST))
+    for when in (new, old):
+        if when.weeks_ahead is not None and when.weekday is None:
+            week = _days(now.date() - now.weekday() * _DAY + when.weeks_ahead * _WEEK, 7)
+            return replace(week, weekdays=new.repeats or old.repeats or week.weekdays)
+    is_dated = old.repeats and world.locale.has_cue("days_own", request.sentence)
+    return Period(now, now + _WEEK, old.repeats) if is_dated else None
 
 
 def with_weekend(request: Request, locale: Locale) -> Request:

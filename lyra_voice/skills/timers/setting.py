@@ -101,6 +101,8 @@ def _day_by_day(when: When) -> list[When]:
     first, last = replace(when, also=tuple(e for e in when.also if e not in others)), others[-1]
     if first.day and last.day and not (first.month or first.unit):  # "the 1st and 15th of May"
         first = replace(first, month=last.month, unit=last.unit, months_ahead=last.months_ahead)
+    if last.is_next and last.weekday == first.weekday:  # "this Saturday and next Saturday"
+        others[-1] = replace(last, is_next=first.is_next, days_after=7)
     if last.repeats and not (last.time or schedule.recurs(first)):  # "tonight and every night"
         since = replace(first, time=None, also=())
         return [replace(schedule.amended(first, last), since=since)]
