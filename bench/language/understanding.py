@@ -8,7 +8,7 @@ reported on. understanding_labels.toml maps the labels.
 
 - Right: an accepted intent, with confidence enough to act (0.5), and every labelled slot.
 - Wrong action: any intent at that confidence, but for chat.* and memory.recall, which only reply.
-  It is counted as if every sentence had been said to Lyra by name.
+  Every request is said to Lyra by name, and talk is not.
 - Plain hassil has Home Assistant's English templates, and is given the names of the devices and
   rooms. Only its intents are checked.
 """
@@ -64,6 +64,11 @@ def read_rows(path):
 
 def is_inspected(row):
     return zlib.crc32(row["text"].lower().encode()) % 3 == 0
+
+
+def by_name(row):
+    is_talk_or_named = "intent" not in row or "olly" in row["text"].lower()
+    return row["text"] if is_talk_or_named else f"Olly, {row['text']}"
 
 
 def lookup(table, label):
@@ -139,7 +144,7 @@ def measure(name, understand, sets, show_errors):
     for source, rows in sets.items():
         for row in rows:
             began = time.thread_time()
-            request = understand(row["text"])
+            request = understand(by_name(row) if "hassil" not in name else row["text"])
             times.append((time.thread_time() - began) * 1000)
             part = "inspected" if is_inspected(row) else "held out"
             verdicts = judge(row, request, check_slots="hassil" not in name)

@@ -1,165 +1,142 @@
-"""Fits the intent classifier: python -m bench.language.understanding_fit DATA_DIR [CACHE_FILE]
+"""Fits the intent classifier and the tagger, in a minute or two once CACHE_FILE is full.
 
-It learns from sentences drawn from the grammar, from the model-written ones in
-understanding_examples.toml, and from DATA_DIR/train, which holds the training splits of:
+    python -m bench.language.understanding_fit DATA_DIR [CACHE_FILE]
+
+They learn from the model-written sentences of `understanding_sentences.py`, and from
+DATA_DIR/train, which holds the training splits of:
 
 - CLINC150 (Larson et al., CC BY 3.0): requests, with their intents;
 - Topical-Chat (Gopalakrishnan et al., CDLA-Sharing-1.0): typed talk between people;
 - MRDA (ICSI: Shriberg et al.): talk in meetings.
 """
 
-import random
-import re
-import shelve
+import pickle
 import sys
-import tempfile
-import tomllib
 from collections import Counter
-from functools import cache
 from pathlib import Path
 
-import hassil
 import numpy as np
 from scipy import sparse
-from sklearn.neural_network import MLPClassifier
 
-from bench.language.understanding import read_rows
+from bench.language.understanding_sentences import LOCALE, samples
 from lyra_voice.adapters.embedder import embedder
+from lyra_voice.language.classifiers import intents, tagger
 from lyra_voice.language.classifiers.embedding import plain_words
-from lyra_voice.language.classifiers.intents import TALK, UNSUPPORTED, terms
-from lyra_voice.locale.loading import load_locale
-from lyra_voice.text.words import keys_of
+from lyra_voice.text.encoded import Encoded
+from lyra_voice.text.words import keys_of, written
 
-LOCALE = load_locale("en")
-EXAMPLES = tomllib.loads(Path(__file__).with_name("understanding_examples.toml").read_text())
-RULES = LOCALE["rules"] | LOCALE["example_rules"] | EXAMPLES["rules"]
-TERMS, HIDDEN, EPOCHS = 4000, 128, 14
-# A term weighs less than the embedding, and is often hidden, so that unseen words do no harm.
-TERM_WEIGHT, TERM_DROPOUT, EMBEDDING_WEIGHT = 0.5, 0.3, 4.0
-BALANCE, TEMPERATURE = 0.5, 1.25
-chance = random.Random(0)
+# A term weighs less than the vector, and is often hidden, so that unseen words do no harm.
+TERM_WEIGHT, TERM_DROPOUT, HIDDEN_DROPOUT = 0.5, 0.3, 0.2
+RATE, DECAY = 3e-3, 0.05
 
 
-def draw(template, intent=""):
-    def words(part):
-        match part:
-            case hassil.TextChunk():
-                return part.text
-            case hassil.RuleReference():
-                return draw(RULES[part.rule_name], intent)
-            case hassil.ListReference():
-                fillers = LOCALE["fillers"]
-                skill = intent.split(".")[0]
-                return draw(fillers.get(f"{skill} {part.list_name}", fillers[part.list_name]))
-            case hassil.Alternative():
-                return words(chance.choice(part.items))
-        return "".join(map(words, part.items))
-
-    return " ".join(words(parsed(template)).split())
+def encoded(sentences, file):
+    """Tokens are kept only for the sentences that have tags."""
+    known = pickle.loads(file.read_bytes()) if file and file.exists() else {}
+    texts, size = [" ".join(plain_words(written(s.words))) for s in sentences], len(known)
+    for text, sentence in zip(texts, sentences, strict=True):
+        if text not in known or (sentence.tags and known[text].tokens is None):
+            vector, tokens, starts = embedder(LOCALE).encode(text)
+            kept = tokens.astype(np.float16) if sentence.tags else None
+            known[text] = Encoded(vector.astype(np.float16), kept, starts)
+    if file and len(known) > size:
+        file.write_bytes(pickle.dumps({text: known[text] for text in texts}))
+    return [known[text] for text in texts]
 
 
-@cache
-def parsed(template):
-    return hassil.parse_sentence(template).expression
+def as_matrix(bags, worth, most):
+    """Of the terms that are worth most, summed over the bags that they are in."""
+    numbers = {}
+    rows = [[numbers.setdefault(term, len(numbers)) for term in dict.fromkeys(b)] for b in bags]
+    ends, columns = np.cumsum([0, *map(len, rows)]), np.concatenate(rows)
+    matrix = sparse.csr_matrix((np.ones(len(columns), np.float32), columns, ends))
+    # Every word of a sentence has the terms of all the others, which tell it less than its own.
+    discount = np.array([0.04 if term[0] in "<>" else 1 for term in numbers])
+    best = np.argsort(-(worth @ matrix) * discount, kind="stable")[:most]
+    return matrix[:, best], np.array(list(numbers))[best]
 
 
-def drawn(table, most):
-    for meaning, templates in table.items():
-        for template in templates:
-            # Wordings differ more than draws from one of them do, so each counts at least thrice.
-            sentences = sorted({draw(template, meaning) for _ in range(most)})
-            for n in range(max(len(sentences), 3)):
-                polite = chance.random() < 0.3 and meaning != TALK
-                sentence = sentences[n % len(sentences)]
-                if polite:
-                    sentence = draw(chance.choice(EXAMPLES["politeness"])).replace("_", sentence)
-                yield sentence, meaning
+def fit(vectors, bags, labels, weights, *, hidden, epochs, batch):
+    """AdamW, at a rate that falls to nothing."""
+    noise = np.random.default_rng(0)
+    shapes = (vectors.shape[1], hidden), (bags.shape[1], hidden), (hidden, labels.max() + 1)
+    layers = [(noise.standard_normal(shape) * 0.03).astype(np.float32) for shape in shapes]
+    layers += [np.zeros(size, np.float32) for size in shapes[2]]
+    by_vector, by_term, output, bias, offset = layers
+    moments = [(np.zeros_like(layer), np.zeros_like(layer)) for layer in layers]
+    orders = (noise.permutation(len(labels)) for _ in range(epochs))
+    steps = [rows for order in orders for rows in np.array_split(order, len(order) // batch)]
+    for step, rows in enumerate(steps, 1):
+        dense, bag = vectors[rows].astype(np.float32), bags[rows]
+        bag.data *= (noise.random(bag.nnz) > TERM_DROPOUT) * (TERM_WEIGHT / (1 - TERM_DROPOUT))
+        bag.eliminate_zeros()
+        units = dense @ by_vector + bag @ by_term + bias
+        alive = (units > 0) & (noise.random(units.shape, np.float32) > HIDDEN_DROPOUT)
+        gate = alive * np.float32(1 / (1 - HIDDEN_DROPOUT))
+        scores = (units * gate) @ output + offset
+        error = np.exp(scores - scores.max(axis=1, keepdims=True))
+        error /= error.sum(axis=1, keepdims=True)
+        error[np.arange(len(rows)), labels[rows]] -= 1
+        error *= weights[rows, None] / weights[rows].sum()
+        back = error @ output.T * gate
+        slopes = dense.T @ back, bag.T @ back, (units * gate).T @ error, back.sum(0), error.sum(0)
+        rate = RATE * min(step / 50, 1 - step / len(steps))
+        for layer, slope, (mean, square) in zip(layers, slopes, moments, strict=True):
+            mean += 0.1 * (slope - mean)
+            square += 0.01 * (slope * slope + 1e-14 - square)
+            layer -= rate * (mean / np.sqrt(square) + DECAY * layer)
+    return layers
 
 
-def from_clinc(rows):
-    for row in rows:
-        choices = EXAMPLES["clinc"].get(row["intent"], UNSUPPORTED)
-        if isinstance(choices, dict):
-            choices = next((m for m, cue in choices.items() if re.search(cue, row["text"])), "")
-        if choices:
-            yield row["text"], choices
-
-
-def examples(data):
-    learnt = {
-        meaning: templates
-        for meaning, templates in LOCALE["intents"].items()
-        if meaning.split()[0] not in EXAMPLES["only_by_grammar"]
-        and not any(value in meaning for value in EXAMPLES["exact_values"])
-    }
-    yield from drawn(learnt, 14)
-    yield from drawn(LOCALE["examples"] | EXAMPLES["sentences"], 20)
-    yield from from_clinc(read_rows(data / "train" / "clinc150.tsv"))
-    for name in ("topical_chat", "mrda"):
-        rows = read_rows(data / "train" / f"{name}.tsv")
-        # "Yeah" and "thanks" are what they are, whoever hears them.
-        yield from ((row["text"], TALK) for row in rows if len(row["text"].split()) > 3)
-
-
-def embedded(texts, store):
-    with shelve.open(store) as vectors:
-        plain = [" ".join(plain_words(text)) for text in texts]
-        for text in set(plain) - set(vectors):
-            vectors[text] = embedder(load_locale("en")).embed([text])[0]
-        return np.array([vectors[text] for text in plain])
-
-
-def fit(vectors, bags, meanings):
-    network = MLPClassifier((HIDDEN,), alpha=0.01, batch_size=256, random_state=0)
-    noise, dense = np.random.default_rng(0), sparse.csr_matrix(vectors * EMBEDDING_WEIGHT)
-    sizes = Counter(meanings)
-    classes = sorted(sizes)
-    # Half-way to equal classes: talk would drown the small ones.
-    weights = np.array([sizes[meaning] ** -BALANCE for meaning in meanings], np.float32)
-    history = []
-    for _ in range(EPOCHS):
-        kept = bags.copy()
-        kept.data *= (noise.random(kept.nnz) > TERM_DROPOUT) * TERM_WEIGHT / (1 - TERM_DROPOUT)
-        network.partial_fit(
-            sparse.hstack([dense, kept], "csr"), meanings, weights / weights.mean(), classes
-        )
-        history.append([each.copy() for each in (*network.coefs_, *network.intercepts_)])
-    # The mean of the later epochs is steadier than the last.
-    means = [np.mean(each, axis=0) for each in zip(*history[EPOCHS // 2 :], strict=True)]
-    network.coefs_, network.intercepts_ = means[:2], means[2:]
-    return network
-
-
-def main(data, store):
-    texts, meanings = zip(*examples(data), strict=True)
-    found = [set(terms(keys_of(LOCALE.fluent(LOCALE.split(text))), LOCALE)) for text in texts]
-    # Terms of requests come first: talk has many, and the embedding knows it well enough.
-    counts = Counter()
-    for each, meaning in zip(found, meanings, strict=True):
-        counts.update(dict.fromkeys(sorted(each), 0.3 if meaning in (TALK, UNSUPPORTED) else 1))
-    vocabulary = {term: n for n, (term, _) in enumerate(counts.most_common(TERMS))}
-    cells = [(n, vocabulary[t]) for n, each in enumerate(found) for t in each if t in vocabulary]
-    bags = sparse.csr_matrix(
-        (np.ones(len(cells), np.float32), np.transpose(cells)), (len(texts), TERMS)
-    )
-    network = fit(embedded(texts, store), bags, meanings)
-    first, output = network.coefs_
-    by_term = first[-TERMS:] * TERM_WEIGHT
-    scale = np.abs(by_term).max(axis=0).clip(1e-9) / 127
+def save(name, layers, terms, classes, vector_weight=1.0, temperature=1.0):
+    by_vector, by_term, output, bias, offset = layers
+    scale = np.abs(by_term).max(axis=0).clip(1e-9) / 31  # six bits are enough, and pack well
     np.savez_compressed(
-        LOCALE.weights("intents"),
-        terms=np.frombuffer("\n".join(vocabulary).encode(), np.uint8),
-        meanings=network.classes_.astype(str),
-        embedding=first[:-TERMS] * EMBEDDING_WEIGHT,
+        LOCALE.weights(name),
+        terms=np.frombuffer("\n".join(terms).encode(), np.uint8),
+        classes=classes,
+        known=sorted({meaning.split()[0] for meaning in (*LOCALE["intents"], *classes)}),
+        by_vector=(by_vector * vector_weight).astype(np.float16),
         by_term=np.round(by_term / scale).astype(np.int8),
-        term_scale=scale,
-        hidden_bias=network.intercepts_[0],
-        output=output / TEMPERATURE,
-        output_bias=network.intercepts_[1] / TEMPERATURE,
+        term_scale=scale * TERM_WEIGHT,
+        bias=bias,
+        output=output / temperature,
+        offset=offset / temperature,
     )
-    print(f"{len(texts)} sentences, {len(network.classes_)} classes, loss {network.loss_:.3f}")
+
+
+def fit_intents(sentences, encodings):
+    whole = [(s, e) for s, e in zip(sentences, encodings, strict=True) if not s.is_joined]
+    meanings = [sentence.meaning for sentence, _ in whole]
+    classes, labels = np.unique(meanings, return_inverse=True)
+    # Terms of requests come first: talk has many, and the embedding knows it well enough.
+    worth = np.where(np.isin(meanings, (intents.TALK, intents.UNSUPPORTED)), 0.3, 1)
+    bags = (intents.terms(keys_of(sentence.words), LOCALE) for sentence, _ in whole)
+    bags, terms = as_matrix(bags, worth, 6000)
+    # Part of the way to equal classes: talk would drown the small ones.
+    weights = (np.bincount(labels)[labels] ** -0.3).astype(np.float32)
+    vectors = np.array([each.vector for _, each in whole]) * 4
+    layers = fit(vectors, bags, labels, weights, hidden=128, epochs=10, batch=256)
+    save("intents", layers, terms, classes, vector_weight=4, temperature=1.1)
+    print(f"Intents: {len(whole)} sentences, {len(classes)} classes")
+
+
+def fit_tags(sentences, encodings):
+    tagged = [(s, e) for s, e in zip(sentences, encodings, strict=True) if s.tags]
+    tags = np.array([tag for sentence, _ in tagged for tag in sentence.tags])
+    known = tags != ""
+    classes, labels = np.unique(tags[known], return_inverse=True)
+    bags = (b for s, _ in tagged for b in tagger.terms(s.words, s.meaning.split()[0], LOCALE))
+    bags, terms = as_matrix(bags, known.astype(float), 7000)
+    vectors = np.concatenate([tagger.vectors_of(s.words, each) for s, each in tagged])[known]
+    weights = np.ones(len(labels), np.float32)
+    layers = fit(vectors, bags[known], labels, weights, hidden=96, epochs=4, batch=768)
+    save("tags", layers, terms, classes)
+    print(f"Tags: {len(tagged)} sentences, {dict(Counter(tags[known].tolist()))}")
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as folder:
-        main(Path(sys.argv[1]), sys.argv[2] if len(sys.argv) > 2 else f"{folder}/vectors")
+    drawn = list(samples(Path(sys.argv[1])))
+    found = encoded(drawn, Path(sys.argv[2]) if len(sys.argv) > 2 else None)
+    fit_intents(drawn, found)
+    fit_tags(drawn, found)

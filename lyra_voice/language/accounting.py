@@ -17,7 +17,8 @@ from lyra_voice.skill import Trait
 from lyra_voice.text.words import written
 
 _TAKES_ANY_WORDS = Trait.VERBATIM | Trait.ASIDE | Trait.OPEN_ENDED | Trait.HARMLESS
-_TIMES = ("when", "clock", "day")
+_TIMES = ("when", "clock", "day", "further", "lead", "bound")
+_ONE_EACH = frozenset({"weekday", "days_ahead", "day"})
 _Span = tuple[str, int, int]
 
 
@@ -33,7 +34,11 @@ def accounted(
     parts = [(kind, sentence[a:b]) for kind, a, b in _swallowing(request, sentence, filled)]
     if unread.words:
         will_ask = sentence.skills[request.intent].lacks_something(request)
-        parts += [("condition", unread)] if will_ask else [("condition", unread), ("value", unread)]
+        # "Some beer for Saturday" is just beer, and "my list for today" just the list.
+        only_names = sentence.skills[request.intent].slots == ("label",)
+        is_harmless = only_names and not sentence.skills.has(request.intent, Trait.SPARES)
+        value = "amount" if request.items or is_harmless else "value"
+        parts += [("condition", unread)] if will_ask else [("condition", unread), (value, unread)]
     for kind, part in parts:
         if match := part.best("left_over", kind):
             around = [slot for slot in match.filled if slot.slot == "any"]
@@ -49,9 +54,12 @@ def _overridden(sentence: Sentence, filled: Sequence[Filled]) -> Filled | None:
     for this, later in combinations(times, 2):
         parts = later.value.parts
         if any(parts.get(name, value) != value for name, value in this.value.parts.items()):
-            without = [slot for slot in times if slot is not this]
+            without = [slot for slot in filled if slot is not this]
             read = partial(fields, words=sentence.words, locale=sentence.locale)
-            if this.end <= later.start and read(without) == read(times):
+            found = read(filled)
+            twice = _ONE_EACH & parts.keys() & this.value.parts.keys()
+            is_lost = read(without) == found or (twice and "text" not in found)
+            if this.end <= later.start and is_lost:
                 return this
     return None
 

@@ -1,10 +1,11 @@
 """Finds the fields of a request whose intent was guessed, and doubts one that leaves some out."""
 
 from dataclasses import replace
+from functools import reduce
 
 from lyra_voice.core.meaning import Request
 from lyra_voice.language.accounting import accounted
-from lyra_voice.language.grammar.matching import Match, Sentence
+from lyra_voice.language.grammar.matching import Match, Sentence, completed
 from lyra_voice.skill import Trait
 
 TOO_UNSURE_TO_ACT = 0.45
@@ -12,8 +13,9 @@ _TOO_UNSURE_TO_DESTROY = 0.7
 
 
 def detailed(match: Match, sentence: Sentence, confidence: float) -> Request:
-    request = sentence.complete(match.request(sentence), "details")
+    """Templates in [details] fill what the match has left empty."""
     matches = (match, *sentence.matches("details", match.intent))
+    request = reduce(completed, (each.request(sentence) for each in matches))
     filled = [slot for each in matches for slot in each.filled if slot.slot != "any"]
     listed = sentence.locale.listed
     if sentence.skills.has(request.intent, Trait.SPARES | Trait.SWEEPING):

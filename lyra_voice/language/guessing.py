@@ -3,15 +3,23 @@
 from dataclasses import replace
 
 from lyra_voice.core.meaning import Form, Request
-from lyra_voice.language.classifiers.embedding import Embed
-from lyra_voice.language.classifiers.intents import TALK, UNSUPPORTED, Opinion, classifier
+from lyra_voice.language.classifiers.intents import TALK, UNSUPPORTED, Opinion, classify, is_known
+from lyra_voice.language.classifiers.tagger import Tags, tag
 from lyra_voice.language.details import detailed
-from lyra_voice.language.grammar.matching import Grammar, Match, Sentence
-from lyra_voice.language.reading import Reader, fragment, joints, may_be_joined
-from lyra_voice.language.remarks import beside_remarks, needs_no_remark
+from lyra_voice.language.grammar.matching import Match, Sentence
+from lyra_voice.language.reading import (
+    Reader,
+    fragment,
+    joints,
+    may_be_joined,
+    sequel_of,
+    sharing,
+)
 from lyra_voice.language.repairs import repaired
-from lyra_voice.skill import Skills, Trait
-from lyra_voice.text.words import written
+from lyra_voice.language.tagged import Tagged
+from lyra_voice.skill import Skills, Trait, schedule
+from lyra_voice.text.encoded import Encode
+from lyra_voice.text.words import keys_of, written
 
 _LOOSE_MATCH = 0.8
 _SUREST = 0.92
@@ -19,21 +27,25 @@ _LEAST = 0.45  # probability, below which the classifier's choice is no intent
 _MORE_THAN_A_NAME = 0.8
 _WITHOUT_A_CUE = 0.55
 _SURELY_TALK = 0.9
-_LONGEST_TAKEN_APART = 24  # words
+_LONGEST_TAKEN_APART = 36  # words
+_WARY = 0.5  # to do something else is worse than to do nothing, so that chance counts again
+_MOST_PAUSES = 3
 _NEEDS_NO_CUE = 0.8
 _DOUBTED = 0.03
 _NOT_OPPOSED = 0.1
 _HALF_OF_TWO = 0.8
-_AMONG_REMARKS = 0.9
+_AMONG_ASIDES = 0.9
 _SMALL_TALK = Trait.OPEN_ENDED | Trait.THANKS | Trait.FAREWELL
 
 
 class Guesser:
-    def __init__(self, grammar: Grammar, reader: Reader, embed: Embed | None) -> None:
-        self._locale, self._skills = grammar.locale, grammar.skills
-        self._reader = reader
-        self._embed = embed
-        self._classify = classifier(grammar.locale) if embed else None
+    """For one utterance, of whose parts it keeps the classifiers' verdicts."""
+
+    def __init__(self, reader: Reader, encode: Encode | None, *, called: bool) -> None:
+        self._locale, self._skills = reader.grammar.locale, reader.grammar.skills
+        self._reader, self._encode, self._called = reader, encode, called
+        self._opinions: dict[tuple[str, ...], Opinion] = {}
+        self._tags: dict[tuple[str, str], Tags] = {}
 
     def guess(self, sentence: Sentence) -> Request:
         if len(sentence.words) > _LONGEST_TAKEN_APART:
@@ -41,20 +53,46 @@ class Guesser:
         return (
             self._declined(sentence)
             or self._cut_off(sentence)
+            or self._two(sentence)
             or self._half_known(sentence)
-            or self._beside_a_remark(sentence)
-            or self._one(sentence)
+            or self._single(sentence)
         )
+
+    def reconsidered(self, request: Request, sentence: Sentence) -> Request:
+        """A template's free words may have swallowed an aside, a time or a second request."""
+        intent, has = self._skills[request.intent], self._skills.has
+        is_open = request.items or (request.text and has(request.intent, Trait.SCHEDULES))
+        if request.then or request.sparing or not (is_open or request.left_over):
+            return request
+        if not (tagged := self._tagged(sentence, request.intent)):
+            return request
+        is_lacking = request.left_over or intent.lacks_something(request)
+        if (both := self._two(sentence)) and both.then and both.intent == request.intent:
+            free = " ".join([request.text or "", *request.items])
+            swallowed = both.then.sentence.split()[-1] in free
+            if is_lacking or (swallowed and not intent.lacks_something(both)):
+                return both
+        has_a_slip = repaired(sentence.words, sentence.starts[-1], self._locale)
+        if not is_lacking and (has_a_slip or tagged.without_asides() is tagged):
+            return request
+        other = self._one(sentence)
+        is_whole = not (other.left_over or intent.lacks_something(other))
+        if other.intent != request.intent or other.confidence < _HALF_OF_TWO or not is_whole:
+            return request
+        dropped = (request.text or "").replace(other.text or "", "")
+        is_better = is_lacking or (other.items and request.items) or other.when != request.when
+        is_better = is_better or bool(other.text and {",", "."} & set(dropped))
+        return other if is_better else request
 
     def opposes(self, request: Request, sentence: Sentence) -> bool:
         """Of a doubtful match: "add milk" is for a list, but "add lunch with Jo at one" is not."""
         if request.confidence == 1 or request.then:
             return False
-        if sentence.best("statements"):
+        if _is_a_statement(sentence):
             return True
-        if (opinion := self._opinion(sentence)) is None:
+        if not (opinion := self._opinion(sentence)) or not is_known(request.intent, self._locale):
             return False
-        doubted = opinion.odds.get(request.intent or "", 0) < _DOUBTED and opinion.intent != TALK
+        doubted = opinion.odds.get(request.intent or "", 1) < _DOUBTED and opinion.intent != TALK
         return doubted or opinion.odds[UNSUPPORTED] > 0.5 or opinion.odds[TALK] > _SURELY_TALK
 
     def _declined(self, sentence: Sentence) -> Request | None:
@@ -63,6 +101,8 @@ class Guesser:
             if start < end < len(sentence.keys) and sentence.keys[end] not in self._locale.listed(
                 "insisting"
             ):
+                if self._removes_something(sentence):  # "don't bother reminding me about it"
+                    return None
                 refused = sentence[end:]
                 # "Don't set an alarm, set a timer."
                 pauses = [n for n, word in enumerate(refused.words) if n and word.after_a_pause]
@@ -74,6 +114,13 @@ class Guesser:
                     return Request("control.decline", confidence=request.confidence)
                 return _no_intent(sentence)
         return None
+
+    def _removes_something(self, sentence: Sentence) -> bool:
+        if (opinion := self._opinion(sentence)) is None:
+            return False
+        traits = self._skills[opinion.intent].traits
+        removes = Trait.SPARES in traits and Trait.ASKS_FOR_MORE not in traits
+        return removes and opinion.odds[opinion.intent] > _SURELY_TALK
 
     def _cut_off(self, sentence: Sentence) -> Request | None:
         """Lyra can ask for the rest of "set a timer for"."""
@@ -89,6 +136,35 @@ class Guesser:
             if request and self._skills.has(request.intent, Trait.ASKS_FOR_MORE):
                 return request
         return None
+
+    def _two(self, sentence: Sentence) -> Request | None:
+        """Two requests, where the tagger hears a second begin."""
+        if not (tagged := self._tagged(sentence)) or not (halves := tagged.halves()):
+            return None
+        opening, rest = (half.sentence for half in halves)
+        first = self._known(opening) or self._single(opening)
+        if not (first.intent and _stands_alone(first, self._skills)) or first.then:
+            return None
+        second = self._known(rest) or self.guess(rest)
+        lacks = self._skills[second.intent].lacks_something(second)
+        if not _stands_alone(second, self._skills) or (second.intent == first.intent and lacks):
+            leaning = _by_tags(first.intent, halves[1].without_asides(), first.confidence)
+            if sequel := sequel_of(first, leaning, self._skills):
+                second = sequel
+            elif leaning.left_over and not first.text:  # so that it is not passed over in silence
+                second = leaning
+            elif not (second.intent or first.text or first.items):  # a skill may know its things
+                second = replace(second, words=tuple(keys_of(rest.core)))
+            else:
+                return None
+        first, second = sharing(first, second, self._skills)
+        return replace(first, then=replace(second, sentence=written(rest.words)))
+
+    def _known(self, sentence: Sentence) -> Request | None:
+        request = self._reader.read(sentence)
+        if request is None or self.opposes(request, sentence):
+            return None
+        return self.reconsidered(request, sentence)
 
     def _half_known(self, sentence: Sentence) -> Request | None:
         """Two requests, of which the grammar knows one."""
@@ -108,54 +184,155 @@ class Guesser:
             break
         return None
 
-    def _beside_a_remark(self, sentence: Sentence) -> Request | None:
-        for asked in beside_remarks(sentence):
-            request = self._reader.read(asked)
-            is_whole = request and needs_no_remark(request, self._skills)
-            if request and is_whole and not self.opposes(request, asked):
-                return replace(request, confidence=_AMONG_REMARKS)
-        return None
+    def _single(self, sentence: Sentence) -> Request:
+        """A clause that a template explains beats a guess at the whole that is in any doubt."""
+        guess, has = self._one(sentence), self._skills.has
+        is_whole = not (guess.left_over or self._skills[guess.intent].lacks_something(guess))
+        is_sure = guess.confidence >= _HALF_OF_TWO and is_whole
+        if guess.intent and is_sure and not has(guess.intent, Trait.VERBATIM | Trait.ASIDE):
+            return guess
+        first = sentence.starts[-1] + 1
+        pauses = [n for n in range(first, len(sentence.words)) if sentence.words[n].after_a_pause]
+        for n in pauses[:_MOST_PAUSES]:
+            for asked, remark in ((sentence[n:], sentence[:n]), (sentence[:n], sentence[n:])):
+                request = self._reader.read(asked)
+                if request and self._needs_no_remark(request, remark):
+                    return _with_its_day(replace(request, confidence=_AMONG_ASIDES), remark)
+        return guess
+
+    def _needs_no_remark(self, request: Request, remark: Sentence) -> bool:
+        """In "the rice takes ten minutes, set a timer", the remark is a part of the request."""
+        intent, has = self._skills[request.intent], self._skills.has
+        if request.confidence < 1 or request.left_over or intent.lacks_something(request):
+            return False
+        mends = has(request.intent, Trait.CORRECTION) and not (request.label or request.items)
+        if not (mends or has(request.intent, Trait.BESIDE_REMARKS)) or len(remark.core) < 2:
+            return False
+        opens = remark.core[0].key in self._locale.listed("remark_starts")
+        return opens and not (
+            remark.best("left_over", "aside") or remark.best("left_over", "amount")
+        )
 
     def _one(self, sentence: Sentence) -> Request:
-        request = self._likeliest(sentence)
+        if len(mended := repaired(sentence.words, sentence.starts[-1], self._locale)) == 1:
+            sentence = sentence.of(mended[0])
+        opinion, whole = self._opinion(sentence), self._tagged(sentence)
+        tagged, request = whole, None
+        if opinion and whole and self._skills.has(opinion.intent, Trait.BESIDE_REMARKS):
+            tagged = whole.without_asides()
+            request = None if tagged is whole else self._among_asides(tagged.sentence, opinion)
+            is_verbatim = self._skills.has(opinion.intent, Trait.VERBATIM)
+            tagged = whole if is_verbatim and not request else tagged
+        request = request or self._likeliest(sentence, opinion, tagged)
         if request.intent is None and (match := sentence.best("personal")):
             return detailed(match, sentence, _LOOSE_MATCH)
-        return request
+        return request if tagged is whole else _with_its_day(request, sentence)
 
-    def _likeliest(self, sentence: Sentence) -> Request:
-        opinion = self._opinion(sentence)
+    def _among_asides(self, bare: Sentence, opinion: Opinion) -> Request | None:
+        """In "the rice takes ten minutes, set a timer", what looks like an aside is needed."""
+        request = self._reader.read(bare)
+        if not request or request.left_over or not _allows(opinion, str(request.intent)):
+            return None
+        is_doubtful = request.confidence < 1 and request.intent != opinion.intent
+        if is_doubtful or self._skills[request.intent].lacks_something(request):
+            return None
+        return replace(request, confidence=min(request.confidence, _AMONG_ASIDES))
+
+    def _likeliest(
+        self, sentence: Sentence, opinion: Opinion | None, tagged: Tagged | None
+    ) -> Request:
+        nothing, bare = _no_intent(sentence), tagged.sentence if tagged else sentence
         is_a_reply = opinion and self._skills.has(opinion.intent, Trait.REMARK)
-        if not is_a_reply and sentence.best("statements"):
-            return _no_intent(sentence)
-        if mended := repaired(sentence.words, sentence.starts[-1], self._locale):
-            sentence = sentence.of(mended[-1])
-        for match in sentence.matches("loose"):
-            if opinion is None or _allows(opinion, match.intent):
-                return detailed(match, sentence, _LOOSE_MATCH)
-        nothing = _no_intent(sentence)
+        if not is_a_reply and _is_a_statement(bare):
+            return nothing
+        for match in bare.matches("loose"):
+            if not (opinion and is_known(match.intent, self._locale)) or _allows(
+                opinion, match.intent
+            ):
+                return _by_loose(match, bare, tagged)
         if opinion is None or nothing.seconds or nothing.number is not None or nothing.when:
             return nothing
         if opinion.intent == UNSUPPORTED:
             return replace(nothing, form=Form.REQUEST if len(sentence.core) > 2 else Form.REMARK)
-        probability = _probability(opinion, sentence)
         # "Milk" or "the pasta one" is an answer, however much it sounds like a list or a timer.
-        if (
-            opinion.intent == TALK
-            or probability < _LEAST
-            or _is_a_name(nothing, opinion, self._skills)
-        ):
+        if opinion.intent == TALK or _is_a_name(nothing, opinion, self._skills):
             return nothing
-        start = sentence.starts[-1] if sentence.core else 0
-        match = Match(opinion.meaning, 0, start, start + len(sentence.core or sentence.words))
-        return detailed(match, sentence, _SUREST * probability)
+        request = _by_tags(opinion.meaning, tagged or Tagged(sentence, ()), 1)
+        is_dictated = self._skills.has(request.intent, Trait.DICTATED)
+        if is_dictated and request.text == nothing.text:  # no word of it asks for it to be kept
+            return nothing
+        probability = _probability(opinion, request, sentence)
+        is_bare = self._skills[request.intent].lacks_something(request)
+        if probability < (_NEEDS_NO_CUE if is_bare else _LEAST):
+            is_asked = opinion.odds[UNSUPPORTED] > _NOT_OPPOSED and len(sentence.core) > 2
+            return replace(nothing, form=Form.REQUEST) if is_asked else nothing
+        return replace(request, confidence=min(request.confidence, _SUREST * probability))
 
     def _opinion(self, sentence: Sentence) -> Opinion | None:
-        if self._embed is None or self._classify is None or not sentence.core:
+        if self._encode is None or not sentence.core:
             return None
-        return self._classify(sentence.keys, self._embed(written(sentence.words)))
+        if (keys := tuple(sentence.keys)) not in self._opinions:
+            vector = self._encode(written(sentence.words)).vector
+            self._opinions[keys] = classify(keys, vector, self._locale, called=self._called)
+        return self._opinions[keys]
+
+    def _tagged(self, sentence: Sentence, intent: str | None = None) -> Tagged | None:
+        if not (self._encode and sentence.core) or len(sentence.words) > _LONGEST_TAKEN_APART:
+            return None
+        if intent is None and (opinion := self._opinion(sentence)):
+            intent = opinion.intent
+        key = written(sentence.words), intent or ""
+        if key not in self._tags:
+            if not len((encoded := self._encode(key[0])).tokens):
+                return None
+            self._tags[key] = tag(sentence.words, encoded, key[1], self._locale)
+        return Tagged(sentence, self._tags[key])
 
 
-def _probability(opinion: Opinion, sentence: Sentence) -> float:
+def _is_a_statement(sentence: Sentence) -> bool:
+    return (match := sentence.best("statements")) is not None and match.meaning == "statement"
+
+
+def _with_its_day(request: Request, sentence: Sentence) -> Request:
+    """In "I fly on Friday, wake me at five" the aside has the day. An errand may be for another."""
+    slots, when = sentence.skills[request.intent].slots, request.when
+    if "when" not in slots or "text" in slots or request.old_when or request.seconds:
+        return request
+    days = (said.when() for n in range(len(sentence.keys)) for *_, said in sentence.read("day", n))
+    day = next((day for day in days if day and schedule.names_a_day(day)), None)
+    if day is None or (day.days_ahead or 0) < 0 or (when and schedule.names_a_day(when)):
+        return request
+    return replace(request, when=schedule.amended(when, day))
+
+
+def _by_loose(match: Match, sentence: Sentence, tagged: Tagged | None) -> Request:
+    if tagged and any(slot.slot == "any" for slot in match.filled):
+        return _by_tags(match.meaning, tagged, _LOOSE_MATCH)
+    return detailed(match, sentence, _LOOSE_MATCH)
+
+
+def _by_tags(meaning: str, tagged: Tagged, confidence: float) -> Request:
+    """The tagger finds the fields of an intent that has no [details] to say where they are."""
+    sentence, intent = tagged.sentence, meaning.split()[0]
+    has_details = intent in sentence.grammar.tables["details"].slots
+    start = sentence.starts[-1] if sentence.core else 0
+    match = Match(meaning, 0, start, start + len(sentence.core or sentence.words))
+    if has_details or not tagged.tags:
+        return detailed(match, sentence, confidence)
+    for eager in (False, True):
+        filled = tagged.slots(intent, eager=eager)
+        request = tagged.named(
+            detailed(match._replace(filled=filled), sentence, confidence), filled
+        )
+        if not sentence.skills[intent].lacks_something(request):
+            break
+    stores = request.items or sentence.skills.has(intent, Trait.SCHEDULES)
+    return replace(
+        request, left_over=request.left_over or (tagged.unread(filled) if stores else "")
+    )
+
+
+def _probability(opinion: Opinion, request: Request, sentence: Sentence) -> float:
     intent, skills = opinion.intent, sentence.skills
     probability, skill = opinion.odds[intent], intent.partition(".")[0]
     if skills.has(intent, Trait.VERBATIM):
@@ -167,6 +344,10 @@ def _probability(opinion: Opinion, sentence: Sentence) -> float:
     else:
         cues = sentence.locale["cues"].get(skill)
         cued = cues is None or not set(cues).isdisjoint(sentence.keys)
+    if intent not in sentence.grammar.tables["details"].slots:  # the tagger's finds are a cue too
+        is_whole = skills[intent].needs and not skills[intent].lacks_something(request)
+        cued = cued or bool(is_whole) or probability > _SURELY_TALK
+    probability -= _WARY * opinion.odds[UNSUPPORTED]
     return probability * (1 if cued else _WITHOUT_A_CUE)
 
 

@@ -5,14 +5,16 @@ from dataclasses import replace
 
 from lyra_voice.core.meaning import Request, When
 from lyra_voice.language.accounting import accounted
+from lyra_voice.language.coordination import for_each_object
 from lyra_voice.language.grammar.matching import Grammar, Match, Sentence
 from lyra_voice.language.repairs import repaired
-from lyra_voice.skill import Skills, Trait
+from lyra_voice.skill import Skills, Trait, schedule
 from lyra_voice.text.lengths import length_like
 from lyra_voice.text.words import written
 
 _LONGEST_FRAGMENT = 20  # words
-_MOST_JOINTS = 4
+_LONGEST_TIME = 10
+_MOST_JOINTS = 5
 _DOUBTFUL = 0.9
 
 
@@ -21,7 +23,7 @@ class Reader:
         self, grammar: Grammar, own_phrases: Mapping[str, str], own: Mapping[str, Request]
     ) -> None:
         """`own` are the household's sentences that mean a request, as its phrases mean others."""
-        self._grammar, self._skills = grammar, grammar.skills
+        self.grammar, self._skills = grammar, grammar.skills
         self._own = {tuple(grammar.sentence(text).keys): meant for text, meant in own.items()}
         self._reworded = {
             tuple(grammar.sentence(phrase).keys): meaning for phrase, meaning in own_phrases.items()
@@ -31,14 +33,15 @@ class Reader:
         """The sentence that one of the household's phrases stands for."""
         for span in _spans(sentence) if self._reworded else ():
             if span in self._reworded:
-                return self._grammar.sentence(self._reworded[span])
+                return self.grammar.sentence(self._reworded[span])
         return sentence
 
     def read(self, sentence: Sentence) -> Request | None:
         for words in repaired(sentence.words, sentence.starts[-1], sentence.locale):
             if request := self._joined(sentence.of(words)):
                 return request
-        return self._joined(sentence)
+        whole = self._joined(sentence)
+        return whole or for_each_object(sentence, lambda each: self._clause(each)[0])
 
     def _joined(self, sentence: Sentence, most: int = _MOST_JOINTS) -> Request | None:
         """Only the first joint with a request before it counts, which bounds the work."""
@@ -64,15 +67,13 @@ class Reader:
             same = [match.request(rest) for match in sequels if match.intent == first.intent]
             if not same and not follows:
                 continue
-            second = (same and _sequel(first, same[0], skills)) or self._joined(rest, most - 1)
+            second = (same and sequel_of(first, same[0], skills)) or self._joined(rest, most - 1)
             takes_items = "items" in skills[first.intent].slots
             if takes_items and not whole and not may_be_joined(second, skills):
                 second = _more_items(same, rest)  # any words fit that sequel, so it comes last
             if second is None or not may_be_joined(second, skills):
                 break
-            if all(skills.has(each.intent, Trait.SHARES_LABEL) for each in (first, second)):
-                first = replace(first, label=first.label or second.label)
-                second = replace(second, label=second.label or first.label)
+            first, second = sharing(first, second, skills)
             # "Remind me to feed the cat and lock the door" is one errand.
             open_ended = first_match and any(
                 slot.slot == "text" and slot.end == end for slot in first_match.filled
@@ -124,17 +125,34 @@ def fragment(sentence: Sentence) -> Request:
     )
 
 
-def _sequel(first: Request, second: Request, skills: Skills) -> Request | None:
+def sequel_of(first: Request, second: Request, skills: Skills) -> Request | None:
     """It takes from the first request what it leaves unsaid: a unit, a day, an errand."""
     if skills[first.intent].slots[:1] == ("seconds",):
         if first.seconds and second.number is not None:
             return replace(second, seconds=length_like(second.number, first.seconds), number=None)
         return second if second.seconds else None
+    if first.items and second.items:
+        return second if second.label else None
     if not (first.when and first.when.time and (when := second.when) and when.time):
         return None
     if when == When(when.time, when.either_half):
         when = replace(first.when, time=when.time, either_half=when.either_half)
-    return replace(second, when=when, text=first.text)
+    return replace(second, when=when, text=second.text or first.text)
+
+
+def sharing(first: Request, second: Request, skills: Skills) -> tuple[Request, Request]:
+    """What two requests have in common need be said only once: an errand, a day, a name."""
+    if first.intent == second.intent and skills.has(first.intent, Trait.SCHEDULES):
+        first = replace(first, text=first.text or second.text)
+    one, other = first.when, second.when
+    both_ring = all(skills.has(each.intent, Trait.SCHEDULES) for each in (first, second))
+    if both_ring and one and other and other.time and not schedule.names_a_day(other):
+        day = When(days_ahead=one.days_ahead, weekday=one.weekday, day=one.day, month=one.month)
+        return first, replace(second, when=schedule.amended(other, day))
+    if not all(skills.has(each.intent, Trait.SHARES_LABEL) for each in (first, second)):
+        return first, second
+    label = first.label or second.label
+    return replace(first, label=label), replace(second, label=second.label or label)
 
 
 def _more_items(sequels: Sequence[Request], rest: Sentence) -> Request | None:
@@ -165,6 +183,12 @@ def may_be_joined(request: Request | None, skills: Skills) -> bool:
 def _spans(sentence: Sentence) -> list[tuple[str, ...]]:
     keys = sentence.keys
     return [tuple(keys[a:b]) for a in sentence.starts for b in sentence.ends if a < b]
+
+
+def is_within_a_time(sentence: Sentence, place: int) -> bool:
+    """As the "and" of "at eight and two every day" is."""
+    starts = range(max(place - _LONGEST_TIME, 0), place)
+    return any(end > place + 1 for start in starts for end, *_ in sentence.read("when", start))
 
 
 def joints(sentence: Sentence) -> list[tuple[int, int]]:

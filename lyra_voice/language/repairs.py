@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from lyra_voice.text.locale import Locale
 from lyra_voice.text.words import Keys, Word, at, keys_of
 
-_REACH = 8  # words
+_REACH, _LONGEST_THING = 8, 3  # words
 
 
 def repaired(words: Sequence[Word], start: int, locale: Locale) -> list[list[Word]]:
@@ -24,7 +24,7 @@ def repaired(words: Sequence[Word], start: int, locale: Locale) -> list[list[Wor
             continue
         rest = [words[resumed]._replace(gap=" "), *words[resumed + 1 :]]
         if again is None:
-            return [rest, [*words[: slip - 1], *rest]]
+            return [rest, [*words[: _thing_before(words, slip, locale)], *rest]]
         mended = [*words[:again], *rest]
         # "Five minutes for the rice, no, ten" keeps what followed the number.
         count = next((n for n, word in enumerate(rest) if not is_numeric(word.key)), len(rest))
@@ -36,6 +36,14 @@ def repaired(words: Sequence[Word], start: int, locale: Locale) -> list[list[Wor
             mended += words[day[0] : slip] if len(rest) == 1 else []
         return repaired(mended, start, locale) or [mended]
     return []
+
+
+def _thing_before(words: Sequence[Word], slip: int, locale: Locale) -> int:
+    """Where the "oat milk" of "add oat milk, no, cream" begins. Of anything else, one word goes."""
+    for start in reversed(range(max(slip - _LONGEST_THING, 1), slip)):
+        if words[start].after_a_pause or words[start - 1].key in locale.listed("before_a_thing"):
+            return start
+    return slip - 1
 
 
 def _within_a_correction(keys: Keys, position: int, locale: Locale) -> bool:

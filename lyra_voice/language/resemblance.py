@@ -13,13 +13,14 @@ import numpy as np
 from lyra_voice.core.meaning import Request
 from lyra_voice.core.sayable import FREE
 from lyra_voice.language.classifiers.embedding import Floats, plain_words, unit
+from lyra_voice.language.classifiers.intents import is_known
 from lyra_voice.language.familiar import is_familiar
-from lyra_voice.language.grammar.fields import fields
-from lyra_voice.language.grammar.matching import Grammar, Sentence
+from lyra_voice.language.grammar.matching import Grammar, Match, Sentence
 from lyra_voice.language.grammar.sampling import Sampler
 from lyra_voice.language.grammar.templates import Filled
-from lyra_voice.skill import Trait, Wording
+from lyra_voice.skill import Skill, Trait, Wording
 from lyra_voice.text.encoded import Encode
+from lyra_voice.text.locale import Locale
 from lyra_voice.text.words import at, keys_of, written
 
 _WITH_ITS_WORD = 0.42  # the least likeness of a sentence that has a word peculiar to the skill
@@ -33,7 +34,8 @@ _STORES = Trait.DICTATED | Trait.SCHEDULES | Trait.SPARES | Trait.SWEEPING | Tra
 
 class Resemblance:
     def __init__(self, grammar: Grammar, encode: Encode) -> None:
-        wordings = (skill.wording(grammar.locale.code) for skill in grammar.skills)
+        wordings = [skill.wording(grammar.locale.code) for skill in grammar.skills]
+        wordings += (_newer_than_the_fit(skill, grammar.locale) for skill in grammar.skills)
         self._subjects = [
             _Subject(wording, grammar, encode)
             for wording in wordings
@@ -61,6 +63,16 @@ class Resemblance:
         )
 
 
+def _newer_than_the_fit(skill: Skill, locale: Locale) -> Wording:
+    """So one of Lyra's own skills needs no new classifier either. Its examples are templates."""
+    new = {name for name in skill.intents if not is_known(name, locale)}
+    sentences: dict[str, list[str]] = {}
+    for meaning, templates in (*locale["intents"].items(), *locale["examples"].items()):
+        if meaning.split()[0] in new:
+            sentences.setdefault(meaning, []).extend(templates)
+    return Wording(sentences)
+
+
 def _gives_way(rival: Request, sentence: Sentence) -> bool:
     """A reminder or a list may be about anything, and a whole template is sure."""
     has, intent = sentence.skills.has, rival.intent
@@ -75,12 +87,12 @@ class _Subject:
     def __init__(self, wording: Wording, grammar: Grammar, encode: Encode) -> None:
         self._locale = locale = grammar.locale
         self._templates, self._examples = wording.sentences, wording.examples
-        sampler = Sampler(locale["rules"], {})
+        sampler = Sampler(locale["rules"] | locale["example_rules"], {})
         self._said = [(name, text) for name, texts in wording.examples.items() for text in texts]
         for name, templates in wording.sentences.items():
             for template in templates:
                 self._said += ((name, t) for t in [*sampler.sentences([template])][:_DRAWN])
-        self.intents = {name for name, _ in self._said}
+        self.intents = {name.split()[0] for name, _ in self._said}
         self._vectors = np.array([encode(" ".join(plain_words(t))).vector for _, t in self._said])
         self._centre = unit(self._vectors.mean(axis=0))
         words = locale.key_words(" ".join(text for _, text in self._said))
@@ -111,8 +123,8 @@ class _Subject:
                 return None
         if _passes_over_a_time(sentence, filled):
             return None
-        found_fields = fields(filled, sentence.words, self._locale)
-        return Request(intent, words=tuple(keys_of(sentence.core)), **found_fields)
+        request = Match(intent, 0, 0, len(sentence.keys), tuple(filled)).request(sentence)
+        return replace(request, words=tuple(keys_of(sentence.core)))
 
     def _nearest(self, sentence: Sentence, vector: Floats) -> str:
         """An embedding hardly tells "I fed the cat" from "did I feed the cat?"."""

@@ -11,6 +11,7 @@ from lyra_voice.language.classifiers.addressee import Addressee
 from lyra_voice.language.classifiers.embedding import Floats, plain_words
 from lyra_voice.language.classifiers.emergency import Danger
 from lyra_voice.language.classifiers.sentiment import sentiment
+from lyra_voice.language.danger import with_its_call
 from lyra_voice.language.exceptions import with_exception
 from lyra_voice.language.grammar.matching import Grammar, Sentence
 from lyra_voice.language.guessing import Guesser
@@ -36,10 +37,8 @@ class Understander:
         self._grammar = grammar = Grammar(locale, skills)
         # One sentence is embedded once, for all that is judged of it.
         self._cache = cache = encode and lru_cache(maxsize=4)(encode)
-        self._encode = plainly = cache and (lambda text: cache(" ".join(plain_words(text))))
-        self._embed = plainly and (lambda text: plainly(text).vector)
+        self._encode = cache and (lambda text: cache(" ".join(plain_words(text))))
         self._reader = Reader(grammar, config.phrases, skills.configured(config))
-        self._guesser = Guesser(grammar, self._reader, self._embed)
         self._resemblance = encode and Resemblance(grammar, encode)
         self._addressee, self._danger = Addressee(locale), Danger(locale)
 
@@ -57,26 +56,27 @@ class Understander:
         naming, spoken = named.naming, keys_of(named.rest)
         sentence = self._sentence(named.rest)
         too_long = too_long or len(sentence.keys) > MOST_WORDS
+        guesser = Guesser(self._reader, self._encode, called=naming is Naming.CALLED)
         request = None
         if not too_long:
             sentence = self._reader.reworded(sentence)
             request = self._reader.read(sentence)
             # Only free words can swallow an exception.
             if request is None or request.text or request.items or request.label or request.then:
-                guess = self._guesser.guess
-                request = with_exception(sentence, self._reader.read, guess) or request
-        if request and not request.sparing and self._guesser.opposes(request, sentence):
+                request = with_exception(sentence, self._reader.read, guesser.guess) or request
+        if request and not request.sparing and guesser.opposes(request, sentence):
             request = None
         whole = request is not None
+        request = request and guesser.reconsidered(request, sentence)
         if request is None and (request := self._read_beside_the_name(named)):
             naming = Naming.CALLED
         if request is None:
-            request = Request(too_long=True) if too_long else self._guesser.guess(sentence)
-        if self._resemblance and self._embed and sentence.core and not too_long:
-            vector = self._embed(written(sentence.words))
+            request = Request(too_long=True) if too_long else guesser.guess(sentence)
+        if self._resemblance and self._encode and sentence.core and not too_long:
+            vector = self._encode(written(sentence.words)).vector
             request = self._resemblance.claim(sentence, vector, request) or request
         ending = sentence[-MOST_WORDS:]
-        return replace(
+        request = replace(
             request,
             sentence=_as_written(named.rest, text),
             directed=self._judged(self._addressee, sentence),
@@ -90,10 +90,13 @@ class Understander:
             words=request.words or tuple(keys_of(sentence.core)),
             unfinished=is_unfinished(text, spoken, ending, whole=whole),
         )
+        if too_long or not request.intent:
+            return request
+        return with_its_call(request, sentence, lambda part: self._judged(self._danger, part) or 0)
 
     def _judged(self, judge: Callable[[str, Floats], float], sentence: Sentence) -> float | None:
         text = written(sentence.words)
-        return judge(text, self._embed(text)) if self._embed and sentence.words else None
+        return judge(text, self._encode(text).vector) if self._encode and sentence.words else None
 
     def _sentence(self, words: Sequence[Word]) -> Sentence:
         return Sentence(self.locale.fluent(words), self._grammar)

@@ -1,11 +1,13 @@
 """Greetings, and open questions: from memory if it knows, else from a language model."""
 
 from dataclasses import replace
+from functools import partial
 
 from lyra_voice.skill import (
     LONGEST_REQUEST,
     PLEASANTRY,
     Call,
+    Config,
     Intent,
     Naming,
     Outcome,
@@ -34,6 +36,7 @@ _FAILURES = (
     "forbidden",
 )
 _SMALL_TALK = ("affection", "insult", "low", "glad", "wish", "personal", "fun")
+_GOES_ON = "_goes_on"
 _LONGEST_SPELLED = 35  # letters
 _EMBEDDED_SECONDS = 120  # it may have to load first, on a slow machine
 
@@ -76,9 +79,11 @@ def introduce(_request: Request, world: World) -> Plan:
 
 def ask(request: Request, world: World) -> Plan:
     question = request.text or request.sentence
-    if (about := request.slots.get("about")) in _SMALL_TALK and not _has_a_model(world):
+    if (about := request.slots.get("about")) in _SMALL_TALK and not _has_a_model(world.config):
         # Without the name it may be for a person, so it gets no more benefit than a refusal.
         return replace(saying(f"chat.{about}"), unable=request.naming is not Naming.CALLED)
+    if _GOES_ON in request.slots:
+        return _answer(question, world, goes_on=True)
     unremembered = _answer(question, world)
     plan = world.skills.or_else(question, world, unremembered)
     if plan is unremembered or (recalled := plan.then) is None:
@@ -92,24 +97,42 @@ def ask(request: Request, world: World) -> Plan:
     return replace(plan, then=then)
 
 
-def _answer(question: str, world: World) -> Plan:
+def refer(heard: Request, world: World) -> Request | None:
+    """An answer that was too long to say at once goes on when asked."""
+    done, words = world.topic, world.locale.vocabulary("chat")
+    if not (done and world.skills.has(done.intent, Trait.CATCH_ALL) and _has_a_model(world.config)):
+        return None
+    if world.speaking or world.working or world.unsaid:
+        return None
+    is_offered = world.last_reply.endswith(words["there_is_more"]) and heard.intent == "answer.yes"
+    if is_offered or heard.intent == "control.continue" or " ".join(heard.words) in words["more"]:
+        return replace(following.meaning("chat.ask", heard), text=done.text, slots={_GOES_ON: "1"})
+    return None
+
+
+def _answer(question: str, world: World, *, goes_on: bool = False) -> Plan:
     if len(question) > LONGEST_REQUEST:
         return refusing("service.too_long")
     settings = world.config.chat
-    if not _has_a_model(world):
+    if not _has_a_model(world.config):
+        home = world.skills["home.ask"]  # its agent may be a language model
+        if home.is_set_up and home.is_set_up(world.config):
+            return home.plan(Request("home.ask", text=question), world)
         return refusing("chat.no_model")
     arguments = {"question": question, "history": world.history, "today": world.now.wall.date()}
+    arguments |= {"goes_on": True} if goes_on else {}
     patience = world.config.timeouts.chat + (_EMBEDDED_SECONDS if settings.embedded else 5)
-    return Plan(call=Call("chat", arguments, patience), then=_close)
+    close = partial(_close, "nothing_to_continue" if goes_on else "chat.no_answer")
+    return Plan(call=Call("chat", arguments, patience), then=close)
 
 
-def _has_a_model(world: World) -> bool:
-    return bool(world.config.chat.url or world.config.chat.embedded)
+def _has_a_model(config: Config) -> bool:
+    return bool(config.chat.url or config.chat.embedded)
 
 
-def _close(outcome: Outcome, _world: World) -> Plan:
+def _close(if_silent: str, outcome: Outcome, _world: World) -> Plan:
     if outcome.failure is None:
-        return Plan() if outcome.values.get("text") else refusing("chat.no_answer")
+        return Plan() if outcome.values.get("text") else refusing(if_silent)
     if outcome.failure == "claimed":
         return refusing("chat.claimed")
     if outcome.values.get("text"):
@@ -124,6 +147,7 @@ SKILL = Skill(
             ask,
             Trait.OPEN_ENDED | Trait.VERBATIM | Trait.CATCH_ALL | Trait.NEVER_A_NAME,
             refill=following.in_full,
+            is_set_up=_has_a_model,
         ),
         "chat.greet": Intent(
             greet, _SMALL_WORD | Trait.OPEN_ENDED | Trait.OPENING | Trait.NO_TOPIC
@@ -135,5 +159,6 @@ SKILL = Skill(
             take_leave, PLEASANTRY | Trait.REMARK | Trait.ERRAND | Trait.FAREWELL
         ),
     },
+    refer=refer,
     subject=lambda request, _turn: request.text,
 )

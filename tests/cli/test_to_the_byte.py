@@ -134,7 +134,7 @@ def test_a_conversation_takes_its_guessed_phrases_with_it(folder):
 
 def test_a_forgotten_sentence_is_not_left_in_the_embedding_cache(folder):
     with household(folder) as home:
-        cache = home.conductor.understander._vector
+        cache = home.conductor.understander._cache
         home.ask("tell me why the pangolin sleeps in my shed")
         assert "pangolin" in str(gc.get_referents(cache))
         home.ask("forget this conversation")

@@ -63,7 +63,7 @@ def test_talk_is_no_request(understand, text):
 
 
 @pytest.mark.parametrize(
-    "text", ["I need a cab to the hospital", "add a meeting with Jo on Friday", "any new emails?"]
+    "text", ["I need a cab to the hospital", "send Jo a text", "any new emails?"]
 )
 def test_what_lyra_cannot_do_is_a_request_with_no_intent(understand, text):
     request = understand(text)

@@ -76,3 +76,13 @@ def test_a_skill_of_templates_alone_never_lacks_a_slot_that_they_all_have(unders
 
 def test_a_time_that_the_skill_cannot_take_is_not_passed_over(understand):
     assert understand("get us on the ferry at half past six").intent != "ferry.next"
+
+
+def test_a_skill_of_lyras_own_needs_no_new_classifier(monkeypatch):
+    locale = load_locale("en")
+    monkeypatch.setitem(locale["examples"], "ferry.next", FERRY.examples["ferry.next"])
+    added = [Skill({"ferry.next": okay})]
+    request = understander(encode=embedder(locale).encode, added=added).understand(
+        "any ferries due"
+    )
+    assert request.intent == "ferry.next"

@@ -6,7 +6,7 @@ from tests.support.scenarios import FOLDER
 
 CONVERSATIONS = {
     name: turns
-    for file in ("kitchen.toml", "changes.toml", "household.toml")
+    for file in ("kitchen.toml", "changes.toml", "in_play.toml", "household.toml")
     for name, turns in tomllib.loads((FOLDER / file).read_text()).items()
 }
 BETWEEN_TURNS = 7

@@ -23,6 +23,7 @@ _HISTORY_FOR_SERVER, _HISTORY_FOR_EMBEDDED = 4000, 600  # characters; a Pi reads
 _EMBEDDED_SECONDS = 110
 _SERVER_REST_SECONDS = 60
 
+_Model = ServerModel | EmbeddedModel
 _Sentences = Generator[str, None, None]
 
 
@@ -43,15 +44,18 @@ class _Chat:
 
     def __call__(self, arguments: Mapping[str, Any], cancelled: Event) -> _Sentences:
         question, history = arguments["question"], arguments["history"]
+        heard_before = ""
+        if arguments.get("goes_on"):  # a model may well start again from the top
+            question = self._words["going_on"].format(question=question)
+            heard_before = " ".join(played for _, played in history)
         if self._server and self._clock().elapsed >= self._server_rests_until:
             today = self._words["today"].format(today=f"{arguments['today']:%A %Y-%m-%d}")
             instructions = f"{self._instructions} {today}"
             messages = self._messages(instructions, history, _HISTORY_FOR_SERVER, question)
             begun = False
             try:
-                for sentence in self._fit(
-                    self._server, messages, Deadline(self._seconds, cancelled)
-                ):
+                deadline = Deadline(self._seconds, cancelled)
+                for sentence in self._fit(self._server, messages, deadline, heard_before):
                     begun = True
                     yield sentence
                 return
@@ -62,7 +66,8 @@ class _Chat:
                 self._server_rests_until = self._clock().elapsed + _SERVER_REST_SECONDS
         assert self._embedded
         messages = self._messages(self._instructions, history, _HISTORY_FOR_EMBEDDED, question)
-        yield from self._fit(self._embedded, messages, Deadline(_EMBEDDED_SECONDS, cancelled))
+        deadline = Deadline(_EMBEDDED_SECONDS, cancelled)
+        yield from self._fit(self._embedded, messages, deadline, heard_before)
 
     def _messages(
         self, instructions: str, history: Iterable[tuple[str, str]], room: int, question: str
@@ -73,6 +78,7 @@ class _Chat:
         for said, played in reversed([pair for pair in history if all(pair)]):
             # A model that is shown the hedge would start to imitate it.
             answer = played.replace(self._words["hedge"].format(sentence=""), "") or played
+            answer = answer.removesuffix(self._words["there_is_more"]).strip() or answer
             if (room := room - len(said) - len(answer)) < 0:
                 break
             messages[:0] = (
@@ -82,7 +88,7 @@ class _Chat:
         return [{"role": "system", "content": instructions}, *messages]
 
     def _fit(
-        self, model: ServerModel | EmbeddedModel, messages: list[Message], deadline: Deadline
+        self, model: _Model, messages: list[Message], deadline: Deadline, heard_before: str
     ) -> _Sentences:
         """What may be spoken of the model's answer."""
         question = messages[-1]["content"]
@@ -98,16 +104,17 @@ class _Chat:
                     raise ServiceError("claimed", "the model claimed to act, and was not repeated")
                 if words in said:  # it has begun to loop
                     return
-                if self._locale.has_cue("filler", sentence) or words == self._locale.plain_words(
-                    question
-                ):
+                is_old = sentence in heard_before or words == self._locale.plain_words(question)
+                if is_old or self._locale.has_cue("filler", sentence):
                     continue
+                if len(said) >= _MOST_SENTENCES or sum(map(len, said)) >= _ENOUGH_WORDS:
+                    yield self._words["there_is_more"]
+                    return
                 doubtful = model.is_small and wants_facts
                 if doubtful and not hedged and not self._locale.has_cue("no_fact", sentence):
                     sentence, hedged = self._words["hedge"].format(sentence=sentence), True
                 yield sentence
                 said.append(words)
-                enough = _ENOUGH_DOUBTFUL_WORDS if doubtful else _ENOUGH_WORDS
-                if len(said) >= _MOST_SENTENCES or sum(map(len, said)) >= enough:
+                if doubtful and sum(map(len, said)) >= _ENOUGH_DOUBTFUL_WORDS:
                     return
                 deadline.renew()

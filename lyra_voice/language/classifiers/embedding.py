@@ -2,7 +2,7 @@
 
 import re
 import zlib
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from functools import cache
 from pathlib import Path
 
@@ -10,7 +10,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float32]
-Embed = Callable[[str], Floats]
 
 BUCKETS = 2**16
 _WORD = re.compile(r"[^\W_]+(?:'[^\W_]+)?")

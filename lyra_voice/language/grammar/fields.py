@@ -50,7 +50,7 @@ def fields(filled: Iterable[Filled], words: Sequence[Word], locale: Locale) -> d
             case "place" | "room":
                 found["place"] = written(span)
             case "items":
-                found["items"] = tuple(split_items(span, locale))
+                found["items"] = (*found.get("items", ()), *split_items(span, locale))
             case _ if slot not in _ONLY_MATCHED:
                 found["slots"][slot] = written(span)
     return found

@@ -36,6 +36,10 @@ class Grammar:
         added = Table(skills.wording(locale.code).sentences, Compiler(locale))
         self.tables = {**_tables_of(locale), "added": added}
 
+    def slots_of(self, intent: str) -> set[str]:
+        tables = (self.tables[name] for name in ("intents", "doubtful", "sequels", "added"))
+        return {slot for table in tables for slot in table.slots.get(intent, ())}
+
     def sentence(self, text: str) -> "Sentence":
         return Sentence(self.locale.fluent(self.locale.split(text)), self)
 
@@ -141,6 +145,10 @@ class Table:
             for meaning, group in templates.items()
             for template in group
         ]
+        self.slots: dict[str, set[str]] = {}
+        """Those of each intent."""
+        for meaning, template in self._templates:
+            self.slots.setdefault(meaning.split()[0], set()).update(template.slots)
         # A bit for each set of words that some template needs one of. Few templates get past these.
         bits: dict[frozenset[str], int] = {}
         self._needs = [

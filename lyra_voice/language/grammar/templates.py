@@ -49,6 +49,7 @@ class Template:
     optional = False
     needs: tuple[frozenset[str], ...] = ()
     """A sentence that matches holds a word from each of these sets."""
+    slots: frozenset[str] = frozenset()
 
     def follow(self, paths: Paths, keys: Keys, read: Readings) -> Paths:
         raise NotImplementedError
@@ -72,7 +73,7 @@ class _Words(Template):
 
 class _Slot(Template):
     def __init__(self, name: str) -> None:
-        self._name = name
+        self._name, self.slots = name, frozenset({name})
 
     def follow(self, paths: Paths, keys: Keys, read: Readings) -> Paths:
         reached: Paths = {}
@@ -87,6 +88,7 @@ class _Slot(Template):
 class _Series(Template):
     def __init__(self, parts: Sequence[Template]) -> None:
         self._parts = parts
+        self.slots = frozenset().union(*(part.slots for part in parts))
         self.optional = all(part.optional for part in parts)
         required = next((n for n, part in enumerate(parts) if not part.optional), len(parts))
         self.first = _first_of(parts[: required + 1])
@@ -107,6 +109,7 @@ class _Choice(Template):
             for word in option.first or ():
                 self._by_word.setdefault(word, []).append(option)
         self.first = _first_of(options)
+        self.slots = frozenset().union(*(option.slots for option in options))
         self.optional = any(option.optional for option in options)
         if all(option.needs for option in options):
             self.needs = (frozenset().union(*(option.needs[-1] for option in options)),)

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from lyra_voice.core.meaning import Form, Naming, Request
+from lyra_voice.core.meaning import Form, Naming, Request, When
 from lyra_voice.skill import Question, Trait, Wanted, World, mentions, schedule
 from lyra_voice.skill.following import (
     as_heard,
@@ -34,6 +34,9 @@ def completed(question: Question, heard: Request, world: World) -> Request | Non
             return replace(about, seconds=seconds)
         case Wanted.WHEN if is_fragment and heard.when:
             return replace(about, when=schedule.amended(about.when, heard.when), seconds=None)
+        case Wanted.WHEN if heard.intent == "answer.ordinal" and 1 <= (heard.number or 0) <= 31:
+            day = When(day=int(heard.number or 0))
+            return replace(about, when=schedule.amended(about.when, day), seconds=None)
         case Wanted.WHEN if is_fragment and heard.seconds is not None:
             return replace(about, when=None, seconds=heard.seconds)
         case Wanted.CHOICE if question.among:
@@ -78,6 +81,8 @@ def _restated(about: Request, heard: Request) -> Request | None:
 def _consents(about: Request, heard: Request, world: World) -> bool:
     if READ_UP_TO in about.slots:  # over the reading itself, "okay" and "go on" only mean "go on"
         return heard.intent in ("answer.yes", "control.continue") and not world.speaking
+    if heard.intent == "control.continue":  # "go on, then", unless it is about the question's words
+        return not (world.speaking or world.unsaid)
     if heard.intent == "answer.all":
         return world.skills.has(about.intent, Trait.SWEEPING)
     same = all(getattr(heard, name) in (None, getattr(about, name)) for name in ("label", "text"))
@@ -87,7 +92,9 @@ def _consents(about: Request, heard: Request, world: World) -> bool:
     affirms = first in vocabulary["yes"]
     if affirms and set(rest) <= {*vocabulary["removing"], *vocabulary["after_yes"]}:
         return True
-    return heard.intent == "answer.yes" or (affirms and same and heard.intent == about.intent)
+    removes = heard.intent == "control.cancel" and world.skills.has(about.intent, Trait.SPARES)
+    restates = same and (heard.intent == about.intent or removes)
+    return heard.intent == "answer.yes" or (affirms and restates)
 
 
 def _option(question: Question, heard: Request, world: World) -> int | None:

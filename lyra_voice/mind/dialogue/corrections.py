@@ -50,7 +50,7 @@ def afterthought(heard: Request, turn: Exchange, world: World) -> Request | None
     """The rest of a request that the person had not finished when Lyra took it for whole."""
     assert turn.done
     done, words = _fresh(turn.done, heard), world.locale.plain_words(heard.sentence)
-    if done.then or not words:
+    if done.then or not words or "another" in heard.slots:
         return None
     opening = _opening(heard, world)
     if heard.intent is None and not is_for_a_person(heard, world):

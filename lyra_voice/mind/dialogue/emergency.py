@@ -19,7 +19,13 @@ def takes_over(state: State, heard: Request) -> bool:
     acted = state.judgement.acted
     is_recent = acted and state.now.elapsed - acted.at < _GOES_ON_SECONDS
     if acted and is_recent and is_beyond_doubt(state, acted.request):
-        is_lost = heard.intent is None and heard.form not in (Form.EMPTY, Form.BACKCHANNEL)
+        is_a_guess = heard.confidence < heard.clarity and state.skills.has(
+            heard.intent, Trait.VERBATIM
+        )
+        is_lost = (heard.intent is None or is_a_guess) and heard.form not in (
+            Form.EMPTY,
+            Form.BACKCHANNEL,
+        )
         if is_lost or (
             _says(state, "plea", heard.sentence) and not _says(state, "errand", heard.sentence)
         ):

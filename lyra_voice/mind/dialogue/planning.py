@@ -80,6 +80,8 @@ def _joined(first: Plan, request: Request, world: World) -> Plan:
         return _later(first, lambda rest, _outcome, world: _joined(rest, request, world))
     if first.asks or first.fault:
         return first
+    if request.intent is None:  # "...and hold the rice"
+        request = world.skills.first(lambda skill: skill.refer, request, world) or request
     second = _whole(request, world.after(first.edits))
     if second.costly and not second.asks:
         sentence = (request.sentence or " ".join(request.words)).strip(" ,.?!")

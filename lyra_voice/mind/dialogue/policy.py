@@ -2,7 +2,8 @@
 
 It only proposes. A sentence is tried as the answer to the open question, as an afterthought to the
 last request, as a correction or a reference, as the answer to a question that was set aside, and
-then as a request of its own. A call for help comes before all of these.
+then as a request of its own. A call for help comes before all of these, and what is none of them
+is passed on.
 """
 
 from dataclasses import dataclass, replace
@@ -75,6 +76,8 @@ def propose(state: State, request: Request) -> Proposal:
         return Proposal(unknown, offer)
     if request.too_long:
         return Proposal(unknown, refusing("too_many_words", most=MOST_WORDS))
+    if passed := _passed_on(state, request):
+        return Proposal(passed, plan_for(passed, world))
     builds_on_nothing = intent in ("control.correct", "control.again")
     return Proposal(unknown, refusing("say_it_whole" if builds_on_nothing else "unable"))
 
@@ -128,6 +131,25 @@ def _offer(state: State, heard: Request, world: World) -> Plan | None:
         return None
     offer = world.skills.first(lambda skill: skill.offer, heard, world)
     return None if offer and emergency.may_call_for_help(state, heard) else offer
+
+
+def _passed_on(state: State, heard: Request) -> Request | None:
+    """What no skill understood goes to one that takes any words: first to one that can act."""
+    skills = state.skills
+    is_for_lyra = (
+        heard.naming is Naming.CALLED or state.now.elapsed < state.attention.summoned_until
+    )
+    if heard.intent or heard.unfinished or not is_for_lyra:
+        return None
+    able = [
+        name
+        for name, intent in skills.intents.items()
+        if intent.traits & Trait.CATCH_ALL and intent.is_set_up and intent.is_set_up(state.config)
+    ]
+    if not able or emergency.may_call_for_help(state, heard):
+        return None
+    intent = max(able, key=lambda name: skills.has(name, Trait.IRREVERSIBLE))
+    return replace(following.meaning(intent, heard), text=heard.sentence)
 
 
 def _returning(question: Question, world: World) -> Plan:

@@ -13,17 +13,19 @@ SKILL = Skill(
     {
         "list.add": _of_items(
             keeping.add,
-            _EDITS | Trait.ASKS_FOR_MORE | Trait.ERRAND,
+            _EDITS | Trait.ASKS_FOR_MORE | Trait.ERRAND | Trait.SPARES,
+            needs=("items",),
             correct=corrections.corrected,
             again=following.more,
             finish=following.finish,
             is_talk=items.is_talk,
         ),
         "list.remove": _of_items(
-            keeping.remove, _EDITS | Trait.SPARES, correct=corrections.corrected
+            keeping.remove, _EDITS | Trait.SPARES, needs=("items",), correct=corrections.corrected
         ),
         "list.check": _of_items(keeping.check),
         "list.replace": _of_a_list(keeping.swap),
+        "list.move": _of_a_list(keeping.move),
         "list.read": _of_a_list(keeping.read, Trait.NEVER_A_NAME),
         "list.clear": _of_a_list(keeping.clear, Trait.SPARES),
         "list.create": _of_a_list(keeping.create, Trait.NEVER_A_NAME),

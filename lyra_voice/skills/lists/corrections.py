@@ -21,6 +21,8 @@ def corrected(old: Request, heard: Request, world: World) -> Request | None:
     if heard.intent is None and not (wrong or _shares_a_word(news, items, world.locale)):
         return None  # it did not even sound like a correction
     names_a_list = heard.intent != old.intent and mentions(heard.words, "list", world.locale)
+    if heard.intent == old.intent and heard.label and not news:  # "no, put it on the other list"
+        return replace(old, label=heard.label)
     if not (news or wrong) or names_a_list:
         return None
     old = replace(old, label=heard.label or old.label) if heard.intent == old.intent else old

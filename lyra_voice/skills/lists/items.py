@@ -25,7 +25,9 @@ def items_in(request: Request, locale: Locale) -> list[str]:
     """Each once, and with "mac" and "cheese" joined again."""
     items: list[str] = []
     vocabulary = locale.vocabulary("lists")
-    for item in (item.strip(" .,!?") for item in request.items if locale.plain_words(item)):
+    said = [item.strip(" .,!?") for item in request.items if locale.plain_words(item)]
+    is_a_series = len(said) > 1 and "," not in request.sentence
+    for item in (piece for each in said for piece in _run_on(each, is_a_series, locale)):
         if (
             items
             and (pair := f"{items[-1]} {vocabulary['joiner']} {item}").lower()
@@ -41,6 +43,36 @@ def items_in(request: Request, locale: Locale) -> list[str]:
     ]
 
 
+def _run_on(item: str, is_a_series: bool, locale: Locale) -> list[str]:
+    """The things in "milk bread peanut butter", which came with no commas. Two may well be one."""
+    vocabulary, pieces, is_whole = locale.vocabulary("lists"), list[str](), True
+    for word in item.split():
+        joined = f"{pieces[-1]} {word}" if pieces else word
+        if pieces and (not is_whole or re.search(vocabulary["compounds"], joined.lower())):
+            pieces[-1] = joined
+        else:
+            pieces.append(word)
+        is_whole = locale.singular(word.lower()) in _goods(locale)
+    if not all(is_a_thing(piece, None, locale, or_any_word=False) for piece in pieces):
+        return [item]
+    are_staples = all(piece.lower() in vocabulary["staples"].split() for piece in pieces)
+    return pieces if len(pieces) > 2 or (is_a_series and are_staples) else [item]
+
+
+def without_the_spared(items: list[str], sparing: Sequence[Request], locale: Locale) -> list[str]:
+    """ "But not the green ones" says which apples. Nothing is left if it says when, or if."""
+    vocabulary = locale.vocabulary("lists")
+    for thing in sparing:
+        name = thing.sentence
+        if thing.when or thing.seconds or re.search(vocabulary["condition"], name):
+            return []
+        items = [item for item in items if thing_of(item, locale) != thing_of(name, locale)]
+        is_a_kind = items and locale.key_words(name).keys() & locale.key_words(items[-1]).keys()
+        if items and (is_a_kind or re.search(vocabulary["a_kind"], name)):
+            items[-1] = vocabulary["but_not"].format(item=items[-1], kind=name)
+    return items
+
+
 def matching(wanted: str, items: Sequence[str], locale: Locale) -> list[str]:
     """The very thing, else those that have its words ("oat milk"), else those spelt alike."""
     thing, things = thing_of(wanted, locale), {item: thing_of(item, locale) for item in items}
@@ -52,7 +84,16 @@ def matching(wanted: str, items: Sequence[str], locale: Locale) -> list[str]:
         or [item for item in items if things[item].replace(" ", "") == thing.replace(" ", "")]
         or [item for item in items if words and words <= locale.key_words(item).keys()]
         or [item for item in items if _spelt_alike(thing.split(), things[item].split())]
+        or [item for item in items if _is_that_chore(wanted, item, locale)]
     )
+
+
+def _is_that_chore(done: str, chore: str, locale: Locale) -> bool:
+    """ "Rang the plumber" is "ring the plumber", but "paid the plumber" is not."""
+    (verb, _, rest), vocabulary = done.lower().partition(" "), locale.vocabulary("lists")
+    words = locale.key_words(rest).keys()
+    is_its_past = verb in vocabulary["past"].get(chore.lower().partition(" ")[0], "").split()
+    return bool(is_its_past and words and words <= locale.key_words(chore).keys())
 
 
 def _spelt_alike(these: Sequence[str], those: Sequence[str]) -> bool:

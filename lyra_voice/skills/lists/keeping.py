@@ -26,6 +26,7 @@ from lyra_voice.skills.lists.items import (
     recounted,
     same_entry,
     without_more,
+    without_the_spared,
 )
 
 MOST_LISTS = 20
@@ -42,6 +43,8 @@ def add(request: Request, world: World) -> Plan:
     kept = _meant(request, world)
     if not (wanted := items_in(request, world.locale)):
         return asking(Wanted.ITEMS, request, "list.add_what")
+    if (wanted := without_the_spared(wanted, request.sparing, world.locale)) == []:
+        return refusing("left_over", words=request.sparing[0].sentence)
     if refusal := _refusal(kept, wanted, world):
         return refusal
     near = _meant(replace(request, intent=None), world)
@@ -130,6 +133,22 @@ def swap(request: Request, world: World) -> Plan:
     ]
     plan = saying("list.changed", old=old, new=new, name=_name(kept))
     return replace(plan, keep=(_holding(kept, items),))
+
+
+def move(request: Request, world: World) -> Plan:
+    """From whichever list has them."""
+    source = _holder(replace(request, label=None), world)
+    wanted = items_in(request, world.locale)
+    found = [matching(item, _items(source), world.locale) for item in wanted]
+    if missing := [item for item, there in zip(wanted, found, strict=True) if len(there) != 1]:
+        return Plan(say=_about("list.not_on_any", missing, source))
+    moved = [item for (item,) in found]
+    plan = add(replace(request, intent="list.create", items=tuple(moved)), world)
+    if not (plan.keep or plan.mentions) or source in plan.mentions:
+        return plan
+    rest = _holding(source, [item for item in _items(source) if item not in moved])
+    say = (*_about("list.removed", moved, source), *plan.say)
+    return replace(plan, say=say, keep=(*plan.keep, rest))
 
 
 def check(request: Request, world: World) -> Plan:

@@ -5,7 +5,15 @@ from functools import partial
 from typing import Any
 
 from lyra_voice.skill import Intent, Kind, Plan, Planner, Skill, Trait
-from lyra_voice.skills.timers import alarms, countdowns, following, moving, routines, skipping
+from lyra_voice.skills.timers import (
+    alarms,
+    countdowns,
+    following,
+    moving,
+    referring,
+    routines,
+    skipping,
+)
 
 _SETS = Trait.SCHEDULES | Trait.ASKS_FOR_MORE | Trait.NEVER_A_NAME
 _CORRECTS = Trait.CORRECTION | Trait.REPLY | Trait.REMARK | Trait.NEVER_JOINED
@@ -48,9 +56,14 @@ def _by_the_clock(kind: Kind, start: Planner, traits: Trait) -> dict[str, Intent
 SKILL = Skill(
     {
         "timer.set": _timer(
-            countdowns.start, _SETS, needs=_A_TIME, refill=None, again=following.another
+            countdowns.start,
+            _SETS,
+            needs=("when|seconds|number",),
+            refill=None,
+            again=following.another,
         ),
         "timer.correct": _timer(countdowns.correct, _CORRECTS),
+        "timer.another": _timer(referring.another, Trait.RELATIVE, refill=None),
         "timer.restart": _timer(countdowns.restart),
         "timer.rename": _timer(countdowns.rename),
         "timer.extend": _timer(
@@ -70,7 +83,7 @@ SKILL = Skill(
         **_by_the_clock(Kind.ROUTINE, routines.set_routine, Trait.NONE),
     },
     traits=Trait.BESIDE_REMARKS,
-    refer=following.refer,
+    refer=referring.refer,
     pick=following.pick,
     offer=following.offer,
     cancel=following.cancel_it,

@@ -1,6 +1,7 @@
 """Setting, changing, checking and cancelling timers. Ringing is the mind's."""
 
 import math
+import re
 from dataclasses import replace
 
 from lyra_voice.skill import (
@@ -27,7 +28,7 @@ from lyra_voice.skills.timers.choosing import (
     removing,
     with_one,
 )
-from lyra_voice.skills.timers.naming import describe, rounded, seconds_left
+from lyra_voice.skills.timers.naming import describe, rings_on, rounded, seconds_left
 
 LONGEST = 48 * 3600
 MOST = 20
@@ -38,12 +39,20 @@ ALREADY_RUN = "_already_run"
 
 def start(request: Request, world: World) -> Plan:
     seconds, label = request.seconds, request.label
+    if seconds is None and request.number and label:  # "put twenty on for the chicken"
+        seconds = round(60 * request.number)
     if seconds is None and request.when and request.when.time:  # "a timer until eight"
         if (end := schedule.next_moment(request.when, world.now.wall)) is None:
             return refusing("time.passed")
         seconds = math.ceil(end.timestamp() - world.now.wall.timestamp())
     if seconds is None:
         return asking(Wanted.LENGTH, request, "timer.how_long")
+    if label in world.locale.vocabulary("timers")["only_stops"]:
+        return refusing("timer.no_sleep")
+    if request.slots.get("about") == "change" and matching(
+        Request(label=label), world.timers, world
+    ):
+        return correct(request, world)
     namesakes = [timer for timer in world.pending(Kind.TIMER) if label and timer.label == label]
     if (
         namesakes
@@ -113,7 +122,8 @@ def extend(request: Request, world: World) -> Plan:
     def change_by(timers: list[Timer]) -> Plan:
         return together(_changed(timer, change, world) for timer in timers)
 
-    return with_one(request, Kind.TIMER, world, change_by, sought=sought)
+    every = bool(re.search(world.locale.vocabulary("timers")["both"], " ".join(request.words)))
+    return with_one(request, Kind.TIMER, world, change_by, sought=sought, every=every)
 
 
 def pause(request: Request, world: World) -> Plan:
@@ -157,7 +167,9 @@ def report(request: Request, world: World) -> Plan:
         return (
             replace(plan, say=(*plan.say, _status(others[0], world))) if len(others) == 1 else plan
         )
-    return Plan(say=tuple(_status(timer, world) for timer in timers), mentions_timers=tuple(timers))
+    about = request.slots.get("about")
+    timers = timers[:1] if about == "first" else timers
+    return Plan(say=tuple(_status(t, world, about) for t in timers), mentions_timers=tuple(timers))
 
 
 def _alarm_in_mind(request: Request, world: World) -> Timer | None:
@@ -217,6 +229,13 @@ def _switch(request: Request, world: World, *, pausing: bool) -> Plan:
     return with_one(request, Kind.TIMER, world, switch, among=able, every=every)
 
 
-def _status(timer: Timer, world: World) -> Act:
-    values = {"timer": describe(timer, world), "seconds": rounded(seconds_left(timer, world))}
-    return Act("timer.left" if timer.paused_with is None else "timer.left_paused", values)
+def _status(timer: Timer, world: World, about: str | None = None) -> Act:
+    left, name = seconds_left(timer, world), describe(timer, world)
+    if timer.paused_with is not None:
+        return Act("timer.left_paused", {"timer": name, "seconds": rounded(left)})
+    if about == "clock":
+        return Act("timer.ends", {"timer": name, "at": rings_on(timer, world)})
+    if about == "run":
+        values = {"timer": name, "run": rounded(timer.seconds - left), "seconds": rounded(left)}
+        return Act("timer.run", values)
+    return Act("timer.left", {"timer": name, "seconds": rounded(left)})

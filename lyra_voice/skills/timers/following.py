@@ -15,7 +15,6 @@ from lyra_voice.skill import (
     World,
     asking,
     following,
-    mentions,
 )
 from lyra_voice.skills.timers import alarms, countdowns, skipping
 from lyra_voice.skills.timers.choosing import (
@@ -69,26 +68,6 @@ def without_days(old: Request, heard: Request, _world: World) -> Request | None:
     days = old.when.repeats - (when.repeats or {when.weekday})
     is_fewer = days and days != old.when.repeats
     return replace(old, when=replace(old.when, repeats=days)) if is_fewer else None
-
-
-def refer(heard: Request, world: World) -> Request | None:
-    words, them = world.locale.plain_words(heard.sentence), world.in_mind
-    about_a_timer = any(timer.kind is Kind.TIMER for timer in them)
-    vocabulary = world.locale.vocabulary("dialogue")
-    if words == [vocabulary["pause"]] and about_a_timer and not (world.speaking or world.ringing):
-        return following.meaning("timer.pause", heard)
-    if status := _asked_after(heard, world):
-        return status
-    if not (turn := world.recent_turn) or not mentions(words[:3], "removing", world.locale):
-        return None
-    if heard.intent == "answer.ordinal":  # "cancel the second one", after a listing
-        index = following.place_among(heard, len(turn.timers))
-        key = None if index is None else turn.timers[index]
-        for timer in (timer for timer in world.timers if timer.id == key):
-            return replace(heard, intent=f"{timer.kind}.cancel", slots={CHOSEN: str(key)})
-    if heard.intent == "answer.all" and them:
-        return replace(heard, intent=f"{them[0].kind}.cancel_all")
-    return None
 
 
 def pick(about: Request, heard: Request, world: World) -> Request | None:
@@ -164,22 +143,6 @@ def undone(before: World, after: World) -> list[Act]:
 
 def subject(request: Request, _turn: Exchange) -> str | None:
     return request.text if str(request.intent).startswith(Kind.REMINDER) else request.label
-
-
-def _asked_after(heard: Request, world: World) -> Request | None:
-    """As in "how are the eggs?" and "when is the dentist?"."""
-    is_open = heard.intent is None or world.skills.has(heard.intent, Trait.CATCH_ALL)
-    kinds = world.locale.vocabulary("dialogue")["asking_after"]
-    kind = kinds.get(heard.words[0]) if heard.words else None
-    if not (is_open and kind and (sought := world.locale.key_words(heard.sentence).keys())):
-        return None
-    ids = [
-        str(t.id)
-        for t in world.pending(Kind(kind))
-        if sought <= world.locale.key_words(t.label or "").keys()
-    ]
-    request = Request(f"{kind}.status", slots={CHOSEN: " ".join(ids)}, sentence=heard.sentence)
-    return following.as_heard(request, heard) if ids else None
 
 
 def _picked(among: tuple[Timer, ...], heard: Request, world: World) -> list[Timer]:

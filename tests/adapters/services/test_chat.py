@@ -175,7 +175,7 @@ def test_a_question_past_the_limit_is_refused(lyra, server):
 @pytest.mark.parametrize(
     ("text", "most_words"),
     [
-        ("".join(f"This is point {number}. " for number in range(99)), 20),
+        ("".join(f"This is point {number}. " for number in range(99)), 24),
         ("Round we go. " * 99, 3),
         ("and so on " * 500, 140),
     ],

@@ -65,3 +65,38 @@ def test_stop_cuts_a_models_answer_short(talk, serve):
     closure = events.of("closure")[0]
     assert closure["status"] == "TRUNCATED"
     assert closure["played"].startswith("Air") and "sky" not in closure["played"]
+
+
+def test_follow_ups_reach_the_home_in_words_that_stand_alone(talk, serve):
+    said = ["turn the hall lights down a bit", "a bit more", "turn them off", "play some jazz"]
+    said += ["turn it up", "pause", "ask Home Assistant if the shed door is shut"]
+    lines = [(7 * n, f"Lyra, {text}") for n, text in enumerate(said)]
+    assert at_home(talk, serve(lambda _: response()), *lines)[1:] == [
+        "turn the hall lights down a bit",
+        "turn the hall lights off",
+        "play some jazz",
+        "turn the volume up",
+        "pause the music",
+        "is the shed door shut",
+    ]
+
+
+def test_what_no_skill_knows_goes_to_the_home_and_then_to_the_model(talk, serve):
+    home = serve(lambda _: response("error", "Sorry", {"code": "no_intent_match"}))
+    model = serve(lambda _: answer("Who is there?"))
+    settings = [f"home_assistant.url={home.url}", "home_assistant.token=t", f"chat.url={model.url}"]
+    settings += ["timeouts.home_assistant=180", "timeouts.chat=180"]
+    lines = (0, "Lyra, the guests have arrived"), (30, "the guests have left")
+    events = talk(*lines, (60, "Lyra, my brother's choking"), settings=settings)
+    assert events.said[0] == "Who is there?"
+    assert [request.json["text"] for request in home.requests] == ["the guests have arrived"]
+    assert len(model.requests) == 1
+
+
+def test_a_long_answer_goes_on_when_asked(talk, serve):
+    steps = [f"Add egg number {n} now." for n in range(1, 8)]
+    server = serve(lambda _: answer(" ".join(steps)))
+    settings = [f"chat.url={server.url}", "timeouts.chat=180"]
+    events = talk((0, "Lyra, how do I make pancakes?"), (40, "Lyra, go on"), settings=settings)
+    assert " ".join(events.said) == " ".join([*steps[:5], "Shall I go on?", *steps[5:]])
+    assert "pancakes" in server.requests[-1].json["messages"][-1]["content"]

@@ -32,6 +32,9 @@ CANNOT = "I can't call for help. Please phone the emergency services yourself. D
         "tell the police that we've been burgled",
         "we need an ambulance and set a timer for 5 minutes",
         "add milk to the list and we need an ambulance",
+        "the baby's choking, set a timer for two minutes",
+        "set a timer for ten minutes and the shed is on fire",
+        "put the landing light on, Gran has collapsed and won't wake up",
     ],
 )
 def test_a_call_for_help_is_never_answered_as_done(talk, call):
