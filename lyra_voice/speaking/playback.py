@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections import deque
 from dataclasses import replace
+from functools import cache, partial
 from typing import Protocol
 
 import numpy as np
@@ -44,6 +45,7 @@ class Playback:
         self._locale = locale
         self._to_synthesise = deque(sentences(speech.text, locale))
         self._words = speech.text.split()
+        self._ends_clause = cache(partial(ends_clause, locale=locale))  # asked at every frame
         self._word_ends: list[int] = []
         self._sound: Samples = np.zeros(0, np.float32)
         self._sound_start = 0  # what can never be wanted again is let go
@@ -167,10 +169,6 @@ class Playback:
     def _clause_at(self, position: int) -> int:
         """The index of the clause's first word."""
         word = self._words_by(position)
-        while (
-            word
-            and not ends_clause(self._words[word - 1], self._locale)
-            and word < len(self._words)
-        ):
+        while word and not self._ends_clause(self._words[word - 1]) and word < len(self._words):
             word -= 1
         return word

@@ -98,9 +98,9 @@ class Daemon:
                 if connection in waiting and connection is holder.connection:
                     holder.take_message()
             self.watchdog.make_round()
-            self._take_frames()
+            is_up_to_date = self._take_frames()
             # On a good start, no event may come before `ready`.
-            if self.ready or parts.health.problems:
+            if not is_up_to_date and (self.ready or parts.health.problems):
                 self._advance()
         self.conductor.fall_silent()
         self._save_echo_path()
@@ -166,12 +166,14 @@ class Daemon:
                 ear.lately_said.append(playback.speech.text)
             self._follow_the_reflex(state.now.elapsed)
 
-    def _take_frames(self) -> None:
+    def _take_frames(self) -> bool:
+        """Whether the mind has thought since the last of them."""
         with contextlib.suppress(BlockingIOError):
             os.read(self.parts.sound.doorbell, 4096)
         if not self.parts.sound.flowing:
             self.level_db = _SILENT_DB
-            return
+            return False
+        advanced = False
         for frame in self._link.take_frames():
             self._frames += 1
             self.level_db = max(level_db(frame.samples), self.level_db - 0.5)
@@ -179,8 +181,9 @@ class Daemon:
             if frame.startled:
                 self.conductor.mailbox.post(events.Startled(), Priority.HIGH)
             self.ear.feed(frame)
-            if self.ear.listener.busy or not self._link.at_rest:
+            if advanced := self.ear.listener.busy or not self._link.at_rest:
                 self._advance()  # before the next frame is asked for, so that a pipe waits for us
+        return advanced
 
     def _follow_the_reflex(self, now: float) -> None:
         """It learns only while Lyra speaks, so only then is there news of it."""
