@@ -48,13 +48,18 @@ def in_steps(whole: Request, understand: Understand, locale: Locale, skills: Ski
 
 def timed(heard: Request, understand: Understand, locale: Locale, skills: Skills) -> Request | None:
     """ "Every morning at seven, tell me the weather"."""
-    if skills.has(heard.intent, _HAS_ITS_OWN_TIME) and heard.confidence >= heard.clarity:
+    is_exact = heard.confidence >= heard.clarity and not heard.left_over
+    if is_exact and skills.has(heard.intent, _HAS_ITS_OWN_TIME):
         return None
     for when, text in _beside_a_time(heard.sentence, locale):
         order = re.match(locale["routines"]["order"], text, re.IGNORECASE)
         text = text[order.end() :] if order else text
         meant = understand(text) if order else None
-        if meant and _is_a_step(meant, skills) and not skills.has(meant.intent, _HAS_ITS_OWN_TIME):
+        if not (meant and _is_a_step(meant, skills)):
+            continue
+        if skills.has(meant.intent, Trait.ERRAND) or not skills.has(
+            meant.intent, _HAS_ITS_OWN_TIME
+        ):
             return at_set_times(when, text, meant)
     return None
 

@@ -46,6 +46,9 @@ def _names_a_unit(keys: Keys, position: int) -> bool:
 def _amount(keys: Keys, position: int) -> Read | None:
     """What may stand before a unit: "5", "five and a half", "an", "a couple of"."""
     key = at(keys, position)
+    is_extra = at(keys, position + 1) in _WORDS["before_unit"] and at(keys, position + 2) in _UNITS
+    if key in _WORDS["articles"] and is_extra:  # "an extra minute"
+        return Read(1, position + 1)
     if at(keys, position + 1) in _UNITS:
         if key in _WORDS["articles"]:
             return Read(1, position + 1)

@@ -69,6 +69,12 @@ def lead(keys: Keys, position: int) -> Part | None:
     return end, {"days_after": days} | ({"lead_half": half} if half else {})
 
 
+def eve(keys: Keys, position: int) -> Part | None:
+    """ "The night before", whose "night" is no time of day by itself."""
+    found = lead(keys, position) if at(keys, position + 1) in _WORDS["leads"] else None
+    return found if found and "lead_half" in found[1] else None
+
+
 def hours(keys: Keys, position: int) -> Part | None:
     """As in "from nine to five" and "between 8 am and noon"."""
     joints = _WORDS["ranges"].get(at(keys, position), ())

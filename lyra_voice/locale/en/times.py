@@ -22,7 +22,7 @@ _MOST_PARTS = 12
 
 _Reader = Callable[[Keys, int], Part | None]
 _PLAIN = (days.place_in_month, days.weekdays, clocks.named, days.date, clocks.clock, days.days_away)
-_OPENING = (days.place_in_month, repeats.every, *_PLAIN[1:], repeats.lead)
+_OPENING = (days.place_in_month, repeats.every, repeats.eve, *_PLAIN[1:], repeats.lead)
 
 
 def _words_in(table: object) -> Iterator[str]:
@@ -62,7 +62,9 @@ def times(
             said = Said(said.parts | {"repeats": kept, "except": True})
         parts = said.parts
         # "Evening" and "am" are common words, and "seven" may be any number.
-        vague = parts.keys() == {"half"} and keys[start] not in _WORDS["before_half"]
+        vague = (
+            parts.keys() - {"recurring"} == {"half"} and keys[start] not in _WORDS["before_half"]
+        )
         if vague and position == start + 1 and not bare and at(keys, position) != _WORDS["of"]:
             return  # "parents' evening on Friday"
         is_a_number = parts.get("bare") and "half" not in parts and not said.recurs

@@ -21,6 +21,6 @@ SKILL = Skill(
         "memory.forget_conversation": Intent(conversations.forget, _FORGETS),
     },
     knows=facts.or_else,
-    refer=deeds.told_of,
+    refer=lambda heard, world: facts.stated(heard, world) or deeds.told_of(heard, world),
     offer=facts.offer,
 )

@@ -10,6 +10,7 @@ from lyra_voice.skill import (
     Act,
     Call,
     Locale,
+    Naming,
     Outcome,
     Plan,
     Record,
@@ -17,6 +18,7 @@ from lyra_voice.skill import (
     Wanted,
     World,
     asking,
+    following,
     just_mentioned,
     newest_first,
     next_key,
@@ -66,6 +68,18 @@ def remember(request: Request, world: World) -> Plan:
         return Plan(say=say, keep=(fact,), drop=outdated)
 
     return _searching("statement", text, request, world, store)
+
+
+def stated(heard: Request, world: World) -> Request | None:
+    """After "remember", a whole statement is a fact, whatever else its words resemble."""
+    is_settled = heard.intent and heard.confidence >= heard.clarity
+    if is_settled or heard.intent == "memory.remember" or heard.naming is not Naming.CALLED:
+        return None
+    opening = world.locale.vocabulary("memory")["stating"]
+    if not (found := re.match(opening, heard.sentence, re.IGNORECASE | re.VERBOSE)):
+        return None
+    text = heard.sentence[found.end() :].rstrip(".!")
+    return replace(following.meaning("memory.remember", heard), text=text)
 
 
 def update(request: Request, world: World) -> Plan:

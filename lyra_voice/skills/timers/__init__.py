@@ -83,7 +83,7 @@ SKILL = Skill(
         **_by_the_clock(Kind.ROUTINE, routines.set_routine, Trait.NONE),
     },
     traits=Trait.BESIDE_REMARKS,
-    refer=referring.refer,
+    refer=lambda heard, world: referring.refer(heard, world) or alarms.asked_when(heard, world),
     pick=following.pick,
     offer=following.offer,
     cancel=following.cancel_it,

@@ -10,6 +10,7 @@ from lyra_voice.skill import (
     Act,
     Kind,
     Locale,
+    Naming,
     Plan,
     Request,
     Timer,
@@ -43,6 +44,10 @@ def set_reminder(request: Request, world: World) -> Plan:
     text = (request.text or request.slots.get(OCCASION, "")).strip(" .,!?")
     if not world.locale.plain_words(text):
         return asking(Wanted.TEXT, request, "reminder.what")
+    if request.number and not (request.seconds or request.when or request.old_when):
+        is_a_wait = request.number < 100 and world.locale.has_cue("in_a_number", request.sentence)
+        seconds = following.length_in(request) if is_a_wait else None
+        request = replace(request, seconds=seconds, number=None)
     if isinstance(dated := with_its_date(replace(request, text=text), world), Plan):
         return dated
     request, timer = with_what_it_is_for(dated), Timer(0, text, 0, 0, kind=Kind.REMINDER)
@@ -139,6 +144,18 @@ def when_is(question: str, world: World, otherwise: Plan) -> Plan:
     ]
     chosen = Request(slots={CHOSEN: " ".join(str(timer.id) for timer in found)})
     return report(Kind.REMINDER, chosen, world) if found else otherwise
+
+
+def asked_when(heard: Request, world: World) -> Request | None:
+    """ "When's my next tablet?" is no request at all, unless a reminder has a tablet."""
+    if heard.intent or heard.naming is not Naming.CALLED:
+        return None
+    ids = " ".join(
+        str(timer.id) for timer in when_is(heard.sentence, world, Plan()).mentions_timers
+    )
+    return (
+        replace(following.meaning("reminder.status", heard), slots={CHOSEN: ids}) if ids else None
+    )
 
 
 def _standing(timers: Sequence[Timer], world: World) -> Act:
