@@ -81,7 +81,7 @@ def setting(request: Request, timer: Timer, world: World) -> Plan:
 def with_what_it_is_for(request: Request) -> Request:
     """ "The dentist is at three on Friday, remind me an hour before" has two times, to make one."""
     event, when = request.old_when, request.when
-    if event and when and not (when.days_after or when.minutes_after) and when.time:
+    if event and when and not when.minutes_after and (when.time or when.after_noon is not None):
         event = replace(event, time=None, also=())
     if (
         event
