@@ -5,6 +5,7 @@
 Every run starts cold. A person is added to the microphone's recording, at a level relative to it.
 """
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -128,7 +129,12 @@ def recognition(data: Path, split: Split) -> None:
             heard.append(recogniser.transcribe(clean[span.start :], thorough=True).text)
     count = sum(len(text.split()) for text in said)
     for name, heard in texts.items():
-        print(f"{name}: {error_rate(said, heard):.1%} word errors, of {count}")
+        print(f"{name}: {error_rate(said, heard):.1%} word errors, of {count};", end=" ")
+        print(f"{sum(map(_begin_alike, said, heard))} of {len(said)} first words right")
+
+
+def _begin_alike(said: str, heard: str) -> bool:
+    return re.findall(r"\w+", said.lower())[:1] == re.findall(r"\w+", heard.lower())[:1]
 
 
 PARTS: dict[str, Callable[[Path, Split], None]] = {

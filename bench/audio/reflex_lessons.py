@@ -111,7 +111,7 @@ class Material:
             mic = _denoised(random, mic)
         elif not faultless and random.random() < 0.25:
             mic = _half_cancelled(random, mic)
-        person, voiced, urgency = self._people(random, len(mic), -28 if faultless else -14)
+        person, voiced, urgency = self._people(random, len(mic), -24 if faultless else -14)
         gain = min(10 ** random.uniform(-0.7, 0.5), 0.25 / level) if random.random() < 0.7 else 1
         person = np.float32(gain * level) * person
         mic = np.clip(gain * mic + person, -1, 1).astype(np.float32)
@@ -180,7 +180,7 @@ class Material:
         voiced, urgency = np.zeros((2, len(person) // FRAME), np.float32)
         at = random.integers(length // FRAME // 3) if random.random() < 0.85 else length
         while at < length // FRAME:
-            level_db = random.triangular(faintest_db, faintest_db + 14, 12)
+            level_db = random.triangular(faintest_db, 0, 12)
             sound = np.pad(self._utterance(random), (random.integers(FRAME), 0))
             sound = np.pad(sound, (0, -len(sound) % FRAME))
             power = sound.reshape(-1, FRAME).var(axis=1)
@@ -190,7 +190,7 @@ class Material:
             voiced[at : span.stop + _AFTERMATH] = -1
             voiced[span][heard & ((since < 15) | (power > power.max() / 50))] = 1
             haste = np.interp(since, (0, 3, 7, 20, 60), (0.2, 2.5, 3, 0.8, 0.4))
-            urgency[span] = haste * np.clip(1 + level_db / -faintest_db / 1.5, 0.2, 1)
+            urgency[span] = haste * np.clip(1 + level_db / -faintest_db / 1.3, 0.2, 1)
             at = span.stop + random.integers(60, 350)
         return person[:length], voiced[: length // FRAME], urgency[: length // FRAME]
 
