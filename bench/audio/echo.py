@@ -22,6 +22,7 @@ from lab.room import Split, index, read, scene_arguments, split_of, spoken_words
 from lyra_voice.audio.recording import duck_times, listen
 from lyra_voice.audio.reflex import Reflex
 from lyra_voice.config import Config
+from lyra_voice.core.sayable import Context
 from lyra_voice.core.sound import FRAME, RATE, Frame, Samples, level_db
 from lyra_voice.hearing.listener import Began, Listener
 
@@ -126,7 +127,7 @@ def recognition(data: Path, split: Split) -> None:
         cleaned = [system(mic, part.played).clean for system in SYSTEMS.values()]
         said.append(text)
         for heard, clean in zip(texts.values(), (*cleaned, person), strict=True):
-            heard.append(recogniser.transcribe(clean[span.start :], thorough=True).text)
+            heard.append(recogniser.transcribe(clean[span.start :], Context(), thorough=True).text)
     count = sum(len(text.split()) for text in said)
     for name, heard in texts.items():
         print(f"{name}: {error_rate(said, heard):.1%} word errors, of {count};", end=" ")
