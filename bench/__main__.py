@@ -52,9 +52,7 @@ RUNS = {
     "kills": "bench.endurance.kills",
     "month": "bench.endurance.month",
     "detectors": "bench.audio.detectors DATA --only Lyra --no-sweep",
-    "detectors_compared": (
-        "bench.audio.detectors DATA --minutes 5 --word-minutes 3 --plot docs/img/detectors.png"
-    ),
+    "detectors_compared": "bench.audio.detectors DATA --minutes 5 --word-minutes 3",
     "interruptions": "bench.audio.interruptions DATA",
     "soak": "bench.endurance.soak",
 }
