@@ -47,17 +47,23 @@ class Mind:
         self.step_seconds: dict[str, list[float]] = {"all": [], "sentences": []}
         self._reply: tuple[commands.Speak, float] | None = None
 
-    def hear(self, text: str, clarity: float = 1.0) -> Decided:
+    def hear(
+        self, text: str, clarity: float = 1.0, voice: events.Voiceprint | None = None
+    ) -> Decided:
         """Speaking takes its time, and a reply is left playing."""
         request = understood(text)
         request = replace(request, confidence=request.confidence * clarity, clarity=clarity)
         self.on(events.SpeechBegan())
         self.pass_time(SECONDS_A_WORD * len(text.split()))
+        if voice:
+            self.on(voice)
         self.on(events.Heard(request, final=True))
         return self.decisions[-1]
 
-    def responds(self, text: str, clarity: float = 1.0) -> bool:
-        return self.hear(text, clarity).action is not Action.WAIT
+    def responds(
+        self, text: str, clarity: float = 1.0, voice: events.Voiceprint | None = None
+    ) -> bool:
+        return self.hear(text, clarity, voice).action is not Action.WAIT
 
     def wait(self, seconds: float) -> None:
         """Until the reply has ended, and then this long."""

@@ -1,16 +1,16 @@
 """The sentences that judgement is fitted and measured on."""
 
 import csv
+import re
 import zlib
 from collections.abc import Sequence
+from functools import cache
 from itertools import groupby
 from pathlib import Path
 from random import Random
 
-from hassil import parse_sentence
-from hassil.sample import sample_expression
-
 _HOUSEHOLD = Path(__file__).parent / "sentences"
+_INNERMOST = re.compile(r"\(([^][()]*)\)|\[([^][()]*)\]")
 
 
 def rows(path: Path) -> list[dict[str, str]]:
@@ -28,14 +28,49 @@ def is_held_out(key: str) -> bool:
 
 
 def household(name: str, each: int) -> list[str]:
-    """Up to `each` sentences from every template."""
-    random, sentences = Random(0), []
-    for line in (_HOUSEHOLD / f"{name}.txt").read_text(encoding="utf-8").splitlines():
-        if not line.startswith("#"):
-            every = sample_expression(parse_sentence(line).expression)
-            distinct = sorted({" ".join(sentence.split()) for sentence in every})
-            sentences += random.sample(distinct, min(each, len(distinct)))
-    return sentences
+    return sections(name, each)[""]
+
+
+def sections(name: str, each: int, **rules: Sequence[str]) -> dict[str, list[str]]:
+    """Up to `each` sentences from every template, under the ": heading" that it follows."""
+    found: dict[str, list[str]] = {}
+    heading = ""
+    for line in _lines(name):
+        if line.startswith(":"):
+            heading = line.strip(": ")
+        else:
+            found.setdefault(heading, []).extend(drawn(line, each, **rules))
+    return found
+
+
+def drawn(template: str, most: int, **rules: Sequence[str]) -> list[str]:
+    """(a|b) is either, [a] is optional, and <a> is one of `rules` or is in `fillers.txt`."""
+    random = Random(template)
+
+    def choice(group: re.Match[str]) -> str:
+        is_left_out = group[2] is not None and random.random() < 0.5
+        return "" if is_left_out else random.choice(group[0][1:-1].split("|"))
+
+    def filler(rule: re.Match[str]) -> str:
+        return random.choice(rules[rule[1]]) if rule[1] in rules else draw(_fillers()[rule[1]])
+
+    def draw(text: str) -> str:
+        text, groups = f"({text})", 1
+        while groups:
+            text, groups = _INNERMOST.subn(choice, text)
+        return " ".join(re.sub(r"<(\w+)>", filler, text).split())
+
+    return list(dict.fromkeys(draw(template) for _ in range(2 * most)))[:most]
+
+
+def _lines(name: str) -> list[str]:
+    lines = (_HOUSEHOLD / f"{name}.txt").read_text(encoding="utf-8").splitlines()
+    return [line for line in lines if not line.startswith("#")]
+
+
+@cache
+def _fillers() -> dict[str, str]:
+    return dict(line.split(" = ") for line in _lines("fillers"))
 
 
 def requests(data: Path, *, held_out: bool) -> dict[str, list[str]]:

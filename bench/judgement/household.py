@@ -7,8 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lab.mind import Mind
+from lab.mind import SECONDS_A_WORD, Mind
 from lyra_voice.core import events
+from lyra_voice.core.messaging.messages import notice_message
+from lyra_voice.core.messaging.notices import NoticeArrived
 from lyra_voice.core.reports import Action, Directive
 
 COMPLAINS = 0.8  # how often a person bothers to give feedback
@@ -19,6 +21,15 @@ RECOGNISERS: dict[str, Callable[[float], float]] = {
     "too modest": lambda raw: 1 - (1 - raw) ** 2,
 }
 _MISHEARD = {13: 30, 14: 40, 15: 50, 16: 60, 17: 70, 18: 80, 19: 90}
+_PATIENCE_WORDS = 7
+_IN_A_HURRY = (
+    "what time is it",
+    "add eggs and flour to the shopping list",
+    "what's twelve times fourteen",
+    "make a note that the meter is due",
+    "what's the date",
+    "remember that the spare key is in the shed",
+)
 
 
 class Day(NamedTuple):
@@ -68,35 +79,86 @@ class Hearings:
     right: list[bool] = field(default_factory=list)
     wrong_and_unflagged: int = 0
     """Acted on with neither a hedge nor a question."""
-    hedges: int = 0
-    questions: int = 0
+    wrong_and_set: int = 0
+    needless_checks: int = 0
+    """Hedges and questions about words that were right."""
 
 
-def set_timers(mind: Mind, recogniser: Callable[[float], float], turns: int) -> Hearings:
-    """Fifteen is heard as fifty. Lyra learns only what the person says, and they miss some."""
+def set_timers(
+    mind: Mind, recogniser: Callable[[float], float], turns: int, *, spells: bool = False
+) -> Hearings:
+    """Fifteen is heard as fifty. Lyra learns only what the person says, and they miss some.
+
+    With `spells`, a fan runs for ten turns in every fifty, and the recogniser is wrong twice as
+    often without being any less sure.
+    """
     random, found = Random(0), Hearings()
     minutes = 15
     while len(found.raw) < turns:
         raw = 0.2 + 0.8 * random.betavariate(3, 1.5)
-        right, complains = random.random() < recogniser(raw), random.random() < 0.9
+        is_noisy = spells and len(found.raw) % 50 >= 40
+        errs = (1 - recogniser(raw)) * (1 + is_noisy)
+        right, complains = random.random() < 1 - errs, random.random() < 0.9
         heard = minutes if right else _MISHEARD[minutes]
         decision = mind.hear(f"Lyra, set a timer for {heard} minutes", raw)
         found.raw.append(raw)
         found.calibrated.append(decision.confidence)
         found.right.append(right)
-        found.hedges += decision.directive is Directive.HEDGE
-        found.questions += decision.action is Action.ASK
+        found.needless_checks += right and decision.directive is not Directive.PROCEED
+        acts = decision.action is Action.SPEAK and decision.directive is not Directive.ABSTAIN
+        found.wrong_and_set += acts and not right
         found.wrong_and_unflagged += not right and decision.directive is Directive.PROCEED
         mind.wait(1)
+        pause = random.choice([10, 60, 600, 3600])
+        following = random.choice(list(_MISHEARD))
         if decision.directive in (Directive.ASK_CLARIFICATION, Directive.ABSTAIN):
             continue  # they try again
         if decision.directive is Directive.VERIFY:
             mind.hear("yes" if right else "no")
         elif not right and complains:
             mind.hear(f"no, I said {minutes} minutes")
-        mind.wait(random.choice([10, 60, 600, 3600]))
-        minutes = random.choice(list(_MISHEARD))
+        mind.wait(10 if is_noisy else pause)
+        minutes = following
     return found
+
+
+def hurry(mind: Mind) -> float:
+    """The seconds of replies that someone sits through who cuts in, grumbles, and is back soon."""
+    random, seconds = Random(0), 0.0
+    for _ in range(20):
+        for text in random.sample(_IN_A_HURRY, len(_IN_A_HURRY)):
+            mind.hear(f"Lyra, {text}")
+            speech = mind.spoken[-1]
+            seconds += SECONDS_A_WORD * len(speech.text.split()) / speech.rate
+            if len(speech.text.split()) > _PATIENCE_WORDS and random.random() < 0.6:
+                mind.hear(random.choice(["Lyra, stop", "Lyra, you're so annoying"]))
+            mind.wait(1)
+        mind.state.records = {}
+        mind.wait(random.choice([300, 900, 8 * 3600]))
+    return seconds
+
+
+def urgent_news(mind: Mind) -> float:
+    """The seconds for which a high notice waits, when it comes just after a crash."""
+    for event in (events.SpeechBegan(), events.Startled(), events.NothingHeard()):
+        mind.on(event)
+    fields = {"text": "The back door is open", "priority": "high"}
+    mind.on(NoticeArrived(notice_message(fields, "lyra", mind.state.now.wall.timestamp())))
+    while not mind.spoken:
+        mind.pass_time(0.1)
+    return mind.state.now.elapsed
+
+
+def give_thanks(mind: Mind) -> int:
+    """Of 20 replies to thanks, how many sound no livelier than usual."""
+    flat = 0
+    for _ in range(20):
+        for text in ("Lyra, what time is it", "thank you"):
+            mind.hear(text)
+            mind.wait(1)
+        flat += mind.spoken[-1].liveliness <= 1
+        mind.wait(3600)
+    return flat
 
 
 def brier(confidences: Sequence[float], right: Sequence[bool]) -> float:

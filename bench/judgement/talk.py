@@ -13,6 +13,7 @@ import sys
 from collections.abc import Callable, Iterator
 
 from bench.judgement.data import talk
+from bench.judgement.household import calibration_error
 from lab.mind import Mind
 from lyra_voice.core.reports import Action
 
@@ -44,17 +45,20 @@ def main(half: str) -> None:
     for title, write in (("As written", str), ("With no capitals or punctuation", bare)):
         answered: dict[str, list[bool]] = {}
         acted: dict[str, int] = {}
+        beliefs: list[tuple[float, bool]] = []
         for kind, wanted, words, mind in trials(half, write):
             decision, episode = mind.decisions[-1], mind.state.judgement.acted
             responds = decision.action is not Action.WAIT
             answered.setdefault(kind, []).append(responds)
             acted[kind] = acted.get(kind, 0) + bool(responds and episode and episode.changes)
+            beliefs.append((decision.addressed, wanted))
             if half == "fit" and responds != wanted:
-                print(f"{kind}: {words} ({decision.reason})")
+                print(f"{kind}: {words} ({decision.reason} {decision.evidence})")
         print(f"\n{title}")
         for kind, each in sorted(answered.items()):
             share = f"{sum(each)} of {len(each)} answered ({sum(each) / len(each):.1%})"
             print(f"  {kind:<20} {share}, {acted[kind]} changed something")
+        print(f"  calibration error of P: {calibration_error(*zip(*beliefs, strict=True)):.3f}")
 
 
 if __name__ == "__main__":

@@ -104,7 +104,7 @@ class Voiceprint:
     level: float
     """In dB. With the timbre, it says how far away the speaker was."""
     seconds: float
-    """How much voiced speech these are from."""
+    """How much speech these are from."""
 
 
 @dataclass(frozen=True)

@@ -67,6 +67,8 @@ class Decided(Report):
     reason: str
     addressed: float
     """The probability that the sentence was meant for Lyra."""
+    evidence: dict[str, float]
+    """What that was added up from, in log-odds, the weightiest first. Empty for a plain case."""
 
 
 @dataclass(frozen=True)

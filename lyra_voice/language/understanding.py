@@ -7,7 +7,7 @@ from functools import lru_cache
 from lyra_voice.config import Config
 from lyra_voice.core.limits import MOST_WORDS
 from lyra_voice.core.meaning import Naming, Request
-from lyra_voice.language.classifiers.addressee import Addressee
+from lyra_voice.language.classifiers.addressee import Addressee, Wording
 from lyra_voice.language.classifiers.embedding import Floats, plain_words
 from lyra_voice.language.classifiers.emergency import Danger
 from lyra_voice.language.classifiers.sentiment import sentiment
@@ -15,16 +15,17 @@ from lyra_voice.language.danger import with_its_call
 from lyra_voice.language.exceptions import with_exception
 from lyra_voice.language.grammar.matching import Grammar, Sentence
 from lyra_voice.language.guessing import Guesser
-from lyra_voice.language.naming import Named, find_name
+from lyra_voice.language.naming import Named, find_name, stands_apart
 from lyra_voice.language.reading import Reader
 from lyra_voice.language.resemblance import Resemblance
 from lyra_voice.language.shape import form, is_unfinished
-from lyra_voice.skill import Skills
+from lyra_voice.skill import Skills, Trait
 from lyra_voice.text.encoded import Encode
 from lyra_voice.text.locale import LONGEST_REQUEST, Locale
 from lyra_voice.text.words import Word, keys_of, written
 
-_SURELY_DIRECTED = 0.8
+_DOUBT = 2.5  # log-odds
+_ANY_WORDS = Trait.REMARK | Trait.OPEN_ENDED
 
 
 class Understander:
@@ -40,7 +41,7 @@ class Understander:
         self._encode = cache and (lambda text: cache(" ".join(plain_words(text))))
         self._reader = Reader(grammar, config.phrases, skills.configured(config))
         self._resemblance = encode and Resemblance(grammar, encode)
-        self._addressee, self._danger = Addressee(locale), Danger(locale)
+        self._addressee, self._danger = cache and Addressee(locale, cache), Danger(locale)
 
     def forget(self) -> None:
         if self._cache:
@@ -51,8 +52,7 @@ class Understander:
         half = LONGEST_REQUEST // 2  # of more than that, the middle is passed over
         too_long = len(text) > LONGEST_REQUEST
         words = self.locale.split(f"{text[:half]}. {text[-half:]}" if too_long else text)
-        named = find_name(words, self._name, self.locale)
-        named = self._called_after_all(named, asks=text.rstrip().endswith("?")) or named
+        named = find_name(words, self._name, self.locale, self._is_call)
         naming, spoken = named.naming, keys_of(named.rest)
         sentence = self._sentence(named.rest)
         too_long = too_long or len(sentence.keys) > MOST_WORDS
@@ -76,10 +76,14 @@ class Understander:
             vector = self._encode(written(sentence.words)).vector
             request = self._resemblance.claim(sentence, vector, request) or request
         ending = sentence[-MOST_WORDS:]
+        wording = self._addressee.wording(sentence.words) if self._addressee else Wording()
         request = replace(
             request,
             sentence=_as_written(named.rest, text),
-            directed=self._judged(self._addressee, sentence),
+            directed=wording.directed,
+            to_another=wording.to_another,
+            follows=wording.follows,
+            name_said=naming is Naming.CALLED,
             danger=self._judged(self._danger, sentence) or 0,
             clarity=confidence,
             then=_scaled(request.then, confidence, naming),
@@ -101,25 +105,19 @@ class Understander:
     def _sentence(self, words: Sequence[Word]) -> Sentence:
         return Sentence(self.locale.fluent(words), self._grammar)
 
-    def _called_after_all(self, named: Named, *, asks: bool) -> Named | None:
-        """With no comma, "Lyra never mind" and "where are you from Lyra" look like mentions."""
-        words, start, end = named.rest, named.start, named.end
-        if named.naming is not Naming.MENTIONED or (start > 0 and end < len(words)):
-            return None
-        rest = self._sentence([*words[:start], *words[end:]])
-        owns = words[end - 1].key.endswith(tuple(self.locale.listed("possessives")))
-        if len(rest.keys) > MOST_WORDS or owns:
-            return None
-        request = self._reader.read(rest)
-        if start and is_unfinished("", rest.keys, rest, whole=request is not None):
-            return None
-        if start == 0 and rest.best("said_of_the_name"):
-            return None
-        known = request is not None and request.intent != "control.again"
-        known = known or (asks and start == 0)
-        if known or (self._judged(self._addressee, rest) or 0) > _SURELY_DIRECTED:
-            return Named(Naming.CALLED, [*words[:start], *words[end:]], start, start)
-        return None
+    def _is_call(self, words: Sequence[Word], start: int, end: int) -> bool:
+        """In doubt, it is one if the other words are a request as they stand."""
+        if self._addressee:
+            odds = self._addressee.odds_of_a_call(words, start, end)
+            # Few mentions open with the name and a pause.
+            if not start and stands_apart(words, start, end):
+                odds = max(odds + _DOUBT, -_DOUBT / 2)
+            if not -_DOUBT < odds <= 0:
+                return odds > 0
+        elif stands_apart(words, start, end):
+            return True
+        request = self._read([*words[:start], *words[end:]])
+        return request is not None and not self.skills.has(request.intent, _ANY_WORDS)
 
     def _read_beside_the_name(self, named: Named) -> Request | None:
         """A call in the midst of other talk: "...as I was saying. Lyra, stop. And then..."."""

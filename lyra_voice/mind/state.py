@@ -9,6 +9,7 @@ from enum import Enum, auto
 
 from lyra_voice.config import Config
 from lyra_voice.core.clock import NEVER, Moment
+from lyra_voice.core.events import Voiceprint
 from lyra_voice.core.meaning import Request
 from lyra_voice.core.stored.edits import Edits
 from lyra_voice.core.stored.records import HOUSEHOLD, Record
@@ -87,6 +88,12 @@ class Attention:
     mute_obeyed: Record | None = None
     overheard_at: float = NEVER
     wary_until: float = NEVER
+    voice: Voiceprint | None = None
+    """Of the sentence that is being decided on."""
+    caller: Voiceprint | None = None
+    """Of the sentence that began the exchange."""
+    overheard: Voiceprint | None = None
+    """Of the sentence that was left alone a moment ago."""
 
 
 @dataclass(slots=True)

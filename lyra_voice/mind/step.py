@@ -27,7 +27,7 @@ from lyra_voice.core.stored.conversation import Standing
 from lyra_voice.core.stored.edits import Edits
 from lyra_voice.mind import acting, closure, floor, listening, turn
 from lyra_voice.mind.dialogue import context, conversation, rewording
-from lyra_voice.mind.judgement import reflection
+from lyra_voice.mind.judgement import reflection, voices
 from lyra_voice.mind.notices import announcer
 from lyra_voice.mind.state import Medium, Purpose, State
 from lyra_voice.mind.timekeeping import clock_leaps, ringing
@@ -61,6 +61,7 @@ def step(
             on_entering(command.stage)
         else:
             commands.append(command)
+    voices.observe(state, event)
     if commands or not isinstance(event, events.Tick):
         commands += conversation.consolidate(state)
     return state, commands

@@ -13,6 +13,7 @@ from lyra_voice.mind import acting, floor
 from lyra_voice.mind.dialogue.policy import Proposal
 from lyra_voice.mind.judgement import addressee, deliberation, feedback, reflection, responses
 from lyra_voice.mind.judgement.deliberation import Choice, choose, deliberate
+from lyra_voice.mind.judgement.evidence import is_open_ended
 from lyra_voice.mind.judgement.state import STOPS, Beliefs, Episode, Situation
 from lyra_voice.mind.state import SUMMONS_SECONDS, State
 from lyra_voice.skill import Plan
@@ -67,6 +68,8 @@ def decide(state: State, request: Request) -> Iterator[Command]:
     yield _report(state, choice, episode)
     state.attention.utterances = max(state.attention.utterances - 1, 0)
     state.attention.summoned_until = NEVER
+    if choice.beliefs.situation is not Situation.FOLLOW_UP:
+        state.attention.caller = state.attention.voice
     _commit(state, choice, episode)
     yield from _respond(state, choice, episode)
 
@@ -74,7 +77,7 @@ def decide(state: State, request: Request) -> Iterator[Command]:
 def looked_up(state: State, request: Request, plan: Plan) -> Iterator[Command]:
     """Memory has been searched, and `plan` is what to do about what was found."""
     acted = state.judgement.acted  # none if judgement was reset meanwhile
-    beliefs = acted.beliefs if acted else Beliefs(Situation.NAMED, 1, "called")
+    beliefs = acted.beliefs if acted else Beliefs(Situation.NAMED, 1, "looked_up")
     choice = choose(state, Proposal(request, plan), beliefs)
     episode = _episode(state, choice)
     if choice.action is Action.WAIT:
@@ -130,6 +133,13 @@ def _report(state: State, choice: Choice, episode: Episode) -> Decided:
         reflection.mood(state),
         verdict.format(reason=state.locale["reasons"][episode.reason]),
         round(choice.beliefs.meant, 3),
+        {
+            state.locale["reasons"][name]: round(odds, 1)
+            for name, odds in sorted(
+                choice.beliefs.evidence.items(), key=lambda each: -abs(each[1])
+            )
+            if round(odds, 1)
+        },
     )
     reflection.note(state, decision)
     return decision
@@ -141,7 +151,7 @@ def _commit(state: State, choice: Choice, episode: Episode) -> None:
     if episode.request.intent in (*STOPS, "control.continue") or plan.tone is Tone.CHIME:
         return
     unnamed = episode.beliefs.situation is Situation.FOLLOW_UP
-    run = judgement.run + 1 if unnamed and addressee.is_open_ended(state, episode.request) else 0
+    run = judgement.run + 1 if unnamed and is_open_ended(state, episode.request) else 0
     state.judgement = replace(judgement, acted=episode, ignored=None, run=run)
 
 

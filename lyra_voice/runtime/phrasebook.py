@@ -201,5 +201,6 @@ def _as_heard(meant: Request, heard: Request) -> Request:
         sentence=heard.sentence,
         words=meant.words or heard.words,
         directed=heard.directed,
+        name_said=heard.name_said,
         form=Form.REQUEST,
     )

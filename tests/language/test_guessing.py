@@ -106,7 +106,7 @@ def test_one_embedding_serves_the_intent_and_the_addressee():
     request = understander("lyra", encode).understand("Lyra, um, is it brolly weather out there?")
     assert request.intent == "weather.forecast"
     assert request.directed > 0.5
-    assert len(texts) == 1
+    assert len(texts) == 2  # and one, with the name in it, tells a call from a mention
 
 
 @pytest.mark.parametrize("piece", ["add x and ", "no, 5 ", "stop. ", "don't ", "a timer and "])

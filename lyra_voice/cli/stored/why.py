@@ -98,17 +98,18 @@ def _in_words(found: dict[str, Any]) -> Iterator[str]:
 
 def _decision(decision: dict[str, Any]) -> str:
     about = f" ({decision['intent']})" if decision["intent"] else ""
-    directive = decision["directive"]
+    directive, evidence = decision["directive"], decision.get("evidence", {})
     scores = ("{action} {utility:.2f}".format(**score) for score in decision["candidates"])
     rows = {
         "addressed": f"{decision['addressed']:.0%} likely",
+        "evidence": f"\n{'':13}".join(f"{odds:+.1f} {why}" for why, odds in evidence.items()),
         "scores": ", ".join(scores),
         "directive": f"{directive}: {_DIRECTIVES[directive]} "
         f"({decision['confidence']:.0%} sure of the words)",
         "affect": ", ".join(f"{name} {level:z.2f}" for name, level in decision["affect"].items()),
     }
     heading = f"{_ACTIONS[decision['action']]}{about}. {decision['reason']}"
-    return "\n".join([heading, *(f"  {name:<10} {value}" for name, value in rows.items())])
+    return "\n".join([heading, *(f"  {name:<10} {row}" for name, row in rows.items() if row)])
 
 
 def _notice(notice: dict[str, Any]) -> str:

@@ -21,7 +21,14 @@ _LONGEST_CLOSER = 6  # words
 _COMPLETED = ("seconds", "label", "number", "when", "text", "items", "place", "old_when")
 _TABLES = (
     *("intents", "doubtful", "sequels", "loose", "details", "marks", "personal", "hints"),
-    *("the_rest", "spared", "statements", "fragments", "openings", "endings", "said_of_the_name"),
+    *(
+        "the_rest",
+        "spared",
+        "statements",
+        "fragments",
+        "openings",
+        "endings",
+    ),
     "left_over",
 )
 

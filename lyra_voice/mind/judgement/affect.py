@@ -27,6 +27,7 @@ CUT_OFF = Appraisal(0.8, novelty=0.4, goal=-1.0, agency=-1.0, norm=-0.5, relatio
 FELL_SHORT = Appraisal(0.8, novelty=0.4, goal=-1.0, agency=-0.5, norm=-0.5, relationship=-0.5)
 CORRECTED = Appraisal(0.8, novelty=0.4, goal=-0.7, agency=-1.0, norm=-1.0, relationship=-0.2)
 INTRUDED = Appraisal(0.8, novelty=0.6, goal=-1.0, agency=-0.5, norm=-1.0, relationship=-1.0)
+SCOLDED = Appraisal(0.8, novelty=0.4, goal=-1.0, norm=-0.5, relationship=-1.0)
 STARTLED = Appraisal(relevance=1.0, novelty=1.0, agency=-0.5)
 
 

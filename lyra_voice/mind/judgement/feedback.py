@@ -5,7 +5,7 @@ from dataclasses import replace
 from lyra_voice.core.events import ReplyEnded, Status
 from lyra_voice.core.meaning import Request
 from lyra_voice.core.reports import Action, Directive
-from lyra_voice.mind.judgement import addressee, affect
+from lyra_voice.mind.judgement import addressee, affect, evidence
 from lyra_voice.mind.judgement.responses import CLEAR, can_be_corrected
 from lyra_voice.mind.judgement.state import STOPS, Episode
 from lyra_voice.mind.state import Purpose, Reply, State
@@ -17,6 +17,7 @@ MOST_UTILITY = 0.1
 # These come a few times a day at most, so each counts as several turns.
 _COMPLAINT, _MISSED = 3, 4
 _REMEMBERED_INTENTS = 5
+_HEARTFELT = 0.5  # sentiment
 
 
 def on_request(state: State, request: Request, meant: float) -> None:
@@ -30,9 +31,12 @@ def on_request(state: State, request: Request, meant: float) -> None:
         state.judgement = state.judgement.raised("cortisol", 0.2)
     if (novelty := request.novelty) is None:
         novelty = 0.1 if intent in state.dialogue.recent_intents else 0.5
-    heard = affect.Appraisal(relevance=meant, novelty=novelty)
-    is_thanks = state.skills.has(intent, Trait.THANKS)
-    state.affect = state.affect.after(affect.THANKED if is_thanks else heard)
+    if _is_pleased(state, request):
+        state.affect = state.affect.after(affect.THANKED)
+    elif _feeling(state, request) < -_HEARTFELT:
+        _upset(state, affect.SCOLDED)
+    else:
+        state.affect = state.affect.after(affect.Appraisal(relevance=meant, novelty=novelty))
     state.dialogue.recent_intents = (*state.dialogue.recent_intents, intent)[-_REMEMBERED_INTENTS:]
 
 
@@ -43,6 +47,7 @@ def on_closure(state: State, reply: Reply, ended: ReplyEnded) -> None:
         acted = None  # this reply is not the one that it led to
     if acted:
         state.judgement = replace(state.judgement, acted=replace(acted, at=state.now.elapsed))
+    was_scolded = acted and _feeling(state, acted.request) < -_HEARTFELT
     if ended.status is Status.TRUNCATED:
         unheard = 1 - len(ended.played) / max(len(reply.text), len(ended.played), 1)
         state.affect = state.affect.after(affect.CUT_OFF)
@@ -50,7 +55,7 @@ def on_closure(state: State, reply: Reply, ended: ReplyEnded) -> None:
         if acted and not acted.settled:
             _reward(state, acted, -0.5 * unheard)
             _settle(state, was_right=None)
-    elif ended.status is Status.FAILED or reply.purpose is Purpose.APOLOGY:
+    elif ended.status is Status.FAILED or reply.purpose is Purpose.APOLOGY or was_scolded:
         state.affect = state.affect.after(affect.FELL_SHORT)
         if acted and ended.status is Status.FAILED:
             _settle(state, was_right=None)  # nobody heard it, so no complaint means nothing
@@ -58,12 +63,25 @@ def on_closure(state: State, reply: Reply, ended: ReplyEnded) -> None:
         state.affect = state.affect.after(affect.DONE)
 
 
+def _feeling(state: State, request: Request) -> float:
+    """The words of an errand, an item or a question say nothing of how the person feels."""
+    if evidence.is_open_ended(state, request):
+        is_their_own = addressee.goal_of(state, request) in ("personal", "statement")
+    else:  # a complaint is weighed as one already
+        is_their_own = not (request.text or request.items or request.intent == "feedback.wrong")
+    return request.sentiment * is_their_own
+
+
+def _is_pleased(state: State, request: Request) -> bool:
+    return _feeling(state, request) > _HEARTFELT or state.skills.has(request.intent, Trait.THANKS)
+
+
 def _is_recent(state: State, episode: Episode) -> bool:
     return bool(state.floor.reply) or state.now.elapsed - episode.at < addressee.REACTION_SECONDS
 
 
 def _after_silence(state: State, ignored: Episode, request: Request) -> None:
-    if request.intent == "feedback.why" or addressee.repeats(state, request, ignored.request):
+    if request.intent == "feedback.why" or evidence.repeats(state, request, ignored.request):
         _reward(state, ignored, 1, weight=_MISSED)
         _reward(state, ignored, -1, Action.WAIT, _MISSED)
         # That was nobody else's conversation after all.
@@ -85,7 +103,7 @@ def _after_response(state: State, acted: Episode, request: Request) -> None:
             _reward(state, acted, -0.6, action, _COMPLAINT)
         _upset(state, affect.CORRECTED)
         _settle(state, was_right=False, complained=True)
-    elif state.skills.has(intent, Trait.THANKS):
+    elif _is_recent(state, acted) and _is_pleased(state, request):
         _please(state, acted, 1)
         _settle(state, was_right=None if acted.misheard else True)
     elif acted.settled or intent in STOPS:

@@ -31,6 +31,8 @@ class Beliefs:
     reason: str
     """The weightiest evidence, as a key of `[reasons]` in `judgement.toml`."""
     unfinished: bool = False
+    evidence: Mapping[str, float] = field(default_factory=dict)
+    """The log-odds that were added up, if any were."""
 
 
 @dataclass(frozen=True)

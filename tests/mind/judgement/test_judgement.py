@@ -131,7 +131,7 @@ def test_a_remark_to_someone_else_is_left_alone_and_a_follow_up_is_not(talk):
 
 def test_amid_talk_only_a_plain_request_gets_an_answer(talk):
     chat = [(4 * n, line) for n, line in enumerate(CHAT)]
-    doubtful = "is the road still closed"
+    doubtful = "when does the road open again"
     assert talk((0, doubtful), settings=OPEN).actions == ["SPEAK"]
     events = talk(*chat, (16, doubtful), (20, "set a timer for ten minutes"), settings=OPEN)
     assert events.actions == ["WAIT"] * 5 + ["SPEAK"]
@@ -148,7 +148,7 @@ def test_a_television_cannot_keep_a_conversation_going(talk):
     ("words", "confidence", "action"),
     [
         ("lyra should i wear a jacket to work", 1, "SPEAK"),
-        ("what is the weather like in the town i am flying to lyra", 1, "SPEAK"),
+        ("what are the timers set to lyra", 1, "SPEAK"),
         ("lyra should be able to do that", 1, "WAIT"),
         ("Lyra said it would snow tonight", 1, "WAIT"),
         ("tell Lyra to set a timer for five minutes", 1, "WAIT"),

@@ -19,7 +19,7 @@ from lyra_voice.mind.judgement.state import Situation
 from lyra_voice.mind.step import step
 
 CRITICAL = NoticeArrived(notice_message({"text": "Smoke!", "priority": "critical"}, "lyra", 2e9))
-DOUBTFUL = "book a table for two"
+DOUBTFUL = "find a train to Leeds"
 REQUESTS = [
     "Lyra, what time is it",
     "Lyra, set a timer for five minutes",
