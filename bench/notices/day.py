@@ -191,7 +191,7 @@ def main(data: Path, days: int) -> None:
     print(f"critical: {len(delays['critical'])}, slowest start {max(delays['critical']):.2f} s")
     for name, what in (
         ("talk", "held by day"),
-        ("night", "held overnight, and read out in digests of five"),
+        ("night", "held overnight"),
         ("pause", "the first of each pause"),
     ):
         values = np.array(delays[name])

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from lyra_voice.core.clock import local_time
 from lyra_voice.core.commands import Command, Tone
 from lyra_voice.core.events import ReplyEnded, Status
 from lyra_voice.core.meaning import Act
@@ -19,6 +20,7 @@ from lyra_voice.mind.state import Medium, Purpose, State
 from lyra_voice.mind.timekeeping import ringing
 
 _DIGEST, _DIGEST_WORDS = 5, 60
+_BACKLOG, _BACKLOG_WORDS = 40, 400
 _CATCH_UP, _CATCH_UP_WORDS = 10, 150
 _OLD_SECONDS = 600.0
 _REACTION_SECONDS = 15.0
@@ -36,7 +38,10 @@ def announce(state: State, ready: Sequence[Notice], reason: str) -> Iterator[Com
         spoken = {notice.sender: at for at, notice in state.notices.lately_spoken}
         chosen = [min(critical, key=lambda notice: spoken.get(notice.sender, float("-inf")))]
     else:
-        chosen = remarks[:1] or _first(state, ready, _DIGEST, _DIGEST_WORDS)
+        # In fives, a night's notices would break into the morning again and again.
+        is_backlog = any(_came_by_night(state, notice) for notice in ready)
+        most = (_BACKLOG, _BACKLOG_WORDS) if is_backlog else (_DIGEST, _DIGEST_WORDS)
+        chosen = remarks[:1] or _first(state, ready, *most)
     first = chosen[0]
     if not first.critical and first.drive is not DriveType.ACKNOWLEDGEMENT:
         now = state.now.elapsed
@@ -45,6 +50,10 @@ def announce(state: State, ready: Sequence[Notice], reason: str) -> Iterator[Com
     opening = [Act("notice.digest", {"count": len(chosen)})] if len(chosen) > 1 else []
     tone = None if first.is_remark else Tone.CHIME
     yield from _read(state, chosen, reason, opening, tone=tone)
+
+
+def _came_by_night(state: State, notice: Notice) -> bool:
+    return state.config.quiet.covers(local_time(state.now.origin + notice.arrived).time())
 
 
 def catch_up(state: State) -> Iterator[Command]:

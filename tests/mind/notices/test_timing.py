@@ -211,3 +211,10 @@ def test_a_burst_is_refused_past_the_limit_and_a_critical_one_still_gets_through
     assert "250 messages of medium priority at once" in events.reasons("Job 250 ended")
     assert "250 notices of medium priority are waiting" in events.reasons("Later")
     assert events.times(SMOKE) == [pytest.approx(1, abs=0.2)]
+
+
+def test_a_night_s_notices_are_one_digest_as_quiet_hours_end(day):
+    notices = (notify(60 * n, f"Job {n} ended") for n in range(14))
+    events = day(*notices, until=3700, start="2027-03-01T06:00:00", settings=NIGHT)
+    assert [text.count("ended") for text in events.said] == [14]
+    assert events.times("Job 13") == [pytest.approx(3600, abs=1)]
