@@ -28,7 +28,7 @@ def cut_in(session, text, sound, after=2.0):
     session.wait(14)  # until it is neither attentive nor wary
     began = session.seconds
     session.say(text)
-    session.wait_until("say")
+    assert session.wait_until("say", since=began - 1)  # the daemon's clock may be frames behind
     session.wait(after)
     session.person(sound * np.float32(0.08 / active_rms(sound)))
     closure = session.wait_until("closure", since=began)
