@@ -30,6 +30,14 @@ def accounted(
         return request
     if lost := _overridden(sentence, filled):
         return replace(request, left_over=written(sentence.words[lost.start : lost.end]))
+    if not framed and sentence.skills.has(request.intent, Trait.RELATIVE):
+        for slot in filled:  # "to three minutes" is no change by three
+            if slot.slot == "length" and sentence.keys[slot.start - 1] in sentence.locale.listed(
+                "absolute"
+            ):
+                return replace(
+                    request, left_over=written(sentence.words[slot.start - 1 : slot.end])
+                )
     unread = _unread(sentence, filled, framed)
     parts = [(kind, sentence[a:b]) for kind, a, b in _swallowing(request, sentence, filled)]
     if unread.words:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from lyra_voice.core.meaning import Form, Request
 from lyra_voice.language.classifiers.intents import TALK, UNSUPPORTED, Opinion, classify, is_known
 from lyra_voice.language.classifiers.tagger import Tags, tag
-from lyra_voice.language.details import detailed
+from lyra_voice.language.details import detailed, with_its_day
 from lyra_voice.language.grammar.matching import Match, Sentence
 from lyra_voice.language.reading import (
     Reader,
@@ -17,7 +17,7 @@ from lyra_voice.language.reading import (
 )
 from lyra_voice.language.repairs import repaired
 from lyra_voice.language.tagged import Tagged
-from lyra_voice.skill import Skills, Trait, schedule
+from lyra_voice.skill import Skills, Trait
 from lyra_voice.text.encoded import Encode
 from lyra_voice.text.words import keys_of, written
 
@@ -29,6 +29,7 @@ _WITHOUT_A_CUE = 0.55
 _SURELY_TALK = 0.9
 _LONGEST_TAKEN_APART = 36  # words
 _WARY = 0.5  # to do something else is worse than to do nothing, so that chance counts again
+_WORTH_ACTING_ON = 0.5
 _MOST_PAUSES = 3
 _NEEDS_NO_CUE = 0.8
 _DOUBTED = 0.03
@@ -93,6 +94,7 @@ class Guesser:
         if not (opinion := self._opinion(sentence)) or not is_known(request.intent, self._locale):
             return False
         doubted = opinion.odds.get(request.intent or "", 1) < _DOUBTED and opinion.intent != TALK
+        doubted = doubted and not self._skills.has(request.intent, Trait.ASIDE)
         return doubted or opinion.odds[UNSUPPORTED] > 0.5 or opinion.odds[TALK] > _SURELY_TALK
 
     def _declined(self, sentence: Sentence) -> Request | None:
@@ -139,7 +141,10 @@ class Guesser:
 
     def _two(self, sentence: Sentence) -> Request | None:
         """Two requests, where the tagger hears a second begin."""
-        if not (tagged := self._tagged(sentence)) or not (halves := tagged.halves()):
+        if not (tagged := self._tagged(sentence)):
+            return None
+        has_a_slip = repaired(sentence.words, sentence.starts[-1], self._locale)
+        if not (halves := tagged.halves() or (None if has_a_slip else tagged.at_another_length())):
             return None
         opening, rest = (half.sentence for half in halves)
         first = self._known(opening) or self._single(opening)
@@ -191,13 +196,14 @@ class Guesser:
         is_sure = guess.confidence >= _HALF_OF_TWO and is_whole
         if guess.intent and is_sure and not has(guess.intent, Trait.VERBATIM | Trait.ASIDE):
             return guess
-        first = sentence.starts[-1] + 1
-        pauses = [n for n in range(first, len(sentence.words)) if sentence.words[n].after_a_pause]
+        words, therefore = sentence.words, self._locale.listed("therefore")
+        places = range(sentence.starts[-1] + 1, len(words))
+        pauses = [n for n in places if words[n].after_a_pause or words[n].key in therefore]
         for n in pauses[:_MOST_PAUSES]:
             for asked, remark in ((sentence[n:], sentence[:n]), (sentence[:n], sentence[n:])):
                 request = self._reader.read(asked)
                 if request and self._needs_no_remark(request, remark):
-                    return _with_its_day(replace(request, confidence=_AMONG_ASIDES), remark)
+                    return with_its_day(replace(request, confidence=_AMONG_ASIDES), remark)
         return guess
 
     def _needs_no_remark(self, request: Request, remark: Sentence) -> bool:
@@ -205,12 +211,23 @@ class Guesser:
         intent, has = self._skills[request.intent], self._skills.has
         if request.confidence < 1 or request.left_over or intent.lacks_something(request):
             return False
-        mends = has(request.intent, Trait.CORRECTION) and not (request.label or request.items)
-        if not (mends or has(request.intent, Trait.BESIDE_REMARKS)) or len(remark.core) < 2:
+        if len(remark.core) < 2 or remark.best("left_over", "aside"):
             return False
+        if has(request.intent, Trait.CORRECTION):  # "six is too early, make it seven"
+            has_a_day = any(remark.read("day", n) for n in range(len(remark.keys)))
+            names = self._tagged(remark, request.intent)
+            return not (
+                request.label or request.items or has_a_day or (names and names.has("label"))
+            )
+        if has(request.intent, Trait.ASIDE):  # "cancel that" may be for what the remark names
+            return has(request.intent, Trait.SPARES) and not self._locale.key_words(
+                written(remark.core)
+            )
         opens = remark.core[0].key in self._locale.listed("remark_starts")
-        return opens and not (
-            remark.best("left_over", "aside") or remark.best("left_over", "amount")
+        return (
+            opens
+            and has(request.intent, Trait.BESIDE_REMARKS)
+            and not remark.best("left_over", "amount")
         )
 
     def _one(self, sentence: Sentence) -> Request:
@@ -224,9 +241,15 @@ class Guesser:
             is_verbatim = self._skills.has(opinion.intent, Trait.VERBATIM)
             tagged = whole if is_verbatim and not request else tagged
         request = request or self._likeliest(sentence, opinion, tagged)
-        if request.intent is None and (match := sentence.best("personal")):
+        is_unsure = request.confidence < _WORTH_ACTING_ON
+        if (is_unsure or not request.intent) and (match := sentence.best("personal")):
             return detailed(match, sentence, _LOOSE_MATCH)
-        return request if tagged is whole else _with_its_day(request, sentence)
+        for match in sentence.matches("loose") if is_unsure else ():
+            if self._skills.has(match.intent, Trait.CATCH_ALL):
+                return detailed(match, sentence, _LOOSE_MATCH)
+        return (
+            with_its_day(request, sentence) if tagged is not whole or request.left_over else request
+        )
 
     def _among_asides(self, bare: Sentence, opinion: Opinion) -> Request | None:
         """In "the rice takes ten minutes, set a timer", what looks like an aside is needed."""
@@ -291,18 +314,6 @@ class Guesser:
 
 def _is_a_statement(sentence: Sentence) -> bool:
     return (match := sentence.best("statements")) is not None and match.meaning == "statement"
-
-
-def _with_its_day(request: Request, sentence: Sentence) -> Request:
-    """In "I fly on Friday, wake me at five" the aside has the day. An errand may be for another."""
-    slots, when = sentence.skills[request.intent].slots, request.when
-    if "when" not in slots or "text" in slots or request.old_when or request.seconds:
-        return request
-    days = (said.when() for n in range(len(sentence.keys)) for *_, said in sentence.read("day", n))
-    day = next((day for day in days if day and schedule.names_a_day(day)), None)
-    if day is None or (day.days_ahead or 0) < 0 or (when and schedule.names_a_day(when)):
-        return request
-    return replace(request, when=schedule.amended(when, day))
 
 
 def _by_loose(match: Match, sentence: Sentence, tagged: Tagged | None) -> Request:

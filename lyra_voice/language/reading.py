@@ -49,10 +49,7 @@ class Reader:
         if whole and (match is None or match.cost < 1):
             return whole
         skills = self._skills
-        lengths = [slot for slot in match.filled if slot.slot == "length"] if match else []
         for end, start in joints(sentence)[: _MOST_JOINTS if most else 0]:
-            if any(slot.start < end < slot.end for slot in lengths):
-                continue  # "an hour and five minutes"
             rest = sentence[start:]
             # "A timer for ten minutes, and another for five."
             sequels = rest.matches("sequels")
@@ -104,8 +101,9 @@ class Reader:
         request = match.request(sentence)
         for slot in match.filled:
             if slot.slot == "fragment":
-                part = fragment(sentence[slot.start : slot.end])
+                part = fragment(said := sentence[slot.start : slot.end])
                 is_counted = part.items and _counts_a_thing(sentence, slot.start)
+                is_counted = is_counted and not said.best("left_over", "items")
                 if not (_holds_a_value(part) or part.label or is_counted):
                     return None
                 return replace(
@@ -185,10 +183,10 @@ def _spans(sentence: Sentence) -> list[tuple[str, ...]]:
     return [tuple(keys[a:b]) for a in sentence.starts for b in sentence.ends if a < b]
 
 
-def is_within_a_time(sentence: Sentence, place: int) -> bool:
-    """As the "and" of "at eight and two every day" is."""
+def is_within(slot: str, sentence: Sentence, place: int) -> bool:
+    """As the "and" of "an hour and a half" or "at eight and two every day" is."""
     starts = range(max(place - _LONGEST_TIME, 0), place)
-    return any(end > place + 1 for start in starts for end, *_ in sentence.read("when", start))
+    return any(end > place + 1 for start in starts for end, *_ in sentence.read(slot, start))
 
 
 def joints(sentence: Sentence) -> list[tuple[int, int]]:
@@ -197,6 +195,7 @@ def joints(sentence: Sentence) -> list[tuple[int, int]]:
     for end in range(sentence.starts[-1] + 1, len(sentence.keys)):
         start = sentence.locale.phrases("joints").skip_all(sentence.keys, end)
         breaks = start > end or sentence.words[end].opens_a_sentence
+        breaks = breaks and not is_within("length", sentence, end)
         if breaks and start < len(sentence.keys) and (not found or end > found[-1][1]):
             found.append((end, start))
     return found

@@ -14,7 +14,7 @@ from lyra_voice.core.meaning import Request
 from lyra_voice.language.classifiers.tagger import ASIDE, FRAME, JOINT, Tags, tag_of
 from lyra_voice.language.grammar.matching import Sentence
 from lyra_voice.language.grammar.templates import Filled, Path
-from lyra_voice.language.reading import is_within_a_time
+from lyra_voice.language.reading import is_within
 from lyra_voice.text.words import written
 
 # An intent with only one of these takes for it what looks like another.
@@ -64,9 +64,20 @@ class Tagged(NamedTuple):
         """Of two requests."""
         keys, joints = self.sentence.keys, self.sentence.locale.phrases("joints")
         for end in range(self.sentence.starts[-1] + 1, len(keys) - 1):
-            if self.tags[end][JOINT] > _LIKELY / 2 and not is_within_a_time(self.sentence, end):
+            if self.tags[end][JOINT] > _LIKELY / 2 and not any(
+                is_within(slot, self.sentence, end) for slot in ("when", "length")
+            ):
                 start = min(joints.skip_all(keys, end), len(keys) - 1)
                 return self.only(range(end)), self.only(range(start, len(keys)))
+        return None
+
+    def at_another_length(self) -> "tuple[Tagged, Tagged] | None":
+        """Of "noodles three minutes, eggs six minutes", which no word joins."""
+        words = self.sentence.words
+        for end in (n for n in range(1, len(words)) if words[n].after_a_pause):
+            halves = self.only(range(end)), self.only(range(end, len(words)))
+            if all(half.has("label") and half.has("length") for half in halves):
+                return halves
         return None
 
     def without_asides(self) -> "Tagged":
@@ -152,19 +163,31 @@ class Tagged(NamedTuple):
         """A rare word is easily missed, but "the Worcester sauce" is one thing. Thanks are none."""
         keys, listed = self.sentence.keys, self.sentence.locale.listed
         for n in range(1, len(keys) - 1):
-            is_within = keys[n - 1] in listed("determiners") and keys[n] not in listed("not_names")
-            if is_within and not self.sentence.words[n + 1].after_a_pause:
+            is_inside = keys[n - 1] in listed("determiners") and keys[n] not in listed("not_names")
+            if is_inside and not self.sentence.words[n + 1].after_a_pause:
                 shares[n] = max(shares[n], shares[n + 1] * (self.tags[n].get("label", 0) < _LIKELY))
+        for n in range(len(keys) - 1):  # the "me" of "remind me" is no part of the errand
+            if keys[n] in listed("not_texts") and self.tags[n][FRAME] > _LIKELY / 2 > shares[n - 1]:
+                shares[n] = 0
         end = self.sentence.ends[-1]
+        for n in range(1, end):  # nor does a thing end one word before its clause does
+            is_last = n + 1 == end or self.sentence.words[n + 1].after_a_pause
+            is_loose = sum(self.tags[n][tag] for tag in (FRAME, ASIDE, *_FREE)) > _LIKELY
+            if (
+                is_last
+                and is_loose
+                and keys[n] not in listed("not_names") | listed("after_a_thing")
+            ):
+                shares[n] = max(
+                    shares[n], 0 if self.sentence.words[n].after_a_pause else shares[n - 1]
+                )
         return shares[:end] + [0.0] * (len(keys) - end)
 
     def _readings(self, names: Sequence[str], start: int, used: frozenset[str]) -> Iterator[Filled]:
         sentence = self.sentence
-        if start and sentence.keys[start - 1] in sentence.locale.listed("before_minutes"):
-            for end, _, minutes in sentence.read("number", start):
-                if end in sentence.ends or sentence.words[end].after_a_pause:
-                    yield from [Filled("length", start, end, 60 * minutes)] * ("length" in names)
-                    return
+        is_a_wait = start and sentence.keys[start - 1] in sentence.locale.listed("before_minutes")
+        if is_a_wait and sentence.read("number", start):  # "in ten" is not ten o'clock
+            names = [name for name in names if tag_of(name) != "when"]
         for name in (name for name in names if tag_of(name) not in used):
             for end, _, value in self.sentence.read(name, start):
                 yield Filled(name, start, end, value)

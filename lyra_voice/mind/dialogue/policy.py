@@ -28,6 +28,7 @@ from lyra_voice.skill import (
 )
 
 _AFTERTHOUGHT_SECONDS = 15.0
+_LONG_SHOT = 0.5  # Lyra would only ask again, and be no wiser for it
 _SET_ASIDE_SECONDS = 120.0
 # Any words at all would answer the others, so those must be asked again first.
 _ANSWERED_LATE = (Wanted.LENGTH, Wanted.WHEN, Wanted.CHOICE)
@@ -54,6 +55,10 @@ def propose(state: State, request: Request) -> Proposal:
     if whole := _completed(state, request, world):
         return Proposal(whole, plan_for(whole, replace(world, question=None)), True)
     intent, question = request.intent, state.dialogue.question
+    is_unsure = request.confidence < _LONG_SHOT * request.clarity
+    is_a_long_shot = is_unsure and not (question or state.skills.has(intent, Trait.SPARES))
+    if is_a_long_shot and (passed := _passed_on(state, replace(request, intent=None))):
+        return Proposal(passed, plan_for(passed, world))
     if intent in state.skills or intent in control.ACTS:
         return Proposal(request, plan_for(request, world))
     if intent == "control.return":

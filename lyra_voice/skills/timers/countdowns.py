@@ -41,7 +41,8 @@ def start(request: Request, world: World) -> Plan:
     seconds, label = request.seconds, request.label
     if seconds is None and request.number and label:  # "put twenty on for the chicken"
         seconds = round(60 * request.number)
-    if seconds is None and request.when and request.when.time:  # "a timer until eight"
+    ends = request.confidence >= request.clarity or mentions(request.words, "until", world.locale)
+    if seconds is None and ends and request.when and request.when.time:  # "a timer until eight"
         if (end := schedule.next_moment(request.when, world.now.wall)) is None:
             return refusing("time.passed")
         seconds = math.ceil(end.timestamp() - world.now.wall.timestamp())

@@ -15,6 +15,7 @@ from lyra_voice.skill import (
     When,
     World,
     following,
+    is_a_guess,
     mentions,
     refusing,
     schedule,
@@ -72,6 +73,10 @@ def _compared(heard: Request, world: World) -> Request | None:
     is_a_name = any(timer.label == found["how"] for timer in among)
     if len(among) < 2 or is_a_name or action == "set" or f"{kind}.{action}" not in world.skills:
         return None
+    if found["how"] == words["second"]:  # of two, in the order in which they were set
+        if len(among) > 2 or (world.recent_turn and len(world.recent_turn.timers) > 1):
+            return None
+        among = [max(among, key=lambda timer: timer.id)]
     by_length = kind is Kind.TIMER and found["how"] in words["by_length"]
     among.sort(key=lambda timer: timer.seconds if by_length else timer.due)
     if by_length and among[0].seconds == among[-1].seconds:
@@ -109,11 +114,14 @@ def _by_name(heard: Request, world: World) -> Request | None:
 def _asked_after(heard: Request, world: World) -> Request | None:
     """As in "how are the eggs?" and "when is the dentist?"."""
     is_doubted = heard.intent == "timer.status" and heard.confidence < heard.clarity and heard.label
-    if is_doubted and not (
-        world.timers or world.ringing or names_a(Kind.TIMER, heard.sentence, world)
+    if (
+        is_doubted
+        and not heard.slots
+        and not (world.timers or world.ringing or names_a(Kind.TIMER, heard.sentence, world))
     ):
         return replace(following.meaning("chat.ask", heard), text=heard.sentence)
-    is_open = heard.intent is None or world.skills.has(heard.intent, Trait.CATCH_ALL)
+    is_open = heard.intent is None or is_a_guess(heard)
+    is_open = is_open or world.skills.has(heard.intent, Trait.CATCH_ALL)
     kinds = world.locale.vocabulary("dialogue")["asking_after"]
     kind = kinds.get(heard.words[0]) if heard.words else None
     if not (is_open and kind and (sought := world.locale.key_words(heard.sentence).keys())):
