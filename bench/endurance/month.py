@@ -26,7 +26,6 @@ from lyra_voice import load_config
 from lyra_voice.adapters.store.database import Database
 from lyra_voice.config import Config
 from lyra_voice.core.clock import VirtualClock
-from lyra_voice.mind.step import next_deadline
 from lyra_voice.runtime.headless.silent import SilentLyra
 from lyra_voice.runtime.messaging.intake import Intake
 
@@ -115,11 +114,10 @@ class Home:
         )
 
     def _pass_until(self, moment: float) -> None:
-        clock, conductor = self._clock, self._lyra.conductor
+        clock = self._clock
         while clock.elapsed < moment:
             # The store's upkeep has no deadline, since a live loop never stands still.
-            deadline = min(next_deadline(conductor.state), clock.elapsed + 300, moment)
-            passed = max(deadline - clock.elapsed, STEP)
+            passed = max(min(self._lyra.seconds_at_rest, 300, moment - clock.elapsed), STEP)
             clock.elapsed += passed
             self._lyra.play(passed)
             if (ring := conductor.state.timekeeping.ring) and ring.rounds > 1:

@@ -27,7 +27,7 @@ from lyra_voice.core.events import Heard, Tick
 from lyra_voice.core.stored.edits import Edits
 from lyra_voice.core.stored.records import Record
 from lyra_voice.core.stored.timers import Kind, Timer
-from lyra_voice.mind.step import next_deadline, step
+from lyra_voice.mind.step import step
 from lyra_voice.runtime.headless.silent import SilentLyra
 from lyra_voice.runtime.skill_registry import SkillRegistry
 
@@ -60,9 +60,7 @@ def run(scenario: Path, registry: SkillRegistry, times: dict[str, list[np.ndarra
         lyra = SilentLyra(Config(), store, clock, lambda _event: None, registry=registry)
         for line in map(json.loads, scenario.read_text().splitlines()):
             while clock.elapsed < line["at"]:
-                until = min(
-                    max(next_deadline(lyra.conductor.state), clock.elapsed + 0.1), line["at"]
-                )
+                until = min(clock.elapsed + max(lyra.seconds_at_rest, 0.1), line["at"])
                 passed, clock.elapsed = until - clock.elapsed, until
                 lyra.play(passed)
             if "hear" not in line:

@@ -29,7 +29,6 @@ from lyra_voice.core import events
 from lyra_voice.core.clock import VirtualClock
 from lyra_voice.core.messaging.notices import LastVoice
 from lyra_voice.core.sound import RATE, Samples
-from lyra_voice.mind.step import next_deadline
 from lyra_voice.runtime.headless.silent import SilentLyra
 from lyra_voice.runtime.messaging.intake import Intake
 
@@ -106,7 +105,7 @@ def run(heard: list[Spurt], sent: list[Any], lines: Iterator[str]) -> list[dict[
         intake = Intake(lyra.conductor, lambda work: work(), lambda: clock().wall.timestamp())
         for at, what in sorted(script, key=lambda line: line[0]):
             while clock.elapsed < at:
-                moment = min(max(next_deadline(lyra.conductor.state), clock.elapsed + 0.05), at)
+                moment = min(clock.elapsed + max(lyra.seconds_at_rest, 0.05), at)
                 passed, clock.elapsed = moment - clock.elapsed, moment
                 lyra.play(passed)
             if what == "began":

@@ -68,8 +68,8 @@ def step(
 
 
 def next_deadline(state: State) -> float:
-    """Until then, time alone makes the mind do nothing."""
-    if state.floor.reply or state.timekeeping.ring:
+    """Until then, time alone makes the mind do nothing. A ring's sound may end sooner."""
+    if state.floor.reply and state.floor.reply.purpose is not Purpose.RING:
         return state.now.elapsed
     parts = (ringing, conversation, listening, reflection, announcer)
     return float(min(part.next_deadline(state) for part in parts))

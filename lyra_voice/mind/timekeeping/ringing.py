@@ -67,8 +67,12 @@ def tick(state: State) -> Iterator[Command]:
 
 
 def next_deadline(state: State) -> float:
-    again = (moment for moment, _ in _next_tries(state))
-    return min((*(t.due for t in state.timers if not t.rung), *again), default=math.inf)
+    moments = [timer.due for timer in state.timers if not timer.rung]
+    if not (ring := state.timekeeping.ring):
+        moments += (moment for moment, _ in _next_tries(state))
+    elif not state.floor.reply:
+        moments += (ring.next_at, ring.began + state.config.ring.seconds)
+    return min(moments, default=math.inf)
 
 
 def dismiss(state: State) -> Iterator[Command]:

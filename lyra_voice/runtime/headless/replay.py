@@ -13,7 +13,6 @@ from lyra_voice.core.clock import RealClock, VirtualClock
 from lyra_voice.core.messaging.messages import MessageRefusedError, notice_message
 from lyra_voice.core.messaging.notices import Fate
 from lyra_voice.mind.notices.outputs import Noticed
-from lyra_voice.mind.step import next_deadline
 from lyra_voice.runtime.headless.scenario import read_scenario
 from lyra_voice.runtime.headless.silent import SilentLyra
 from lyra_voice.runtime.messaging.intake import Intake
@@ -48,8 +47,7 @@ def replay(
 
         for line in lines:
             while clock.elapsed < line.at:
-                deadline = max(next_deadline(lyra.conductor.state), clock.elapsed + _STEP)
-                move_to(min(deadline, line.at))
+                move_to(min(clock.elapsed + max(lyra.seconds_at_rest, _STEP), line.at))
             if line.hear is not None:
                 lyra.hear(line.hear, line.confidence)
             if line.notify is not None:

@@ -1,5 +1,6 @@
 """Lyra with no sound: the real language layer, mind, skills and store, and a virtual voice."""
 
+import math
 import time
 from collections.abc import Callable
 from typing import Any
@@ -9,6 +10,7 @@ from lyra_voice.config import Config
 from lyra_voice.core import events, reports
 from lyra_voice.core.clock import Moment, VirtualClock
 from lyra_voice.locale.loading import load_locale
+from lyra_voice.mind.step import next_deadline
 from lyra_voice.runtime.conductor import Conductor, Publish
 from lyra_voice.speaking import virtual
 from lyra_voice.speaking.speaker import Speaker
@@ -38,6 +40,13 @@ class SilentLyra:
     @property
     def speaking(self) -> bool:
         return self._speaker.playback is not None
+
+    @property
+    def seconds_at_rest(self) -> float:
+        """For so long nothing will happen, unless somebody speaks."""
+        state, outlet = self.conductor.state, self._outlet
+        to_play = (outlet.speech_written - outlet.speech_read) / virtual.RATE
+        return min(next_deadline(state) - state.now.elapsed, to_play if self.speaking else math.inf)
 
     def hear(self, text: str, confidence: float = 1.0, *, called: bool = False) -> None:
         if self.conductor.state.muted and not called:
