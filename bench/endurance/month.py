@@ -120,7 +120,7 @@ class Home:
             passed = max(min(self._lyra.seconds_at_rest, 300, moment - clock.elapsed), STEP)
             clock.elapsed += passed
             self._lyra.play(passed)
-            if (ring := conductor.state.timekeeping.ring) and ring.rounds > 1:
+            if (ring := self._lyra.conductor.state.timekeeping.ring) and ring.rounds > 1:
                 self._hear("stop")
 
     def _measure(self) -> Day:
