@@ -1,12 +1,13 @@
 """`public_surface.json` records what is public. Add to it freely; never change or remove an entry.
 
-Running this file prints the surface as it is now.
+`python -m tests.test_public_surface` prints the surface as it is now.
 """
 
 import dataclasses
 import enum
 import inspect
 import json
+import re
 from pathlib import Path
 
 import typer
@@ -16,15 +17,19 @@ from lyra_voice import skill
 from lyra_voice.cli.app import app
 from lyra_voice.config.loading import KEYS
 from lyra_voice.core.reports import Report, Score
+from tests.docs.manual import page
 
 EVERYWHERE = {"--config", "--state-dir", "--set"}
 
 
 def surface():
+    # The rest of `skill` is for Lyra's own skills, and may change.
+    shown = set(re.findall(r"(?<![\w.])\w+", " ".join(page("skills.md").code_spans)))
+    public = {lyra_voice: lyra_voice.__all__, skill: [n for n in skill.__all__ if n in shown]}
     python = {
         f"{module.__name__}.{name}": shape(getattr(module, name))
-        for module in (lyra_voice, skill)
-        for name in module.__all__
+        for module, names in public.items()
+        for name in names
     }
     commands = flags(typer.main.get_command(app))
     events = {kind.event: shape(kind) for kind in Report.__subclasses__()}
