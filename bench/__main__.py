@@ -36,6 +36,8 @@ RUNS = {
     "policy": "bench.language.policy",
     "recall": "bench.language.recall",
     "judgement": "bench.judgement.decisions DATA",
+    "talk": "bench.judgement.talk",
+    "voices": "bench.judgement.voices DATA",
     "emergency": "bench.language.emergency DATA",
     "notices_day": "bench.notices.day DATA 3",
     "notices_audio": "bench.notices.audio DATA 4",
@@ -63,6 +65,7 @@ LEFT_OUT = {
     "bench.language.understanding_fit": "it replaces weights that Lyra ships",
     "bench.hearing.confidence_fit": "it prints weights for Lyra to ship",
     "bench.hearing.stock_transcripts": "the hearing run makes those that it lacks",
+    "bench.hearing.word_counts": "it replaces counts that Lyra ships",
     "bench.page_picture": "it measures nothing",
 }
 
