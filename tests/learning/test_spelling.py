@@ -17,7 +17,7 @@ from tests.support.daemon import SteppedSession
 from tests.support.learning import learned, lyra
 
 _EVERYDAY = "add and some mac to the list call at we need more radical set a timer for minutes"
-REQUEST = "Lyra, remind me to call Kwabena and Zsofia tomorrow."
+REQUEST = "Lyra, remind me to call Kwabena and Ngozi tomorrow."
 
 
 def respelled(text, again=None):
@@ -68,7 +68,7 @@ def test_no_heard_word_is_kept_past_its_turn(monkeypatch):
 
 
 def teach(folder):
-    (file := folder / "contacts.csv").write_text("Kwabena\nZsofia\n")
+    (file := folder / "contacts.csv").write_text("Kwabena\nNgozi\n")
     assert processes.lyra("learn", file, "--state-dir", folder).returncode == 0
 
 
@@ -80,9 +80,9 @@ def test_names_are_heard_from_when_they_are_learned_until_they_are_removed(tmp_p
         return words.text
 
     teach(tmp_path)
-    assert "Kwabena and Zsofia" in heard()
-    lyra(tmp_path, "words", "--remove", "zsofia")
-    assert "Zsofia" not in heard()
+    assert "Kwabena and Ngozi" in heard()
+    lyra(tmp_path, "words", "--remove", "ngozi")
+    assert "Ngozi" not in heard()
 
 
 def test_a_wyoming_servers_transcript_is_repaired(tmp_path, monkeypatch):
@@ -104,13 +104,13 @@ def test_a_running_daemon_learns_and_unlearns():
         for sentence in (REQUEST, lesson):
             room.person(spoken(sentence))
             room.wait_until("closure")
-        assert "Zsofia" in room.since(0, "heard")[0]["text"]
+        assert "Ngozi" in room.since(0, "heard")[0]["text"]
         processes.wait_for(
             lambda: room.wait(1) or any(word["heard"] for word in learned(folder)["words"])
         )
         (phrase,) = learned(folder)["phrases"]
         lyra(folder, "words", "--remove", phrase["phrase"])
-        assert "1 word" in lyra(folder, "forget", "Zsofia")
+        assert "1 word" in lyra(folder, "forget", "Ngozi")
         start, _ = room.person(spoken("Lyra, good grief."))
         assert room.wait_until("decision", since=start)["intent"] != "time.now"
         assert not learned(folder)["phrases"] and not room.since(0, "error")
