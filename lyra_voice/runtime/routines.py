@@ -49,6 +49,7 @@ def in_steps(whole: Request, understand: Understand, locale: Locale, skills: Ski
 def timed(heard: Request, understand: Understand, locale: Locale, skills: Skills) -> Request | None:
     """ "Every morning at seven, tell me the weather"."""
     is_exact = heard.confidence >= heard.clarity and not heard.left_over
+    is_exact = is_exact and heard.slots.get("about") != "saying"  # "say the time" is a request
     if is_exact and skills.has(heard.intent, _HAS_ITS_OWN_TIME):
         return None
     for when, text in _beside_a_time(heard.sentence, locale):

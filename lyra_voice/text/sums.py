@@ -13,6 +13,7 @@ from lyra_voice.text.words import Keys, Phrases, Read, at, skip
 
 LAST_RESULT = "last"
 _DEEPEST = 6
+_LONGEST_GOODS = 5  # words
 _ENDLESS = 16  # characters: a third is kept exact, and not as 0.333...
 _NUMBER = re.compile(r"[(-]*\W?[\d.]+\)*")
 _THAT = "(that)"  # no word has this key
@@ -46,6 +47,7 @@ class Sums:
         self._kinds = {kind: Phrases(self._words[kind]) for kind in kinds}
         self._links = {opening: Phrases(filter(None, forms)) for opening, forms in pairs.items()}
         self._measures, self._counted = locale.listed("measures"), Phrases(self._words["counted"])
+        self._charges, self._over = Phrases(self._words["charges"]), Phrases(self._words["over"])
         self._currencies: dict[str, str] = self._words["currencies"]
 
     def whole(self, keys: Keys, position: int) -> Iterator[_Term]:
@@ -100,7 +102,34 @@ class Sums:
         end, expression = found
         while sign := self._sign("after", keys, end):
             end, expression = sign[0], sign[1].format(expression)
+            if not self._sign("between", keys, end):
+                end = self._charges.skip(keys, end)  # "20 percent VAT"
+        if times := self._over_time(keys, end) or self._at_a_price(keys, end, depth):
+            return times[0], f"({expression} * {times[1]})"
         return end, expression
+
+    def _at_a_price(self, keys: Keys, position: int, depth: int) -> _Term | None:
+        """What follows the three of "three packs of rice at 90p each"."""
+        for n in range(position, min(position + _LONGEST_GOODS, len(keys))):
+            if self._locale.numerals.is_numeric(keys[n]):
+                break
+            if keys[n] in self._words["at"] and (price := self._term(keys, n + 1, depth + 1)):
+                is_each = self._words["each"] in keys[price[0] - 1 : price[0]]
+                is_money = price[1][0] in self._currencies.values()
+                return price if is_each or (is_money and keys[n] == self._words["at"][0]) else None
+        return None
+
+    def _over_time(self, keys: Keys, position: int) -> _Term | None:
+        """How many times it is paid: "a month for two years"."""
+        rates = self._words["rates"].get(at(keys, position + 1))
+        if not rates or at(keys, position) not in self._words["per"]:
+            return None
+        start = self._over.skip(keys, position + 2)
+        count = self._locale.numerals.quantity(keys, start)
+        count = count or Read(1, skip(keys, start, *self._words["per"]))
+        if not (each := rates.get(at(keys, count.end).removesuffix("s"))):
+            return None
+        return count.end + 1, f"{count.value * each:f}".rstrip("0").rstrip(".")
 
     def _operand(self, keys: Keys, position: int, depth: int) -> _Term | None:
         if at(keys, position) == _THAT:
@@ -124,6 +153,8 @@ class Sums:
         if len(figures) > _ENDLESS and (ratio := Fraction(read.value).limit_denominator(10)) != 0:
             figures = f"({ratio})".replace("/", " / ") if float(ratio) == read.value else figures
         figures = f"({figures})" if read.value < 0 else figures
+        if table := self._words["tables"].get(at(keys, read.end)):  # "seven eights"
+            return read.end + 1, f"{figures} * {table}"
         # "A third of 90": the fraction has taken the "of".
         if keys[read.end - 1] in self._words["of"] and (whole := self._term(keys, read.end, depth)):
             return whole[0], f"({figures} * {whole[1]})"
@@ -159,7 +190,8 @@ class Sums:
                 unit = at(keys, rest.end)
                 if unit in self._measures:
                     return None  # "2 pounds 4 ounces"
-                if unit in hundredths or (start == end and unit not in self._words["counted"]):
+                counts = unit in self._words["counted"] and unit != self._words["each"]
+                if unit in hundredths or (start == end and not counts):
                     amount += Decimal(repr(rest.value)) / 100
                     end = rest.end + (unit in hundredths)
         else:

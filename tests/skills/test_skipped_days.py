@@ -14,6 +14,11 @@ MONDAY = datetime.fromisoformat("2027-03-01T09:00:00")
         ("skip Wednesday's alarm", ["Tue 06:30", "Thu 06:30"]),
         ("move Wednesday's alarm to seven", ["Tue 06:30", "Wed 07:00", "Thu 06:30"]),
         ("pause my alarm until Thursday", ["Thu 06:30"]),
+        ("skip the next two alarms", ["Thu 06:30"]),
+        ("pause it till April", []),
+        ("no alarm tomorrow or Thursday", ["Wed 06:30"]),
+        ("pause the alarm and start it again on Wednesday", ["Wed 06:30", "Thu 06:30"]),
+        ("make my alarm 6 until Wednesday", ["Tue 06:00", "Wed 06:00", "Thu 06:30"]),
     ],
 )
 def test_the_week_that_follows(talk, change, rings):

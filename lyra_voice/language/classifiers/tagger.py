@@ -17,11 +17,18 @@ Tags = Sequence[Mapping[str, float]]
 """For each word, the probability of each tag."""
 
 _TAG_OF = {
-    **dict.fromkeys(("clock", "day", "further", "lead", "bound"), "when"),
+    **dict.fromkeys(("clock", "day", "further", "lead", "bound", "period"), "when"),
     **dict.fromkeys(("old_clock", "old_day"), "old_when"),
     **dict.fromkeys(("amount", "ordinal"), "number"),
     **dict.fromkeys(("any", "word", "thing", "figure"), FRAME),
-    **{"more": "length", "title": "label", "stuff": "text", "room": "place"},
+    **{
+        "more": "length",
+        "title": "label",
+        "stuff": "text",
+        "fact": "text",
+        "room": "place",
+        "why": ASIDE,
+    },
 }
 
 

@@ -12,14 +12,15 @@ from lyra_voice.text.locale import Locale
 from lyra_voice.text.times import CLOCK, DAY, LEAD, Said
 from lyra_voice.text.words import Word, at, keys_of, written
 
-_TIMES = ("when", "clock", "day", "further", "bound", "lead")
-_ONLY_MATCHED = ("any", "word", "thing", "figure", "fragment")
+_TIMES = ("when", "clock", "day", "further", "bound", "lead", "period")
+_ONLY_MATCHED = ("any", "why", "word", "thing", "figure", "fragment")
 
 
 def fields(filled: Iterable[Filled], words: Sequence[Word], locale: Locale) -> dict[str, Any]:
     found: dict[str, Any] = {"slots": {}}
     said = old = Said({})
-    for slot, start, end, value in _with_whole_errand(list(filled), words, locale):
+    filled = _with_its_end(list(filled), words, locale)
+    for slot, start, end, value in _with_whole_errand(filled, words, locale):
         span = words[start:end]
         match slot:
             case "length" | "more" | "less":
@@ -45,7 +46,7 @@ def fields(filled: Iterable[Filled], words: Sequence[Word], locale: Locale) -> d
             case "label" | "holiday":
                 label = " ".join(keys_of(span))
                 found["label"] = locale["same_labels"].get(label, label)
-            case "text" | "stuff":
+            case "text" | "stuff" | "fact":
                 found["text"] = written(span)
             case "place" | "room":
                 found["place"] = written(span)
@@ -54,6 +55,17 @@ def fields(filled: Iterable[Filled], words: Sequence[Word], locale: Locale) -> d
             case _ if slot not in _ONLY_MATCHED:
                 found["slots"][slot] = written(span)
     return found
+
+
+def _with_its_end(filled: list[Filled], words: Sequence[Word], locale: Locale) -> list[Filled]:
+    """Beside a repeat, a day that follows "until" is its end, though it was found without it."""
+    times = [slot for slot in filled if slot.slot in _TIMES]
+    for own in times if any(slot.value.recurs for slot in times) else ():
+        if own.start and words[own.start - 1].key == locale["times"]["until"]:
+            for end, said in locale.numerals.times(keys_of(words), own.start - 1, further=True):
+                if end == own.end:
+                    return [own._replace(value=said) if slot is own else slot for slot in filled]
+    return filled
 
 
 def _with_whole_errand(filled: list[Filled], words: Sequence[Word], locale: Locale) -> list[Filled]:

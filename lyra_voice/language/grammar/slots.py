@@ -7,12 +7,13 @@ from typing import Any
 from lyra_voice.core.meaning import Unit
 from lyra_voice.text.locale import Locale
 from lyra_voice.text.sums import Sums
-from lyra_voice.text.times import LEAD
+from lyra_voice.text.times import LEAD, Said
 from lyra_voice.text.words import Keys, Phrases, Read, at
 
 _LONGEST_NAME = 4  # words
 _LONGEST_OCCASION = 6
 _LONGEST_ITEMS = 30
+_BOUNDS = frozenset({"since", "until", "lasting"})
 _PREFERRED = 0.005
 _BORROWED = 1.05
 _NAME_COST = 0.9  # of two readings, the one that knows the words for a name is the better
@@ -41,6 +42,8 @@ class SlotReaders:
     def __init__(self, locale: Locale) -> None:
         numerals, sums = locale.numerals, Sums(locale)
         self._numerals, self._numbers = numerals, locale["numbers"]
+        self._between_days = locale["times"]["nor"]
+        self._states = partial(locale.has_cue, "states")
         self._listed, self._phrases = locale.listed, locale.phrases
         self._possessives = tuple(locale.listed("possessives"))
         self._readers: dict[str, _Reader] = {
@@ -53,6 +56,7 @@ class SlotReaders:
             **dict.fromkeys(("when", "old_when"), self._times),
             "further": partial(self._times, further=True),
             "bound": self._bound,
+            "period": self._period,
             "lead": self._lead,
             "occasion": self._occasion,
             **dict.fromkeys(("clock", "old_clock"), _values(partial(numerals.times, bare=True))),
@@ -67,8 +71,10 @@ class SlotReaders:
             "room": _one_of(locale.phrases("rooms")),
             "holiday": _one_of(locale.phrases("holidays")),
             **dict.fromkeys(("text", "fragment"), self._text),
+            "fact": self._fact,
             "items": self._items,
             "any": self._any,
+            "why": self._why,
             "word": self._word,
         }
 
@@ -101,10 +107,23 @@ class SlotReaders:
         """Only the days between which something repeats: "until Friday"."""
         for end, said in self._numerals.times(keys, start, further=True):
             when = said.when()
-            if when and said.parts.keys() <= {"since", "until", "lasting"}:
+            if when and said.parts.keys() <= _BOUNDS | {"half"} and said.parts.keys() & _BOUNDS:
                 is_short = when.lasting and when.lasting[1] is Unit.MINUTE
                 if not (is_short or (when.until and when.until.time)):
                     yield end, -_PREFERRED, said
+
+    def _period(self, keys: Keys, start: int) -> Iterator[Reading]:
+        """Several days: "until April", "the next two Fridays", "tomorrow or on Friday"."""
+        for end, said in self._numerals.times(keys, start, further=True):
+            parts = said.parts.keys()
+            if parts & {*_BOUNDS, "count"} and parts <= {*_BOUNDS, "count", "half", "repeats"}:
+                yield end, -_PREFERRED, said
+        for end, _, first in self._day(keys, start):
+            if at(keys, end) in self._between_days:
+                for last, _, more in (*self._day(keys, end + 1), *self._period(keys, end + 1)):
+                    if more.parts.keys().isdisjoint(_BOUNDS):
+                        also = [more.parts, *more.parts.get("also", ())]
+                        yield last, _PREFERRED, Said(first.parts | {"also": also})
 
     def _lead(self, keys: Keys, start: int) -> Iterator[Reading]:
         """Only how long before something: "the day before"."""
@@ -184,6 +203,12 @@ class SlotReaders:
             if keys[end - 1] not in hanging:
                 yield end, end - start, None
 
+    def _fact(self, keys: Keys, start: int) -> Iterator[Reading]:
+        """Words that state something: "the key is with Jo", but not "the milk"."""
+        for end, cost, _ in self._text(keys, start):
+            if self._states(" ".join(keys[start:end])):
+                yield end, cost, None
+
     def _occasion(self, keys: Keys, start: int) -> Iterator[Reading]:
         """Something that has a time, named without it: "Anna's birthday"."""
         for end, cost, _ in self._text(keys[: start + _LONGEST_OCCASION], start):
@@ -202,6 +227,13 @@ class SlotReaders:
 
     def _any(self, keys: Keys, start: int) -> Iterator[Reading]:
         return ((end, (end - start) * 1.1, None) for end in range(start, len(keys) + 1))
+
+    def _why(self, keys: Keys, start: int) -> Iterator[Reading]:
+        """A reason before an order. "We should" leads into one, and is no reason."""
+        if at(keys, start) in self._listed("remark_starts"):
+            for end, cost, _ in self._any(keys, start):
+                if end > start + 2 and keys[end - 1] not in self._listed("before_verbs"):
+                    yield end, cost, None
 
     def _word(self, keys: Keys, start: int) -> Iterator[Reading]:
         return (reading for reading in self._name(keys, start) if reading[0] == start + 1)

@@ -24,7 +24,7 @@ def named(keys: Keys, position: int) -> Part | None:
 
 def clock(keys: Keys, position: int) -> Part | None:
     found = _around_the_hour(keys, position) or hour_and_minute(keys, position)
-    if found is None:
+    if found is None or at(keys, position - 1) in _WORDS["coming"]:
         return None
     end, part = found
     if not 0 <= part["hour"] <= 24 or at(keys, end) in _NUMBERS["units"]:

@@ -150,6 +150,9 @@ def span(keys: Keys, position: int, *, count: int | None = None) -> Span | None:
     elif start > position:
         count = 1
     exact = length(keys, position)
+    if count and start == position:  # "the next hour and a half"
+        exact = length([_NUMBERS["articles"][0], *keys[position:]], 0)
+        exact = exact and Read(exact.value, position + exact.end - 1)
     unit, size = _WORDS["spans"].get(at(keys, start).removesuffix("'s"), (None, 0))
     if (
         at(keys, start + 1) in _WORDS["around_the_hour"]

@@ -10,6 +10,7 @@ from lyra_voice.locale.loading import tables_of
 from lyra_voice.text.words import Keys, Phrases, Read, at, skip
 
 _WORDS = tables_of("en")["times"]
+_NUMBERS = tables_of("en")["numbers"]
 _EVERY = Phrases(_WORDS["intervals"])
 _FOR = Phrases(_WORDS["lasting"])
 _LEADS = Phrases(_WORDS["leads"])
@@ -46,11 +47,34 @@ def every(keys: Keys, position: int) -> Part | None:
 def lasting(keys: Keys, position: int) -> Part | None:
     """As in "for the next seven days" and "five times"."""
     start = _FOR.skip(keys, position)
+    if found_coming := _coming(keys, start):
+        return found_coming
     is_counted = start > position + 1  # "for the next week", but not "for quarter past"
     if found := start > position and span(keys, start, count=1 if is_counted else None):
         return found[0], {"lasting": found[1:]}
     times = _times(keys, start)
     return times and (times.end, {"count": int(times.value)})
+
+
+def _coming(keys: Keys, position: int) -> Part | None:
+    """What follows "the next": "three Saturdays", "five nights", "four school days"."""
+    if at(keys, position - 1) not in _WORDS["coming"] or not (count := _how_many(keys, position)):
+        return None
+    end, days = weekdays(keys, count.end) or named(keys, count.end) or (0, {})
+    if "repeats" in days and "unit" not in days:
+        is_weeks = len(days["repeats"]) == 1 or keys[end - 1].startswith(_WORDS["weekend"])
+        number = int(count.value)
+        return end, days | ({"lasting": (number, Unit.WEEK)} if is_weeks else {"count": number})
+    if not (found := span(keys, position)):
+        return None
+    return found[0], {"lasting": found[1:]} | ({"half": days["half"]} if "half" in days else {})
+
+
+def _how_many(keys: Keys, position: int) -> Read | None:
+    if rough := _NUMBERS["rough"].get(at(keys, position)):
+        return Read(rough, skip(keys, position + 1, _NUMBERS["of"]))
+    read = below_a_hundred(keys, position)
+    return read if read and read.value else None
 
 
 def lead(keys: Keys, position: int) -> Part | None:
@@ -106,8 +130,8 @@ def _so_many_times(keys: Keys, position: int) -> Part | None:
         end, count, unit = found
         part: dict[str, Any] = {"unit": unit, "interval": count}
         part = {"repeats": _EVERY_DAY} if (unit, count) == (Unit.DAY, 1) else part
-    elif (word := named(keys, times.end)) and word[1].keys() & {"unit", "repeats"}:
-        end, part = word  # "twice daily"
+    elif (word := named(keys, times.end)) and word[1].keys() & {"unit", "repeats", "days_ahead"}:
+        end, part = word  # "twice daily", "three times tomorrow"
     else:
         return None
     return end, part | {"often": int(times.value)}

@@ -8,7 +8,7 @@ from lyra_voice.locale.en import clocks, days, repeats
 from lyra_voice.locale.en.clocks import Part
 from lyra_voice.locale.loading import tables_of
 from lyra_voice.text.times import CLOCK, DAY, LEAD, Said
-from lyra_voice.text.words import Keys, Phrases, at
+from lyra_voice.text.words import Keys, Phrases, at, skip
 
 _WORDS = tables_of("en")["times"]
 _LINKS = Phrases(_WORDS["links"])
@@ -18,6 +18,7 @@ _AGAIN = Phrases(_WORDS["again"])
 _SINCE = Phrases(_WORDS["since"])
 _UNTIL = Phrases(_WORDS["until_words"])
 _ONWARDS = Phrases(_WORDS["onwards"])
+_INCLUSIVE = Phrases(_WORDS["inclusive"])
 _MOST_PARTS = 12
 
 _Reader = Callable[[Keys, int], Part | None]
@@ -154,12 +155,12 @@ def _since(keys: Keys, position: int) -> Part | None:
         return None
     if (several := days.weekdays(keys, start)) and "repeats" in several[1]:
         return several  # "from Monday to Friday"
-    if not (found := _bound(keys, start)):
+    if not (found := _bound(keys, start) or _first_of_month(keys, start)):
         return None
     end, part = _ONWARDS.skip(keys, found[0]), _apart("since", found[1])
     is_a_range = "since" in part and at(keys, end) in _WORDS["through"]
     if last := is_a_range and _bound(keys, end + 1):
-        return last[0], part | _apart("until", last[1])
+        return _after_inclusive(keys, *last), part | _apart("until", last[1])
     return end, part
 
 
@@ -167,14 +168,31 @@ def _until(keys: Keys, position: int) -> Part | None:
     if (start := _UNTIL.skip(keys, position)) == position:
         return None
     if not (found := _bound(keys, start)):
-        month = _WORDS["months"].get(at(keys, start))
-        return month and (start + 1, {"until": {"month": month, "day": 1, "days_after": -1}})
+        first = _first_of_month(keys, start)
+        return first and (first[0], {"until": first[1] | {"days_after": -1}})
     end, bound = found
     # In "until Friday at eight", eight is when it rings.
     day = _bound(
         keys[: next((n for n in range(start, end) if keys[n] == _WORDS["at"]), end)], start
     )
-    return (day[0], {"until": day[1]}) if day and day[1].keys() & DAY else (end, {"until": bound})
+    end, bound = day if day and day[1].keys() & DAY else found
+    return _after_inclusive(keys, end, bound), {"until": bound}
+
+
+def _first_of_month(keys: Keys, position: int) -> Part | None:
+    start = skip(keys, position, _WORDS["in"], _WORDS["from"])
+    month = _WORDS["months"].get(at(keys, start))
+    return (start + 1, {"month": month, "day": 1}) if month else None
+
+
+def _after_inclusive(keys: Keys, position: int, last: dict[str, Any]) -> int:
+    """The last day counts in any case, so "including Sunday" adds nothing to "until Sunday"."""
+    start = _INCLUSIVE.skip(keys, position)
+    again = _next_part(keys, start, Said({}), _PLAIN)
+    if again and again[1].items() <= last.items():
+        end = _INCLUSIVE.skip(keys, again[0])
+        return end if start > position or end > again[0] else position
+    return position if again else start
 
 
 def _apart(name: str, parts: dict[str, Any]) -> dict[str, Any]:

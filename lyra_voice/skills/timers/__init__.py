@@ -78,8 +78,10 @@ SKILL = Skill(
         "timer.cancel_all": _timer(countdowns.cancel_all, _SWEEPS),
         "timer.status": _timer(countdowns.report, slots=("label",)),
         "alarm.snooze": _timer(alarms.snooze, Trait.SCHEDULES, slots=("seconds",)),
-        **_by_the_clock(Kind.ALARM, alarms.set_alarm, Trait.NEVER_DICTATED),
-        **_by_the_clock(Kind.REMINDER, alarms.set_reminder, Trait.NONE),
+        **_by_the_clock(
+            Kind.ALARM, partial(moving.set_or_change, Kind.ALARM), Trait.NEVER_DICTATED
+        ),
+        **_by_the_clock(Kind.REMINDER, partial(moving.set_or_change, Kind.REMINDER), Trait.NONE),
         **_by_the_clock(Kind.ROUTINE, routines.set_routine, Trait.NONE),
     },
     traits=Trait.BESIDE_REMARKS,

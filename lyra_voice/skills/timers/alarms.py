@@ -34,6 +34,8 @@ _AT_A_TIME = 4
 
 def set_alarm(request: Request, world: World) -> Plan:
     request = with_what_it_is_for(request)
+    if request.when and request.number and request.slots.get("about") == "several":
+        request = replace(request, when=replace(request.when, often=int(request.number)))
     plan = setting(request, Timer(world.next_timer_id, request.label, 0, 0, kind=Kind.ALARM), world)
     # "Wake me at eight", said to an alarm, puts it off.
     is_ringing = any(timer.kind is Kind.ALARM for timer in world.ringing)

@@ -19,6 +19,7 @@ from lyra_voice.skill import (
     asking,
     is_a_guess,
     mentions,
+    own_sentence,
     refusing,
     saying,
     schedule,
@@ -94,6 +95,21 @@ def with_one(
 def names_a(kind: Kind, sentence: str, world: World) -> bool:
     nouns = world.locale.vocabulary("dialogue")["nouns"][kind]
     return any(word in nouns for word in world.locale.plain_words(sentence))
+
+
+def kind_meant(kind: Kind, request: Request, world: World) -> Kind:
+    """With no word of an alarm, "it" may be the reminder that was just spoken of."""
+    is_open = kind is Kind.ALARM and not names_a(kind, request.sentence, world)
+    it = world.in_mind[0].kind if is_open and world.in_mind else kind
+    return kind if it is Kind.TIMER else it
+
+
+def spoken_of(request: Request, timers: Sequence[Timer], world: World) -> Sequence[Timer]:
+    """In "I've had my vitamins, so don't remind me tonight", the reason tells which."""
+    if request.label or request.text or request.sparing or CHOSEN in request.slots:
+        return timers
+    said = world.locale.key_words(own_sentence(request)).keys()
+    return [t for t in timers if said & world.locale.key_words(t.label or "").keys()] or timers
 
 
 def names_several(request: Request, locale: Locale) -> bool:

@@ -39,7 +39,10 @@ ALREADY_RUN = "_already_run"
 
 def start(request: Request, world: World) -> Plan:
     seconds, label = request.seconds, request.label
-    if seconds is None and request.number and label:  # "put twenty on for the chicken"
+    is_a_change = request.slots.get("about") == "change"
+    if (
+        seconds is None and request.number and (label or is_a_change)
+    ):  # "put twenty on for the chicken"
         seconds = round(60 * request.number)
     ends = request.confidence >= request.clarity or mentions(request.words, "until", world.locale)
     if seconds is None and ends and request.when and request.when.time:  # "a timer until eight"
@@ -50,10 +53,8 @@ def start(request: Request, world: World) -> Plan:
         return asking(Wanted.LENGTH, request, "timer.how_long")
     if label in world.locale.vocabulary("timers")["only_stops"]:
         return refusing("timer.no_sleep")
-    if request.slots.get("about") == "change" and matching(
-        Request(label=label), world.timers, world
-    ):
-        return correct(request, world)
+    if is_a_change and matching(Request(label=label), world.timers, world):
+        return correct(replace(request, seconds=seconds), world)
     namesakes = [timer for timer in world.pending(Kind.TIMER) if label and timer.label == label]
     if (
         namesakes
@@ -236,6 +237,9 @@ def _status(timer: Timer, world: World, about: str | None = None) -> Act:
         return Act("timer.left_paused", {"timer": name, "seconds": rounded(left)})
     if about == "clock":
         return Act("timer.ends", {"timer": name, "at": rings_on(timer, world)})
+    if about == "length":
+        values = {"timer": name, "length": timer.seconds, "seconds": rounded(left)}
+        return Act("timer.length", values)
     if about == "run":
         values = {"timer": name, "run": rounded(timer.seconds - left), "seconds": rounded(left)}
         return Act("timer.run", values)

@@ -4,6 +4,7 @@ from dataclasses import replace
 from datetime import datetime, time, timedelta
 
 from lyra_voice.skill import (
+    INSTEAD_OF,
     Act,
     Kind,
     Plan,
@@ -16,6 +17,7 @@ from lyra_voice.skill import (
     World,
     asking,
     mentions,
+    own_sentence,
     refusing,
     saying,
     schedule,
@@ -25,6 +27,23 @@ from lyra_voice.skills.timers.choosing import falls_on, matching, with_one
 from lyra_voice.skills.timers.naming import occasion, rings_on
 from lyra_voice.skills.timers.setting import setting
 
+_SET = {Kind.ALARM: alarms.set_alarm, Kind.REMINDER: alarms.set_reminder}
+
+
+def set_or_change(kind: Kind, request: Request, world: World) -> Plan:
+    """ "Just for tomorrow, wake me at eight" is in place of the usual one, if there is one."""
+    when, sentence = request.when, own_sentence(request)
+    is_named = request.text or kind is Kind.ALARM
+    if when and when.time and not when.also and is_named and INSTEAD_OF not in request.slots:
+        found = matching(replace(request, when=_day_only(when)), world.pending(kind), world)
+        is_usual = any(timer.rule for timer in found) and not schedule.recurs(when)
+        if (found and world.locale.has_cue("the_same_one", sentence)) or (
+            is_usual and world.locale.has_cue("for_a_change", sentence)
+        ):
+            slots = {**request.slots, "or": "set"}
+            return change(kind, replace(request, intent=f"{kind}.change", slots=slots), world)
+    return _SET[kind](request, world)
+
 
 def change(kind: Kind, request: Request, world: World) -> Plan:
     """It keeps its days, and its half of the day unless another is said."""
@@ -33,8 +52,8 @@ def change(kind: Kind, request: Request, world: World) -> Plan:
     if request.when is None and request.seconds is None and "days" not in request.slots:
         return asking(Wanted.WHEN, request, f"{kind}.when")
     names_one = choosing.names_a(kind, request.sentence, world)
-    if world.in_mind and not names_one and kind is Kind.ALARM:  # "it"
-        kind = Kind.REMINDER if world.in_mind[0].kind is Kind.REMINDER else kind
+    if not _is_instead(request):
+        kind = choosing.kind_meant(kind, request, world)
     if not (names_one or world.pending(kind) or _is_instead(request)):  # "the evening one"
         kind = Kind.REMINDER if world.pending(Kind.REMINDER) else kind
     request = periods.with_weekend(request, world.locale) if request.old_when else request
@@ -43,10 +62,9 @@ def change(kind: Kind, request: Request, world: World) -> Plan:
     )
     sought = replace(request, when=None if is_a_week else request.old_when, seconds=None)
     if _is_instead(request) and request.when:
-        kind = Kind.ALARM
         sought = replace(sought, when=request.old_when or _day_only(request.when))
         if not matching(sought, world.pending(kind), world):
-            return alarms.set_alarm(request, world)
+            return _SET[kind](replace(request, old_when=None), world)
     if request.text and not (names_one or matching(sought, world.pending(kind), world)):
         return world.skills["calendar.move"].plan(request, world)  # "move the dentist to Friday"
 
@@ -116,8 +134,9 @@ def _for_a_while(request: Request, timer: Timer, world: World) -> Plan | None:
     when, period = request.when, periods.of_a_move(request, world)
     if not (period and when and when.time and timer.rule and timer.clock and timer.weekdays):
         return None
-    if len(days := period.days_of(timer, world) - timer.skips) < 2:
-        return None
+    days, has_an_end = period.days_of(timer, world) - timer.skips, when.until or when.lasting
+    if len(days) < (1 if has_an_end else 2):
+        return saying(f"{timer.kind}.none_then") if has_an_end else None
     clock = schedule.amended(When(timer.clock), When(when.time, when.either_half)).time or when.time
     first, last = datetime.combine(min(days), time()), datetime.combine(max(days), time.max)
     rule = Rule(frozenset(day.weekday() for day in days), since=first, until=last)

@@ -83,11 +83,10 @@ def with_what_it_is_for(request: Request) -> Request:
     event, when = request.old_when, request.when
     if event and when and not when.minutes_after and (when.time or when.after_noon is not None):
         event = replace(event, time=None, also=())
-    if (
-        event
-        and not request.seconds
-        and not (when and schedule.names_a_day(replace(when, unit=None)))
-    ):
+    has_its_own_day = when and schedule.names_a_day(replace(when, unit=None))
+    # "Drops at ten and at three, remind me every day."
+    only_repeats = when and event and when.repeats and not schedule.names_a_day(event)
+    if event and not request.seconds and (only_repeats or not has_its_own_day):
         when = schedule.amended(event, when) if when else event
     return replace(request, when=when, old_when=None)
 

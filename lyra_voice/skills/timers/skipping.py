@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from datetime import timedelta
 
 from lyra_voice.skill import (
     CHOSEN,
@@ -36,6 +37,8 @@ _HOW_LONG = "span"
 
 
 def cancel(kind: Kind, request: Request, world: World, *, every: bool = False) -> Plan:
+    if _is_to_be_kept(request, world.locale):
+        return pause(kind, request, world)
     is_vague = not (choosing.names_a(kind, request.sentence, world) or world.pending(kind))
     if is_vague and world.locale.has_cue("just_once", request.sentence):  # "skip Friday"
         kind = Kind.REMINDER if world.pending(Kind.REMINDER) else kind
@@ -78,6 +81,12 @@ def pause(kind: Kind, request: Request, world: World) -> Plan:
     """Until it is resumed, or for the days that were named. Nothing is deleted."""
     if world.ringing and not _describes_one(request):
         return Plan(ends_ring=True)
+    if _is_to_be_kept(request, world.locale):
+        request = replace(request, sparing=())
+    kind = choosing.kind_meant(kind, request, world)
+    is_of_a_timer = world.in_mind and world.in_mind[0].kind is Kind.TIMER
+    if is_of_a_timer and mentions(request.words[:2], "it", world.locale):
+        return refusing("say_it_whole")
     request = _with_days_sorted(request, world.locale)
     period = period_of(request, kind, world)
     if request.seconds and not period:
@@ -93,6 +102,7 @@ def pause(kind: Kind, request: Request, world: World) -> Plan:
 
 
 def resume(kind: Kind, request: Request, world: World) -> Plan:
+    kind = choosing.kind_meant(kind, request, world)
     request = _with_days_sorted(request, world.locale)
     period = period_of(request, kind, world)
 
@@ -100,6 +110,8 @@ def resume(kind: Kind, request: Request, world: World) -> Plan:
         at = rings_on(timer, world)
         skips = timer.skips if timer.paused_with is not None else frozenset()
         skips = timer.skips - period.days_of(timer, world) if period else skips
+        if period and timer.paused_with is not None and timer.rule:  # it stays off until then
+            skips |= Period(world.now.local, period.start).days_of(timer, world)
         on = replace(timer, paused_with=None, skips=skips)
         if timer.rule or at <= world.now.local:  # one whose day has gone by rings on the next
             ruled = replace(on, rule=timer.rule or Rule(EVERY_DAY), at=at)
@@ -112,6 +124,8 @@ def resume(kind: Kind, request: Request, world: World) -> Plan:
             "timer": describe(timer, world),
             "when": schedule.occasion_at(rings_on(on, world), world),
         }
+        if request.slots.get("about") == "usual" and (moved := _in_its_place(timer, on, world)):
+            return Plan(say=(Act("alarm.as_usual", values),), save=(on,), delete=moved)
         if on == timer:
             return Plan(say=(Act("alarm.on_already", values),), mentions_timers=(timer,))
         return Plan(say=(Act("alarm.resumed", values),), save=(on,))
@@ -145,6 +159,21 @@ def _silencing(kind: Kind, request: Request, world: World) -> Plan | None:
     return end_snooze(request, world) if kind is Kind.ALARM else None
 
 
+def _in_its_place(was: Timer, now: Timer, world: World) -> tuple[int, ...]:
+    """Those to which the days that it has got back were moved."""
+    return tuple(
+        other.id
+        for other in world.pending(was.kind)
+        if other.id > was.id and other.label == was.label and (not other.rule or other.rule.until)
+        if rings_on(other, world).date() in was.skips - now.skips
+    )
+
+
+def _is_to_be_kept(request: Request, locale: Locale) -> bool:
+    """As in "turn it off, but don't delete it"."""
+    return any(locale.has_cue("itself", thing.sentence) for thing in request.sparing)
+
+
 def _describes_one(request: Request) -> bool:
     return bool(request.when or request.old_when or request.label or request.text)
 
@@ -153,6 +182,8 @@ def _with_days_sorted(request: Request, locale: Locale) -> Request:
     """The day in "tomorrow's alarm" is not only its name, but the one day that is meant."""
     request = periods.with_weekend(request, locale)
     named, when = request.old_when, request.when
+    if when and request.slots.get("days") == "until":  # "...and start it again on Monday"
+        return replace(request, when=When(until=when), slots={})
     if when and when.weekday is not None and request.slots.get("days") == "fewer":
         is_both = mentions(request.words, "weekend", locale)
         request = replace(
@@ -185,12 +216,19 @@ def _with_those_meant(
     period = period_of(request, kind, world)
     if period and period.end - period.start > periods.LONGEST:
         return refusing("alarm.pause_range")
-    among = world.pending(kind) if among is None else among
+    when = request.when
+    if when and not period and (when.since or when.until):
+        return refusing("alarm.which_days")
+    among = choosing.spoken_of(request, world.pending(kind) if among is None else among, world)
     if period:
         among = [timer for timer in among if period.days_of(timer, world)]
         if not among and world.pending(kind) and not world.ringing:
             return saying(f"{kind}.none_then")
-    every = every or choosing.names_several(request, world.locale)
+    every = (
+        every
+        or bool(period and period.is_counted and request.number)
+        or choosing.names_several(request, world.locale)
+    )
     sought = _sought(request, period)
     return choosing.with_one(
         request, kind, world, act, sought=sought, among=among, every=every, as_set=True
@@ -234,7 +272,9 @@ def _removed(request: Request, period: Period | None, timer: Timer, world: World
 
 def _skipped(timer: Timer, period: Period | None, world: World) -> Plan:
     days = period.days_of(timer, world) if period else {rings_on(timer, world).date()}
-    if period or timer.clock:
+    if period and period.is_counted and not timer.clock:
+        later = timer.next_after(period.end - timedelta(seconds=1), world.now)
+    elif period or timer.clock:
         later = timer.skipping(days, world.now)
     else:  # only the next of today's
         later = timer.next_after(rings_on(timer, world), world.now)
@@ -252,4 +292,9 @@ def _skipped(timer: Timer, period: Period | None, world: World) -> Plan:
         return Plan(say=(Act("alarm.skipped_already", values),), mentions_timers=(timer,))
     is_next = rings_on(timer, world).date() in days
     phrase = "skipped_days" if len(days) > 1 else "skipped" if is_next else "skipped_later"
+    if period and period.dates and len(days) > 1:
+        named = [schedule.day_at(day, world) for day in sorted(days)]
+        phrase, values = "skipped_on", {**values, "days": named}
+    elif period and period.is_counted and not timer.clock:
+        phrase = "skipped_until"
     return Plan(say=(Act(f"alarm.{phrase}", values),), save=(later,))
