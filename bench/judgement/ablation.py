@@ -76,13 +76,13 @@ def _responses(missing: Directive, state, request, plan) -> list[responses.Respo
 def rows(requests: Sequence[str], remarks: Sequence[str]) -> Iterator[tuple[object, ...]]:
     for part in ("nothing", *PARTS):
         with without(part):
-            weeks = [household.live_a_week(Mind("open"), n, requests, remarks) for n in range(2)]
+            mind = Mind("open")
+            days = [household.live_a_day(mind, n % 2, requests, remarks) for n in range(4)]
             timers = household.set_timers(
-                Mind(), household.RECOGNISERS["too sure"], 600, spells=True
+                Mind(), household.RECOGNISERS["too sure"], 400, spells=True
             )
             hurry, urgent = household.hurry(Mind()), household.urgent_news(Mind())
             flat = household.give_thanks(Mind())
-        days = [day for week in weeks for day in week]
         yield (
             part,
             sum(day.intrusions for day in days),

@@ -110,38 +110,35 @@ def fit(data: Path) -> None:
     print(model.fit(terms, [pair.same for pair in heard]).coef_[0].round(2))
 
 
-def answers(row: dict[str, str], pairs: Sequence[Pair]) -> tuple[bool, float]:
-    """By the words alone, and the share of the pairs with which it is answered."""
-    opened, answered = Mind(), []
-    opened.hear(row["before"])
-    opened.wait(2)
-    state = opened.state
-    for first, second in [(None, None), *((pair.first, pair.second) for pair in pairs)]:
-        mind = Mind()
-        mind.state = state.copy()
+def answers(row: dict[str, str], pairs: Sequence[Pair]) -> list[bool]:
+    """With each pair's sound. Sound only takes away, so nothing if the words go unanswered."""
+    mind = Mind()
+    mind.hear(row["before"])
+    mind.wait(2)
+    opened = mind.state
+
+    def responds(first: Voiceprint | None, second: Voiceprint | None) -> bool:
+        mind.state = opened.copy()
         mind.state.attention.caller = first
-        answered.append(mind.responds(row["text"], voice=second))
-    return answered[0], float(np.mean(answered[1:]))
+        return mind.responds(row["text"], voice=second)
+
+    return [responds(pair.first, pair.second) for pair in pairs] if responds(None, None) else []
 
 
-def report(data: Path, split: Split) -> None:
-    random, every = Random(0), list(pairs(data, split))
-    rows = talk("fit" if split == "tune" else "held_out")
+def report(data: Path) -> None:
+    random, every = Random(0), list(pairs(data, "report"))
+    print("Of what the words alone would answer, the share that is still answered")
     for corpora in (("speech", "accents"), ("words",)):
-        print(
-            f"Voices from {' and '.join(corpora)}: answered by the words alone, and with the sound"
-        )
-        for kind, same in (
-            ("remark", False),
-            ("remark", True),
-            ("follow-up", True),
-            ("follow-up", False),
+        for kind, same, each in (
+            ("remark", False, 100),
+            ("follow-up", True, 5),
+            ("follow-up", False, 5),
         ):
             chosen = [pair for pair in every if pair.same == same and pair.corpus in corpora]
-            found = [answers(row, random.sample(chosen, 12)) for row in rows if row["kind"] == kind]
-            alone, with_sound = np.mean(found, axis=0)
-            print(f"  {kind}, {'same' if same else 'second'} voice: {alone:.1%}, {with_sound:.1%}")
+            rows = (row for row in talk("held_out") if row["kind"] == kind)
+            kept = np.concatenate([answers(row, random.sample(chosen, each)) for row in rows])
+            print(f"{corpora}, {kind}, {'same' if same else 'second'} voice: {kept.mean():.1%}")
 
 
 if __name__ == "__main__":
-    fit(Path(sys.argv[1])) if sys.argv[2:] == ["fit"] else report(Path(sys.argv[1]), "report")
+    fit(Path(sys.argv[1])) if sys.argv[2:] == ["fit"] else report(Path(sys.argv[1]))

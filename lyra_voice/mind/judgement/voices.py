@@ -10,8 +10,8 @@ from lyra_voice.mind.state import Purpose, State
 WEIGHTS = (-5.38, -3.47, -0.02, 0.45, 7.86)
 _FAR_APART = 0.7  # octaves; more is as likely a slip of the pitch tracker
 _ANSWER_SECONDS = 6.0
-# How often it is another voice that speaks next: to Lyra, and to anyone else.
-_JOINS_IN, _TALKS = 0.005, 0.35
+_TELLING = 0.7  # the odds of one voice, below which it counts against
+_JOINS_IN = 0.01  # the bound: someone else may well follow up
 
 
 def observe(state: State, event: events.Event) -> None:
@@ -35,17 +35,16 @@ def evidence(state: State) -> dict[str, float]:
         state.attention.overheard,
     )
     if voice and caller:
-        odds = _for_lyra(voice, caller)
-        return {"same_voice" if odds > 0 else "other_voice": odds}
+        return {"other_voice": _against(voice, caller)}
     if voice and overheard:
-        return {"answered": 0.5 * min(_for_lyra(voice, overheard), 0)}
+        return {"answered": 0.5 * _against(voice, overheard)}
     return {}
 
 
-def _for_lyra(voice: Voiceprint, earlier: Voiceprint) -> float:
-    """Bounded both ways: people turn from Lyra to each other, and they do join in."""
+def _against(voice: Voiceprint, earlier: Voiceprint) -> float:
+    """The same voice proves nothing, since whoever asks Lyra is also talking to the room."""
     odds = math.exp(sum(map(math.prod, zip(WEIGHTS, differences(voice, earlier), strict=True))))
-    return math.log(((1 - _JOINS_IN) * odds + _JOINS_IN) / ((1 - _TALKS) * odds + _TALKS))
+    return math.log(min(odds / _TELLING + _JOINS_IN, 1))
 
 
 def differences(one: Voiceprint, other: Voiceprint) -> tuple[float, ...]:
