@@ -39,7 +39,7 @@ def gather(state: State, request: Request, proposal: Proposal) -> Evidence:
 
 def _as_a_request(state: State, request: Request, proposal: Proposal) -> Evidence:
     words, plan, has = wording(state, request), proposal.plan, state.skills.has
-    evidence = {"open": 0.6} if state.config.attention.mode == "open" else {"unrelated": -2.0}
+    evidence = {"open": 0.2} if state.config.attention.mode == "open" else {"unrelated": -2.0}
     if _is_a_reply(state, request):
         words -= 2.0
     elif not is_open_ended(state, request):
