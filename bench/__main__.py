@@ -39,7 +39,7 @@ RUNS = {
     "talk": "bench.judgement.talk",
     "voices": "bench.judgement.voices DATA",
     "emergency": "bench.language.emergency DATA",
-    "notices_day": "bench.notices.day DATA 3",
+    "notices_day": "bench.notices.day DATA 2",
     "notices_audio": "bench.notices.audio DATA 4",
     "notices_crash": "bench.notices.crash",
     "notices_burst_socket": "bench.notices.burst socket",

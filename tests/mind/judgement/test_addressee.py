@@ -1,9 +1,13 @@
 """Who was meant: by the name's part in the sentence, the fit to the exchange, and the voice."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
-from lab.mind import Mind
+from lab.mind import Mind, understood
+from lyra_voice.core.events import Heard
+from lyra_voice.core.meaning import Naming
 from lyra_voice.core.sound import FRAME, RATE, Frame
 from lyra_voice.hearing.voiceprint import voiceprint, voiceprint_of
 
@@ -144,3 +148,10 @@ def test_a_grumble_shortens_the_next_reply_and_a_gloomy_errand_does_not():
 
     assert time_after("Lyra, you're so annoying") == "7:00 AM."
     assert time_after("Lyra, remind me at nine to bin the awful broken lamp") == "It's 7:00 AM."
+
+
+def test_the_name_is_not_credited_for_what_was_typed_without_it():
+    mind = Mind()
+    mind.on(Heard(replace(understood("what time is it"), naming=Naming.CALLED), final=True))
+    assert "typed" in mind.decisions[-1].reason
+    assert "name was called" in Mind().hear("Lyra, what time is it").reason
