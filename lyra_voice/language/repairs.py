@@ -52,7 +52,10 @@ def _within_a_correction(keys: Keys, position: int, locale: Locale) -> bool:
 
 def _said_again(keys: Keys, slip: int, resumed: int, locale: Locale) -> int | None:
     """Where the words begin that the correction replaces."""
-    kind = _kind(keys[resumed], locale)
+    kind, opening = _kind(keys[resumed], locale), keys[resumed : resumed + 2]
+    for position in reversed(range(max(slip - _REACH, 0), slip - 2)):
+        if keys[position : position + 2] == opening:  # "six times four, no, six times five"
+            return position
     for position in reversed(range(max(slip - _REACH, 0), slip)):
         if _kind(keys[position], locale) == kind:
             while kind == "0" and _kind(at(keys, position - 1), locale) == kind:

@@ -110,13 +110,16 @@ class Phrasebook:
                 return self._teaching(failure.word, meaning, meant)
             if (meant := self._meaning(meaning)) and not self._is_reserved(meant):
                 return self._teaching(failure.phrase, meaning, meant) if failure.asked else meant
-        if not (opening := _match("opening", heard.sentence, self._locale)):
+        named = _match("routine_opening", heard.sentence, self._locale)
+        if not (opening := named or _match("opening", heard.sentence, self._locale)):
             return None
         rest, readings = heard.sentence[opening.end() :], []
         for gap in list(re.finditer(" ", rest))[: 2 * phrasings.LONGEST]:
             phrase, meaning = rest[: gap.start()], rest[gap.end() :].strip(_MARKS)
-            joint = _match("joint", meaning, self._locale)
+            joint = _match("routine_joint" if named else "joint", meaning, self._locale)
             meaning = meaning[joint.end() if joint else 0 :]
+            if named:  # "starts a timer" is "start a timer"
+                meaning = re.sub(self._locale["teaching"]["third_person"], r"\1\2", meaning)
             is_marked = phrase[-1] in _MARKS or bool(joint and joint.end())
             if "," in phrase and not is_marked:
                 continue  # it is within the meaning

@@ -39,7 +39,9 @@ _MOST_NAMED = 4
 def pass_on(request: Request, world: World) -> Plan:
     settings = world.config.home_assistant
     if not (settings.url and settings.token):
-        return refusing("home.no_token" if settings.url else "home.not_set_up")
+        refusal = refusing("home.no_token" if settings.url else "home.not_set_up")
+        is_asked = world.locale.has_cue("state_question", request.sentence)
+        return world.skills.or_else(request.sentence, world, refusal) if is_asked else refusal
     if not (text := _without_the_address(request.text or request.sentence, world)):
         return asking(Wanted.TEXT, request, "home.what")
     if len(text) > LONGEST_REQUEST:

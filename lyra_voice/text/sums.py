@@ -14,6 +14,8 @@ from lyra_voice.text.words import Keys, Phrases, Read, at, skip
 LAST_RESULT = "last"
 _DEEPEST = 6
 _LONGEST_GOODS = 5  # words
+_LINKING = ("charges", "over", "asking", "with", "taken_off", "put_on", "serving", "scaled_to")
+_LONGEST_QUESTION = 9  # words
 _ENDLESS = 16  # characters: a third is kept exact, and not as 0.333...
 _NUMBER = re.compile(r"[(-]*\W?[\d.]+\)*")
 _THAT = "(that)"  # no word has this key
@@ -47,7 +49,8 @@ class Sums:
         self._kinds = {kind: Phrases(self._words[kind]) for kind in kinds}
         self._links = {opening: Phrases(filter(None, forms)) for opening, forms in pairs.items()}
         self._measures, self._counted = locale.listed("measures"), Phrases(self._words["counted"])
-        self._charges, self._over = Phrases(self._words["charges"]), Phrases(self._words["over"])
+        self._phrases = {kind: Phrases(self._words[kind]) for kind in _LINKING}
+        self._people = frozenset(self._words["people"])
         self._currencies: dict[str, str] = self._words["currencies"]
 
     def whole(self, keys: Keys, position: int) -> Iterator[_Term]:
@@ -64,7 +67,10 @@ class Sums:
             return  # "half seven" is a time
         # "350 grams times 3" is a sum, but "2 hours plus 30 minutes" is not 32.
         said = self._measures.intersection(keys[position : found[0]])
-        if len(set(map(self._locale.singular, said))) < 2:
+        units = set(map(self._locale.singular, said))
+        if any(self._over_time(keys, n) for n in range(position, found[0])):
+            units -= {unit for rates in self._words["rates"].values() for unit in rates}
+        if len(units) < 2:
             yield found
 
     def next_steps(self, keys: Keys, position: int) -> Iterator[_Term]:
@@ -82,14 +88,40 @@ class Sums:
     def _chain(self, keys: Keys, position: int, depth: int) -> _Term | None:
         if (first := self._term(keys, position, depth)) is None:
             return None
-        end, expression = first
+        end, expression = self._scaled(keys, first, depth) or self._repriced(keys, first) or first
         while (sign := self._sign("between", keys, end)) and (
             term := self._term(keys, sign[0], depth)
         ):
+            is_of_people = keys[term[0] - 1] in self._people
+            if " ".join(keys[end : sign[0]]) in self._words["only_of_people"] and not is_of_people:
+                break
             end, expression = term[0], _joined(sign[1], expression, term[1])
-        if closing := self._sign("closing", keys, end):
-            return closing[0], closing[1].format(expression)
+        for start in (end, self._phrases["asking"].skip(keys, end)):
+            if closing := self._sign("closing", keys, start):
+                return closing[0], closing[1].format(expression)
         return end, expression
+
+    def _after(self, kind: str, keys: Keys, position: int, depth: int) -> _Term | None:
+        start = self._phrases[kind].skip(keys, position)
+        return self._term(keys, start, depth) if start > position else None
+
+    def _scaled(self, keys: Keys, amount: _Term, depth: int) -> _Term | None:
+        """As in "300 grams for four, how much for six"."""
+        old = self._after("serving", keys, amount[0], depth)
+        new = old and self._after("scaled_to", keys, old[0], depth)
+        return (new[0], f"({amount[1]} / {old[1]} * {new[1]})") if old and new else None
+
+    def _repriced(self, keys: Keys, price: _Term) -> _Term | None:
+        """As in "£48 with 25 percent off"."""
+        change = self._after("with", keys, price[0], 0)
+        if not (change and _PERCENTAGE.fullmatch(change[1])):
+            return None
+        end = self._phrases["taken_off"].skip(keys, change[0])
+        if end > change[0] or keys[end - 1] in self._words["taken_off"]:
+            return end, _joined("{} - {}", price[1], change[1])
+        end = self._phrases["put_on"].skip(keys, end)
+        is_added = end > change[0] or keys[end - 1] in self._words["charges"]
+        return (end, _joined("{} + {}", price[1], change[1])) if is_added else None
 
     def _term(self, keys: Keys, position: int, depth: int) -> _Term | None:
         position = skip(keys, position, *self._words["before_number"])
@@ -103,7 +135,7 @@ class Sums:
         while sign := self._sign("after", keys, end):
             end, expression = sign[0], sign[1].format(expression)
             if not self._sign("between", keys, end):
-                end = self._charges.skip(keys, end)  # "20 percent VAT"
+                end = self._phrases["charges"].skip(keys, end)  # "20 percent VAT"
         if times := self._over_time(keys, end) or self._at_a_price(keys, end, depth):
             return times[0], f"({expression} * {times[1]})"
         return end, expression
@@ -124,12 +156,17 @@ class Sums:
         rates = self._words["rates"].get(at(keys, position + 1))
         if not rates or at(keys, position) not in self._words["per"]:
             return None
-        start = self._over.skip(keys, position + 2)
-        count = self._locale.numerals.quantity(keys, start)
-        count = count or Read(1, skip(keys, start, *self._words["per"]))
-        if not (each := rates.get(at(keys, count.end).removesuffix("s"))):
-            return None
-        return count.end + 1, f"{count.value * each:f}".rstrip("0").rstrip(".")
+        for link in range(position + 2, position + 2 + _LONGEST_QUESTION):
+            if self._locale.numerals.is_numeric(at(keys, link)) or (
+                self._sign("between", keys, link) and at(keys, link) not in self._words["over"]
+            ):
+                break
+            if (start := self._phrases["over"].skip(keys, link)) > link:
+                count = self._locale.numerals.quantity(keys, start)
+                count = count or Read(1, skip(keys, start, *self._words["per"]))
+                if each := rates.get(at(keys, count.end).removesuffix("s")):
+                    return count.end + 1, f"{count.value * each:f}".rstrip("0").rstrip(".")
+        return None
 
     def _operand(self, keys: Keys, position: int, depth: int) -> _Term | None:
         if at(keys, position) == _THAT:

@@ -24,7 +24,7 @@ class Said:
 
     hour, minute, half ("am", "pm" or "night"), and bare for a mere number; usual_hour for
     "teatime"; lead_half for "the night before"; any_month for "of the month"; and except, once
-    days are left out.
+    days are left out, or left_out for such days when they are said apart from the repeat.
     """
 
     def __or__(self, other: "Said") -> "Said":
@@ -33,6 +33,17 @@ class Said:
             return Said(self.parts | {"also": [*others, (Said(last) | other).parts]})
         if "also" in self.parts and other.parts.keys() == {"also"}:
             return Said(self.parts | {"also": [*self.parts["also"], *other.parts["also"]]})
+        if (
+            _has_days(self.parts)
+            and _has_days(other.parts)
+            and "also" in other.parts
+            and "hour" not in other.parts
+        ):
+            *others, last = other.parts["also"]  # "...and at seven on Friday"
+            if "hour" in last:
+                own = {k: v for k, v in other.parts.items() if k in DAY}
+                rest = {k: v for k, v in other.parts.items() if k not in DAY}
+                return self | Said(rest | {"also": [*others, last | own]})
         is_retimed = "hour" in self.parts and "hour" in other.parts
         parts = {
             k: v for k, v in self.parts.items() if not (is_retimed and k in CLOCK)
@@ -81,7 +92,7 @@ class Said:
         return halved | Said(rest)
 
     def and_at(self, clock: dict[str, Any]) -> "Said":
-        days_first = not (DAY - {"unit"}).isdisjoint(self.parts)
+        days_first = _has_days(self.parts)
         also = [*self.parts.get("also", ()), clock]
         return Said(self.parts | {"also": also, "days_first": days_first})
 
@@ -89,6 +100,8 @@ class Said:
         parts = dict(self.parts)
         if "recurring" in parts and not self.recurs:
             parts |= {"unit": Unit.MONTH} if "day" in parts else {"repeats": range(_WHOLE_WEEK)}
+        if "left_out" in parts and ("repeats" in parts or parts.get("unit") == Unit.MINUTE):
+            parts["repeats"] = set(parts.get("repeats", range(_WHOLE_WEEK))) - {*parts["left_out"]}
         if "since" in parts and not (self.recurs or parts.keys() & {"until", "lasting"}):
             parts = parts.pop("since") | parts
         if "lead_half" in parts and (parts.get("half"), "hour" in parts) != ("pm", True):
@@ -108,6 +121,10 @@ class Said:
             return _at(when, hour, parts.get("minute", 0), half)
         when = replace(when, after_noon=half != "am" if half else None)
         return None if when in (When(), When(weeks_ahead=0)) else when
+
+
+def _has_days(parts: dict[str, Any]) -> bool:
+    return not (DAY - {"unit"}).isdisjoint(parts)
 
 
 def _at(when: When, hour: int, minute: int, half: str) -> When:

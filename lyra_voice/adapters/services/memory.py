@@ -31,6 +31,8 @@ _WITH_MOST_WORDS = 0.55
 _NEAR = 0.45
 _AS_GOOD = 0.15
 
+_ON_THE_SUBJECT = 0.2  # it is offered as no answer, so it may be far off
+
 
 @dataclass(frozen=True)
 class _Candidate:
@@ -70,10 +72,11 @@ class _Search:
                 "outdated": [o.fact for o in nearest if o.text in gone],
             }
         answers = self._answers(text, nearest, is_open=role == "open_question")
-        near = next(iter(answers), None) or self._near(text, nearest)
+        near = next(iter(answers), None)
+        near = near or (None if role == "open_question" else self._near(text, nearest))
         if role == "subject":
             return {"about": self._mentioning(text, facts, sentence), "near": near}
-        return {"answers": answers, "near": near}
+        return {"answers": answers, "near": near or self._on_the_subject(text, nearest)}
 
     def _embedded(self, question: str, notes: Sequence[Record]) -> Iterator[Record]:
         """Notes are stored with no vector, so only those that share most words are given one."""
@@ -146,6 +149,23 @@ class _Search:
         asked = self._locale.key_words(question).keys() - self._general
         for each in nearest[:1]:
             if each.likeness >= (_NEAR if asked & self._words_of(each.text) else _WITH_MOST_WORDS):
+                return each.fact
+        return None
+
+    def _on_the_subject(self, question: str, nearest: Sequence[_Candidate]) -> Record | None:
+        """The nearest that is about what is asked after, though in other words."""
+        asked = self._locale.key_words(question).keys() - self._general
+        people = self._names(question) | (asked & self._people)
+        is_ours = people or re.search(self._questions["personal"], self._plain(question))
+        for each in nearest if is_ours else ():
+            if each.likeness < _ON_THE_SUBJECT:
+                break
+            told = self._locale.key_words(each.text)
+            subject = self._facts.claim_of(each.text).subject or set(list(told)[:1])
+            is_other = any(
+                asked & kind - told.keys() and told.keys() & kind - asked for kind in self._distinct
+            )
+            if asked & subject and people <= told.keys() and not is_other:
                 return each.fact
         return None
 

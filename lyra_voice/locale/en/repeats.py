@@ -13,6 +13,7 @@ _WORDS = tables_of("en")["times"]
 _NUMBERS = tables_of("en")["numbers"]
 _EVERY = Phrases(_WORDS["intervals"])
 _FOR = Phrases(_WORDS["lasting"])
+_AND_NEXT = Phrases(_WORDS["and_the_next"])
 _LEADS = Phrases(_WORDS["leads"])
 _ANCHORS = Phrases(_WORDS["anchors"])
 _LINKS = Phrases(_WORDS["links"])
@@ -46,6 +47,12 @@ def every(keys: Keys, position: int) -> Part | None:
 
 def lasting(keys: Keys, position: int) -> Part | None:
     """As in "for the next seven days" and "five times"."""
+    if (start := _AND_NEXT.skip(keys, position)) > position:  # "tonight and the next two nights"
+        more = _coming(keys, start)
+        if not (more and "lasting" in more[1]):
+            return None
+        count, unit = more[1]["lasting"]
+        return more[0], more[1] | {"lasting": (count + 1, unit)}
     start = _FOR.skip(keys, position)
     if found_coming := _coming(keys, start):
         return found_coming

@@ -45,6 +45,8 @@ def times(
     With `further`, so is what only adds to one: "until Friday", "and again at six".
     """
     said, start, is_open = Said({}), position, False
+    if further and (only := _exception(keys, position)):  # the repeat was said before the errand
+        yield only[0], Said({"left_out": only[1]})
     for _ in range(_MOST_PARTS):
         is_whole = "hour" in said.parts or not said.recurs
         goes_on = further and position == start and _AGAIN.skip(keys, start) > start

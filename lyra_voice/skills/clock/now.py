@@ -33,7 +33,12 @@ def tell_time(request: Request, world: World) -> Plan:
 
 def count_from(request: Request, world: World) -> Plan:
     """As in "what's 40 minutes before seven?"."""
-    when = request.when
+    when, today = request.when, world.now.wall.date()
+    days, rest = divmod(request.seconds or 0, _DAY)
+    is_in_days = days and not rest and abs(days) * _DAY < _FURTHEST
+    if when and is_in_days and not when.time and (day := schedule.day_of(when, today)):
+        day += timedelta(days)
+        return saying("day.future" if day >= today else "day.past", day=day)
     if not (when and when.time and request.seconds and abs(request.seconds) < _DAY):
         return refusing("maths.unclear")
     then = datetime.combine(world.now.wall.date(), when.time) + timedelta(seconds=request.seconds)

@@ -36,7 +36,7 @@ def is_a_deed(text: str, locale: Locale) -> bool:
 def told_of(heard: Request, world: World) -> Request | None:
     """ "I've fed the cat" asks for nothing, but is said to Lyra so that it is remembered."""
     is_open = heard.intent is None or world.skills.has(heard.intent, Trait.CATCH_ALL)
-    if heard.danger > _HARMLESS:
+    if heard.danger > _HARMLESS and not world.locale.has_cue("usual_dose", heard.sentence):
         return None
     if _reminding(world) and world.locale.has_cue("done_it", heard.sentence):
         return following.meaning("control.done", heard)

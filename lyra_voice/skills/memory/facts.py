@@ -15,6 +15,7 @@ from lyra_voice.skill import (
     Plan,
     Record,
     Request,
+    Trait,
     Wanted,
     World,
     asking,
@@ -119,10 +120,7 @@ def recall(request: Request, world: World) -> Plan:
             return _telling(found["answers"], world.locale)
         if unknown.mentions or unknown.mentions_timers:
             return unknown
-        # Another child's dose, or another medicine, is too easily heard as the answer.
-        if (near := found["near"]) and not deeds.is_a_deed(near.fields["text"], world.locale):
-            return Plan(say=(_quoting("memory.near", near, world.locale),), mentions=(near,))
-        return unknown
+        return _failing_that(found["near"], world.locale) or unknown
 
     return replace(_searching("question", question, request, world, answer), looks_up=True)
 
@@ -135,8 +133,10 @@ def or_else(question: str, world: World, otherwise: Plan) -> Plan:
         return otherwise
 
     def answer(outcome: Outcome, _world: World) -> Plan:
-        answers = outcome.values.get("answers")
-        return _telling(answers, world.locale) if answers else otherwise
+        if answers := outcome.values.get("answers"):
+            return _telling(answers, world.locale)
+        near = outcome.values.get("near") if otherwise.unable else None
+        return _failing_that(near, world.locale) or otherwise
 
     known = {"facts": world.kept("fact"), "notes": world.kept("note")}
     call = Call("memory", {"open_question": question, **known})
@@ -172,9 +172,20 @@ def as_recall(
 def offer(heard: Request, world: World) -> Plan | None:
     """Where something is asks for nothing, but it is plain what might be wanted."""
     if not (heard.text and world.locale.has_cue("fact", heard.text)):
-        return None
+        return _as_a_last_resort(heard, world)
     fact = Request("memory.remember", text=heard.text)
     return asking(Wanted.CONSENT, fact, "memory.offer", fact=heard.text)
+
+
+def _as_a_last_resort(heard: Request, world: World) -> Plan | None:
+    """With nobody to pass a question on to, a fact about its subject is better than a refusal."""
+    others = (each for each in world.skills.intents.values() if Trait.CATCH_ALL in each.traits)
+    if any(each.is_set_up and each.is_set_up(world.config) for each in others):
+        return None
+    is_known = world.kept("fact") or world.kept("note")
+    if not (is_known and world.locale.has_cue("wondering", heard.sentence)):
+        return None
+    return or_else(heard.sentence, world, refusing("unable"))
 
 
 def forget(request: Request, world: World) -> Plan:
@@ -244,6 +255,13 @@ def _telling(facts: Sequence[Record], locale: Locale) -> Plan:
     if len(facts) > len(told):
         say.append(Act("memory.more"))
     return Plan(say=tuple(say), mentions=told)
+
+
+def _failing_that(near: Record | None, locale: Locale) -> Plan | None:
+    """Another child's dose, or another medicine, is too easily heard as the answer."""
+    if near is None or deeds.is_a_deed(near.fields["text"], locale):
+        return None
+    return Plan(say=(_quoting("memory.near", near, locale),), mentions=(near,))
 
 
 def _forgetting(request: Request, facts: Sequence[Record], locale: Locale) -> Plan:

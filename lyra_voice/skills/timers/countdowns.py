@@ -16,6 +16,7 @@ from lyra_voice.skill import (
     World,
     asking,
     mentions,
+    own_sentence,
     refusing,
     saying,
     schedule,
@@ -39,6 +40,14 @@ ALREADY_RUN = "_already_run"
 
 def start(request: Request, world: World) -> Plan:
     seconds, label = request.seconds, request.label
+    is_named = choosing.names_a(Kind.TIMER, request.sentence, world)
+    is_unnamed = request.confidence < request.clarity and not is_named
+    if seconds and request.number and is_unnamed:  # "heat the oven to 200 for ten minutes"
+        return refusing("unable")
+    if request.confidence < request.clarity and world.locale.has_cue(
+        "starts_later", own_sentence(request)
+    ):
+        return refusing("time.only_from_now")
     is_a_change = request.slots.get("about") == "change"
     if (
         seconds is None and request.number and (label or is_a_change)
@@ -111,7 +120,10 @@ def rename(request: Request, world: World) -> Plan:
 
 def extend(request: Request, world: World) -> Plan:
     if request.seconds is None and request.number:  # "give it another ten"
-        request = replace(request, seconds=round(60 * request.number), number=None)
+        sign = -1 if request.slots.get("about") == "less" else 1
+        request = replace(request, seconds=round(sign * 60 * request.number), number=None)
+    if request.seconds and world.locale.has_cue("new_length", own_sentence(request)):
+        return correct(request, world)
     if (change := request.seconds) is None:
         return asking(Wanted.LENGTH, request, "timer.how_much")
     own_length = request.slots.get("length", "")

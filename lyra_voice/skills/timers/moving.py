@@ -27,6 +27,7 @@ from lyra_voice.skills.timers.choosing import falls_on, matching, with_one
 from lyra_voice.skills.timers.naming import occasion, rings_on
 from lyra_voice.skills.timers.setting import setting
 
+_FOR_THE_USUAL = ("for_a_change", "from_a_day")
 _SET = {Kind.ALARM: alarms.set_alarm, Kind.REMINDER: alarms.set_reminder}
 
 
@@ -38,7 +39,7 @@ def set_or_change(kind: Kind, request: Request, world: World) -> Plan:
         found = matching(replace(request, when=_day_only(when)), world.pending(kind), world)
         is_usual = any(timer.rule for timer in found) and not schedule.recurs(when)
         if (found and world.locale.has_cue("the_same_one", sentence)) or (
-            is_usual and world.locale.has_cue("for_a_change", sentence)
+            is_usual and any(world.locale.has_cue(cue, sentence) for cue in _FOR_THE_USUAL)
         ):
             slots = {**request.slots, "or": "set"}
             return change(kind, replace(request, intent=f"{kind}.change", slots=slots), world)
@@ -117,7 +118,7 @@ def _move(request: Request, timer: Timer, world: World) -> Plan:
             {5, 6} if mentions(request.words, "weekend", world.locale) else days
         )
         return _moved(replace(request, when=When(repeats=frozenset(days))), timer, world)
-    if plan := _for_a_while(request, timer, world):
+    if plan := _from_a_day(request, timer, world) or _for_a_while(request, timer, world):
         return plan
     if not (parts := _parted(request, timer, world)):
         return _moved(request, timer, world)
@@ -126,6 +127,27 @@ def _move(request: Request, timer: Timer, world: World) -> Plan:
     if plan.asks or plan.unable:
         return plan
     say = (*plan.say, Act("alarm.other_days", {"at": rest.at}))
+    return replace(plan, say=say, save=(*plan.save, rest), mentions_timers=plan.save)
+
+
+def _from_a_day(request: Request, timer: Timer, world: World) -> Plan | None:
+    """It stays as it is until then: "from next week, make it half six"."""
+    when, today = request.when, world.now.local.date()
+    if not (when and when.time and timer.rule and timer.weekdays and timer.clock):
+        return None
+    if when.until or when.lasting or not world.locale.has_cue("from_a_day", own_sentence(request)):
+        return None
+    named = when if schedule.names_a_day(when) else request.old_when or when
+    named = replace(named, weekday=0) if named.weeks_ahead and named.weekday is None else named
+    if schedule.recurs(named) or not (first := schedule.day_of(named, today)):
+        return None
+    new = When(when.time, when.either_half, since=When(days_ahead=(first - today).days))
+    plan = _moved(replace(request, when=new, old_when=None, sentence=""), timer, world)
+    rule = replace(timer.rule, until=datetime.combine(first - timedelta(1), time.max))
+    rest = replace(timer, id=world.next_timer_id, rule=rule).next_after(world.now.wall, world.now)
+    if not (rest and plan.save):
+        return plan
+    say = (*plan.say, Act("alarm.until_then", {"at": rest.at}))
     return replace(plan, say=say, save=(*plan.save, rest), mentions_timers=plan.save)
 
 

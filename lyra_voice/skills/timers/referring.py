@@ -34,9 +34,14 @@ def refer(heard: Request, world: World) -> Request | None:
 
 def another(request: Request, world: World) -> Plan:
     """A second one, so long after the one just spoken of, or before it."""
-    if len(world.in_mind) != 1 or not request.seconds:
+    if request.number and not request.seconds:  # "warn me when there's five left"
+        request = replace(request, seconds=round(-60 * request.number))
+    timers = world.pending(Kind.TIMER)
+    in_this_breath = [t for t in timers if round(t.seconds - seconds_left(t, world), 3) == 0]
+    them = [t for t in in_this_breath if t.paused_with is None] or world.in_mind
+    if len(them) != 1 or not request.seconds:
         return refusing("say_it_whole")
-    (it,) = world.in_mind
+    (it,) = them
     if it.kind is Kind.TIMER:
         seconds = round(seconds_left(it, world)) + request.seconds
         return countdowns.start(Request(seconds=seconds), world)

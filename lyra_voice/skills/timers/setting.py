@@ -39,6 +39,8 @@ def setting(request: Request, timer: Timer, world: World) -> Plan:
     kind, when, seconds = timer.kind, request.when, request.seconds
     if _days_are_unclear(request, timer.label or "", world.locale):
         return refusing("alarm.which_days")
+    if when and schedule.recurs(when) and _has_an_unread_limit(request, timer, world.locale):
+        return refusing("rule.unclear_limit")
     if len(world.pending(kind)) + len(when.also if when else ()) >= MOST[kind]:
         return refusing(f"{kind}.too_many", most=MOST[kind])
     if len(timer.label or "") > LONGEST:
@@ -132,6 +134,12 @@ def _days_are_unclear(request: Request, label: str, locale: Locale) -> bool:
     return not (request.when and request.when.repeats) or locale.has_cue("days_left_out", label)
 
 
+def _has_an_unread_limit(request: Request, timer: Timer, locale: Locale) -> bool:
+    """An end or an exception that is only read out with the errand would not stop it ringing."""
+    is_in_errand = request.text and locale.has_cue("a_limit", timer.label or "")
+    return bool(is_in_errand) or locale.has_cue("dates_left_out", own_sentence(request))
+
+
 def _lacking(request: Request, when: When, world: World) -> Plan | None:
     """The question or the refusal that stands in its way."""
     today = world.now.local.date()
@@ -145,7 +153,9 @@ def _lacking(request: Request, when: When, world: World) -> Plan | None:
         when.also and when.unit is Unit.MINUTE
     ):
         return refusing("rule.too_odd")
-    if (when.count or when.lasting or when.until or when.last) and not schedule.recurs(when):
+    if ((when.count or 0) > 1 or when.lasting or when.until or when.last) and not schedule.recurs(
+        when
+    ):
         return ask("rule.how_often")
     if (when.days_after and not schedule.names_a_day(when)) or (
         when.minutes_after and not when.time

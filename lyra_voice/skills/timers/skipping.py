@@ -39,6 +39,9 @@ _HOW_LONG = "span"
 def cancel(kind: Kind, request: Request, world: World, *, every: bool = False) -> Plan:
     if _is_to_be_kept(request, world.locale):
         return pause(kind, request, world)
+    if not every:  # of one, the others are left in any case
+        spared = (t for t in request.sparing if not world.locale.has_cue("the_rest", t.sentence))
+        request = replace(request, sparing=tuple(spared))
     is_vague = not (choosing.names_a(kind, request.sentence, world) or world.pending(kind))
     if is_vague and world.locale.has_cue("just_once", request.sentence):  # "skip Friday"
         kind = Kind.REMINDER if world.pending(Kind.REMINDER) else kind
