@@ -1,12 +1,11 @@
 """Runs the engine on a microphone and a speaker, through PortAudio."""
 
 import contextlib
-import threading
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from lyra_voice.audio.engine import Engine
+from lyra_voice.audio.engine import Callback, Engine
 from lyra_voice.audio.link import Link
 from lyra_voice.audio.mixer import Mixer
 from lyra_voice.core.errors import LyraError, NoDeviceError
@@ -42,8 +41,12 @@ class Entry:
 @dataclass(frozen=True)
 class Streams:
     opened: list[Any] = field(default_factory=list)
-    threads: set[int] = field(default_factory=set)
-    """The system's ids of those that have run a callback."""
+    callbacks: list[Callback] = field(default_factory=list)
+
+    @property
+    def threads(self) -> set[int]:
+        """The system's ids of those that have run a callback."""
+        return {callback.thread for callback in self.callbacks} - {0}
 
 
 def portaudio() -> Any:
@@ -97,11 +100,13 @@ def find_device(kind: Kind, wanted: str) -> Device:
 
 
 def usable(kind: Kind, entry: Entry) -> Device | None:
-    """At its own rate, where that is a whole number of samples in 10 ms."""
+    """A card runs at its own rate, where that is a whole number of samples in 10 ms."""
     sd = portaudio()
     info = sd.query_devices(entry.index)
     check = sd.check_input_settings if kind == "input" else sd.check_output_settings
-    rates = (int(info["default_samplerate"]), *_COMMON_RATES)
+    # A sound server claims 44.1 kHz whatever it runs at, and that rate costs most to convert.
+    own = [int(info["default_samplerate"])]
+    rates = (*own, *_COMMON_RATES) if "(hw:" in info["name"] else (*_COMMON_RATES, *own)
     for rate in (rate for rate in rates if rate % FRAMES_PER_SECOND == 0):
         for channels in (1, 2, info[f"max_{kind}_channels"]):
             with contextlib.suppress(sd.PortAudioError):
@@ -140,41 +145,25 @@ def playing(link: Link, speaker: Device) -> Iterator[None]:
 
 
 @contextlib.contextmanager
-def streaming(engine: Engine, link: Link, microphone: Device, speaker: Device) -> Iterator[Streams]:
+def streaming(engine: Engine, microphone: Device, speaker: Device) -> Iterator[Streams]:
     """Yields the running streams: one for both ends if they keep in step, else one for each."""
     sd = portaudio()
-    streams = Streams()
-
-    def note(trouble: Any) -> None:
-        streams.threads.add(threading.get_native_id())
-        if trouble:
-            link.dropouts += 1
-
-    def both(heard: Samples, output: Samples, _count: int, _time: Any, trouble: Any) -> None:
-        note(trouble)
-        engine.exchange(heard, output)
-
-    def capture(heard: Samples, _count: int, _time: Any, trouble: Any) -> None:
-        note(trouble)
-        engine.react(heard)
-        engine.pass_on()
-
-    def playback(output: Samples, _count: int, _time: Any, trouble: Any) -> None:
-        note(trouble)
-        engine.play(output)
-
-    wanted: list[tuple[Any, Any, dict[str, Any]]]
+    inputs, outputs = microphone.channels, speaker.channels
     if _in_step(microphone, speaker):
-        duplex = _settings(speaker) | {"channels": (microphone.channels, speaker.channels)}
-        wanted = [(sd.Stream, both, duplex)]
+        duplex = _settings(speaker) | {"channels": (inputs, outputs)}
+        wanted = [("duplex", engine.callback(inputs, outputs), duplex)]
     else:
         wanted = [
-            (sd.InputStream, capture, _settings(microphone)),
-            (sd.OutputStream, playback, _settings(speaker)),
+            ("input", engine.callback(inputs, 0), _settings(microphone)),
+            ("output", engine.callback(0, outputs), _settings(speaker)),
         ]
+    streams = Streams(callbacks=[callback for _, callback, _ in wanted])
     with _explained(microphone, speaker), contextlib.ExitStack() as stack:
         for kind, callback, options in wanted:
-            streams.opened.append(stack.enter_context(kind(callback=callback, **options)))
+            # The class that sounddevice documents for callbacks in C.
+            data = sd._ffi.cast("void *", callback.data)
+            stream = sd._StreamBase(kind, callback=callback.function, userdata=data, **options)
+            streams.opened.append(stack.enter_context(stream))
         yield streams
 
 

@@ -5,7 +5,7 @@ import os
 
 from lyra_voice.audio.link import Link
 from lyra_voice.audio.mixer import Mixer
-from lyra_voice.audio.native import Part
+from lyra_voice.audio.native import Part, library
 from lyra_voice.audio.reflex import Reflex
 from lyra_voice.audio.resample import resampler
 from lyra_voice.core.sound import FRAMES_PER_SECOND, Samples
@@ -57,6 +57,25 @@ class Engine:
     def frames_may_wait(self) -> int:
         """How far the daemon may fall behind before it is rung."""
         return int(self._frames_may_wait())
+
+    def callback(self, inputs: int, outputs: int) -> "Callback":
+        """For a stream with so many channels each way."""
+        return Callback(self._part, inputs, outputs)
+
+
+class Callback(Part):
+    """Two addresses for PortAudio, which hold for as long as this object lives."""
+
+    def __init__(self, engine: Part, inputs: int, outputs: int) -> None:
+        super().__init__("stream")
+        self.start(engine, inputs, outputs)
+        self.function = ctypes.cast(library().stream_callback, ctypes.c_void_p).value
+        self.data = self.memory.ctypes.data
+
+    @property
+    def thread(self) -> int:
+        """The system's id of the one that runs it, or 0 if none has."""
+        return int(self.method("thread", returns=ctypes.c_int)())
 
 
 def _block(samples: Samples, length: int) -> tuple[object, int]:

@@ -86,7 +86,7 @@ def serve(daemon: "Connection[Any, Any]", options: Options) -> None:
     with contextlib.ExitStack() as stack:
         streams = devices.Streams()
         if not options.on_pipes:
-            streams = stack.enter_context(devices.streaming(engine, link, microphone, speaker))
+            streams = stack.enter_context(devices.streaming(engine, microphone, speaker))
             if not _wakes(link):
                 # Not raised, since closing a dead stream can hang. The daemon ends this process.
                 send(LyraError("The microphone opens, but gives nothing. Plug it in again."))

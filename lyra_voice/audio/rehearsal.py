@@ -35,7 +35,7 @@ def rehearse(reply: Samples, settings: Audio) -> Rehearsal:
     link, reflex, (_, doorbell) = Link.create(), Reflex(), os.pipe()
     engine = Engine(link, doorbell, reflex, microphone.rate, speaker.rate)
     ducked = []
-    with devices.streaming(engine, link, microphone, speaker):
+    with devices.streaming(engine, microphone, speaker):
         while link.speech_read < len(sound):
             link.put_speech(sound[link.speech_written :])
             time.sleep(_POLL_SECONDS)

@@ -11,7 +11,8 @@ typedef struct {
     mixer *mixer;
     resampler *from_microphone, *from_speaker;
     int doorbell, batch, calm_for;
-    float hiss, gain, background;
+    float hiss, background;
+    _Atomic float gain; /* stored once a frame, since the speaker's half may read it at any time */
     uint32_t random;
     heard_frame frame;
     played_ring played;
@@ -47,14 +48,14 @@ void engine_react(engine *e, const float *heard, int channels) {
     played_ring_take(&e->played, p->played, seconds());
     if (dot(p->mic, p->mic, FRAME) != 0) link->last_live_frame = link->frames_written;
     e->frame = (heard_frame){0};
-    e->gain = 1;
     if (link->muted) {
+        e->gain = 1;
         note_calm(e, 0);
         return;
     }
     p->wary = link->wary;
     float gain = reflex_react(e->reflex);
-    if (!link->insistent) e->gain = gain;
+    e->gain = link->insistent ? 1 : gain;
     note_calm(e, dot(p->mic, p->mic, FRAME));
     memcpy(e->frame.samples, p->clean, sizeof p->clean);
     memcpy(e->frame.played, p->played, sizeof p->played);
@@ -94,4 +95,33 @@ void engine_exchange(engine *e, const float *heard, int inputs, float *output, i
     engine_react(e, heard, inputs);
     engine_play(e, output, outputs);
     engine_pass_on(e);
+}
+
+/* What PortAudio calls. No Python runs here: entering it cost more than all the work in a block. */
+
+typedef struct {
+    engine *engine;
+    int inputs, outputs; /* channels; 0 for an end that another stream has */
+    _Atomic int thread;  /* the system's id of the one that calls, once it has */
+} stream;
+
+void stream_start(stream *s, engine *e, int inputs, int outputs) {
+    s->engine = e, s->inputs = inputs, s->outputs = outputs;
+}
+
+int stream_thread(const stream *s) { return s->thread; }
+
+/* A PaStreamCallback, for a stream that was opened with blocks of 10 ms. */
+int stream_callback(const float *heard, float *output, unsigned long count, const void *times,
+                    unsigned long trouble, stream *s) {
+    (void)count, (void)times;
+    engine *e = s->engine;
+#ifdef __linux__
+    if (!s->thread) s->thread = syscall(SYS_gettid);
+#endif
+    if (trouble) e->link->dropouts++;
+    if (s->inputs) engine_react(e, heard, s->inputs);
+    if (s->outputs) engine_play(e, output, s->outputs);
+    if (s->inputs) engine_pass_on(e);
+    return 0; /* paContinue */
 }

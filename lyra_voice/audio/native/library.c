@@ -6,6 +6,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -33,3 +34,4 @@ SIZE_OF(mixer);
 SIZE_OF(resampler);
 SIZE_OF(played_ring);
 SIZE_OF(engine);
+SIZE_OF(stream);

@@ -8,7 +8,7 @@
  * - Every frame of the last second waited too long, because playback runs fast or capture lost
  *   frames. The reference would end up arriving after its echo, so the queue is cut back.
  *
- * Both callbacks hold Python's lock, so they never run at once.
+ * The two callbacks may run at once. Playback alone moves `written`, after it has stored the frame.
  */
 
 enum { FRAMES_PER_SECOND = 100, PLAYED_FRAMES = 2 * FRAMES_PER_SECOND };
@@ -18,13 +18,15 @@ static const double LONGEST_WAIT = 2.5; /* frames */
 typedef struct {
     float frames[PLAYED_FRAMES][FRAME];
     double stamps[PLAYED_FRAMES], shortest_wait;
-    int64_t written, read;
+    _Atomic int64_t written;
+    int64_t read;
 } played_ring;
 
 void played_ring_put(played_ring *ring, const float *frame, double now) {
-    int slot = ring->written++ % PLAYED_FRAMES;
+    int slot = ring->written % PLAYED_FRAMES;
     memcpy(ring->frames[slot], frame, sizeof ring->frames[slot]);
     ring->stamps[slot] = now;
+    ring->written++;
 }
 
 void played_ring_take(played_ring *ring, float *frame, double now) {
