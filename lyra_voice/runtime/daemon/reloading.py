@@ -13,7 +13,7 @@ from lyra_voice.core.reports import Failed, Reloaded
 from lyra_voice.runtime.daemon.loop import Daemon
 from lyra_voice.runtime.messaging import listeners
 from lyra_voice.runtime.processes.model_workers import RecognitionOptions, SynthesisOptions
-from lyra_voice.runtime.processes.run_isolated import apart
+from lyra_voice.runtime.processes.run_isolated import run_isolated
 from lyra_voice.runtime.processes.sound_system import SoundSystem
 from lyra_voice.runtime.processes.supervisor import Worker
 from lyra_voice.runtime.skill_registry import SkillRegistry
@@ -57,7 +57,9 @@ def _check_devices(sound: SoundSystem, new: Audio) -> None:
     for kind, before, wanted, held in ends:
         if wanted and wanted != before and not sound.on_pipes:
             in_use = held.name if held else None
-            entries = apart("device search", _SEARCH_SECONDS, catalogue, kind, wanted, in_use)
+            entries = run_isolated(
+                "device search", _SEARCH_SECONDS, catalogue, kind, wanted, in_use
+            )
             if not any(entry.chosen for entry in entries):
                 raise LyraError(
                     f"No {NOUNS[kind]} matches {wanted!r}. Choose one with `lyra devices`."

@@ -11,12 +11,12 @@ from lyra_voice.mind.state import State
 from lyra_voice.mind.step import step
 
 
-class Rehearsal:
+class LikelyReplies:
     def __init__(self, understander: Understander) -> None:
         understood = map(understander.understand, understander.locale["common_requests"])
         self._requests = [replace(request, naming=Naming.CALLED) for request in understood]
 
-    def replies(self, state: State) -> Iterator[Speech]:
+    def in_state(self, state: State) -> Iterator[Speech]:
         """What the mind would prepare in this state, at this time of day. It never finds out."""
         for request in self._requests:
             _, commands = step(state, Heard(request, final=False))

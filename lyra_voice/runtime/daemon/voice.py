@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from lyra_voice.runtime.conductor import Conductor
-from lyra_voice.runtime.daemon.reply_cache import Rehearsal
+from lyra_voice.runtime.daemon.reply_cache import LikelyReplies
 from lyra_voice.runtime.processes.model_workers import SynthesisOptions
 from lyra_voice.runtime.processes.supervisor import Worker
 
@@ -21,10 +21,10 @@ class Voice:
         """For a new voice, rate or wording, which outdate what was synthesised."""
         conductor = self._conductor
         self._speaker.forget()
-        self._rehearsal = None
+        self._likely = None
         if conductor.state.config.hearing.speculate:
-            self._rehearsal = Rehearsal(conductor.understander)
-            self._speaker.rehearse(self._rehearsal.replies(conductor.state))
+            self._likely = LikelyReplies(conductor.understander)
+            self._speaker.rehearse(self._likely.in_state(conductor.state))
 
     def suit(self, rate: int) -> None:
         """Another loudspeaker may have been plugged in."""
@@ -37,8 +37,8 @@ class Voice:
     def keep_worker_busy(self, *, hearing: bool) -> None:
         state, speech_began = self._conductor.state, hearing and not self._hearing
         self._hearing = hearing
-        if speech_began and self._rehearsal and not state.wary:
-            self._speaker.rehearse(self._rehearsal.replies(state))  # the time has changed
+        if speech_began and self._likely and not state.wary:
+            self._speaker.rehearse(self._likely.in_state(state))  # the time has changed
         # Once the first syllable is over, the processor belongs to recognition.
         if order := self._speaker.next_order(at_leisure=speech_began or not hearing):
             self.worker.start(order)

@@ -9,7 +9,9 @@ from lyra_voice.runtime.processes.child import Child
 _Result = TypeVar("_Result")
 
 
-def apart(name: str, seconds: float, work: Callable[..., _Result], *arguments: object) -> _Result:
+def run_isolated(
+    name: str, seconds: float, work: Callable[..., _Result], *arguments: object
+) -> _Result:
     """Runs `work` in a process of its own, since native code can crash or hang.
 
     Raises `TimeoutError`, or what `work` raised.

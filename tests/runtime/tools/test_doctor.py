@@ -19,7 +19,7 @@ from lyra_voice.audio import path_memory
 from lyra_voice.cli.upkeep.doctor import doctor
 from lyra_voice.files.paths import models_dir
 from lyra_voice.runtime.daemon.loop import ECHO_MEMORY
-from lyra_voice.runtime.processes.run_isolated import apart
+from lyra_voice.runtime.processes.run_isolated import run_isolated
 from lyra_voice.runtime.tools.doctor import echo, installation, models, sound
 from lyra_voice.runtime.tools.doctor.finding import Finding, Verdict, attempt
 
@@ -107,9 +107,9 @@ def test_the_report_in_words(tmp_path, status):
 
 
 def test_native_code_that_crashes_or_hangs_is_survived():
-    assert "ended unexpectedly" in attempt(lambda: apart("check", 180, os._exit, 9)).detail
+    assert "ended unexpectedly" in attempt(lambda: run_isolated("check", 180, os._exit, 9)).detail
     with pytest.raises(TimeoutError):
-        apart("check", 0.05, time.sleep, 180)
+        run_isolated("check", 0.05, time.sleep, 180)
 
 
 def test_a_broken_library_is_named(tmp_path, monkeypatch):

@@ -13,7 +13,7 @@ from lyra_voice.core.errors import LyraError
 from lyra_voice.core.meaning import Act
 from lyra_voice.language.wording import word
 from lyra_voice.locale.loading import load_locale
-from lyra_voice.runtime.processes.run_isolated import apart
+from lyra_voice.runtime.processes.run_isolated import run_isolated
 from lyra_voice.runtime.tools.doctor.finding import Finding, Verdict
 from lyra_voice.skills import BUILT_IN
 
@@ -47,7 +47,7 @@ def played_now(config: Config, folder: Path, status: Message | None) -> Finding:
     if not models.has_voice(config.speaking.voice):
         return Finding(Verdict.SKIPPED, "It needs the voice.", "Run `lyra models fetch`.")
     try:
-        return judge(apart("echo check", _PATIENCE_SECONDS, _rehearse, config, text))
+        return judge(run_isolated("echo check", _PATIENCE_SECONDS, _rehearse, config, text))
     except TimeoutError:
         fix = "Plug it in again, or restart the sound server."
         return Finding(Verdict.FAULT, "The speaker does not play.", fix)

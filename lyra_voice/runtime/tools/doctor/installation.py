@@ -14,7 +14,7 @@ from lyra_voice.adapters.store import damage
 from lyra_voice.adapters.store.database import FILE, Database, exists_in
 from lyra_voice.config import Config
 from lyra_voice.config.secret import secrets_in, source_of
-from lyra_voice.runtime.processes.run_isolated import apart
+from lyra_voice.runtime.processes.run_isolated import run_isolated
 from lyra_voice.runtime.tools.doctor.finding import Finding, Verdict
 
 # Those with native code, which is what breaks when a system is upgraded.
@@ -27,7 +27,7 @@ _FULL_MB, _LOW_MB = 1, 50
 
 
 def libraries() -> Finding:
-    return apart("library check", _IMPORT_SECONDS, _load_libraries, _NATIVE)
+    return run_isolated("library check", _IMPORT_SECONDS, _load_libraries, _NATIVE)
 
 
 def _load_libraries(names: tuple[str, ...]) -> Finding:

@@ -9,7 +9,7 @@ from lyra_voice.adapters.models import recognisers
 from lyra_voice.config import Config
 from lyra_voice.core.errors import LyraError
 from lyra_voice.locale.loading import load_locale
-from lyra_voice.runtime.processes.run_isolated import apart
+from lyra_voice.runtime.processes.run_isolated import run_isolated
 from lyra_voice.runtime.tools.doctor.finding import Finding, Verdict
 
 _SLOWEST_FIRST = ("pi4", "pi5", "laptop")
@@ -47,7 +47,7 @@ def speed(config: Config, status: Message | None) -> Finding:
     if not _can_recognise(models.recogniser_of(config)):
         return Finding(Verdict.SKIPPED, "It needs the speech model.")
     try:
-        suited, seconds = apart("speed check", _PATIENCE_SECONDS, _measure, config)
+        suited, seconds = run_isolated("speed check", _PATIENCE_SECONDS, _measure, config)
     except TimeoutError:
         detail = f"The recogniser did not answer in {_PATIENCE_SECONDS} s."
         return Finding(Verdict.FAULT, detail, _FOR_SPEED)

@@ -12,7 +12,7 @@ from lyra_voice.adapters.control import Message
 from lyra_voice.adapters.systemd import user_manager
 from lyra_voice.config import Config
 from lyra_voice.core.errors import LyraError, NoDeviceError
-from lyra_voice.runtime.processes.run_isolated import apart
+from lyra_voice.runtime.processes.run_isolated import run_isolated
 from lyra_voice.runtime.tools.doctor.finding import Finding, Verdict, explained
 
 _SETTLING_SECONDS, _LISTENING_SECONDS = 0.5, 1.5
@@ -57,7 +57,7 @@ def priority(config: Config, status: Message | None) -> Finding:
     if status:
         granted = status["audio"]["realtime_priority"]
     else:
-        granted = apart("priority check", _DEVICE_SECONDS, _try_real_time)
+        granted = run_isolated("priority check", _DEVICE_SECONDS, _try_real_time)
     if granted:
         return Finding(Verdict.OK, "Real-time.")
     detail = "Not real-time, so a busy machine may break up the sound."
@@ -73,7 +73,7 @@ def _try_real_time() -> bool:
 
 def _on_device(check: Callable[[str], Finding], wanted: str) -> Finding:
     try:
-        return apart("sound check", _DEVICE_SECONDS, _opening, check, wanted)
+        return run_isolated("sound check", _DEVICE_SECONDS, _opening, check, wanted)
     except NoDeviceError as error:
         if wanted or "busy" in str(error):
             raise
