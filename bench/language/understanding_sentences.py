@@ -109,7 +109,7 @@ class Speaker:
 
     def sample(self, pieces, *, tagged=True, is_joined=False):
         text = re.sub(r"\s+(?=[',])", "", "".join(text for text, _ in pieces))
-        text = text.replace(",", " ") if self.happens(0.35) else text
+        text = text.replace(",", " ") if self.happens(0.5) else text
         words = LOCALE.fluent(LOCALE.split(text.strip(" ,")))
         if not (tagged and words):
             return Sample(words, self.meaning)

@@ -10,7 +10,7 @@ from functools import partial
 from itertools import combinations
 
 from lyra_voice.core.meaning import Request
-from lyra_voice.language.grammar.fields import fields
+from lyra_voice.language.grammar.fields import before_the_reason, fields
 from lyra_voice.language.grammar.matching import Sentence
 from lyra_voice.language.grammar.templates import Filled
 from lyra_voice.skill import Trait
@@ -30,6 +30,12 @@ def accounted(
         return request
     if lost := _overridden(sentence, filled):
         return replace(request, left_over=written(sentence.words[lost.start : lost.end]))
+    repeats = [slot for slot in filled if slot.slot in _TIMES and "repeats" in slot.value.parts]
+    if not framed and repeats[1:] and sentence.skills.has(request.intent, Trait.SPARES):
+        # One says which alarm, and the other which of its days, but a guess cannot tell them apart.
+        return replace(
+            request, left_over=written(sentence.words[repeats[0].start : repeats[0].end])
+        )
     if not framed and sentence.skills.has(request.intent, Trait.RELATIVE):
         for slot in filled:  # "to three minutes" is no change by three
             if slot.slot == "length" and sentence.keys[slot.start - 1] in sentence.locale.listed(
@@ -47,6 +53,10 @@ def accounted(
         is_harmless = only_names and not sentence.skills.has(request.intent, Trait.SPARES)
         value = "amount" if request.items or is_harmless else "value"
         parts += [("condition", unread)] if will_ask else [("condition", unread), (value, unread)]
+        if not (request.old_when and request.old_when.time):
+            parts += [("replacing", unread)]
+        if sentence.skills.has(request.intent, Trait.ASKS_FOR_MORE):
+            parts += [("no_order", unread)]
     for kind, part in parts:
         if match := part.best("left_over", kind):
             around = [slot for slot in match.filled if slot.slot == "any"]
@@ -87,7 +97,11 @@ def _swallowing(request: Request, sentence: Sentence, filled: Sequence[Filled]) 
     times = [slot for slot in filled if slot.slot in _TIMES]
     for name, start, end, _ in filled:
         if name == "items":
-            yield name, start, end
+            yield (
+                name,
+                start,
+                start + len(before_the_reason(sentence.words[start:end], sentence.locale)),
+            )
         elif schedules and name in ("text", "label"):
             yield "errand", start, end
             if any(time.end == start for time in times):

@@ -16,9 +16,10 @@ from lyra_voice.language.reading import (
     sharing,
 )
 from lyra_voice.language.repairs import repaired
-from lyra_voice.language.tagged import Tagged
+from lyra_voice.language.tagged import Tagged, by_tags
 from lyra_voice.skill import Skills, Trait
 from lyra_voice.text.encoded import Encode
+from lyra_voice.text.locale import Locale
 from lyra_voice.text.words import keys_of, written
 
 _LOOSE_MATCH = 0.8
@@ -56,8 +57,21 @@ class Guesser:
             or self._cut_off(sentence)
             or self._two(sentence)
             or self._half_known(sentence)
-            or self._single(sentence)
+            or self._or_the_second(self._single(sentence), sentence)
         )
+
+    def _or_the_second(self, guess: Request, sentence: Sentence) -> Request:
+        """The first half of "cancel the rice and…" means something only while a rice timer runs."""
+        for end, start in joints(sentence)[:1] if guess.left_over or not guess.intent else ():
+            first, second = (
+                sentence[:end],
+                self._known(sentence[start:]) or self._one(sentence[start:]),
+            )
+            if _stands_alone(second, self._skills) and not _stands_alone(
+                self._one(first), self._skills
+            ):
+                return _both(Request(words=tuple(keys_of(first.core))), second, sentence[start:])
+        return guess
 
     def reconsidered(self, request: Request, sentence: Sentence) -> Request:
         """A template's free words may have swallowed an aside, a time or a second request."""
@@ -81,7 +95,9 @@ class Guesser:
         if other.intent != request.intent or other.confidence < _HALF_OF_TWO or not is_whole:
             return request
         dropped = (request.text or "").replace(other.text or "", "")
-        is_better = is_lacking or (other.items and request.items) or other.when != request.when
+        is_better = (
+            is_lacking or _is_tidier(other, request, self._locale) or other.when != request.when
+        )
         is_better = is_better or bool(other.text and {",", "."} & set(dropped))
         return other if is_better else request
 
@@ -106,8 +122,8 @@ class Guesser:
                 if self._removes_something(sentence):  # "don't bother reminding me about it"
                     return None
                 refused = sentence[end:]
-                # "Don't set an alarm, set a timer."
-                pauses = [n for n, word in enumerate(refused.words) if n and word.after_a_pause]
+                # "Don't set an alarm, set a timer", or "...just set a timer".
+                pauses = [n for n, word in enumerate(refused.words) if n and word.gap.strip(" -'")]
                 if pauses and (instead := self._reader.read(refused[pauses[0] :])):
                     return instead
                 request = self._reader.read(refused) or self._one(refused)
@@ -153,7 +169,7 @@ class Guesser:
         second = self._known(rest) or self.guess(rest)
         lacks = self._skills[second.intent].lacks_something(second)
         if not _stands_alone(second, self._skills) or (second.intent == first.intent and lacks):
-            leaning = _by_tags(first.intent, halves[1].without_asides(), first.confidence)
+            leaning = by_tags(first.intent, halves[1].without_asides(), first.confidence)
             if sequel := sequel_of(first, leaning, self._skills):
                 second = sequel
             elif leaning.left_over and not first.text:  # so that it is not passed over in silence
@@ -163,7 +179,7 @@ class Guesser:
             else:
                 return None
         first, second = sharing(first, second, self._skills)
-        return replace(first, then=replace(second, sentence=written(rest.words)))
+        return _both(first, second, rest)
 
     def _known(self, sentence: Sentence) -> Request | None:
         request = self._reader.read(sentence)
@@ -184,8 +200,7 @@ class Guesser:
             if all(_stands_alone(request, self._skills) for request in (first, second)):
                 return replace(first, then=replace(second, sentence=written(parts[1].words)))
             if known[0] and second.form is Form.REQUEST and not second.intent:
-                # The part that Lyra cannot do is not passed over in silence.
-                return replace(first, then=replace(second, sentence=written(parts[1].words)))
+                return _both(first, second, parts[1])
             break
         return None
 
@@ -266,7 +281,10 @@ class Guesser:
     ) -> Request:
         nothing, bare = _no_intent(sentence), tagged.sentence if tagged else sentence
         is_a_reply = opinion and self._skills.has(opinion.intent, Trait.REMARK)
-        if not is_a_reply and _is_a_statement(bare):
+        is_one_clause = not any(word.after_a_pause for word in sentence.core[1:])
+        if not is_a_reply and (
+            _is_a_statement(bare) or (is_one_clause and _is_a_statement(sentence))
+        ):
             return nothing
         for match in bare.matches("loose"):
             if not (opinion and is_known(match.intent, self._locale)) or _allows(
@@ -280,13 +298,16 @@ class Guesser:
         # "Milk" or "the pasta one" is an answer, however much it sounds like a list or a timer.
         if opinion.intent == TALK or _is_a_name(nothing, opinion, self._skills):
             return nothing
-        request = _by_tags(opinion.meaning, tagged or Tagged(sentence, ()), 1)
+        request = by_tags(opinion.meaning, tagged or Tagged(sentence, ()), 1)
         is_dictated = self._skills.has(request.intent, Trait.DICTATED)
         if is_dictated and request.text == nothing.text:  # no word of it asks for it to be kept
             return nothing
         probability = _probability(opinion, request, sentence)
         is_bare = self._skills[request.intent].lacks_something(request)
-        if probability < (_NEEDS_NO_CUE if is_bare else _LEAST):
+        least = (
+            _WORTH_ACTING_ON / _SUREST if is_a_reply else _LEAST
+        )  # no greeting is asked for again
+        if probability < (_NEEDS_NO_CUE if is_bare else least):
             is_asked = opinion.odds[UNSUPPORTED] > _NOT_OPPOSED and len(sentence.core) > 2
             return replace(nothing, form=Form.REQUEST) if is_asked else nothing
         return replace(request, confidence=min(request.confidence, _SUREST * probability))
@@ -312,35 +333,28 @@ class Guesser:
         return Tagged(sentence, self._tags[key])
 
 
+def _is_tidier(other: Request, request: Request, locale: Locale) -> bool:
+    """Its items are the same, but for words that were asides."""
+    ends = (item.split()[-1].lower() for item in other.items)
+    is_within = all(any(item in old for old in request.items) for item in other.items)
+    return bool(other.items) and is_within and locale.listed("dangling").isdisjoint(ends)
+
+
+def _both(first: Request, second: Request, rest: Sentence) -> Request:
+    """A half that Lyra cannot do is not passed over, and may change what the other half means."""
+    if not second.intent and rest.best("left_over", "sequel"):
+        return replace(first, left_over=written(rest.words))
+    return replace(first, then=replace(second, sentence=written(rest.words)))
+
+
 def _is_a_statement(sentence: Sentence) -> bool:
     return (match := sentence.best("statements")) is not None and match.meaning == "statement"
 
 
 def _by_loose(match: Match, sentence: Sentence, tagged: Tagged | None) -> Request:
     if tagged and any(slot.slot == "any" for slot in match.filled):
-        return _by_tags(match.meaning, tagged, _LOOSE_MATCH)
+        return by_tags(match.meaning, tagged, _LOOSE_MATCH)
     return detailed(match, sentence, _LOOSE_MATCH)
-
-
-def _by_tags(meaning: str, tagged: Tagged, confidence: float) -> Request:
-    """The tagger finds the fields of an intent that has no [details] to say where they are."""
-    sentence, intent = tagged.sentence, meaning.split()[0]
-    has_details = intent in sentence.grammar.tables["details"].slots
-    start = sentence.starts[-1] if sentence.core else 0
-    match = Match(meaning, 0, start, start + len(sentence.core or sentence.words))
-    if has_details or not tagged.tags:
-        return detailed(match, sentence, confidence)
-    for eager in (False, True):
-        filled = tagged.slots(intent, eager=eager)
-        request = tagged.named(
-            detailed(match._replace(filled=filled), sentence, confidence), filled
-        )
-        if not sentence.skills[intent].lacks_something(request):
-            break
-    stores = request.items or sentence.skills.has(intent, Trait.SCHEDULES)
-    return replace(
-        request, left_over=request.left_over or (tagged.unread(filled) if stores else "")
-    )
 
 
 def _probability(opinion: Opinion, request: Request, sentence: Sentence) -> float:

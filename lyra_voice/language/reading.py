@@ -40,8 +40,20 @@ class Reader:
         for words in repaired(sentence.words, sentence.starts[-1], sentence.locale):
             if request := self._joined(sentence.of(words)):
                 return request
-        whole = self._joined(sentence)
+        whole = self._with_another_item(sentence) or self._joined(sentence)
         return whole or for_each_object(sentence, lambda each: self._clause(each)[0])
+
+    def _with_another_item(self, sentence: Sentence) -> Request | None:
+        """ "Put cheddar on the list, no wait, feta": the slip is not next to its correction."""
+        keys, corrections = sentence.keys, sentence.locale.phrases("corrections")
+        slip = next((n for n in range(2, len(keys)) if corrections.skip(keys, n) > n), None)
+        if slip is None or not (first := self._clause(sentence[:slip])[0]) or len(first.items) != 1:
+            return None
+        resumed = corrections.skip_all(keys, slip)
+        instead = fragment(sentence[resumed:])
+        is_plain = resumed > slip + 1 or sentence.words[slip].after_a_pause
+        is_a_thing = instead.items and instead.label == " ".join(keys[resumed:])
+        return replace(first, items=instead.items) if is_plain and is_a_thing else None
 
     def _joined(self, sentence: Sentence, most: int = _MOST_JOINTS) -> Request | None:
         """Only the first joint with a request before it counts, which bounds the work."""
@@ -100,6 +112,8 @@ class Reader:
     def _request(self, match: Match, sentence: Sentence) -> Request | None:
         request = match.request(sentence)
         for slot in match.filled:
+            if slot.slot == "items" and _is_a_length(sentence, slot.start, slot.end):
+                return None  # "stick another four minutes on it"
             if slot.slot == "fragment":
                 part = fragment(said := sentence[slot.start : slot.end])
                 is_counted = part.items and _counts_a_thing(sentence, slot.start)
@@ -159,6 +173,11 @@ def _more_items(sequels: Sequence[Request], rest: Sentence) -> Request | None:
         if all(fragment(rest.of(rest.locale.split(item))).label for item in sequel.items):
             return sequel
     return None
+
+
+def _is_a_length(sentence: Sentence, start: int, end: int) -> bool:
+    starts = range(start, min(start + 3, end))
+    return any(found[0] >= end - 1 for n in starts for found in sentence.read("length", n))
 
 
 def _counts_a_thing(sentence: Sentence, start: int) -> bool:

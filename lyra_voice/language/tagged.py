@@ -12,9 +12,11 @@ from typing import NamedTuple
 
 from lyra_voice.core.meaning import Request
 from lyra_voice.language.classifiers.tagger import ASIDE, FRAME, JOINT, Tags, tag_of
-from lyra_voice.language.grammar.matching import Sentence
+from lyra_voice.language.details import detailed
+from lyra_voice.language.grammar.matching import Match, Sentence
 from lyra_voice.language.grammar.templates import Filled, Path
 from lyra_voice.language.reading import is_within
+from lyra_voice.skill import Trait
 from lyra_voice.text.words import written
 
 # An intent with only one of these takes for it what looks like another.
@@ -191,6 +193,27 @@ class Tagged(NamedTuple):
         for name in (name for name in names if tag_of(name) not in used):
             for end, _, value in self.sentence.read(name, start):
                 yield Filled(name, start, end, value)
+
+
+def by_tags(meaning: str, tagged: Tagged, confidence: float) -> Request:
+    """The tagger finds the fields of an intent that has no [details] to say where they are."""
+    sentence, intent = tagged.sentence, meaning.split()[0]
+    has_details = intent in sentence.grammar.tables["details"].slots
+    start = sentence.starts[-1] if sentence.core else 0
+    match = Match(meaning, 0, start, start + len(sentence.core or sentence.words))
+    if has_details or not tagged.tags:
+        return detailed(match, sentence, confidence)
+    for eager in (False, True):
+        filled = tagged.slots(intent, eager=eager)
+        request = tagged.named(
+            detailed(match._replace(filled=filled), sentence, confidence), filled
+        )
+        if not sentence.skills[intent].lacks_something(request):
+            break
+    stores = request.items or sentence.skills.has(intent, Trait.SCHEDULES)
+    return replace(
+        request, left_over=request.left_over or (tagged.unread(filled) if stores else "")
+    )
 
 
 def _share(word: Mapping[str, float], tag: str, wanted: set[str]) -> float:

@@ -97,6 +97,16 @@ def ask(request: Request, world: World) -> Plan:
     return replace(plan, then=then)
 
 
+def offer(heard: Request, world: World) -> Plan | None:
+    """With nobody to pass an odd question on to, memory may still have the answer."""
+    has_help = _has_a_model(world.config) or world.config.home_assistant.url
+    if has_help or not mentions(heard.words[:1], "question_words", world.locale):
+        return None
+    unable = refusing("unable")
+    plan = world.skills.or_else(heard.sentence, world, unable)
+    return None if plan is unable else plan
+
+
 def refer(heard: Request, world: World) -> Request | None:
     """An answer that was too long to say at once goes on when asked."""
     done, words = world.topic, world.locale.vocabulary("chat")
@@ -160,5 +170,6 @@ SKILL = Skill(
         ),
     },
     refer=refer,
+    offer=offer,
     subject=lambda request, _turn: request.text,
 )

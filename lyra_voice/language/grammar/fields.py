@@ -51,7 +51,8 @@ def fields(filled: Iterable[Filled], words: Sequence[Word], locale: Locale) -> d
             case "place" | "room":
                 found["place"] = written(span)
             case "items":
-                found["items"] = (*found.get("items", ()), *split_items(span, locale))
+                items = split_items(before_the_reason(span, locale), locale)
+                found["items"] = (*found.get("items", ()), *items)
             case _ if slot not in _ONLY_MATCHED:
                 found["slots"][slot] = written(span)
     return found
@@ -108,6 +109,12 @@ def _is_the_errands(own: Filled, said: Said, words: Sequence[Word], locale: Loca
         return bool(said.parts.get("unit") != Unit.MINUTE)
     implies_daily = locale.has_cue("for_some_days", written(words[own.start : own.end]))
     return not (said.recurs or implies_daily)
+
+
+def before_the_reason(words: Sequence[Word], locale: Locale) -> Sequence[Word]:
+    """The soap of "soap, so we need to buy some"."""
+    keys, reasons = keys_of(words), locale.phrases("reasons")
+    return words[: next((n for n in range(1, len(keys)) if reasons.skip(keys, n) > n), None)]
 
 
 def split_items(words: Sequence[Word], locale: Locale) -> Iterator[str]:

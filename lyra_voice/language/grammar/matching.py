@@ -153,9 +153,11 @@ class Table:
             for template in group
         ]
         self.slots: dict[str, set[str]] = {}
-        """Those of each intent."""
+        """Those of each intent, but for any that only a wording with its own values has."""
         for meaning, template in self._templates:
-            self.slots.setdefault(meaning.split()[0], set()).update(template.slots)
+            intent = meaning.split()[0]
+            is_usual = meaning == intent or intent not in templates
+            self.slots.setdefault(intent, set()).update(template.slots if is_usual else ())
         # A bit for each set of words that some template needs one of. Few templates get past these.
         bits: dict[frozenset[str], int] = {}
         self._needs = [

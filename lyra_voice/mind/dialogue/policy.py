@@ -116,6 +116,10 @@ def _completed(state: State, heard: Request, world: World) -> Request | None:
     earlier = (
         state.dialogue.set_aside if now - state.dialogue.set_aside_at < _SET_ASIDE_SECONDS else None
     )
+    if earlier and heard.intent == "answer.yes" and heard.naming is Naming.CALLED:
+        was_last = last and last.intent == earlier.about.intent and not last.done
+        if was_last and not state.skills.has(earlier.about.intent, Trait.IRREVERSIBLE):
+            return answers.completed(earlier, heard, world)
     if earlier and earlier.wanted in _ANSWERED_LATE and heard.intent in (None, "answer.ordinal"):
         return answers.completed(earlier, heard, world)
     return None

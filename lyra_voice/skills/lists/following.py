@@ -13,6 +13,7 @@ from lyra_voice.skill import (
     World,
     following,
     is_a_guess,
+    just_mentioned,
     mentions,
 )
 from lyra_voice.skills.lists import keeping
@@ -46,6 +47,8 @@ def refer(heard: Request, world: World) -> Request | None:
         done = done.then
     if not (done and str(done.intent).startswith("list.")):
         return _struck_off(heard, world) if heard.naming is Naming.CALLED else None
+    if heard.intent == "answer.ordinal" and done.intent == "list.read":
+        return _by_its_place(heard, world)
     return _it(done, heard, world) or _struck_off(heard, world) or _going_on(done, heard, world)
 
 
@@ -63,6 +66,17 @@ def _it(done: Request, heard: Request, world: World) -> Request | None:
         action = "add" if is_too or not label else "move"
     meant = following.meaning(f"list.{action}", heard)
     return replace(meant, items=items, label=label or done.label)
+
+
+def _by_its_place(heard: Request, world: World) -> Request | None:
+    """ "Get rid of the second one", of a list that was just read out."""
+    lists = just_mentioned(world, "list")
+    if len(lists) != 1 or not mentions(heard.words, "removing", world.locale):
+        return None
+    name, items = lists[0].fields["name"], lists[0].fields["items"]
+    if (index := following.place_among(heard, len(items))) is None:
+        return None
+    return replace(following.meaning("list.remove", heard), label=name, items=(items[index],))
 
 
 def _struck_off(heard: Request, world: World) -> Request | None:

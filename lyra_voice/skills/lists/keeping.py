@@ -170,7 +170,7 @@ def read(request: Request, world: World) -> Plan:
     name, items = _name(kept), _items(kept)
     if not items:
         plan = saying("list.empty", name=name)
-    elif len(items) <= 3:
+    elif len(items) <= 3 and request.slots.get("about") != "count":
         plan = Plan(say=_about("list.short", items, kept))
     else:
         plan = read_out(

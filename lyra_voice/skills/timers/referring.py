@@ -97,7 +97,9 @@ def _removes(heard: Request, world: World) -> bool:
 def _by_name(heard: Request, world: World) -> Request | None:
     """While a rice timer runs, "the rice" is that timer."""
     is_sure = heard.intent and heard.confidence >= heard.clarity
-    if heard.then or (is_sure and not world.skills.has(heard.intent, Trait.VERBATIM)):
+    if (heard.then and heard.intent) or (
+        is_sure and not world.skills.has(heard.intent, Trait.VERBATIM)
+    ):
         return None
     locale, words = world.locale, world.locale.vocabulary("timers")
     said, named = list(heard.words), []
@@ -113,7 +115,7 @@ def _by_name(heard: Request, world: World) -> Request | None:
         return None  # of two with one name, Lyra asks
     frame = re.sub(words["names"], _NAME, " ".join(said))
     action = next((name for name, way in words["asks"].items() if re.fullmatch(way, frame)), None)
-    return _for(f"timer.{action}", named, heard) if action else None
+    return replace(_for(f"timer.{action}", named, heard), then=heard.then) if action else None
 
 
 def _asked_after(heard: Request, world: World) -> Request | None:
