@@ -40,10 +40,12 @@ class Understander:
         self._cache = cache = encode and lru_cache(maxsize=4)(encode)
         self._encode = cache and (lambda text: cache(" ".join(plain_words(text))))
         self._reader = Reader(grammar, config.phrases, skills.configured(config))
+        self._reading = lru_cache(1)(lambda words: self._reader.read(Sentence(words, grammar)))
         self._resemblance = encode and Resemblance(grammar, encode)
         self._addressee, self._danger = cache and Addressee(locale, cache), Danger(locale)
 
     def forget(self) -> None:
+        self._reading.cache_clear()
         if self._cache:
             self._cache.cache_clear()
 
@@ -60,7 +62,7 @@ class Understander:
         request = None
         if not too_long:
             sentence = self._reader.reworded(sentence)
-            request = self._reader.read(sentence)
+            request = self._reading(tuple(sentence.words))
             # Only free words can swallow an exception.
             if request is None or request.text or request.items or request.label or request.then:
                 request = with_exception(sentence, self._reader.read, guesser.guess) or request
@@ -107,16 +109,21 @@ class Understander:
 
     def _is_call(self, words: Sequence[Word], start: int, end: int) -> bool:
         """In doubt, it is one if the other words are a request as they stand."""
+        rest, opens = [*words[:start], *words[end:]], not start and stands_apart(words, start, end)
+        if opens and self._is_a_request(rest):  # which spares encoding the sentence twice
+            return True
         if self._addressee:
             odds = self._addressee.odds_of_a_call(words, start, end)
-            # Few mentions open with the name and a pause.
-            if not start and stands_apart(words, start, end):
+            if opens:  # few mentions open with the name and a pause
                 odds = max(odds + _DOUBT, -_DOUBT / 2)
             if not -_DOUBT < odds <= 0:
                 return odds > 0
         elif stands_apart(words, start, end):
             return True
-        request = self._read([*words[:start], *words[end:]])
+        return self._is_a_request(rest)
+
+    def _is_a_request(self, words: Sequence[Word]) -> bool:
+        request = self._read(words)
         return request is not None and not self.skills.has(request.intent, _ANY_WORDS)
 
     def _read_beside_the_name(self, named: Named) -> Request | None:
@@ -136,7 +143,7 @@ class Understander:
         return request if name_at and request and request.intent == "control.stop" else None
 
     def _read(self, words: Sequence[Word]) -> Request | None:
-        return self._reader.read(self._sentence(words)) if len(words) < MOST_WORDS else None
+        return self._reading(tuple(self.locale.fluent(words))) if len(words) < MOST_WORDS else None
 
 
 def _as_written(words: Sequence[Word], text: str) -> str:
