@@ -16,6 +16,12 @@ MONDAY = datetime.fromisoformat("2027-03-01T09:00:00")
         ("pause my alarm until Thursday", ["Thu 06:30"]),
         ("skip the next two alarms", ["Thu 06:30"]),
         ("pause it till April", []),
+        ("skip Wednesday and Thursday", ["Tue 06:30"]),
+        ("skip Wednesdays", ["Tue 06:30", "Thu 06:30"]),
+        (
+            "move my alarm to six for tomorrow and Wednesday",
+            ["Tue 06:00", "Wed 06:00", "Thu 06:30"],
+        ),
         ("no alarm tomorrow or Thursday", ["Wed 06:30"]),
         ("pause the alarm and start it again on Wednesday", ["Wed 06:30", "Thu 06:30"]),
         ("make my alarm 6 until Wednesday", ["Tue 06:00", "Wed 06:00", "Thu 06:30"]),

@@ -101,6 +101,8 @@ def _with_whole_errand(filled: list[Filled], words: Sequence[Word], locale: Loca
 def _is_the_errands(own: Filled, said: Said, words: Sequence[Word], locale: Locale) -> bool:
     """What does not repeat cannot end: "to stir it three times", "to hire a van for a week"."""
     parts = own.value.parts
+    if parts.get("until", {}).get("place") and "since" in parts:  # "for the whole of May"
+        return not said.recurs and len(parts) == 2
     if "left_out" in parts:
         return not ("repeats" in said.parts or said.parts.get("unit") == Unit.MINUTE)
     if not parts or parts.keys() - {"lasting", "count", "until"}:

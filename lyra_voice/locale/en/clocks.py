@@ -11,6 +11,7 @@ _WORDS = tables_of("en")["times"]
 _NUMBERS = tables_of("en")["numbers"]
 _NAMED = Phrases(_WORDS["named"])
 _ON_THE_HOUR = Phrases(_WORDS["on_the_hour"])
+_IN_A_ROW = Phrases(_WORDS["in_a_row"])
 _FIGURES = re.compile(r"(\d{1,2})[:.]?([0-5]\d)")
 
 Part = tuple[int, dict[str, Any]]
@@ -28,6 +29,8 @@ def clock(keys: Keys, position: int) -> Part | None:
         return None
     end, part = found
     if not 0 <= part["hour"] <= 24 or at(keys, end) in _NUMBERS["units"]:
+        return None
+    if at(keys, end) in _WORDS["spans"] and any(_IN_A_ROW.ends(keys, end + 1)):
         return None
     after = _ON_THE_HOUR.skip(keys, end)
     if after > end or at(keys, position - 1) in _WORDS["before_time"]:

@@ -14,6 +14,8 @@ _NUMBERS = tables_of("en")["numbers"]
 _EVERY = Phrases(_WORDS["intervals"])
 _FOR = Phrases(_WORDS["lasting"])
 _AND_NEXT = Phrases(_WORDS["and_the_next"])
+_IN_A_ROW = Phrases(_WORDS["in_a_row"])
+_WHOLE_MONTH = Phrases(_WORDS["whole_month"])
 _LEADS = Phrases(_WORDS["leads"])
 _ANCHORS = Phrases(_WORDS["anchors"])
 _LINKS = Phrases(_WORDS["links"])
@@ -53,6 +55,14 @@ def lasting(keys: Keys, position: int) -> Part | None:
             return None
         count, unit = more[1]["lasting"]
         return more[0], more[1] | {"lasting": (count + 1, unit)}
+    start = _WHOLE_MONTH.skip(keys, position)
+    if (
+        start > position
+        and (month := _WORDS["months"].get(at(keys, start)))
+        and not date(keys, start)
+    ):
+        first, last = {"month": month, "day": 1}, {"month": month, "place": -1}
+        return start + 1, {"since": first, "until": last}
     start = _FOR.skip(keys, position)
     if found_coming := _coming(keys, start):
         return found_coming
@@ -64,17 +74,22 @@ def lasting(keys: Keys, position: int) -> Part | None:
 
 
 def _coming(keys: Keys, position: int) -> Part | None:
-    """What follows "the next": "three Saturdays", "five nights", "four school days"."""
-    if at(keys, position - 1) not in _WORDS["coming"] or not (count := _how_many(keys, position)):
+    """So many days, after "the next" or before "in a row": "three Saturdays", "five nights"."""
+    if not (count := _how_many(keys, position)):
         return None
-    end, days = weekdays(keys, count.end) or named(keys, count.end) or (0, {})
+    named_end, days = weekdays(keys, count.end) or named(keys, count.end) or (count.end + 1, {})
+    end = _IN_A_ROW.skip(keys, named_end)
+    if end == named_end and at(keys, position - 1) not in _WORDS["coming"]:
+        return None
     if "repeats" in days and "unit" not in days:
-        is_weeks = len(days["repeats"]) == 1 or keys[end - 1].startswith(_WORDS["weekend"])
+        is_weeks = len(days["repeats"]) == 1 or keys[named_end - 1].startswith(_WORDS["weekend"])
         number = int(count.value)
         return end, days | ({"lasting": (number, Unit.WEEK)} if is_weeks else {"count": number})
     if not (found := span(keys, position)):
         return None
-    return found[0], {"lasting": found[1:]} | ({"half": days["half"]} if "half" in days else {})
+    return _IN_A_ROW.skip(keys, found[0]), {"lasting": found[1:]} | (
+        {"half": days["half"]} if "half" in days else {}
+    )
 
 
 def _how_many(keys: Keys, position: int) -> Read | None:

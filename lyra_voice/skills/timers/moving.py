@@ -52,6 +52,9 @@ def change(kind: Kind, request: Request, world: World) -> Plan:
         return refusing("alarm.one_sound")
     if request.when is None and request.seconds is None and "days" not in request.slots:
         return asking(Wanted.WHEN, request, f"{kind}.when")
+    is_a_guess = request.confidence < request.clarity
+    if is_a_guess and world.locale.has_cue("one_more", own_sentence(request)):
+        return _SET.get(kind, alarms.set_alarm)(request, world)
     names_one = choosing.names_a(kind, request.sentence, world)
     if not _is_instead(request):
         kind = choosing.kind_meant(kind, request, world)

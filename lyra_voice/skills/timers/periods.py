@@ -21,6 +21,7 @@ from lyra_voice.skill import (
 )
 from lyra_voice.skills.timers.choosing import matching
 from lyra_voice.skills.timers.naming import rings_on
+from lyra_voice.skills.timers.repeating import under_way
 
 LONGEST = timedelta(days=366)
 _DAY, _WEEK = timedelta(days=1), timedelta(days=7)
@@ -79,8 +80,9 @@ def period_of(request: Request, kind: Kind, world: World) -> Period | None:
         and world.locale.has_cue("coming_days", request.sentence)
     ):
         return Period(now, now + _WEEK, when.repeats)
-    if mentions(words, "week", world.locale) and when.weekday is None and when.day is None:
-        weeks_on = mentions(words, "next", world.locale)
+    is_a_week = when.weeks_ahead is not None or mentions(words, "week", world.locale)
+    if is_a_week and when.weekday is None and when.day is None:
+        weeks_on = when.weeks_ahead or mentions(words, "next", world.locale)
         period = _days(now.date() - now.weekday() * _DAY + weeks_on * _WEEK, 7)
     elif schedule.recurs(when) or (day := schedule.day_of(when, now.date())) is None:
         return None
@@ -110,6 +112,7 @@ def _next_rings(request: Request, count: int, kind: Kind, world: World) -> Perio
 def _bounded(when: When, sentence: str, world: World) -> Period | None:
     """What is off "until Thursday" rings on Thursday. "From Monday to Thursday" takes it in."""
     now = world.now.local
+    is_a_range, when = bool(when.since), under_way(when, now.date())
     first = when.since and schedule.day_of(when.since, now.date())
     start, weekdays = _days(first).start if first else now, when.repeats or EVERY_DAY
     if when.count:
@@ -131,7 +134,7 @@ def _bounded(when: When, sentence: str, world: World) -> Period | None:
         named, today = replace(named, is_next=True), start.date()
     if not (day := schedule.day_of(named, today)):
         return None
-    is_in = not until.days_after and bool(first or world.locale.has_cue("inclusive", sentence))
+    is_in = not until.days_after and (is_a_range or world.locale.has_cue("inclusive", sentence))
     return Period(start, _days(day).end if is_in else _days(day).start, weekdays)
 
 
@@ -150,6 +153,8 @@ def of_a_move(request: Request, world: World) -> Period | None:
         return Period(now, _days(last).end, new.repeats or EVERY_DAY)
     if new.until or new.lasting or new.count:
         return _bounded(new, own_sentence(request), world)
+    if new.also and not any(each.time for each in new.also):
+        return _listed([new, *new.also], now)
     for when in (new, old):
         if when.weeks_ahead is not None and when.weekday is None:
             week = _days(now.date() - now.weekday() * _DAY + when.weeks_ahead * _WEEK, 7)

@@ -20,6 +20,7 @@ Series = tuple[Rule, time]
 
 def as_meant(when: When, today: date) -> When:
     """With what goes without saying: "for three days" is daily, and "next week" has an end."""
+    when = under_way(when, today)
     if when.unit is Unit.DAY and when.interval % 7 == 0 and when.weekday is not None:
         when = replace(when, unit=Unit.WEEK, interval=when.interval // 7)
     ends_on_a_day = when.until and schedule.names_a_day(when.until)
@@ -34,6 +35,15 @@ def as_meant(when: When, today: date) -> When:
         when = replace(when, since=_on(monday), until=ends, days_ahead=None, weeks_ahead=None)
     if when.unit is Unit.MONTH and when.weekday is not None and not (when.place or when.day):
         return replace(when, weekday=None)  # it asks which
+    return when
+
+
+def under_way(when: When, today: date) -> When:
+    """Said in March, "the whole of March" has begun, and is not next year's."""
+    since, until = when.since, when.until
+    if since and until and since.month == until.month == today.month:
+        first, last = schedule.day_of(since, today), schedule.day_of(until, today)
+        return replace(when, since=None) if first and last and first > last else when
     return when
 
 

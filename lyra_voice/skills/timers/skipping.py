@@ -245,7 +245,8 @@ def _how_long(request: Request, period: Period | None, timer: Timer, locale: Loc
     if not timer.rule:
         return _ALWAYS
     if locale.has_cue("just_once", request.sentence):
-        return _ONCE
+        days = request.when.repeats if request.when and not period else None
+        return _ALWAYS if days and days < timer.weekdays else _ONCE  # "skip Fridays"
     if period:  # "the Friday alarm" is also the name of one that rings only then
         is_its_name = request.when and timer.weekdays == {request.when.weekday}
         return None if is_its_name else _ONCE

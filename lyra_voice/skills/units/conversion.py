@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from lyra_voice.skill import (
     Act,
@@ -61,6 +62,8 @@ def convert(request: Request, world: World) -> Plan:
     number = 1.0 if request.number is None else request.number
     if is_money(f"{source} {target}", world.locale):
         return refusing("units.money")
+    if request.confidence < request.clarity and _has_an_amount(target, request, world.locale):
+        return refusing("maths.unclear")
     given, wanted = terms_in(source, world.locale), terms_in(target, world.locale)
     for said, known in ((source, given), (target, wanted)):
         if not known and not is_blank(said, world.locale):
@@ -89,6 +92,13 @@ def convert(request: Request, world: World) -> Plan:
         call=Call("units", arguments),
         then=lambda outcome, world: _telling(outcome, ways, ingredient, request.text, world.locale),
     )
+
+
+def _has_an_amount(unit: str, request: Request, locale: Locale) -> bool:
+    """ "How many 250 ml glasses in two litres" has two amounts, and so is no conversion."""
+    pairs = pairwise(request.words)
+    is_counted = any(word == unit and locale.numerals.is_numeric(first) for first, word in pairs)
+    return is_counted and request.number is not None
 
 
 def another(old: Request, heard: Request, world: World) -> Request | None:
