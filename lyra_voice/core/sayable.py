@@ -24,6 +24,8 @@ class Sayable:
     respellings: Mapping[str, str] = field(default_factory=dict)
     """From a recogniser's odd spelling to the usual one."""
     numbers: frozenset[str] = frozenset()
+    directions: frozenset[str] = frozenset()
+    """Such as on and off."""
     word_counts: Mapping[str, int] = field(default_factory=dict)
     """In everyday talk."""
     prompt: str = ""
@@ -35,9 +37,11 @@ class Context:
     """What holds for this turn."""
 
     words: tuple[str, ...] = ()
-    """Such as the names of timers and lamps."""
+    """Such as the names of timers and list items."""
     awaited: str = ""
     """A key of `Sayable.answers`."""
     learned: tuple[str, ...] = ()
     faint: bool = False
     """The voice detector was never sure that this is speech."""
+    home: tuple[str, ...] = ()
+    """Home Assistant's names, which count as `Sayable.words` do."""

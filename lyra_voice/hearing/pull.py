@@ -12,6 +12,7 @@ import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, KeysView
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -89,6 +90,7 @@ class Expectations:
     def __init__(self, sayable: Sayable) -> None:
         self._spellings, self._numbers = sayable.spellings, sayable.numbers
         self.name = _WORD.findall(sayable.name.lower())
+        self._directions = sayable.directions
         self.requests = Trigrams(sayable.sentences)
         self.answers = {kind: Trigrams(some) for kind, some in sayable.answers.items()}
         self.favoured = [_favouring([sayable.name], _NAME), _favouring(sayable.words, _HOUSEHOLD)]
@@ -115,6 +117,10 @@ class Expectations:
             return [NUMBER]
         return self._spellings.get(word, word).split()
 
+    def is_a_value(self, word: str) -> bool:
+        """A scene called "Lights off" or a "Lamp 2" must not decide what was asked for."""
+        return word not in self.name and (word in self._directions or self.keys(word) == [NUMBER])
+
     def commonness(self, key: str) -> float:
         return max(self._counts[key], _UNSEEN_COUNT) / self._total
 
@@ -128,6 +134,7 @@ class Pull:
         self._models = [expected.requests, *([answers] if answers else [])]
         self._favoured = [
             *expected.favoured,
+            _favouring_the_home(context.home),
             _favouring(context.words, _AT_HAND),
             _favouring(context.learned, _LEARNED),
             _favouring(suspected, _SUSPECTED),
@@ -186,9 +193,16 @@ class Pull:
 
     def _favour(self, progress: Progress, *, whole: bool) -> float:
         letters = progress.letters.removesuffix("'s")
+        if not letters or (whole and self._expected.is_a_value(letters)):
+            return 0.0
         keys = [(before, letters) for before in ("", *progress.words[-1:])]
         found = (table[key][whole] for table in self._favoured for key in keys if key in table)
         return max(found, default=0.0)
+
+
+@lru_cache(maxsize=1)
+def _favouring_the_home(names: tuple[str, ...]) -> Favoured:
+    return _favouring(names, _HOUSEHOLD)
 
 
 def _favouring(phrases: Iterable[str], gain: float) -> Favoured:

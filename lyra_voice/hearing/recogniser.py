@@ -36,6 +36,8 @@ class Engine(Protocol):
 
 
 class Vocabulary(Protocol):
+    def expect(self, home: tuple[str, ...]) -> None: ...
+
     def learned(self) -> tuple[str, ...]: ...
 
     def rescored(self, heard: Transcript) -> Transcript: ...
@@ -49,6 +51,7 @@ class Recogniser:
 
     def transcribe(self, speech: Samples, context: Context, *, thorough: bool) -> Transcript:
         """A `thorough` call may take longer."""
+        self.vocabulary.expect(context.home)
         context = replace(context, learned=self.vocabulary.learned())
         heard, ask_again = self._engine.hear(speech, context, thorough=thorough)
         if not any(map(str.isalnum, heard.text)):

@@ -7,8 +7,10 @@ from lyra_voice.adapters.models.recognisers import recogniser_of
 from lyra_voice.core.errors import LyraError
 from lyra_voice.core.sayable import Context
 from lyra_voice.hearing import whisper
+from lyra_voice.hearing.pull import Expectations, Progress, Pull
 from lyra_voice.runtime.processes.model_workers import RecognitionOptions
 from lyra_voice.runtime.recognition.profiles import profiled, schedule_of
+from lyra_voice.runtime.recognition.sayable import sayable
 
 REQUESTS = {"Turn on the light.": "light", "What day is it?": "day", "Louder.": "louder"}
 
@@ -46,6 +48,21 @@ def test_a_name_at_hand_wins_over_what_sounds_the_same(hear):
     sound = spoken("Do we have any flour?")
     assert "flour" in hear(sound, words=("flour",)).text
     assert "flower" in hear(sound, words=("flower",)).text
+
+
+def test_the_homes_names_count_as_the_households_words(hear):
+    assert "Ngozi" in hear(spoken("Turn on Ngozi's lamp."), home=("Ngozi lamp",)).text
+
+
+@pytest.mark.parametrize("values", [("off", "on"), ("15", "50"), ("two", "three")])
+def test_a_name_favours_no_number_and_no_direction(values):
+    expected = Expectations(sayable(Config()))
+
+    def favour(value):
+        pull = Pull(expected, Context(home=(f"Lamp {values[0]}",)), ())
+        return pull.advanced(Progress(), f"lamp {value}.").favour
+
+    assert favour(values[0]) == favour(values[1]) > 0
 
 
 def test_a_setting_that_names_whisper_gets_it_on_a_short_window(monkeypatch):

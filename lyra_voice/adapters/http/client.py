@@ -114,7 +114,7 @@ async def _body(query: Query) -> AsyncGenerator[bytes, None]:
     client = httpx.AsyncClient(
         headers=headers,
         timeout=httpx.Timeout(None, connect=_CONNECT_SECONDS),
-        verify=_certificates() if query.url.lower().startswith("https") else False,
+        verify=certificates() if query.url.lower().startswith("https") else False,
         trust_env=False,  # no proxy variable and no .netrc
         follow_redirects=False,
     )
@@ -131,7 +131,7 @@ async def _body(query: Query) -> AsyncGenerator[bytes, None]:
             ) as response,
         ):
             if response.status_code not in _REJECTED and not response.is_success:
-                raise _refusal(query.url, response.status_code)
+                raise refusal(query.url, response.status_code)
             reason = b""
             async for chunk in response.aiter_raw():
                 if response.num_bytes_downloaded > _MOST_BYTES:
@@ -150,7 +150,7 @@ async def _body(query: Query) -> AsyncGenerator[bytes, None]:
         raise ServiceError("nonsense", f"{query.url} broke off ({type(error).__name__})") from None
 
 
-def _refusal(url: str, status: int) -> ServiceError:
+def refusal(url: str, status: int) -> ServiceError:
     if 300 <= status < 400:
         return ServiceError("misdirected", f"{url} redirects; configure the final address")
     if status in (404, 405):
@@ -159,6 +159,6 @@ def _refusal(url: str, status: int) -> ServiceError:
 
 
 @cache
-def _certificates() -> ssl.SSLContext:
+def certificates() -> ssl.SSLContext:
     """The system's own, so that a household's private authority counts."""
     return ssl.create_default_context()

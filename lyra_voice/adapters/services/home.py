@@ -24,7 +24,7 @@ def open(config: Config) -> Service:
 def check(config: Config) -> str:
     """Raises `ServiceError` as a request would, but asks for nothing. Returns the address."""
     settings, deadline = config.home_assistant, Deadline(config.timeouts.home_assistant)
-    url, token = _base(settings.url), token_of(settings.token, "home_assistant.token")
+    url, token = base_of(settings.url), token_of(settings.token, "home_assistant.token")
     answer = _fetch(Query(f"{url}/api/", token=token), deadline)
     if not (isinstance(answer, dict) and "message" in answer):
         raise ServiceError("misdirected", f"{url} is not Home Assistant")
@@ -35,7 +35,7 @@ def check(config: Config) -> str:
     return url
 
 
-def _base(url: str) -> str:
+def base_of(url: str) -> str:
     return url.removesuffix(_PATH).removesuffix("/api")
 
 
@@ -55,7 +55,7 @@ def _fetch(query: Query, deadline: Deadline) -> Any:
 class _HomeAssistant:
     def __init__(self, config: Config) -> None:
         self._settings, self._seconds = config.home_assistant, config.timeouts.home_assistant
-        self._url = _base(self._settings.url) + _PATH
+        self._url = base_of(self._settings.url) + _PATH
         self._language = config.locale.language
         self._clock = RealClock()
         self._refused_token: str | None = None

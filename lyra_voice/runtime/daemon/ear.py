@@ -15,6 +15,7 @@ from lyra_voice.hearing.recogniser import NOTHING, Transcript
 from lyra_voice.hearing.wake import WakeWord
 from lyra_voice.mind.endpointing import patience
 from lyra_voice.runtime.conductor import Conductor
+from lyra_voice.runtime.daemon.home_vocabulary import HomeVocabulary
 from lyra_voice.runtime.learning.scheduler import LearningScheduler
 from lyra_voice.runtime.processes.model_workers import RecognitionOptions
 from lyra_voice.runtime.processes.supervisor import Worker
@@ -30,6 +31,7 @@ class Ear:
         self.listener = Listener(self._patience)
         self._conductor = conductor
         self._scheduler = LearningScheduler(conductor)
+        self._home = HomeVocabulary(conductor)
         worker.on_result = self._take_transcript
         conductor.on_forget.append(self.lately_said.clear)
         self.reconfigure()
@@ -39,6 +41,7 @@ class Ear:
         self.listener.schedule = schedule_of(self.settings)
         wake_model = self._conductor.state.config.attention.wake_model
         self.listener.wake_word = WakeWord(wake_model) if wake_model else None
+        self._home.reconfigure(self._conductor.state.config)
 
     def feed(self, frame: Frame) -> None:
         state = self._conductor.state
@@ -59,8 +62,10 @@ class Ear:
 
     def keep_worker_busy(self) -> None:
         self._scheduler.advance(hearing=self.listener.busy)  # recognition has first call on the CPU
+        state = self._conductor.state
+        self._home.advance(state.now.elapsed)
         if job := self.listener.next_job():
-            told = replace(context(self._conductor.state), faint=job.utterance.faint)
+            told = replace(context(state), faint=job.utterance.faint, home=self._home.names)
             self.worker.start((job.samples, told, job.thorough))
 
     def _take_transcript(self, transcript: Transcript | None) -> None:

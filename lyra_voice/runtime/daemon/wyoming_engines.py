@@ -36,6 +36,7 @@ def transcribing(
             return locally.transcribe(speech, context, thorough=thorough)
         if not any(map(str.isalnum, text)):
             return NOTHING
+        locally.vocabulary.expect(context.home)
         # A second opinion would double the wait, so only near misses are repaired.
         repaired = locally.vocabulary.respelled(text, _CONFIDENCE, lambda _words: text)
         return Transcript(repaired, _CONFIDENCE)

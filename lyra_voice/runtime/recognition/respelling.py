@@ -25,13 +25,19 @@ class Respelling:
         self._sayable = sayable
         self._version: object = None
         self._model: Model | None = None
-        self._listed = [word for phrase in sayable.words for word in phrase.split()]
+        self._home: tuple[str, ...] = ()
+        self._confident: list[str] = []
         self._learned: tuple[str, ...] = ()
         locale = load_locale(sayable.language)
         familiar = partial(is_familiar, locale=locale)
         self._speller = Speller(is_everyday, familiar, sayable.name, locale)
-        self._speller.listen_for(self._listed)
+        self._listen()
         self._refresh()
+
+    def expect(self, home: tuple[str, ...]) -> None:
+        if home != self._home:
+            self._home = home
+            self._listen()
 
     def learned(self) -> tuple[str, ...]:
         self._refresh()
@@ -54,4 +60,11 @@ class Respelling:
         except LyraError:  # Lyra must still hear. Whatever next writes the file will report it
             words, self._model = [], None
         self._learned = tuple(word for word in words if not self._is_everyday(word))[:_MOST_LEARNED]
-        self._speller.listen_for([*self._listed, *words])
+        self._confident = list(words)
+        self._listen()
+
+    def _listen(self) -> None:
+        listed = (word for phrase in self._sayable.words for word in phrase.split())
+        # Not a model number, nor a word with its brackets.
+        home = (word for name in self._home for word in name.split() if word.isalpha())
+        self._speller.listen_for([*listed, *home, *self._confident])

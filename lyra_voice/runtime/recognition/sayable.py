@@ -31,6 +31,7 @@ def sayable(config: Config) -> Sayable:
         spellings=locale["spellings"],
         respellings=locale["respellings"],
         numbers=frozenset(locale["numbers"]["names"]),
+        directions=frozenset(locale.vocabulary("dialogue")["directions"]),
         word_counts={word: int(count) for word, count in map(str.split, counts)},
     )
 
