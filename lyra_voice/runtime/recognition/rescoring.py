@@ -2,7 +2,7 @@
 
 A guess gains for being familiar, so talk of a kind that the model never met is left as heard.
 The gain is bounded, and only guesses that differ in harmless ways compete: habit must not choose a
-value, finish a request that broke off, or supply the name.
+value, take "off" for "on", finish a request that broke off, or supply the name.
 """
 
 import math
@@ -47,7 +47,7 @@ def _may_replace(other: str, best: str, sayable: Sayable) -> bool:
     theirs, ours = _WORD.findall(other.lower()), _WORD.findall(best.lower())
     if not theirs or theirs[: len(ours)] == ours:
         return False
-    fixed = sayable.numbers | set(_WORD.findall(sayable.name.lower()))
+    fixed = sayable.numbers | sayable.directions | set(_WORD.findall(sayable.name.lower()))
 
     def kept(words: list[str]) -> list[str]:
         return [word for word in words if word in fixed or word[0].isdigit()]
