@@ -100,13 +100,11 @@ def find_device(kind: Kind, wanted: str) -> Device:
 
 
 def usable(kind: Kind, entry: Entry) -> Device | None:
-    """A card runs at its own rate, where that is a whole number of samples in 10 ms."""
+    """At its own rate, where that is a whole number of samples in 10 ms."""
     sd = portaudio()
     info = sd.query_devices(entry.index)
     check = sd.check_input_settings if kind == "input" else sd.check_output_settings
-    # A sound server claims 44.1 kHz whatever it runs at, and that rate costs most to convert.
-    own = [int(info["default_samplerate"])]
-    rates = (*own, *_COMMON_RATES) if "(hw:" in info["name"] else (*_COMMON_RATES, *own)
+    rates = (int(info["default_samplerate"]), *_COMMON_RATES)
     for rate in (rate for rate in rates if rate % FRAMES_PER_SECOND == 0):
         for channels in (1, 2, info[f"max_{kind}_channels"]):
             with contextlib.suppress(sd.PortAudioError):
