@@ -155,6 +155,8 @@ def of_a_move(request: Request, world: World) -> Period | None:
         return _bounded(new, own_sentence(request), world)
     if new.also and not any(each.time for each in new.also):
         return _listed([new, *new.also], now)
+    if new.days_ahead in (0, 1) and new.weekday is not None:  # the "and" went unread
+        return _listed([When(days_ahead=new.days_ahead), When(weekday=new.weekday)], now)
     for when in (new, old):
         if when.weeks_ahead is not None and when.weekday is None:
             week = _days(now.date() - now.weekday() * _DAY + when.weeks_ahead * _WEEK, 7)
