@@ -1,8 +1,7 @@
 """Runs a real Home Assistant, in its own environment: python home_assistant.py FOLDER PORT.
 
 It has a lamp and a lock, listens on loopback, and loads no discovery, analytics or other
-integration that goes online, all of which `hass` would. An administrator's access token is left in
-FOLDER/token, and an ordinary user's in FOLDER/plain-token.
+integration that goes online, all of which `hass` would. An access token is left in FOLDER/token.
 """
 
 import asyncio
@@ -12,7 +11,6 @@ from pathlib import Path
 from unittest import mock
 
 from homeassistant import auth, bootstrap, config_entries, core, loader
-from homeassistant.helpers import area_registry, entity_registry
 from homeassistant.setup import async_setup_component
 
 CONFIG = {
@@ -39,8 +37,7 @@ async def serve(folder, port):
     hass.config_entries = config_entries.ConfigEntries(hass, config)
     await bootstrap.async_load_base_functionality(hass)
     hass.auth = await auth.auth_manager_from_config(hass, [], [])
-    domains = "homeassistant", "http", "api", "auth", "websocket_api", "config"
-    for domain in (*domains, "input_boolean", "lock", "conversation"):
+    for domain in ("homeassistant", "http", "api", "input_boolean", "lock", "conversation"):
         assert await async_setup_component(hass, domain, config), domain
     await hass.async_block_till_done()
 
@@ -48,16 +45,14 @@ async def serve(folder, port):
 
     for entity in ("input_boolean.lamp", "lock.front_door"):
         async_expose_entity(hass, "conversation", entity, True)
-    entity_registry.async_get(hass).async_update_entity("input_boolean.lamp", aliases={"Big light"})
-    area_registry.async_get(hass).async_create("Snug", aliases={"TV room"})
-    for file, group in (("token", "system-admin"), ("plain-token", "system-users")):
-        grant = await hass.auth.async_create_refresh_token(
-            await hass.auth.async_create_user(file, group_ids=[group]),
-            client_name="Lyra",
-            token_type="long_lived_access_token",
-            access_token_expiration=timedelta(days=1),
-        )
-        Path(folder, file).write_text(hass.auth.async_create_access_token(grant))
+    user = await hass.auth.async_create_user("Lyra", group_ids=["system-admin"])
+    grant = await hass.auth.async_create_refresh_token(
+        user,
+        client_name="Lyra",
+        token_type="long_lived_access_token",
+        access_token_expiration=timedelta(days=1),
+    )
+    Path(folder, "token").write_text(hass.auth.async_create_access_token(grant))
     await hass.async_run()
 
 

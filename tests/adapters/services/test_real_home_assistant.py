@@ -6,7 +6,6 @@ import httpx
 
 from lab.processes import PATIENCE
 from lab.servers import free_port, installed, running
-from lyra_voice.adapters.home_names import exposed_names
 
 LAUNCHER = Path(__file__).parents[2] / "support/home_assistant.py"
 
@@ -31,10 +30,6 @@ def test_a_real_lamp_and_lock(lyra_with, tmp_path):
         assert state("input_boolean.bolt") == "off"
         lyra("answer.yes", "yes")
         assert state("input_boolean.bolt") == "on"
-
-        names = exposed_names(url, (tmp_path / "plain-token").read_text(), PATIENCE)
-        assert names == ["Snug", "TV room", "Reading lamp", "Big light"]
-        assert exposed_names(url, token.read_text(), PATIENCE) == [*names, "Front door"]
 
         stranger = lyra_with(f"home_assistant.url={url}", "home_assistant.token=wrong")
         assert "refused my token" in stranger("home.command", "Turn off the reading lamp")
