@@ -54,6 +54,11 @@ class Speaker:
         return self._playback
 
     @property
+    def announced(self) -> bool:
+        """The reply has begun to play, and that has been told."""
+        return self._announced
+
+    @property
     def synthesising(self) -> bool:
         return self._ordered is not None
 

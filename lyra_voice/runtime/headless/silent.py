@@ -1,6 +1,5 @@
 """Lyra with no sound: the real language layer, mind, skills and store, and a virtual voice."""
 
-import math
 import time
 from collections.abc import Callable
 from typing import Any
@@ -45,8 +44,11 @@ class SilentLyra:
     def seconds_at_rest(self) -> float:
         """For so long nothing will happen, unless somebody speaks."""
         state, outlet = self.conductor.state, self._outlet
+        until_due = next_deadline(state) - state.now.elapsed
+        if not self.speaking:
+            return until_due
         to_play = (outlet.speech_written - outlet.speech_read) / virtual.RATE
-        return min(next_deadline(state) - state.now.elapsed, to_play if self.speaking else math.inf)
+        return min(until_due, to_play) if self._speaker.announced else 0
 
     def hear(self, text: str, confidence: float = 1.0, *, called: bool = False) -> None:
         if self.conductor.state.muted and not called:
