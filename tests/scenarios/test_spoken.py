@@ -29,7 +29,10 @@ OVER_THE_REPLY, FAR_OFF = 2, 60  # seconds after the line before
 
 @pytest.fixture(scope="module")
 def daemon():
-    with SteppedSession(options=["--set", "notices.remarks=false"]) as session:
+    """With the smallest machine's settings, which no other test has."""
+    with SteppedSession(
+        options=["--set=notices.remarks=false", "--set=hearing.profile=pi4"]
+    ) as session:
         yield session
 
 

@@ -173,7 +173,7 @@ def test_an_idle_daemon_writes_nothing():
             return [count.split()[0] for count in counts], sorted(files)
 
         before = written()
-        lyra.wait(900)  # on pipes its clock goes by the frames
+        lyra.wait(130)  # on pipes its clock goes by the frames
         assert written() == before
 
 

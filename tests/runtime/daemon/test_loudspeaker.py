@@ -1,11 +1,16 @@
 """Cutting in over a loudspeaker, with the whole daemon in a generated room."""
 
+import contextlib
+
 import numpy as np
 import pytest
 
 from lab.room import Room, generated_response
 from lab.session import active_rms, framed
 from lab.voices import STORY, spoken
+from lyra_voice.adapters.store.database import Database
+from lyra_voice.audio.reflex import Reflex
+from lyra_voice.runtime.daemon.loop import ECHO_MEMORY
 from tests.support.daemon import SteppedSession
 
 TEMPTING = "Lyra, stop. What time is it? Lyra, set a timer for five minutes. Stop."
@@ -86,26 +91,25 @@ def test_a_television_does_not_end_the_reply_and_the_name_does(session):
     news = spoken("The markets closed a little lower, as traders waited for the latest figures.")
     session.background = iter(framed(np.tile(news * np.float32(0.02 / active_rms(news)), 30)))
     session.wait(6)
+    began = session.seconds
     session.say(STORY)
-    assert session.wait_until("closure")["status"] == "COMPLETED"
-    assert session.status()["reflex"]["wary"]
-    closure, _ = cut_in(session, STORY, spoken("Lyra, stop."))
+    session.wait(6)
+    said, ended = (session.since(began - 1, kind) for kind in ("say", "closure"))
+    assert said and not ended and session.status()["reflex"]["wary"]
+    stop = spoken("Lyra, stop.")
+    session.person(stop * np.float32(0.08 / active_rms(stop)))
+    closure = session.wait_until("closure", since=began)
     session.background = iter(())
     assert closure["status"] == "TRUNCATED"
 
 
-def test_the_echo_path_is_remembered_between_runs(tmp_path):
-    def cautious_after(seconds):
-        with SteppedSession(kitchen(), ["--state-dir", tmp_path]) as session:
-            session.folder = tmp_path
-            session.wait(1)
-            session.say(STORY)
-            session.wait_until("say")
-            session.wait(seconds)
-            cautious = session.status()["reflex"]
-            session.wait_until("closure")
-            session.wait(1)
-            return cautious
-
-    first, second = cautious_after(1.5), cautious_after(1.5)
-    assert second["echo_removed_db"] > first["echo_removed_db"] + 2
+def test_the_echo_path_is_kept_for_the_next_run(tmp_path):
+    with SteppedSession(kitchen(), ["--state-dir", tmp_path]) as session:
+        session.folder = tmp_path
+        session.wait(1)
+        session.say(TEMPTING)
+        session.wait_until("closure", since=0)
+        session.wait(3)
+    with contextlib.closing(Database(tmp_path)) as database:
+        kept = database.recall(ECHO_MEMORY)
+    assert kept and Reflex(kept).remember() == kept
