@@ -118,8 +118,8 @@ def test_a_missing_or_damaged_model_gets_one_line_with_the_fix(tmp_path):
 
     voice = ensure_voice("en_US-ljspeech-medium")
     (tmp_path / "lyra/models").mkdir(parents=True, exist_ok=True)
-    shutil.rmtree(tmp_path / "lyra/models/whisper", ignore_errors=True)
-    (tmp_path / "lyra/models/whisper").symlink_to(models_dir() / "whisper")
+    shutil.rmtree(tmp_path / "lyra/models/moonshine", ignore_errors=True)
+    (tmp_path / "lyra/models/moonshine").symlink_to(models_dir() / "moonshine")
     copy = tmp_path / "lyra/models" / voice.relative_to(models_dir())
     shutil.copytree(voice.parent, copy.parent)
     os.truncate(copy, 1000)

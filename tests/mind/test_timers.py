@@ -10,7 +10,7 @@ def rings(events):
 
 
 def test_a_timer_rings_on_time_until_a_bare_stop(talk):
-    events = talk(PASTA, (72, "stop"), (500, "Lyra, what time is it"))
+    events = talk(PASTA, (70, "stop"), (500, "Lyra, what time is it"))
     assert rings(events) == [(60, "pasta")]
     assert events.said == ["Your pasta timer is set for 1 minute.", RING, RING, "It's 9:08 AM."]
 

@@ -95,8 +95,8 @@ def test_a_spoken_turn_that_cuts_in_shows_all_seven_stages(page, session):
     session.wait_until("say")
     expect(page.locator("#reply")).to_have_text(STORY)
     session.wait(1)
-    began = break_off(session, "Lyra, please tell me what the")
-    session.person(spoken("time is."))
+    began = break_off(session, "Lyra, what is two plus")
+    session.person(spoken("seventeen?"))
     decision = session.wait_until("decision", since=began)
     said = session.wait_until("say", since=decision["t"])
     session.wait_until("closure", since=said["t"] + 0.1)  # the story's own comes as this starts
