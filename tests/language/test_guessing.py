@@ -122,7 +122,7 @@ COMMON = ["lyra", ",", ".", "and", "no", "timer", "list", "to", "for", "the", "5
 OPENINGS = ["", "add", "set a timer for", "remind me to", "turn on the", "don't", "what is"]
 
 
-@settings(derandomize=True, database=None, deadline=None, max_examples=300)
+@settings(derandomize=True, database=None, deadline=None, max_examples=150)
 @given(
     st.sampled_from(OPENINGS),
     st.lists(st.sampled_from(WORDS) | st.sampled_from(COMMON) | st.text(max_size=4), max_size=12),

@@ -104,13 +104,13 @@ def test_a_running_daemon_learns_and_unlearns():
         for sentence in (REQUEST, lesson):
             room.person(spoken(sentence))
             room.wait_until("closure")
-        assert "Ngozi" in room.since(0, "heard")[0]["text"]
+        assert "Kwabena" in room.since(0, "heard")[0]["text"]
         processes.wait_for(
             lambda: room.wait(1) or any(word["heard"] for word in learned(folder)["words"])
         )
         (phrase,) = learned(folder)["phrases"]
         lyra(folder, "words", "--remove", phrase["phrase"])
-        assert "1 word" in lyra(folder, "forget", "Ngozi")
+        assert "1 word" in lyra(folder, "forget", "Kwabena")
         start, _ = room.person(spoken("Lyra, good grief."))
         assert room.wait_until("decision", since=start)["intent"] != "time.now"
         assert not learned(folder)["phrases"] and not room.since(0, "error")

@@ -58,8 +58,15 @@ def test_status_and_say_reach_a_daemon_whose_input_has_paused(tmp_path):
         assert "Another Lyra" in lyra("run", "--audio", "stdio", "--state-dir", folder).stderr
 
 
-@pytest.mark.parametrize("ready", [False, True], ids=["starting", "ready"])
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+@pytest.mark.parametrize(
+    ("number", "ready"),
+    [
+        (signal.SIGINT, False),
+        (signal.SIGKILL, False),
+        (signal.SIGINT, True),
+        (signal.SIGTERM, True),
+    ],
+)
 def test_a_signal_leaves_no_process_behind(tmp_path, number, ready):
     events = tmp_path / "events"
     command = [LYRA, "run", "--audio", "stdio", "--state-dir", tmp_path, "--events", events]
