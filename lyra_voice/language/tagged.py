@@ -148,6 +148,12 @@ class Tagged(NamedTuple):
                 request = replace(request, text=written([words[n] for n in places]))
             elif texts[-1].end - texts[-1].start == 1:  # the "day" of "remind me at two that day"
                 request = replace(request, text=written(words[texts[0].start : texts[0].end]))
+        for slot in texts:
+            before = slice(max(slot.start - 2, 0), slot.start)
+            opens = (request.text or "").startswith(written(words[slot.start : slot.end]))
+            forbidding = self.sentence.locale.listed("forbidding")
+            if opens and " ".join(self.sentence.keys[before]) in forbidding:
+                request = replace(request, text=f"{written(words[before])} {request.text}")
         items = tuple(map(self._without_is, request.items))
         return replace(
             request, items=items, label=request.label and self._without_is(request.label)
