@@ -9,7 +9,7 @@ from itertools import groupby
 from pathlib import Path
 from random import Random
 
-_HOUSEHOLD = Path(__file__).parent / "sentences"
+ENGLISH = Path(__file__).parent / "sentences"
 _INNERMOST = re.compile(r"\(([^][()]*)\)|\[([^][()]*)\]")
 
 
@@ -18,41 +18,43 @@ def rows(path: Path) -> list[dict[str, str]]:
         return list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE))
 
 
-def talk(half: str) -> list[dict[str, str]]:
-    """The hard set's half that is called `fit`, or the one called `held_out`."""
-    return rows(_HOUSEHOLD / f"talk_{half}.tsv")
+def talk(part: str, folder: Path = ENGLISH) -> list[dict[str, str]]:
+    """The rows of every `talk_PART*.tsv`."""
+    return [row for file in sorted(folder.glob(f"talk_{part}*.tsv")) for row in rows(file)]
 
 
 def is_held_out(key: str) -> bool:
     return zlib.crc32(key.encode()) % 2 == 0
 
 
-def household(name: str, each: int) -> list[str]:
-    return sections(name, each)[""]
+def household(name: str, each: int, folder: Path = ENGLISH) -> list[str]:
+    return sections(name, each, folder)[""]
 
 
-def sections(name: str, each: int, **rules: Sequence[str]) -> dict[str, list[str]]:
+def sections(
+    name: str, each: int, folder: Path = ENGLISH, **rules: Sequence[str]
+) -> dict[str, list[str]]:
     """Up to `each` sentences from every template, under the ": heading" that it follows."""
     found: dict[str, list[str]] = {}
     heading = ""
-    for line in _lines(name):
+    for line in _lines(name, folder):
         if line.startswith(":"):
             heading = line.strip(": ")
         else:
-            found.setdefault(heading, []).extend(drawn(line, each, **rules))
+            found.setdefault(heading, []).extend(drawn(line, each, folder, **rules))
     return found
 
 
-def drawn(template: str, most: int, **rules: Sequence[str]) -> list[str]:
+def drawn(template: str, most: int, folder: Path = ENGLISH, **rules: Sequence[str]) -> list[str]:
     """(a|b) is either, [a] is optional, and <a> is one of `rules` or is in `fillers.txt`."""
-    random = Random(template)
+    random, words = Random(template), fillers(folder)
 
     def choice(group: re.Match[str]) -> str:
         is_left_out = group[2] is not None and random.random() < 0.5
         return "" if is_left_out else random.choice(group[0][1:-1].split("|"))
 
     def filler(rule: re.Match[str]) -> str:
-        return random.choice(rules[rule[1]]) if rule[1] in rules else draw(_fillers()[rule[1]])
+        return random.choice(rules[rule[1]]) if rule[1] in rules else draw(words[rule[1]])
 
     def draw(text: str) -> str:
         text, groups = f"({text})", 1
@@ -63,14 +65,14 @@ def drawn(template: str, most: int, **rules: Sequence[str]) -> list[str]:
     return list(dict.fromkeys(draw(template) for _ in range(2 * most)))[:most]
 
 
-def _lines(name: str) -> list[str]:
-    lines = (_HOUSEHOLD / f"{name}.txt").read_text(encoding="utf-8").splitlines()
-    return [line for line in lines if not line.startswith("#")]
+def _lines(name: str, folder: Path) -> list[str]:
+    lines = (folder / f"{name}.txt").read_text(encoding="utf-8").splitlines()
+    return [line for line in lines if line and not line.startswith("#")]
 
 
 @cache
-def _fillers() -> dict[str, str]:
-    return dict(line.split(" = ") for line in _lines("fillers"))
+def fillers(folder: Path) -> dict[str, str]:
+    return dict(line.split(" = ") for line in _lines("fillers", folder))
 
 
 def requests(data: Path, *, held_out: bool) -> dict[str, list[str]]:
