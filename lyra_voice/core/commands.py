@@ -5,6 +5,7 @@ from enum import StrEnum
 
 from lyra_voice.core.calls import Call
 from lyra_voice.core.errors import DialogueError
+from lyra_voice.core.media import Order
 from lyra_voice.core.reports import Report
 from lyra_voice.core.stored.conversation import Summary, Turn
 from lyra_voice.core.stored.erasure import Erasure
@@ -132,6 +133,13 @@ class Interpret(Errand):
     """A routine's words. Answered by `Prompted`."""
 
     sentence: str
+
+
+@dataclass(frozen=True)
+class Perform(Errand):
+    """For the player, which answers with `DeckChanged` if that changes anything."""
+
+    order: Order
 
 
 SpeakerCommand = Prepare | Sound | Speak | Extend | Pause | Resume | Cancel

@@ -5,6 +5,7 @@ from enum import StrEnum
 from typing import Any, ClassVar
 
 from lyra_voice.core.events import Status
+from lyra_voice.core.media import Playing
 
 
 class Action(StrEnum):
@@ -80,11 +81,29 @@ class Saying(Report):
 @dataclass(frozen=True)
 class Ducked(Report):
     event = "duck"
+    sound: str = "voice"
+    """Or "music"."""
 
 
 @dataclass(frozen=True)
 class Resumed(Report):
     event = "resume"
+    sound: str = "voice"
+
+
+@dataclass(frozen=True)
+class NowPlaying(Report):
+    event = "media"
+    state: Playing
+    title: str
+    artist: str
+    album: str
+
+
+@dataclass(frozen=True)
+class MusicVolume(Report):
+    event = "music_volume"
+    percent: int
 
 
 @dataclass(frozen=True)
