@@ -1,0 +1,1 @@
+"""Finds music, and turns it into samples for the mixer."""
