@@ -21,6 +21,7 @@ from lyra_voice.core.errors import (
 )
 from lyra_voice.core.mailbox import Mailbox, Priority
 from lyra_voice.core.meaning import Naming, Request
+from lyra_voice.core.sound import Frame
 from lyra_voice.core.stored.conversation import Summary
 from lyra_voice.core.stored.edits import Edits
 from lyra_voice.core.stored.erasure import Erasure
@@ -85,6 +86,8 @@ class Conductor:
         ]
         """These empty whatever else holds what was said."""
         self.before_erasing: list[Callable[[], None]] = []
+        self.on_frame: list[Callable[[Frame], None]] = []
+        """The ear gives these all that it hears."""
         self.fault: DialogueError | None = None
         """The latest."""
         self.database = database

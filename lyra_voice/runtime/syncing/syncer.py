@@ -1,6 +1,5 @@
 """When to sync. The server is waited for in a thread, and the store is changed in the loop's."""
 
-import threading
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future
 from typing import TYPE_CHECKING
@@ -11,6 +10,7 @@ from lyra_voice.core.errors import named
 from lyra_voice.core.reports import Failed
 from lyra_voice.core.stored.edits import Edits
 from lyra_voice.mind.state import State
+from lyra_voice.runtime.background import Background
 from lyra_voice.runtime.syncing.shelves import KINDS, Shelf, edits_for, shelves_of
 
 if TYPE_CHECKING:
@@ -32,14 +32,14 @@ class Syncer:
         self._state, self._store, self._report, self._waits = state, store, report, waits
         self._config: Config | None = None
         self._exchange: Exchange | None = None
-        self._running: Future[Round] | None = None
+        self._round: Background[Round] = Background()
         self._seen: list[object] = []
         self._due = self._barred_until = 0.0
         self._trouble = ""
 
     def advance(self) -> None:
         state = self._state()
-        if state.config is not self._config and not self._running:
+        if state.config is not self._config and not self._round.busy:
             self._config, self._exchange, self._due, self._barred_until = state.config, None, 0, 0
         # A plan that is under way holds records as they were, and would undo a merge.
         if not state.config.caldav.url or state.turn.work or state.turn.intention:
@@ -47,11 +47,14 @@ class Syncer:
         if self._records() != self._seen:
             self._due = 0
             self._keep(edits_for(state.records, shelves_of(state.records)))
-        if not self._running and state.now.elapsed >= max(self._due, self._barred_until):
+        if not self._round.busy and state.now.elapsed >= max(self._due, self._barred_until):
             self._begin(shelves_of(self._state().records))
-        if self._running and self._running.done():
-            ended, self._running = self._running, None
+        if ended := self._round.take():
             self._finish(ended)
+
+    def hold(self, seconds: float) -> None:
+        """Another room may be sending the same change, and is to be seen to have done so."""
+        self._barred_until = max(self._barred_until, self._state().now.elapsed + seconds)
 
     def forget(self) -> None:
         self._exchange = None
@@ -69,21 +72,14 @@ class Syncer:
         self._due = state.now.elapsed + state.config.caldav.seconds
         if not self._keep(edits_for(state.records, shelves)):
             return  # nothing is sent whose link is not stored
-        self._running = running = Future["Round"]()
 
-        def run() -> None:
-            try:
-                from lyra_voice.runtime.syncing.exchange import Exchange
+        def run() -> "Round":
+            from lyra_voice.runtime.syncing.exchange import Exchange
 
-                self._exchange = exchange = self._exchange or Exchange(state.config)
-                running.set_result(exchange.run(shelves, state.now.wall.date()))
-            except Exception as error:
-                running.set_exception(error)
+            self._exchange = exchange = self._exchange or Exchange(state.config)
+            return exchange.run(shelves, state.now.wall.date())
 
-        thread = threading.Thread(target=run, name="caldav", daemon=True)
-        thread.start()
-        if self._waits:
-            thread.join()
+        self._round.begin(run, wait=self._waits)
 
     def _finish(self, ended: "Future[Round]") -> None:
         state, error = self._state(), ended.exception()
