@@ -35,7 +35,9 @@ _STORES = Trait.DICTATED | Trait.SCHEDULES | Trait.SPARES | Trait.SWEEPING | Tra
 class Resemblance:
     def __init__(self, grammar: Grammar, encode: Encode) -> None:
         wordings = [skill.wording(grammar.locale.code) for skill in grammar.skills]
-        wordings += (_newer_than_the_fit(skill, grammar.locale) for skill in grammar.skills)
+        # One that reroutes gets its other wordings from intents that the classifier knows.
+        alone = (skill for skill in grammar.skills if not skill.reroute)
+        wordings += (_newer_than_the_fit(skill, grammar.locale) for skill in alone)
         self._subjects = [
             _Subject(wording, grammar, encode)
             for wording in wordings

@@ -1,6 +1,7 @@
 """All that a skill needs, whether it is Lyra's own or another package's. See `docs/skills.md`."""
 
 from lyra_voice.config import Config
+from lyra_voice.core import media
 from lyra_voice.core.calls import Call, Outcome, ServiceError
 from lyra_voice.core.clock import local_time
 from lyra_voice.core.events import Status
@@ -86,6 +87,7 @@ __all__ = [
     "is_a_guess",
     "just_mentioned",
     "local_time",
+    "media",
     "mentions",
     "muting",
     "newest_first",

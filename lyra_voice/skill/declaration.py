@@ -72,6 +72,8 @@ class Skill:
     """Sentences that the settings give it, each with what it means."""
     refer: Callable[[Request, World], Request | None] | None = None
     """Reads a sentence that means nothing alone, and something plain after the last turn."""
+    reroute: Callable[[Request, World], Request | None] | None = None
+    """Takes over another skill's request, or hands over its own, by how things stand now."""
     pick: FollowUp | None = None
     """Reads the answer to its question with `among`."""
     offer: Claim | None = None

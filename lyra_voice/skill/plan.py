@@ -12,6 +12,7 @@ from lyra_voice.core.clock import Moment
 from lyra_voice.core.commands import Tone
 from lyra_voice.core.errors import DialogueError
 from lyra_voice.core.meaning import Act, Request
+from lyra_voice.core.media import Media, Order
 from lyra_voice.core.stored.conversation import Exchange, Summary
 from lyra_voice.core.stored.edits import Edits
 from lyra_voice.core.stored.erasure import Erasure
@@ -88,6 +89,7 @@ class World:
     """Silent again, but so lately that "stop the timer" may still be meant for them."""
     region: str | None = None
     """The household's country, such as "GB", if the settings or the time zone tell."""
+    media: Media = field(default_factory=Media)
     skills: "Skills" = field(kw_only=True)
 
     @property
@@ -202,6 +204,8 @@ class Plan:
     keeps_reply: bool = False
     """The reply in progress goes on; any other plan ends it."""
     tone: Tone | None = None
+    orders: tuple[Order, ...] = ()
+    """For the player."""
 
     @property
     def edits(self) -> Edits:

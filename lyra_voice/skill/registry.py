@@ -58,6 +58,9 @@ class Skills:
         each = (skill.configured(config) for skill in self if skill.configured)
         return {sentence: meant for own in each for sentence, meant in own.items()}
 
+    def rerouted(self, request: Request, world: World) -> Request:
+        return self.first(lambda skill: skill.reroute, request, world) or request
+
     def take(self, act: str, request: Request, world: World) -> Plan | None:
         """The plan of the first that has a use for a dialogue act."""
         return self.first(lambda skill: skill.acts.get(act), request, world)

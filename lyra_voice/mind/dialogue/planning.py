@@ -24,6 +24,7 @@ def plan_for(request: Request, world: World) -> Plan:
 
 
 def _whole(request: Request, world: World) -> Plan:
+    request = world.skills.rerouted(request, world)
     if request.intent not in ACTS and request.intent not in world.skills:
         return refusing("unable")
     if request.left_over:
@@ -95,6 +96,7 @@ def _joined(first: Plan, request: Request, world: World) -> Plan:
         erases=second.erases or first.erases,
         ends_ring=first.ends_ring or second.ends_ring,
         keeps_reply=False,
+        orders=(*first.orders, *second.orders),
     )
 
 

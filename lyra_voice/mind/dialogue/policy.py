@@ -52,6 +52,7 @@ def propose(state: State, request: Request) -> Proposal:
         call = replace(request, intent=None, danger=1.0)
         return Proposal(call, emergency.advice(state, call))
     world = state.world()
+    request = state.skills.rerouted(request, world)
     if whole := _completed(state, request, world):
         return Proposal(whole, plan_for(whole, replace(world, question=None)), True)
     intent, question = request.intent, state.dialogue.question
