@@ -25,7 +25,7 @@ from lyra_voice.core.messaging.notices import NoticeEvent
 from lyra_voice.core.stages import Entering, Stage
 from lyra_voice.core.stored.conversation import Standing
 from lyra_voice.core.stored.edits import Edits
-from lyra_voice.mind import acting, closure, floor, listening, turn
+from lyra_voice.mind import acting, by_hand, closure, floor, listening, turn
 from lyra_voice.mind.dialogue import context, conversation, rewording
 from lyra_voice.mind.judgement import reflection, voices
 from lyra_voice.mind.notices import announcer
@@ -85,6 +85,8 @@ def _handle(state: State, event: events.Event) -> Iterator[Command]:
         case events.Expired(edits, conversations):
             state.apply(edits)
             conversation.recall(state, conversations)
+        case by_hand.ByHand(plan=plan):
+            yield from by_hand.take(state, plan)
         case events.Edited(edits):
             state.apply_for_good(edits)
         case events.StartedAfresh():
@@ -200,4 +202,5 @@ def _pass_time(state: State, now: Moment) -> Iterator[Command]:
         state.attention.summoned_until += passed
     yield from clock_leaps.watch(state)
     yield from conversation.pass_time(state)
+    by_hand.pass_time(state)
     yield from ringing.tick(state)

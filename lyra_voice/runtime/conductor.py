@@ -28,6 +28,7 @@ from lyra_voice.core.stored.erasure import Erasure
 from lyra_voice.core.stored.records import HOUSEHOLD
 from lyra_voice.hearing.recogniser import RunnerUp
 from lyra_voice.language.naming import sound_of
+from lyra_voice.mind.by_hand import ByHand
 from lyra_voice.mind.dialogue.state import Dialogue
 from lyra_voice.mind.state import Medium, State
 from lyra_voice.mind.step import Event, Reconfigured, step
@@ -39,6 +40,7 @@ from lyra_voice.runtime.storage.journal import Journal
 from lyra_voice.runtime.storage.recovery import Recovery
 from lyra_voice.runtime.storage.retention import Retention
 from lyra_voice.runtime.syncing.syncer import Syncer
+from lyra_voice.skill import Plan
 from lyra_voice.speaking.speaker import Progress, Speaker
 from lyra_voice.text.eraser import Eraser
 
@@ -226,6 +228,16 @@ class Conductor:
         """For a change by hand. If it cannot be stored, this raises and the mind is not told."""
         self.database.change(commands.Store(None, **vars(edits)), self.state.now)
         self._take(events.Edited(edits))
+
+    def by_hand(self, plan: Plan) -> None:
+        """For the page. If it cannot be stored, this raises and the mind is not told."""
+        earlier = self.fault
+        if plan.edits:  # as for a turn, though none waits for it
+            self._carry_out(commands.Store(0, **vars(plan.edits), erase=plan.erases))
+        if self.fault and self.fault is not earlier:
+            raise LyraError(str(self.fault))
+        self._take(ByHand(plan.edits, plan))
+        self.think()
 
     def reconfigure(self, config: Config, registry: SkillRegistry) -> None:
         self.think()
