@@ -28,6 +28,7 @@ class Mqtt(Section):
     tls: bool = False
     ca_file: str = ""
     room: str = Field(default="", max_length=40)
+    share: bool = True
     prefix: str = "lyra"
     discovery_prefix: str = "homeassistant"
 
