@@ -4,6 +4,7 @@ from lyra_voice.config.dialogue import DialogueSettings
 from lyra_voice.config.judgement import JudgementSettings
 from lyra_voice.config.learning import LearningSettings
 from lyra_voice.config.locale import LocaleSettings
+from lyra_voice.config.media import MediaSettings
 from lyra_voice.config.notices import NoticeSettings
 from lyra_voice.config.phrases import PhraseSettings
 from lyra_voice.config.services import ServiceSettings
@@ -11,6 +12,7 @@ from lyra_voice.config.voice import VoiceSettings
 
 
 class Config(
+    MediaSettings,
     LocaleSettings,
     LearningSettings,
     NoticeSettings,
