@@ -21,7 +21,7 @@ from lyra_voice.core.errors import (
 )
 from lyra_voice.core.mailbox import Mailbox, Priority
 from lyra_voice.core.meaning import Naming, Request
-from lyra_voice.core.sound import Frame
+from lyra_voice.core.sound import Frame, Samples
 from lyra_voice.core.stored.conversation import Summary
 from lyra_voice.core.stored.edits import Edits
 from lyra_voice.core.stored.erasure import Erasure
@@ -90,6 +90,8 @@ class Conductor:
         self.before_erasing: list[Callable[[], None]] = []
         self.on_frame: list[Callable[[Frame], None]] = []
         """The ear gives these all that it hears."""
+        self.on_speech: list[Callable[[str, Samples], None]] = []
+        """And these, each whole sentence with its sound, before the mind has it."""
         self.fault: DialogueError | None = None
         """The latest."""
         self.database = database
@@ -103,7 +105,7 @@ class Conductor:
         )
         self.on_forget.append(self._syncer.forget)
         self._clock = clock
-        self._caller = registry.caller
+        self.caller = registry.caller
         self._waits_for_calls = waits_for_calls
         self._problems = list(registry.problems)
         resumed = self.journal.resumed(self.state, self._retention.trust)
@@ -243,7 +245,7 @@ class Conductor:
         self.think()
         self.understander = registry.understander
         self.phrasebook = Phrasebook(self.understander, self.database.folder)
-        self._caller.reconfigure(config)
+        self.caller.reconfigure(config)
         self._retention.soon()
         self._take(Reconfigured(config, registry.skills))
 
@@ -308,7 +310,7 @@ class Conductor:
             self._retention.soon()
 
     def _collect_calls(self, *, wait: bool) -> None:
-        for news in self._caller.news(wait=wait):
+        for news in self.caller.news(wait=wait):
             if isinstance(news, reports.Failed):
                 self.fault = ActionExecutionError(news.message)
                 self.report(news)
@@ -347,10 +349,10 @@ class Conductor:
             case reports.Report():
                 self.report(command)
             case commands.BeginCall(turn, call):
-                self._caller.begin(turn, call)
+                self.caller.begin(turn, call)
                 self._collect_calls(wait=self._waits_for_calls)
             case commands.AbandonCall(turn):
-                self._caller.abandon(turn)
+                self.caller.abandon(turn)
             case commands.Interpret(sentence):
                 with contextlib.suppress(DialoguePolicyError):
                     self.mailbox.post(events.Prompted(self.understand(sentence, 1, called=True)))

@@ -37,10 +37,14 @@ class Topics:
         return [*own, *map(self.everyones, ("heartbeat", "availability"))]
 
 
+def node_id(topics: Topics) -> str:
+    """Home Assistant takes only ASCII in an id, and a room's name may have none."""
+    return "lyra_" + hashlib.sha256(topics.own("").encode()).hexdigest()[:12]
+
+
 def discovery(topics: Topics, discovery_prefix: str, version: str) -> Iterator[tuple[str, str]]:
     """The topic and the payload that announce each entity."""
-    # Home Assistant takes only ASCII in an id, and a room's name may have none.
-    node = "lyra_" + hashlib.sha256(topics.own("").encode()).hexdigest()[:12]
+    node = node_id(topics)
     state = {"state_topic": topics.own("state")}
     entities = {
         ("sensor", "state"): {**state, "value_template": "{{ value_json.doing }}"},

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from lyra_voice.core.commands import Command, Store
 from lyra_voice.core.events import Stored
+from lyra_voice.core.meaning import Request
 from lyra_voice.core.messaging import dyads
 from lyra_voice.core.messaging.messages import (
     DEFAULT_TTL,
@@ -88,9 +89,11 @@ def _as_notice(state: State, message: Message) -> Notice:
     if arrived == now:  # the order of two in one instant must not be lost
         latest = max((other.arrived for other in state.notices.waiting), default=-math.inf)
         arrived = max(now, latest + _INSTANT)
-    return Notice(
+    notice = Notice(
         message.id, message.sender, text, state.locale, message.priority, arrived, expires
     )
+    asks = message.content.get("asks")  # only the satellite can give one: no JSON is a `Request`
+    return replace(notice, asks=asks) if isinstance(asks, Request) else notice
 
 
 def _records(state: State, notice: Notice) -> tuple[Record, ...]:

@@ -18,6 +18,7 @@ from lyra_voice.mind.notices.pressure import DriveType
 from lyra_voice.mind.notices.state import Notice, Reading
 from lyra_voice.mind.state import Medium, Purpose, State
 from lyra_voice.mind.timekeeping import ringing
+from lyra_voice.skill import Question, Wanted
 
 _DIGEST, _DIGEST_WORDS = 5, 60
 _BACKLOG, _BACKLOG_WORDS = 40, 400
@@ -41,7 +42,8 @@ def announce(state: State, ready: Sequence[Notice], reason: str) -> Iterator[Com
         # In fives, a night's notices would break into the morning again and again.
         is_backlog = any(_came_by_night(state, notice) for notice in ready)
         most = (_BACKLOG, _BACKLOG_WORDS) if is_backlog else (_DIGEST, _DIGEST_WORDS)
-        chosen = remarks[:1] or _first(state, ready, *most)
+        questions = [notice for notice in ready if notice.asks]
+        chosen = remarks[:1] or questions[:1] or _first(state, ready, *most)
     first = chosen[0]
     if not first.critical and first.drive is not DriveType.ACKNOWLEDGEMENT:
         now = state.now.elapsed
@@ -50,6 +52,8 @@ def announce(state: State, ready: Sequence[Notice], reason: str) -> Iterator[Com
     opening = [Act("notice.digest", {"count": len(chosen)})] if len(chosen) > 1 else []
     tone = None if first.is_remark else Tone.CHIME
     yield from _read(state, chosen, reason, opening, tone=tone)
+    if first.asks:
+        state.dialogue.question = Question(Wanted.TEXT, first.asks, words=first.text)
 
 
 def _came_by_night(state: State, notice: Notice) -> bool:

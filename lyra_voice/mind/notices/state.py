@@ -34,6 +34,8 @@ class Notice:
     """How often it was cut off."""
     missed: bool = False
     """It expired unheard, and nobody has been told of it since."""
+    asks: Request | None = None
+    """It is a question, and this is what the answer completes. It is not stored."""
 
     @property
     def critical(self) -> bool:
