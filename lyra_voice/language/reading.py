@@ -52,7 +52,9 @@ class Reader:
         resumed = corrections.skip_all(keys, slip)
         instead = fragment(sentence[resumed:])
         is_plain = resumed > slip + 1 or sentence.words[slip].after_a_pause
-        is_a_thing = instead.items and instead.label == " ".join(keys[resumed:])
+        is_a_thing = instead.items and instead.label == sentence.locale.name(
+            sentence.words[resumed:]
+        )
         return replace(first, items=instead.items) if is_plain and is_a_thing else None
 
     def _joined(self, sentence: Sentence, most: int = _MOST_JOINTS) -> Request | None:

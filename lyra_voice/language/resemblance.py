@@ -67,7 +67,8 @@ class Resemblance:
 
 def _newer_than_the_fit(skill: Skill, locale: Locale) -> Wording:
     """So one of Lyra's own skills needs no new classifier either. Its examples are templates."""
-    new = {name for name in skill.intents if not is_known(name, locale)}
+    is_fitted = locale.is_fitted("intents")
+    new = {name for name in skill.intents if is_fitted and not is_known(name, locale)}
     sentences: dict[str, list[str]] = {}
     for meaning, templates in (*locale["intents"].items(), *locale["examples"].items()):
         if meaning.split()[0] in new:

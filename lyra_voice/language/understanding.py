@@ -34,7 +34,7 @@ class Understander:
     ) -> None:
         """Without `encode` it knows only templates. A skill's bad template is a ValueError."""
         self.locale, self.skills = locale, skills
-        self._name = config.attention.name
+        self._name, is_fitted = config.attention.name, locale.is_fitted
         self._grammar = grammar = Grammar(locale, skills)
         # One sentence is embedded once, for all that is judged of it.
         self._cache = cache = encode and lru_cache(maxsize=4)(encode)
@@ -42,7 +42,9 @@ class Understander:
         self._reader = Reader(grammar, config.phrases, skills.configured(config))
         self._reading = lru_cache(1)(lambda words: self._reader.read(Sentence(words, grammar)))
         self._resemblance = encode and Resemblance(grammar, encode)
-        self._addressee, self._danger = cache and Addressee(locale, cache), Danger(locale)
+        self._addressee = Addressee(locale, cache) if cache and is_fitted("addressee") else None
+        self._danger = Danger(locale) if is_fitted("emergency") else lambda _text, _vector: 0.0
+        self._encode_to_guess = self._encode if is_fitted("intents") else None
 
     def forget(self) -> None:
         self._reading.cache_clear()
@@ -58,7 +60,7 @@ class Understander:
         naming, spoken = named.naming, keys_of(named.rest)
         sentence = self._sentence(named.rest)
         too_long = too_long or len(sentence.keys) > MOST_WORDS
-        guesser = Guesser(self._reader, self._encode, called=naming is Naming.CALLED)
+        guesser = Guesser(self._reader, self._encode_to_guess, called=naming is Naming.CALLED)
         request = None
         if not too_long:
             sentence = self._reader.reworded(sentence)

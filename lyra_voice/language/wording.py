@@ -1,5 +1,6 @@
 """From dialogue acts to words."""
 
+import re
 from collections import ChainMap
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from datetime import date, datetime
@@ -53,7 +54,16 @@ class _Wording(Formatter):
         return self.vformat(template, (), act.values)
 
     def format_field(self, value: Any, format_spec: str) -> str:
+        how, _, form = format_spec.partition("+")
+        words = self._worded(value, how)
+        for old, new in self._words["forms"][form] if form else ():
+            words = re.sub(old, new, words)
+        return words
+
+    def _worded(self, value: Any, format_spec: str) -> str:
         match format_spec:
+            case _ if "/" in format_spec and isinstance(value, int | float):
+                return format_spec.split("/")[value not in self._words["singular"]]
             case "length":
                 return self._length(value)
             case "time":
@@ -83,6 +93,8 @@ class _Wording(Formatter):
                 return str(self._words[value.kind].format(name=name))
             case "yours":
                 return self._locale.said_back(value)
+        if isinstance(value, int | float):
+            return self._locale.figures(format(value, format_spec))
         return self.act(value) if isinstance(value, Act) else format(value, format_spec)
 
     def _series(self, items: Sequence[str], conjunction: str) -> str:
@@ -106,15 +118,17 @@ class _Wording(Formatter):
     def _time(self, now: datetime) -> str:
         half = self._words["halves"][now.hour // 12]
         hours = {"hour": now.hour % 12 or 12, "hour_of_day": now.hour}
-        return str(self._words["time"].format(**hours, minute=now.minute, half=half))
+        form = self._words["time" if now.minute else "on_the_hour"]
+        return str(form.format(**hours, minute=now.minute, half=half))
 
     def _date(self, day: date, form: str) -> str:
         weekday, month = (
             self._words["weekdays"][day.weekday()],
             self._words["months"][day.month - 1],
         )
+        number = self._words["first_day"] if day.day == 1 else day.day
         return str(
-            self._words[form].format(weekday=weekday, month=month, day=day.day, year=day.year)
+            self._words[form].format(weekday=weekday, month=month, day=number, year=day.year)
         )
 
     def _days(self, weekdays: Collection[int]) -> str:

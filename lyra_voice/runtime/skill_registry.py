@@ -23,7 +23,7 @@ _GROUP = "lyra_voice.skills"
 class SkillRegistry:
     def __init__(self, config: Config) -> None:
         added, locale = _added_skills(), load_locale(config.locale.language)
-        self.skills = added.skills
+        self.skills = added.skills.in_language(locale.code)
         self.understander = Understander(config, locale, self.skills, embedder(locale).encode)
         self.caller = Caller(config, added.services)
         self.problems = tuple(added.problems)

@@ -26,11 +26,13 @@ def figure(
         rounded = _rounded(number, exact)
         if rounded != number:
             rounded = _rounded(number, max(digits - 1 - power, decimals))
-        text = f"{rounded.normalize():,f}"
+        text = locale.figures(f"{rounded.normalize():,f}")
     else:
         leading = _rounded(number.scaleb(-power), digits - 1)
         rounded = leading.scaleb(power)
-        text = vocabulary["power_of_ten"].format(digits=f"{leading.normalize():f}", power=power)
+        text = vocabulary["power_of_ten"].format(
+            digits=locale.figures(f"{leading.normalize():f}"), power=power
+        )
     if value < 0:
         text = vocabulary["negative"].format(number=text)
     if isinstance(value, float):

@@ -11,6 +11,7 @@ from lyra_voice.skill.plan import Plan, World, refusing
 from lyra_voice.skill.traits import Trait, of_dialogue_act
 
 _UNKNOWN = Intent(lambda _request, _world: refusing("unable"))
+_DEFAULT_LANGUAGE = "en"
 _Found = TypeVar("_Found")
 
 
@@ -53,6 +54,22 @@ class Skills:
             {name: phrase for words in each for name, phrase in words.phrases.items()},
             {name: them for words in each for name, them in words.examples.items()},
         )
+
+    def in_language(self, language: str) -> "Skills":
+        """One that brings only English words says, in this language, that it lacks it."""
+
+        def lacking(skill: Skill) -> Skill:
+            sorry = Intent(lambda _request, _world: refusing("other_language"))
+            english = Wording(skill.sentences, {}, skill.examples)
+            return Skill(dict.fromkeys(skill.intents, sorry), languages={language: english})
+
+        def speaks(skill: Skill) -> bool:
+            has_words = skill.sentences or skill.phrases or skill.examples
+            return language == _DEFAULT_LANGUAGE or language in skill.languages or not has_words
+
+        if all(map(speaks, self)):
+            return self
+        return Skills(*(skill if speaks(skill) else lacking(skill) for skill in self))
 
     def configured(self, config: Config) -> dict[str, Request]:
         each = (skill.configured(config) for skill in self if skill.configured)

@@ -51,7 +51,7 @@ def calculate(request: Request, world: World) -> Plan:
         return refusing("maths.what")
     if len(expression) > LONGEST:
         return refusing("maths.too_long")
-    sign, expression = _sign_of(expression), _SIGNS.sub("", expression)
+    sign, expression = _sign_of(expression, world.locale), _SIGNS.sub("", expression)
     if len(sign) > 1:
         return refusing("units.money")
     if not _EXPRESSION.fullmatch(expression):
@@ -76,10 +76,11 @@ def calculate(request: Request, world: World) -> Plan:
     return saying("maths.result", result=result)
 
 
-def _sign_of(expression: str) -> str:
+def _sign_of(expression: str, locale: Locale) -> str:
     """Of the result. There are several where currencies are mixed."""
     signs = set(_SIGNS.findall(expression))
-    currencies = "".join(signs - {_CENTS, "%"}) or ("$" if _CENTS in signs else "")
+    usual: str = locale.vocabulary("numbers")["currency"] if _CENTS in signs else ""
+    currencies = "".join(signs - {_CENTS, "%"}) or usual
     if len(currencies) > 1:
         return currencies
     return "%" if "%" in signs else "" if _MONEY_BY_MONEY.search(expression) else currencies
@@ -93,7 +94,7 @@ def _amount(value: _Number, sign: str, locale: Locale) -> str:
     exact = abs(Fraction(value)) * 100
     whole, cents = divmod(math.floor(exact + Fraction(1, 2)), 100)
     text = str(words["money" if cents else "round_money"]).format(
-        sign=sign, whole=whole, cents=cents
+        sign=sign, whole=locale.figures(f"{whole:,}"), cents=cents
     )
     text = words["negative"].format(number=text) if value < 0 else text
     return text if exact.denominator == 1 else about(text, locale)

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from lyra_voice.core.errors import LyraError
 from lyra_voice.core.sound import Samples
-from lyra_voice.speaking import voice_graph
+from lyra_voice.speaking import espeak, voice_graph
 from lyra_voice.speaking.clip import PEAK, Clip, Order, audible_span
 from lyra_voice.text.locale import Locale
 
@@ -26,11 +26,16 @@ class Synthesiser:
     def __init__(
         self, model: Path, rate: int, threads: int = 1, *, locale: Locale, steady: bool = False
     ) -> None:
-        """A `steady` voice leaves out Piper's random variation, so it always says the same."""
+        """`model` is a Piper voice, or else the espeak-ng program.
+
+        A `steady` voice leaves out Piper's random variation, so it always says the same.
+        """
+        self._rate, self._locale = rate, locale
+        self._program = model if model.suffix != ".onnx" else None
+        if self._program:
+            return
         from piper import PiperConfig, PiperVoice
 
-        self._rate = rate
-        self._speech = locale.speech
         self._variation = 0.0 if steady else 1.0
         try:
             config = json.loads(Path(f"{model}.json").read_text(encoding="utf-8"))
@@ -53,7 +58,10 @@ class Synthesiser:
 
     def stream(self, order: Order, *, eager: bool = True) -> Iterator[Clip]:
         """Ever longer beginnings of the sentence, and last the whole of it."""
-        words = self._speech.speakable(order.sentence.split())
+        if self._program:
+            yield espeak.spoken(self._program, order, self._rate, self._locale)
+            return
+        words = self._locale.speech.speakable(order.sentence.split())
         phonemes = self._phonemes(" ".join(words))
         if not any(map(str.isalpha, phonemes)):
             yield Clip(np.zeros(0, np.float32), (0,) * len(words))

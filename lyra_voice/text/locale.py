@@ -7,19 +7,13 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from lyra_voice.text import written
+from lyra_voice.text.spelling import Spelling, straight
 from lyra_voice.text.times import Said
-from lyra_voice.text.words import Keys, Phrases, Read, Word
+from lyra_voice.text.words import Keys, Phrases, Read, Word, keys_of
+from lyra_voice.text.words import written as as_written
 
 LONGEST_REQUEST = 1000
 """Characters. A longer text is neither searched to its end nor passed on to a service."""
-_LETTERS = r"[^\W\d_¼½¾²³]+"
-_WORD = (
-    r"\d+(?:[:.]\d+)?|(?<![\w.])\.\d+"
-    rf"|{_LETTERS}(?:['\u2019]{_LETTERS})?"
-    r"|(?<![^\W\d])-(?=\.?\d)|(?<=[\d)] )-(?= )"
-    r"|\((?=[\d(-])|(?<=[\d)])\)"
-    r"|\*\*|[+*/^%°&=$£€¼½¾²³√÷\u00d7\u2212]"
-)
 
 
 class Numerals(Protocol):
@@ -72,7 +66,8 @@ class Locale:
         self.code, self.folder, self.tables = code, folder, tables
         self.numerals, self.speech = numerals, speech
         self.embedder: str = tables["language"]["embedder"]
-        self._word = re.compile(f"{tables['language']['compounds']}|{_WORD}", re.IGNORECASE)
+        self.spelling = Spelling(tables)
+        self._fitted = {n for n in tables["language"]["classifiers"] if self.weights(n).exists()}
         self._listed = {name: frozenset(words) for name, words in tables["words"].items()}
         self._phrases = {name: Phrases(words) for name, words in tables["words"].items()}
         self._grammar = grammar = self.vocabulary("grammar")
@@ -82,7 +77,8 @@ class Locale:
         self._small_words = frozenset(grammar["small_words"].split())
         self._same = {word: group.split()[0] for group in grammar["same"] for word in group.split()}
         persons = "|".join(grammar["persons"])
-        self._person = re.compile(rf"(?<![\w'@./-])({persons})(?![\w'@/-]|\.\w)")
+        self._person = re.compile(rf"(?<![\w'@./-])({persons})(?:(?<=')|(?![\w'@/-]|\.\w))")
+        self._agreeing = [(re.compile(old), new) for old, new in grammar["agreeing"]]
 
     def __repr__(self) -> str:
         return f"Locale({self.code!r})"
@@ -108,21 +104,21 @@ class Locale:
     def weights(self, classifier: str) -> Path:
         return self.folder / str(self.tables["language"]["classifiers"][classifier])
 
+    def is_fitted(self, classifier: str) -> bool:
+        """A language works from its templates alone until its classifiers have been fitted."""
+        return classifier in self._fitted
+
     def has_cue(self, name: str, text: str) -> bool:
         """Whether it holds a turn of phrase that makes a request risky, or a sentence untrue."""
-        plain = _straight(" ".join(text.split()))[:LONGEST_REQUEST]
+        plain = straight(" ".join(text.split()))[:LONGEST_REQUEST]
         return bool(re.search(self.vocabulary("cues")[name], plain, re.IGNORECASE | re.VERBOSE))
 
     def split(self, text: str) -> list[Word]:
-        spellings, thousands = self.tables["spellings"], self.tables["language"]["thousands"]
-        words, end = [], 0
-        for found in self._word.finditer(text):
-            key = _straight(found[0].lower()).replace(thousands, "")
-            first, *others = spellings.get(key, key).split()
-            words.append(Word(first, found[0], text[end : found.start()]))
-            words += [Word(other, "", "") for other in others]
-            end = found.end()
-        return words
+        return self.spelling.split(text)
+
+    def name(self, words: Sequence[Word]) -> str:
+        """A name as it is stored and said. Without its accents it would be said wrongly."""
+        return as_written(words) if self.spelling.folds else " ".join(keys_of(words))
 
     def fluent(self, words: Iterable[Word]) -> list[Word]:
         """Without "um". A "just" or a repeated word is hidden from the grammar, but kept."""
@@ -142,7 +138,7 @@ class Locale:
 
     def plain_words(self, text: str) -> list[str]:
         """In lower case, without accents, punctuation or a possessive's ending."""
-        letters = unicodedata.normalize("NFKD", _straight(text).casefold())
+        letters = unicodedata.normalize("NFKD", self.spelling.folded(text).casefold())
         bare = "".join(letter for letter in letters if not unicodedata.combining(letter))
         return re.findall(r"[^\W_]+", self._clitic.sub("", bare).replace("'", ""))
 
@@ -162,18 +158,19 @@ class Locale:
     def said_back(self, text: str) -> str:
         """A person's sentence as Lyra would say it to them: "my" becomes "your"."""
         persons = self._grammar["persons"]
-        turned = self._person.sub(lambda found: persons[found[0]], _straight(text).rstrip(".!? "))
-        first, space, rest = turned.partition(" ")
+        turned = self._person.sub(lambda found: persons[found[0]], straight(text).rstrip(".!? "))
+        first, space, rest = _rewritten(turned, self._agreeing).partition(" ")
         is_common = first.istitle() and first.lower() in self._grammar["openers"]
         return (first.lower() if is_common else first) + space + rest
+
+    def figures(self, number: str) -> str:
+        """A number that Python has formatted, with this language's marks in it."""
+        marks = self.tables["wording"]["marks"]
+        return re.sub("[,.]", lambda mark: str(marks[mark[0]]), number)
 
     def _may_be_stammered(self, key: str) -> bool:
         is_a_number = key in self.tables["numbers"]["names"]
         return key.isalpha() and not is_a_number and key not in self.listed("doubled")
-
-
-def _straight(text: str) -> str:
-    return text.replace("\N{RIGHT SINGLE QUOTATION MARK}", "'")
 
 
 def _rewritten(word: str, rules: list[tuple[re.Pattern[str], str]]) -> str:

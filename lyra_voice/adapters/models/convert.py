@@ -15,6 +15,7 @@ from ctranslate2.specs import Activation, TransformerDecoderModelSpec, WhisperSp
 from numpy.typing import NDArray
 from safetensors import safe_open
 
+from lyra_voice.adapters.models.bert_graph import convert_bert
 from lyra_voice.adapters.models.moonshine_graphs import convert_moonshine
 
 _BLOCK_ROWS = 4096
@@ -61,6 +62,7 @@ def convert_smollm2(checkpoint: Path, target: Path) -> None:
 
 
 CONVERTERS = {
+    "embedder": convert_bert,
     "moonshine": convert_moonshine,
     "whisper": convert_whisper,
     "smollm2": convert_smollm2,

@@ -1,13 +1,16 @@
 """From the value of `speaking.voice` to a Piper voice's .onnx file."""
 
 import re
+import shutil
 from pathlib import Path
 
-from lyra_voice.adapters.models import manifest, names, store
+from lyra_voice.adapters.models import manifest, names, progress, store
 from lyra_voice.adapters.models.source import Source
+from lyra_voice.config.locale import defaults_of, known_languages
 from lyra_voice.core.errors import LyraError
 from lyra_voice.files import paths
 
+_ESPEAK = ("espeak", "espeak-ng")
 _REPO = "rhasspy/piper-voices"
 _LOCALE = re.compile(r"^([a-z]+)_([a-z]+)-", re.IGNORECASE)
 _VOICE_NAME = re.compile(r"(?P<locale>(?P<language>[a-z]+)_\w+)-(?P<speaker>\w+)-(?P<quality>\w+)")
@@ -15,6 +18,8 @@ _VOICE_NAME = re.compile(r"(?P<locale>(?P<language>[a-z]+)_\w+)-(?P<speaker>\w+)
 
 def ensure_voice(name: str, *, repair: bool = False) -> Path:
     """The voice's .onnx file, fetched if missing. Damage is an error, unless `repair` is set."""
+    if name.lower() in _ESPEAK:
+        return _espeak("Install espeak-ng, or set speaking.voice to a Piper voice.")
     if _is_local(name):
         with names.reading_path_of("speaking.voice"):
             return _local(names.expand(name))
@@ -26,13 +31,43 @@ def ensure_voice(name: str, *, repair: bool = False) -> Path:
             f"speaking.voice: {name!r} is not a Piper voice or an .onnx file; "
             + names.suggestion(name, pinned)
         )
-    store.ensure(folder, f"voice {name}", lambda: pinned.get(name) or _on_hub(parts), repair)
+    try:
+        store.ensure(folder, f"voice {name}", lambda: pinned.get(name) or _on_hub(parts), repair)
+    except LyraError:
+        if folder.exists() or name in pinned or name not in _of_the_languages():
+            raise
+        advice = (
+            f"The voice {name} could not be downloaded. Run `lyra models fetch` when the network "
+            f"allows, or get {_path_of(parts)} and its .json from {_REPO} on Hugging Face, and set "
+            "speaking.voice to that file."
+        )
+        if repair:
+            raise LyraError(advice) from None
+        program = _espeak(f"{advice} Or install espeak-ng, which can stand in.")
+        progress.note(f"{advice} Until then espeak-ng speaks.")
+        return program
     return folder / f"{name}.onnx"
 
 
 def has_voice(name: str) -> bool:
     """Whether `ensure_voice` would only check it, and so stay offline."""
-    return _is_local(name) or _in_cache(name)[1].exists()
+    return name.lower() in _ESPEAK or _is_local(name) or _in_cache(name)[1].exists()
+
+
+def _espeak(otherwise: str) -> Path:
+    if not (program := shutil.which("espeak-ng")):
+        raise LyraError(f"There is no voice to speak with. {otherwise}")
+    return Path(program)
+
+
+def _of_the_languages() -> set[str]:
+    return {defaults_of(code)["voice"] for code in known_languages()}
+
+
+def _path_of(parts: re.Match[str]) -> str:
+    return "/".join(
+        [*parts.group("language", "locale", "speaker", "quality"), f"{parts.string}.onnx"]
+    )
 
 
 def _is_local(name: str) -> bool:
@@ -62,8 +97,7 @@ def _local(path: Path) -> Path:
 def _on_hub(parts: re.Match[str]) -> Source:
     from lyra_voice.adapters.models import hub
 
-    name = parts.string
-    model = "/".join([*parts.group("language", "locale", "speaker", "quality"), f"{name}.onnx"])
+    name, model = parts.string, _path_of(parts)
     wanted = (model, f"{model}.json")
     source = hub.describe(_REPO, wanted)
     if len(source.files) < len(wanted):

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from lyra_voice.adapters.embedder import embedder
+from lyra_voice.adapters.embedder import DIMENSIONS, embedder
 from lyra_voice.config import Config
 from lyra_voice.core.calls import Service
 from lyra_voice.core.stored.records import Record
@@ -21,6 +21,7 @@ from lyra_voice.locale.loading import load_locale
 from lyra_voice.text.facts import Facts
 from lyra_voice.text.locale import Locale
 
+_FIRST_MODEL, _BYTES = "all-MiniLM-L6-v2", 4 * DIMENSIONS
 _SHORT_LIST = 24
 _NOTES_WEIGHED = 4
 _BLOCK = 256  # vectors at a time: no second copy of them all is ever held
@@ -51,6 +52,9 @@ def open(config: Config) -> Service:
 class _Search:
     def __init__(self, locale: Locale) -> None:
         self._locale, self._facts = locale, Facts(locale)
+        # A vector is stored with its model's name after it, unless that is the first model.
+        self._mark = b"" if locale.embedder == _FIRST_MODEL else locale.embedder.encode()
+        self._afresh: dict[str, bytes] = {}
         self._questions = questions = locale.vocabulary("memory")["questions"]
         self._kinds = [tuple(map(self._facts.pattern, kind)) for kind in questions["kinds"]]
         self._general, self._people, *self._distinct = (
@@ -63,11 +67,12 @@ class _Search:
         text, facts = arguments[role], arguments["facts"]
         sentence = arguments.get("sentence", "")
         vector = embedder(self._locale).embed([text])[0]
-        nearest = _nearest(vector, [*facts, *self._embedded(text, arguments.get("notes", ()))])
+        known = [*facts, *self._embedded(text, arguments.get("notes", ()))]
+        nearest = _nearest(vector, known, self._vectors_of(known))
         if role == "statement":
             gone = self._facts.outdated(text, [old.text for old in nearest], sentence)
             return {
-                "vector": vector.tobytes(),
+                "vector": vector.tobytes() + self._mark,
                 "settles": self._facts.claim_of(text).aspect == "place",
                 "outdated": [o.fact for o in nearest if o.text in gone],
             }
@@ -78,6 +83,15 @@ class _Search:
             return {"about": self._mentioning(text, facts, sentence), "near": near}
         return {"answers": answers, "near": near or self._on_the_subject(text, nearest)}
 
+    def _vectors_of(self, facts: Sequence[Record]) -> list[bytes]:
+        """A fact that was told in another language has another model's vector, so it is redone."""
+        foreign = {fact.fields["text"] for fact in facts if fact.vector[_BYTES:] != self._mark}
+        self._afresh = {
+            text: self._afresh.get(text) or embedder(self._locale).embed([text]).tobytes()
+            for text in foreign
+        }
+        return [self._afresh.get(fact.fields["text"], fact.vector) for fact in facts]
+
     def _embedded(self, question: str, notes: Sequence[Record]) -> Iterator[Record]:
         """Notes are stored with no vector, so only those that share most words are given one."""
         asked = self._locale.key_words(question).keys() - self._general
@@ -85,7 +99,7 @@ class _Search:
         for note in sorted(notes, key=lambda note: -shared[note.key])[:_NOTES_WEIGHED]:
             if shared[note.key]:
                 vector = embedder(self._locale).embed([note.fields["text"]])[0]
-                yield replace(note, vector=vector.tobytes())
+                yield replace(note, vector=vector.tobytes() + self._mark)
 
     def _answers(
         self, question: str, nearest: Sequence[_Candidate], *, is_open: bool
@@ -193,10 +207,12 @@ class _Search:
         return " ".join(self._locale.plain_words(text))
 
 
-def _nearest(vector: NDArray[np.float32], facts: Sequence[Record]) -> list[_Candidate]:
+def _nearest(
+    vector: NDArray[np.float32], facts: Sequence[Record], stored: Sequence[bytes]
+) -> list[_Candidate]:
     likeness = np.empty(len(facts), np.float32)
     for start in range(0, len(facts), _BLOCK):
-        block = b"".join([fact.vector for fact in facts[start : start + _BLOCK]])
+        block = b"".join([each[:_BYTES] for each in stored[start : start + _BLOCK]])
         vectors = np.frombuffer(block, np.float32).reshape(-1, len(vector))
         likeness[start : start + _BLOCK] = vectors @ vector
     best = np.argsort(-likeness)[:_SHORT_LIST]

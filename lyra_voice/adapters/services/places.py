@@ -39,6 +39,12 @@ class _Atlas:
             self._places |= {
                 self._key(other): self._places[self._key(name)] for other in _split(others)
             }
+        for english, names in self._words["translated"].items():
+            (name, *others), known = _split(names), self._places[self._key(english)]
+            zones = {self._translated(city): zone for city, zone in known.zones.items()}
+            self._places |= dict.fromkeys(
+                map(self._key, (english, name, *others)), _Place(name, zones)
+            )
         trimmed = {self._trimmed(key): place for key, place in self._places.items()}
         self._places = trimmed | self._places
 
@@ -57,6 +63,9 @@ class _Atlas:
             times.setdefault(there.utcoffset(), (city, there))
         article = "the " if re.match(self._words["with_article"], place.name) else ""
         return {"place": article + place.name, "times": list(times.values())[:_MOST_TOLD]}
+
+    def _translated(self, english: str) -> str:
+        return _split(self._words["translated"].get(english, english))[0]
 
     def _named(self, key: str) -> _Place | None:
         keys = key, self._trimmed(key), re.sub(self._words["directions"], "", self._trimmed(key))

@@ -19,12 +19,16 @@ def open(config: Config) -> Service:
         country, festivals = arguments["country"], arguments.get("festivals")
         part = None if festivals else config.locale.subdivision.upper()
         try:
-            kinds = holidays.country_holidays(country).supported_categories if festivals else None
+            calendar = holidays.country_holidays(country)
+            kinds = calendar.supported_categories if festivals else None
+            tongues = (config.locale.language.replace("-", "_"), config.locale.code)
+            alike = (t for t in calendar.supported_languages if t.startswith(config.locale.code))
+            language = next((t for t in tongues if t in calendar.supported_languages), None)
             known = holidays.country_holidays(
                 country,
                 subdiv=part or _USUAL_SUBDIVISION.get(country),
                 years=arguments["years"],
-                language="en_US" if festivals else config.locale.language.replace("-", "_"),
+                language="en_US" if festivals else language or next(alike, None),
                 categories=kinds,
             )
         except NotImplementedError as error:

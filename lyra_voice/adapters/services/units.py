@@ -15,6 +15,11 @@ _EVERYDAY_UNITS = (
     "common_decade = 10 * common_year",
     "common_century = 100 * common_year",
     "dessertspoon = 2 * teaspoon",
+    "metric_cup = 250 * milliliter",
+    "metric_teaspoon = 5 * milliliter",
+    "metric_tablespoon = 15 * milliliter",
+    "australian_tablespoon = 20 * milliliter",
+    "metric_pound = 500 * gram",
     "butter_stick = 4 * ounce",
     "international_acre = 43560 * foot ** 2",
 )

@@ -27,9 +27,9 @@ def fetch(
 
     settings = options.settings(config, overrides)
     print(ensure_recogniser(recogniser_of(settings), repair=True))
+    print(ensure_embedder(load_locale(settings.locale.language).embedder, repair=True))
     for voice in [settings.speaking.voice] + [PERSON_VOICE] * demo:
         print(ensure_voice(voice, repair=True))
-    print(ensure_embedder(load_locale(settings.locale.language).embedder, repair=True))
     if settings.chat.embedded:
         print(ensure_chat_model(settings.chat.embedded))
 

@@ -38,7 +38,7 @@ def terms(keys: Keys, locale: Locale) -> Iterator[str]:
 
 def is_known(intent: str | None, locale: Locale) -> bool:
     """It was there when the classifier was fitted. Of a newer one, its opinion says nothing."""
-    return intent in network_in(locale.weights("intents")).known
+    return locale.is_fitted("intents") and intent in network_in(locale.weights("intents")).known
 
 
 def classify(keys: Keys, vector: Floats, locale: Locale, *, called: bool) -> Opinion:

@@ -44,7 +44,7 @@ def fields(filled: Iterable[Filled], words: Sequence[Word], locale: Locale) -> d
             case "from" | "to" | "compound":
                 found["slots"][slot.replace("compound", "from")] = " ".join(keys_of(span))
             case "label" | "holiday":
-                label = " ".join(keys_of(span))
+                label = locale.name(span)
                 found["label"] = locale["same_labels"].get(label, label)
             case "text" | "stuff" | "fact":
                 found["text"] = written(span)

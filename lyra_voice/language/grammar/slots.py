@@ -162,6 +162,10 @@ class SlotReaders:
         while end < min(start + _LONGEST_NAME, len(keys)):
             if (known := self._phrases("odd_names").skip(keys, end)) > end:
                 end = known
+            elif end > start and (link := self._phrases("within_names").skip(keys, end)) > end:
+                if not any(self._word(keys[: link + 1], link)):
+                    return
+                end = link + 1
             elif (
                 keys[end] in self._listed("not_names")
                 or self._numerals.is_numeric(keys[end])

@@ -130,6 +130,8 @@ def _ways(
     asked = _Conversion([(terms[0][0], source), *terms[1:]], target, in_two_units)
     if system := source.system or target.system:
         return [asked.within(system)]
+    if source.is_regional or target.is_regional:
+        return [asked]
     if "cup" in (source.id, target.id) and (source.has_two_sizes or target.has_two_sizes):
         return [asked.within(US)]  # whoever measures in cups has US pints
     if source.has_two_sizes or target.has_two_sizes:

@@ -32,7 +32,14 @@ class Unit:
 
     @property
     def for_pint(self) -> str:
-        return str(self._entry["imperial"]) if self.system == IMPERIAL else self.id
+        if self.system:
+            return str(self._entry.get("imperial", self.id)) if self.system == IMPERIAL else self.id
+        return str(self.locale.vocabulary("units")["sizes"].get(self.id, self.id))
+
+    @property
+    def is_regional(self) -> bool:
+        """The household's region has its own size of it, which need not be said."""
+        return not self.system and self.id in self.locale.vocabulary("units")["sizes"]
 
     @property
     def usual_target(self) -> "Unit":
@@ -58,7 +65,11 @@ class Unit:
         vocabulary = self.locale.vocabulary("units")
         many = names.get("many") or vocabulary["plural"].format(one=names["one"])
         name = names["one"] if one else many
-        return " ".join([vocabulary["systems"][self.system], name]) if self.system else str(name)
+        if self.system:
+            name = vocabulary["in_system"].format(
+                system=vocabulary["systems"][self.system], unit=name
+            )
+        return str(name)
 
 
 def _key(words: list[str], locale: Locale) -> tuple[str, ...]:

@@ -105,4 +105,6 @@ def _name(day: date, today: date, locale: Locale) -> str:
 def _at(day: str, hour: int, locale: Locale) -> str:
     vocabulary = locale.vocabulary("weather")
     half = vocabulary["halves"][hour // 12]
-    return str(vocabulary["hour"].format(day=day, hour=hour % 12 or 12, half=half))
+    return str(
+        vocabulary["hour"].format(day=day, hour=hour % 12 or 12, hour_of_day=hour, half=half)
+    )
