@@ -36,9 +36,9 @@ def encoded(sentences, file):
     texts, size = [" ".join(plain_words(written(s.words))) for s in sentences], len(known)
     for text, sentence in zip(texts, sentences, strict=True):
         if text not in known or (sentence.tags and known[text].tokens is None):
-            vector, tokens, starts = embedder(LOCALE).encode(text)
+            vector, tokens, starts, _ = embedder(LOCALE).encode(text)
             kept = tokens.astype(np.float16) if sentence.tags else None
-            known[text] = Encoded(vector.astype(np.float16), kept, starts)
+            known[text] = Encoded(vector.astype(np.float16), kept, starts, None)
     if file and len(known) > size:
         file.write_bytes(pickle.dumps({text: known[text] for text in texts}))
     return [known[text] for text in texts]

@@ -16,6 +16,8 @@ from lyra_voice.text.locale import Locale
 DIMENSIONS = 384
 _MOST_TOKENS = 128  # the length that the model was trained on
 _MOST_CHARACTERS = 2000  # the tokenizer reads all of a text before it truncates
+# The later layers trade a word's part in the sentence for the sentence's topic.
+_SYNTAX = b"/encoder/layer.3/output/LayerNorm/Add_1_output_0"
 _loading = Lock()
 
 
@@ -28,9 +30,9 @@ class Embedder:
         options.intra_op_num_threads = options.inter_op_num_threads = 1
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         options.enable_cpu_mem_arena = options.enable_mem_pattern = False
-        self._session = onnxruntime.InferenceSession(
-            str(folder / "model_quantized.onnx"), options, providers=["CPUExecutionProvider"]
-        )
+        model = _with_a_middle_layer(folder / "model_quantized.onnx")
+        self._session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
+        self._session._model_bytes = None  # a copy, kept only for changing provider
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(_MOST_TOKENS)
@@ -52,10 +54,23 @@ class Embedder:
             "attention_mask": np.ones_like(tokens),
             "token_type_ids": np.zeros_like(tokens),
         }
-        states = self._session.run(None, inputs)[0][0]
+        layers = self._session.run(None, inputs)
+        states, syntax = layers[0][0], layers[-1][0]
         mean = states.mean(axis=0)
         starts = [start for start, _ in encoding.offsets[1:-1]]
-        return Encoded(np.asarray(mean / np.linalg.norm(mean), np.float32), states[1:-1], starts)
+        vector = np.asarray(mean / np.linalg.norm(mean), np.float32)
+        return Encoded(vector, states[1:-1], starts, syntax[1:-1])
+
+
+def _with_a_middle_layer(file: Path) -> bytes | str:
+    """As its last output. A graph that Lyra has built itself is taken as it is."""
+    model, addition = file.read_bytes(), _SYNTAX
+    if _SYNTAX not in model:
+        return str(file)
+    # Protobuf merges what is appended, which spares importing onnx and parsing the model twice.
+    for field in (1, 12, 7):  # the name, of an output, of the graph
+        addition = bytes([field << 3 | 2, len(addition)]) + addition
+    return model + addition
 
 
 def embedder(locale: Locale) -> Embedder:

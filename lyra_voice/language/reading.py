@@ -89,7 +89,10 @@ class Reader:
             open_ended = first_match and any(
                 slot.slot == "text" and slot.end == end for slot in first_match.filled
             )
-            if whole and open_ended and skills.has(second.intent, Trait.ERRAND):
+            # But nobody asks to have it remembered that something is to go on a list.
+            is_put_off = skills.has(first.intent, Trait.SCHEDULES | Trait.ERRAND)
+            is_for_now = second.items and second.confidence > _DOUBTFUL and not is_put_off
+            if whole and open_ended and skills.has(second.intent, Trait.ERRAND) and not is_for_now:
                 break
             return replace(first, then=replace(second, sentence=written(rest.words)))
         return whole

@@ -87,6 +87,8 @@ class World:
     """The conversations before it, oldest first."""
     rang: tuple[Timer, ...] = ()
     """Silent again, but so lately that "stop the timer" may still be meant for them."""
+    elsewhere: Mapping[str, tuple[Timer, ...]] = field(default_factory=dict)
+    """The other rooms' timers, by room. Those that have `rung` are ringing."""
     region: str | None = None
     """The household's country, such as "GB", if the settings or the time zone tell."""
     media: Media = field(default_factory=Media)

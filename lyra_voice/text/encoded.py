@@ -14,6 +14,8 @@ class Encoded(NamedTuple):
     """A row for each token, which depends on those around it."""
     starts: list[int]
     """Where in the text each token begins."""
+    syntax: NDArray[np.float32]
+    """Like `tokens`, but from a middle layer, which knows more of grammar and less of topic."""
 
 
 Encode = Callable[[str], Encoded]
