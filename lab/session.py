@@ -7,12 +7,9 @@ import numpy as np
 
 from lab.room import Room
 from lyra_voice.adapters import control
-from lyra_voice.core.sound import FRAME, FRAME_SECONDS, SILENCE, Samples
+from lyra_voice.core.sound import FRAME_SECONDS, SILENCE, Samples
+from lyra_voice.runtime.tools.gap import framed
 from lyra_voice.runtime.tools.piped import PipedLyra
-
-
-def framed(sound: Samples) -> Samples:
-    return np.pad(sound, (0, -len(sound) % FRAME)).reshape(-1, FRAME)
 
 
 def active(sound: Samples) -> np.ndarray:

@@ -4,7 +4,6 @@ python -m bench.hearing.footprint [SECONDS] [pipewire]
 """
 
 import os
-import re
 import sys
 import time
 from pathlib import Path
@@ -12,32 +11,14 @@ from pathlib import Path
 from lab.processes import read_events, wait_for
 from lab.sound_server import PipeWire, Pulse, sound_server
 from lab.voices import spoken
-from lyra_voice.adapters.machine import processor
+from lyra_voice.adapters.machine import family, megabytes, processor
 
 _SETTLING_SECONDS = 8
-_MAPPING = re.compile(r"^\S+ \S+ (\S+) \S+ (\d+).*?^Rss: +(\d+).*?^Anonymous: +(\d+)", re.M | re.S)
-
-
-def family(pid: int) -> list[int]:
-    threads = Path(f"/proc/{pid}/task").iterdir()
-    return [pid, *(int(n) for each in threads for n in (each / "children").read_text().split())]
 
 
 def processor_seconds(pid: int) -> float:
     user, system = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:13]
     return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
-
-
-def _megabytes(*pids: int) -> float:
-    """Resident, with the pages of a file that they share counted once."""
-    own, files = 0, dict[tuple[str, str], int]()
-    for pid in pids:
-        smaps = Path(f"/proc/{pid}/smaps").read_text()
-        for offset, inode, resident, anonymous in _MAPPING.findall(smaps):
-            own += int(anonymous)
-            shared = int(resident) - int(anonymous)
-            files[inode, offset] = max(files.get((inode, offset), 0), shared)
-    return (own + sum(files.values())) / 1024
 
 
 def main(seconds: float, on_pipewire: bool) -> None:
@@ -55,8 +36,8 @@ def main(seconds: float, on_pipewire: bool) -> None:
         print(processor())
         names = ("daemon", "audio", "recognition", "synthesis")
         for name, pid, load in zip(names, pids, loads, strict=True):
-            print(f"{name}: {load:.1%} of a core, {_megabytes(pid):.0f} MB")
-        print(f"all: {sum(loads):.1%} of a core, {_megabytes(*pids):.0f} MB")
+            print(f"{name}: {load:.1%} of a core, {megabytes(pid):.0f} MB")
+        print(f"all: {sum(loads):.1%} of a core, {megabytes(*pids):.0f} MB")
 
 
 if __name__ == "__main__":

@@ -21,15 +21,16 @@ import numpy as np
 from faster_whisper.vad import VadOptions, get_speech_timestamps
 
 from bench.hearing.commands import is_right, seconds_in
-from bench.hearing.footprint import family, processor_seconds
-from bench.hearing.plain_pipeline import AUDIBLE, PlainPipeline
+from bench.hearing.footprint import processor_seconds
+from bench.hearing.plain_pipeline import PlainPipeline
 from lab.room import index, read
-from lab.session import Session, active, framed
+from lab.session import Session, active
 from lab.voices import spoken
 from lyra_voice.adapters import control
-from lyra_voice.adapters.machine import processor
+from lyra_voice.adapters.machine import family, processor
 from lyra_voice.core.sound import FRAME, FRAME_SECONDS, RATE, Samples
 from lyra_voice.locale.loading import load_locale
+from lyra_voice.runtime.tools.gap import response_gap
 
 STAGES = ("recognition", "waiting", "speech")
 _HISS = 10 ** (-65 / 20)
@@ -151,16 +152,11 @@ def _come_to_rest(session: Session) -> None:
 
 
 def _timed_turn(session: Session, request: Recording) -> Turn | None:
-    began, start = session.seconds, time.perf_counter()
-    for count, frame in enumerate(framed(request.sound), 1):
-        time.sleep(max(start + count * FRAME_SECONDS - time.perf_counter(), 0))
-        loud = np.abs(session.exchange(frame)) > AUDIBLE
-        if loud.any():
-            break
-    gap = time.perf_counter() - start + loud.argmax() / RATE - request.ends
+    began = session.seconds
+    gap = response_gap(session.exchange, request.sound, request.ends)
     session.wait(0.5)
     heard, said = session.since(began, "heard"), session.since(began, "say")
-    if not said or gap < 0:
+    if not said or gap is None:
         return None
     final = [event for event in heard if event["final"] and event["t"] <= said[0]["t"]][-1]
     known = next(event["t"] for event in heard if event["text"] == final["text"])

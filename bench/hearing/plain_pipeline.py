@@ -12,8 +12,8 @@ from lyra_voice import Config
 from lyra_voice.adapters.models import ensure_recogniser, ensure_voice
 from lyra_voice.core.sound import FRAME_SECONDS, RATE, Samples, to_pcm
 from lyra_voice.runtime.processes.model_workers import default_threads
+from lyra_voice.runtime.tools.gap import AUDIBLE
 
-AUDIBLE = 0.01
 _SILENCE = 0.7  # seconds
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 # Idle threads would otherwise spin, and BLAS would start one for each core in every process.
 QUIET_THREADS = {"OMP_WAIT_POLICY": "PASSIVE", "KMP_BLOCKTIME": "0", "OPENBLAS_NUM_THREADS": "1"}
+_MAPPING = re.compile(r"^\S+ \S+ (\S+) \S+ (\d+).*?^Rss: +(\d+).*?^Anonymous: +(\d+)", re.M | re.S)
 
 
 def cores() -> int:
@@ -29,6 +30,24 @@ def processor() -> str:
     # A Raspberry Pi names its board as "Model".
     found = re.search(r"^(?:model name|Model)\s*: (.+)$", info, re.MULTILINE)
     return f"{found[1] if found else platform.processor()} ({platform.machine()}, {cores()} cores)"
+
+
+def family(pid: int) -> list[int]:
+    """A process and its children."""
+    threads = Path(f"/proc/{pid}/task").iterdir()
+    return [pid, *(int(n) for each in threads for n in (each / "children").read_text().split())]
+
+
+def megabytes(*pids: int) -> float:
+    """Resident, with the pages of a file that they share counted once."""
+    own, files = 0, dict[tuple[str, str], int]()
+    for pid in pids:
+        smaps = Path(f"/proc/{pid}/smaps").read_text(errors="replace")
+        for offset, inode, resident, anonymous in _MAPPING.findall(smaps):
+            own += int(anonymous)
+            shared = int(resident) - int(anonymous)
+            files[inode, offset] = max(files.get((inode, offset), 0), shared)
+    return (own + sum(files.values())) / 1024
 
 
 def process_stat(folder: Path) -> list[str]:

@@ -60,9 +60,12 @@ for command in _COMMANDS:
 for name, summary, subcommands in (
     ("models", "Manage the models.", models.COMMANDS),
     ("service", "Run Lyra in the background, with systemd.", service.COMMANDS),
-    ("bench", "Measure this machine.", bench.COMMANDS),
 ):
     group = typer.Typer(help=summary, no_args_is_help=True)
     for subcommand in subcommands:
         group.command()(subcommand)
     app.add_typer(group, name=name)
+
+_bench = typer.Typer(callback=bench.report, invoke_without_command=True)
+_bench.command()(bench.reflex)
+app.add_typer(_bench, name="bench")

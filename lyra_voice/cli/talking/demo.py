@@ -24,8 +24,7 @@ def demo(
 
     settings = options.settings(config, overrides)
     write_wav(output, np.zeros(0, np.float32))  # a bad path is refused before, not after
-    passed_on = [f"--config={config}"] * bool(config) + [f"--set={one}" for one in overrides or ()]
-    write_wav(output, Demo(settings, _Narrator().tell).run(passed_on))
+    write_wav(output, Demo(settings, _Narrator().tell).run())
     print(f"\nThe conversation is in {output}.")
 
 

@@ -2,7 +2,7 @@
 
 import json
 import sys
-from collections.abc import Callable
+from dataclasses import asdict
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -14,12 +14,30 @@ if TYPE_CHECKING:
 
 _BIN_EDGES_US = (0, 100, 200, 300, 500, 750, 1000, 2000, 5000)
 _BAR_CELLS = 40
+_REPORT_FRAMES = 1000
 _SCOPE = """\
 Timed: from the moment that a 48 kHz microphone frame is due to the end of the whole callback. That
 takes in waking the process, resampling, echo cancellation, the reflex, mixing and passing the frame
 on. The floor is a callback that does nothing: what this machine takes to wake one.
 Left out: the device's own buffers (tens of milliseconds each way), and the several frames of
 sound that it takes to be sure of an onset."""
+
+
+def report(
+    context: typer.Context,
+    as_json: options.AsJson = False,
+    config: options.ConfigFile = None,
+    state_dir: options.StateDir = None,
+    overrides: options.Overrides = None,
+) -> None:
+    """Measure this machine, and print a short report to share. Needs no sound card."""
+    if context.invoked_subcommand:
+        return
+    from lyra_voice.runtime.tools.report import measure
+
+    settings = options.settings(config, overrides)
+    result = measure(settings, _REPORT_FRAMES, lambda step: print(step, file=sys.stderr))
+    print(json.dumps(asdict(result)) if as_json else result)
 
 
 def reflex(
@@ -80,6 +98,3 @@ def _histogram(times: "Times") -> str:
         f"  from {edge:4} us {count:6} {'#' * bar}"
         for edge, count, bar in zip(_BIN_EDGES_US, counts, bars, strict=True)
     )
-
-
-COMMANDS: list[Callable[..., None]] = [reflex]

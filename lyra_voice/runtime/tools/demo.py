@@ -1,7 +1,7 @@
 """A short conversation with the real daemon, in which a second voice plays the person."""
 
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,6 +12,7 @@ from lyra_voice.config import Config
 from lyra_voice.core.errors import LyraError
 from lyra_voice.core.sound import FRAME, RATE, Samples
 from lyra_voice.locale.loading import load_locale
+from lyra_voice.runtime.tools.gap import framed
 from lyra_voice.runtime.tools.piped import PipedLyra
 from lyra_voice.speaking.clip import Order
 from lyra_voice.speaking.synthesiser import Synthesiser
@@ -50,7 +51,7 @@ class Demo:
         self._recording: list[Samples] = []
         self._in_the_air = deque([np.zeros(FRAME, np.float32)] * _ECHO_FRAMES)
 
-    def run(self, options: Sequence[str]) -> Samples:
+    def run(self) -> Samples:
         """Returns what someone in the room would have heard."""
         config = self._config
         ensure_recogniser(recogniser_of(config))  # here, where the progress can be seen
@@ -58,7 +59,7 @@ class Demo:
         person = Synthesiser(
             ensure_voice(PERSON_VOICE), RATE, locale=load_locale("en"), steady=True
         )
-        with PipedLyra(options) as lyra:
+        with PipedLyra(like=config) as lyra:
             self._wait(lyra, 0.5)
             for cue in _SCRIPT:
                 line = cue.line.format(name=config.attention.name.title())
@@ -70,7 +71,7 @@ class Demo:
         start, already = lyra.seconds, self._published
         end = start + np.flatnonzero(np.abs(speech) > 0.01)[-1] / RATE
         self._publish({"t": start, "event": "person", "text": line, "end": float(end)})
-        for frame in _frames(speech):
+        for frame in framed(speech):
             self._pass_frame(lyra, frame)
         while not any(event["event"] == cue.until for event in lyra.events[already:]):
             if lyra.seconds > end + _LONGEST_WAIT:
@@ -79,7 +80,7 @@ class Demo:
         self._wait(lyra, cue.pause)
 
     def _wait(self, lyra: PipedLyra, seconds: float) -> None:
-        for frame in _frames(np.zeros(int(seconds * RATE), np.float32)):
+        for frame in framed(np.zeros(int(seconds * RATE), np.float32)):
             self._pass_frame(lyra, frame)
 
     def _pass_frame(self, lyra: PipedLyra, person: Samples) -> None:
@@ -89,7 +90,3 @@ class Demo:
         for event in lyra.events[self._published :]:
             self._published += 1
             self._publish(event)
-
-
-def _frames(samples: Samples) -> Iterator[Samples]:
-    return iter(np.pad(samples, (0, -len(samples) % FRAME)).reshape(-1, FRAME))

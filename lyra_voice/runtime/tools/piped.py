@@ -10,14 +10,23 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Self
 
+import tomlkit
+
+from lyra_voice.config import Config
 from lyra_voice.core.errors import LyraError
 from lyra_voice.core.sound import FRAME, FRAME_SECONDS, Samples, from_pcm, to_pcm
 
+_VOICE_SECTIONS = {"attention", "hearing", "locale", "speaking"}
+
 
 class PipedLyra:
-    """A daemon of its own, on a temporary state folder unless `options` name one."""
+    """A daemon of its own, on a temporary state folder unless `options` name one.
 
-    def __init__(self, options: Sequence[str] = ()) -> None:
+    It hears and speaks as `like` says, but has none of its rooms, servers or services: what is said
+    in a trial must not reach the house.
+    """
+
+    def __init__(self, options: Sequence[str] = (), like: Config | None = None) -> None:
         self.seconds = 0.0
         self._events: list[dict[str, Any]] = []
         self._unread = b""
@@ -27,6 +36,10 @@ class PipedLyra:
             self._errors = stack.enter_context((self.folder / "errors").open("w+"))
             command = [sys.executable, "-P", "-m", "lyra_voice", "run", "--audio", "stdio"]
             command += ["--state-dir", str(self.folder), "--events", self._log.name, *options]
+            if like:
+                voice = like.model_dump(mode="json", include=_VOICE_SECTIONS, exclude_defaults=True)
+                (settings := self.folder / "config.toml").write_text(tomlkit.dumps(voice), "utf-8")
+                command += ["--config", str(settings)]
             self.process = stack.enter_context(
                 subprocess.Popen(
                     command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=self._errors
