@@ -23,6 +23,7 @@ RUNS = {
     "latency": "bench.hearing.latency DATA --plot docs/img/latency.png",
     "latency_crowded": "bench.hearing.latency DATA --crowded --every 3",
     "latency_page": "bench.hearing.latency DATA --page",
+    "peer": "bench.hearing.peer DATA",
     "footprint": "bench.hearing.footprint",
     "reflex": "lyra_voice bench reflex",
     "reflex_no_priority": "lyra_voice bench reflex --set audio.realtime=false",
@@ -66,6 +67,7 @@ LEFT_OUT = {
     "bench.hearing.confidence_fit": "it prints weights for Lyra to ship",
     "bench.hearing.stock_transcripts": "the hearing run makes those that it lacks",
     "bench.hearing.word_counts": "it replaces counts that Lyra ships",
+    "bench.hearing.pipecat_bot": "the peer run starts it",
     "bench.page_picture": "it measures nothing",
 }
 
