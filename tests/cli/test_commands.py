@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -11,8 +12,10 @@ import soxr
 
 from lab.processes import lyra, refusal
 from lab.voices import silence, spoken, transcript
+from lyra_voice import load_config
 from lyra_voice.adapters.models import ensure_voice
 from lyra_voice.files.paths import models_dir
+from lyra_voice.runtime.tools import report
 
 
 def test_help_and_status_load_no_heavy_library():
@@ -128,6 +131,21 @@ def test_a_missing_or_damaged_model_gets_one_line_with_the_fix(tmp_path):
     assert "lyra models fetch" in line
     as_own_file = ["--set", f"speaking.voice={copy}"]
     assert "speaking.voice" in refusal(lyra("run", "--audio", "stdio", *as_own_file))
+
+
+def test_the_report_to_share_has_figures_and_nothing_of_its_owner(monkeypatch, tmp_path):
+    (tmp_path / "our-voice").mkdir()
+    for file in ensure_voice("en_US-ljspeech-medium").parent.glob("*.onnx*"):
+        (tmp_path / "our-voice" / file.name).symlink_to(file)
+    voice = tmp_path / "our-voice" / "en_US-ljspeech-medium.onnx"
+    config = load_config(None, [f'speaking.voice="{voice}"', 'mqtt.room="attic"'])
+    monkeypatch.setattr(report, "_REST_SECONDS", 1)
+    result = report.measure(config, lambda _: None, turns=1, frames=100)
+    assert len(result.gaps) == 1
+    assert result.megabytes > 100
+    assert result.idle.p99_us > 0
+    assert "1 of 1 answered" in str(result)
+    assert not re.search("our-voice|attic", f"{result} {result!r}")
 
 
 def test_the_reflex_benchmark_times_real_ducks():

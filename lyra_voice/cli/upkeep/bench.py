@@ -14,7 +14,6 @@ if TYPE_CHECKING:
 
 _BIN_EDGES_US = (0, 100, 200, 300, 500, 750, 1000, 2000, 5000)
 _BAR_CELLS = 40
-_REPORT_FRAMES = 1000
 _SCOPE = """\
 Timed: from the moment that a 48 kHz microphone frame is due to the end of the whole callback. That
 takes in waking the process, resampling, echo cancellation, the reflex, mixing and passing the frame
@@ -36,7 +35,7 @@ def report(
     from lyra_voice.runtime.tools.report import measure
 
     settings = options.settings(config, overrides)
-    result = measure(settings, _REPORT_FRAMES, lambda step: print(step, file=sys.stderr))
+    result = measure(settings, lambda step: print(step, file=sys.stderr), turns=5, frames=1000)
     print(json.dumps(asdict(result)) if as_json else result)
 
 

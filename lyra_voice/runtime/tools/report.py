@@ -62,14 +62,14 @@ class Report:
         )
 
 
-def measure(config: Config, frames: int, progress: Callable[[str], None]) -> Report:
+def measure(config: Config, progress: Callable[[str], None], turns: int, frames: int) -> Report:
     recogniser, voice = recogniser_of(config), ensure_voice(config.speaking.voice)
     ensure_recogniser(recogniser)
     locale = load_locale(config.locale.language)
     person = Synthesiser(voice, RATE, locale=locale, steady=True)
     requests = [
         np.float32(0.5) * person.synthesise(Order(f"{config.attention.name}, {line}", 1.0)).samples
-        for line in locale["timed_requests"]
+        for line in locale["timed_requests"][:turns]
     ]
 
     progress("Timing answers")
