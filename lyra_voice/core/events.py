@@ -7,6 +7,7 @@ from lyra_voice.core.calls import Outcome
 from lyra_voice.core.clock import Moment
 from lyra_voice.core.errors import DialogueError
 from lyra_voice.core.meaning import Request
+from lyra_voice.core.media import MediaEvent
 from lyra_voice.core.messaging.notices import NoticeEvent
 from lyra_voice.core.stored.clock_trust import Trust
 from lyra_voice.core.stored.conversation import Summary
@@ -223,4 +224,5 @@ Event = (
     | Returned
     | ReplyEnded
     | NoticeEvent
+    | MediaEvent
 )

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Protocol
 
+from lyra_voice.core.clock import NEVER
 from lyra_voice.core.meaning import Act
 from lyra_voice.core.stored.records import Record
 
@@ -56,6 +57,8 @@ class Catalogue(Protocol):
 
     tracks: Sequence[Track]
     stations: Sequence[Track]
+    complete: bool
+    """The whole folder has been read."""
     names: Sequence[str]
     """For recognition to listen for, the likeliest to be asked for first."""
 
@@ -76,8 +79,7 @@ class Deck:
     state: Playing = Playing.STOPPED
     track: Track | None = None
     """Also while it is paused or stopped, since it can be resumed."""
-    queued: int = 0
-    """How many tracks were put on together."""
+    to_come: int = 0
     shuffled: bool = False
     repeats: bool = False
     sleeps_at: float | None = None
@@ -92,7 +94,10 @@ class Media:
     volume: int = 50
     """In percent."""
     catalogue: Catalogue | None = None
-    """None until the folder has been read."""
+    away: Playing = Playing.STOPPED
+    """What Lyra last had another player do, such as Home Assistant's."""
+    away_until: float = NEVER
+    """After this, there is no telling what that one is doing."""
     wakes: bool = False
     """It plays in place of an alarm's ring."""
     addressed: bool = False
@@ -137,9 +142,9 @@ class Shuffle:
 
 @dataclass(frozen=True)
 class Repeat:
-    """Of the whole queue."""
-
     on: bool
+    just_this: bool = False
+    """The track, and not the whole queue."""
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from lyra_voice.core.commands import (
     Command,
     Extend,
     Fault,
+    Perform,
     Speech,
     Store,
     Tone,
@@ -167,6 +168,7 @@ def _respond(state: State, request: Request, plan: Plan, reply: int | None) -> I
     if plan.fault:
         yield Fault(plan.fault)
     _note_what_was_done(state, request, plan)
+    yield from map(Perform, plan.orders)
     if plan.call:
         state.turn.work = Work(state.new_id(), request, plan, state.now.elapsed, reply)
         state.attention.attentive_until = state.now.elapsed + plan.call.patience

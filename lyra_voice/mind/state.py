@@ -11,6 +11,7 @@ from lyra_voice.config import Config
 from lyra_voice.core.clock import NEVER, Moment
 from lyra_voice.core.events import Voiceprint
 from lyra_voice.core.meaning import Request
+from lyra_voice.core.media import Media
 from lyra_voice.core.stored.edits import Edits
 from lyra_voice.core.stored.records import HOUSEHOLD, Record
 from lyra_voice.core.stored.timers import Kind, Timer
@@ -147,6 +148,7 @@ class State:
     notices: Notices = field(default_factory=Notices)
     affect: Affect = field(default_factory=Affect)
     judgement: Judgement = field(default_factory=Judgement)
+    media: Media = field(default_factory=Media)
 
     def copy(self) -> "State":
         """One whose parts can be changed, for `step` to work on."""
@@ -255,5 +257,6 @@ class State:
             earlier=self.dialogue.earlier,
             skills=self.skills,
             rang=self._rang,
+            media=self.media,
             region=self.config.locale.region or self.region,
         )

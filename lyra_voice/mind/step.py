@@ -21,11 +21,12 @@ from lyra_voice.core import events
 from lyra_voice.core.clock import Moment
 from lyra_voice.core.commands import Command, Fault
 from lyra_voice.core.meaning import Act, Naming
+from lyra_voice.core.media import MediaEvent
 from lyra_voice.core.messaging.notices import NoticeEvent
 from lyra_voice.core.stages import Entering, Stage
 from lyra_voice.core.stored.conversation import Standing
 from lyra_voice.core.stored.edits import Edits
-from lyra_voice.mind import acting, by_hand, closure, floor, listening, turn
+from lyra_voice.mind import acting, by_hand, closure, floor, listening, media, turn
 from lyra_voice.mind.dialogue import context, conversation, rewording
 from lyra_voice.mind.judgement import reflection, voices
 from lyra_voice.mind.notices import announcer
@@ -56,7 +57,7 @@ def step(
         return state, []
     parts = (_handle, listening.observe, rewording.observe, reflection.observe, announcer.observe)
     commands: list[Command] = []
-    for command in (command for part in parts for command in part(state, event)):
+    for command in (command for part in (*parts, media.observe) for command in part(state, event)):
         if isinstance(command, Entering):
             on_entering(command.stage)
         else:
@@ -120,6 +121,7 @@ def _handle(state: State, event: events.Event) -> Iterator[Command]:
             | events.MuteSwitched()
             | events.JudgementReset()
             | NoticeEvent()
+            | MediaEvent()
         ):
             pass  # for the observers
         case events.SayRequested(text):

@@ -9,6 +9,7 @@ _MODULES = (
     "notes",
     "stopwatch",
     "timers",
+    "media",
     "maths",
     "lists",
     "memory",

@@ -7,7 +7,7 @@ from lyra_voice.skill import Intent, Locale, Plan, Record, Request, Skill, Trait
 
 
 @dataclass(frozen=True)
-class _Dial:
+class Dial:
     """In percent. At `least`, Lyra can still be heard to say how to turn it back."""
 
     name: str
@@ -22,7 +22,7 @@ class _Dial:
         change = request.slots.get("change")
         if change == "normal":
             return replace(saying(f"voice.{self.name}.normal"), drop=stored)
-        if (wanted := self._wanted(change, _percent(request, world.locale), now)) is None:
+        if (wanted := self.wanted(request, now, world)) is None:
             return saying(f"voice.{self.name}.is", percent=now)
         # The settings may be beyond these limits, and "quieter" must not then be louder.
         percent = min(max(wanted, min(self.least, now)), max(self.most, now))
@@ -34,8 +34,9 @@ class _Dial:
         plan = saying(f"voice.{self.name}.{outcome}", percent=percent)
         return replace(plan, keep=(setting,)) if percent != now else plan
 
-    def _wanted(self, change: str | None, amount: int | None, now: int) -> int | None:
-        match change:
+    def wanted(self, request: Request, now: int, world: World) -> int | None:
+        amount = _percent(request, world.locale)
+        match request.slots.get("change"):
             case "up":
                 return now + (amount or self.step)
             case "down":
@@ -47,7 +48,7 @@ class _Dial:
         return amount
 
 
-def _set_to(old: Request, heard: Request, _world: World) -> Request | None:
+def set_to(old: Request, heard: Request, _world: World) -> Request | None:
     """After "louder", "no, seven" is a level and no step."""
     return None if heard.number is None else replace(old, number=heard.number, slots={})
 
@@ -56,14 +57,14 @@ def _percent(request: Request, locale: Locale) -> int | None:
     if (number := request.number) is None:
         return None
     if number <= 10 and not re.search(locale.vocabulary("numbers")["percent"], request.sentence):
-        number *= 10 if request.intent == "voice.volume" else 100  # "volume 5", "speed 1.5"
+        number *= 100 if request.intent == "voice.rate" else 10  # "volume 5", "speed 1.5"
     return round(min(max(number, 0), 1000))
 
 
 SKILL = Skill(
     {
-        "voice.volume": Intent(_Dial("volume", least=10, most=100, step=20).turn, refill=_set_to),
-        "voice.rate": Intent(_Dial("rate", least=60, most=160, step=15).turn, refill=_set_to),
+        "voice.volume": Intent(Dial("volume", least=10, most=100, step=20).turn, refill=set_to),
+        "voice.rate": Intent(Dial("rate", least=60, most=160, step=15).turn, refill=set_to),
     },
     traits=Trait.BESIDE_REMARKS | Trait.NEVER_DICTATED,
 )

@@ -48,6 +48,8 @@ class Ear:
         if state.muted:
             self.drop()
             return
+        for follow in self._conductor.on_frame:
+            follow(frame)
         expecting = state.now.elapsed < max(
             state.attention.attentive_until, state.attention.summoned_until
         )

@@ -1,0 +1,73 @@
+"""The music's part in a turn: its volume, when it dips, and a word when it falters."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from lyra_voice.core import media
+from lyra_voice.core.commands import Command, Perform, Store
+from lyra_voice.core.events import Event, Heard
+from lyra_voice.core.meaning import Act, Naming
+from lyra_voice.core.reports import MusicVolume
+from lyra_voice.core.stored.edits import Edits
+from lyra_voice.mind import floor
+from lyra_voice.mind.state import Purpose, State
+
+_DIPPED = 0.18  # 15 dB
+
+
+def observe(state: State, event: Event) -> Iterator[Command]:
+    match event:
+        case media.Ordered(order):
+            yield Perform(order)
+        case media.VolumeSet(percent):
+            record = media.volume_record(min(max(percent, 0), 100), state.user)
+            state.apply_for_good(Edits(keep=(record,)))
+            yield Store(None, keep=(record,))
+        case media.DeckChanged(deck):
+            state.media = replace(state.media, deck=deck)
+        case media.Catalogued(catalogue):
+            state.media = replace(state.media, catalogue=catalogue)
+        case media.Faltered(mishap, track):
+            state.media = replace(state.media, untold=Act(f"media.{mishap}", {"name": track.title}))
+        case Heard(request, final=False) if request.naming is Naming.CALLED:
+            state.media = replace(state.media, addressed=True)
+    if state.media.addressed and not state.attention.utterances:
+        state.media = replace(state.media, addressed=False)
+    yield from _follow_the_volume(state)
+    yield from _tell(state)
+
+
+def is_dipped(state: State) -> bool:
+    """Only words can tell a request from a remark, so a voice alone is not enough."""
+    now, attention = state.now.elapsed, state.attention
+    awaits = now < attention.summoned_until or (
+        state.dialogue.question is not None and now < attention.attentive_until
+    )
+    rings = state.timekeeping.ring is not None and not state.media.wakes
+    return bool(state.floor.reply or rings or awaits or state.media.addressed)
+
+
+def gain(state: State) -> float:
+    """Loudness goes roughly by the square root of the gain, so equal steps sound equal."""
+    volume = state.media.volume / 100
+    if state.media.wakes:
+        volume = max(volume, state.config.ring.min_volume)
+    return volume**2 * (_DIPPED if is_dipped(state) else 1)
+
+
+def _follow_the_volume(state: State) -> Iterator[Command]:
+    """What was asked for comes before the settings file, however it came to be stored."""
+    kept = (r.fields["value"] for r in state.records.get("setting", ()) if r.key == media.VOLUME)
+    percent = round(100 * next(kept, state.config.media.volume))
+    if percent != state.media.volume:
+        state.media = replace(state.media, volume=percent)
+        if state.media.deck.track:
+            yield MusicVolume(percent)
+
+
+def _tell(state: State) -> Iterator[Command]:
+    is_busy = state.floor.reply or state.turn.busy or state.media.addressed
+    if (news := state.media.untold) and not (is_busy or state.timekeeping.ring):
+        state.media = replace(state.media, untold=None)
+        speech = floor.phrase(state, [news])
+        yield from floor.speak(state, speech, Purpose.ANNOUNCEMENT, invites_follow_up=False)

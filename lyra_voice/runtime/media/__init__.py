@@ -1,0 +1,1 @@
+"""Joins the player and the music folder to the mind."""
