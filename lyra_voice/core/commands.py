@@ -30,6 +30,8 @@ class Speech:
     """Sounded before the words."""
     liveliness: float = 1.0
     """Scales how much the pitch and the rhythm vary."""
+    passages: tuple[tuple[str, int, int], ...] = ()
+    """A name, a first word and an end. If the speaker has a recording of that name, it is used."""
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ delivers their results, so files and the live microphone take the same path.
 
 from collections import deque
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from lyra_voice.core.events import Voiceprint
 from lyra_voice.core.sound import FRAME_SECONDS, WHOLE_REQUEST, Frame, Samples
@@ -54,6 +54,7 @@ class Words:
     """They came with the wake word."""
     runners_up: tuple[RunnerUp, ...] = ()
     voice: Voiceprint | None = None
+    samples: Samples | None = field(default=None, compare=False, repr=False)
 
 
 @dataclass(frozen=True)
@@ -255,4 +256,5 @@ def _words(utterance: Utterance, *, final: bool) -> Words:
         utterance.woke,
         transcript.runners_up,
         voice,
+        utterance.samples()[0] if final and text else None,
     )

@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from collections import deque
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import cache, partial
 from typing import Protocol
@@ -13,6 +14,7 @@ from lyra_voice.core.events import ReplyEnded, Status
 from lyra_voice.core.sound import Samples
 from lyra_voice.speaking.clip import Clip, Order
 from lyra_voice.speaking.cutting import ends_clause, sentences
+from lyra_voice.speaking.recording import pieces
 from lyra_voice.text.locale import Locale
 
 _AHEAD_SECONDS = 6.0
@@ -34,7 +36,13 @@ class Playback:
     """Positions are counted in samples from the start of the reply."""
 
     def __init__(
-        self, reply: int, speech: Speech, outlet: Outlet, rate: int, locale: Locale
+        self,
+        reply: int,
+        speech: Speech,
+        outlet: Outlet,
+        rate: int,
+        locale: Locale,
+        recordings: Mapping[str, Samples] | None = None,
     ) -> None:
         self.reply = reply
         self.speech = speech
@@ -43,7 +51,7 @@ class Playback:
         self._outlet = outlet
         self._rate = rate
         self._locale = locale
-        self._to_synthesise = deque(sentences(speech.text, locale))
+        self._to_synthesise = deque(pieces(speech, recordings or {}, locale))
         self._words = speech.text.split()
         self._ends_clause = cache(partial(ends_clause, locale=locale))  # asked at every frame
         self._word_ends: list[int] = []
@@ -58,11 +66,17 @@ class Playback:
     def order(self) -> Order | None:
         """The sentence that is needed next, unless enough is ready."""
         ahead = self._length - self._position
-        if not self._to_synthesise or (
+        if not isinstance(sentence := next(iter(self._to_synthesise), None), str) or (
             ahead > _AHEAD_SECONDS * self._rate and not any(self._taken)
         ):
             return None
-        return Order(self._to_synthesise[0], self.speech.rate, self.speech.liveliness)
+        return Order(sentence, self.speech.rate, self.speech.liveliness)
+
+    @property
+    def recording(self) -> Clip | None:
+        """The one that comes next, if one does."""
+        piece = next(iter(self._to_synthesise), None)
+        return piece if isinstance(piece, Clip) else None
 
     @property
     def audible(self) -> bool:
@@ -109,6 +123,8 @@ class Playback:
         self._sound_start = keep_from
 
     def top_up(self) -> None:
+        while recording := self.recording:
+            self.add_sentence(recording)
         if not self.paused:
             self._queued += self._outlet.put_speech(self._sound[self._queued - self._sound_start :])
 

@@ -21,6 +21,7 @@ from lyra_voice.core.commands import (
 from lyra_voice.core.events import ReplyEnded
 from lyra_voice.core.messaging.notices import Played
 from lyra_voice.core.reports import Saying
+from lyra_voice.core.sound import Samples
 from lyra_voice.core.tally import Tally
 from lyra_voice.speaking.clip import Clip, Order
 from lyra_voice.speaking.cutting import sentences
@@ -46,6 +47,7 @@ class Speaker:
         self._rehearsed: Iterator[Order] = iter(())
         self._ordered: Order | None = None
         self._beginning: Clip | None = None
+        self.recordings: dict[str, Samples] = {}
         self.openings = Tally()
         """Replies whose first words were synthesised, or under way, before they were chosen."""
 
@@ -71,14 +73,16 @@ class Speaker:
                 self._outlet.put_speech(volume * tone(which, self.rate).samples)
             case Speak(reply, speech, more_to_come):
                 yield from self.end()
-                self._playback = Playback(reply, speech, self._outlet, self.rate, self._locale)
+                self._playback = Playback(
+                    reply, speech, self._outlet, self.rate, self._locale, self.recordings
+                )
                 self._playback.more_to_come = more_to_come
                 self._announced, self._guess = False, None
                 if opening := self._opening(speech):
                     ready = opening in self._cache or opening == self._ordered
                     self.openings.hits += ready
                     self.openings.misses += not ready
-                if speech.tone:
+                if speech.tone and not self._playback.recording:  # which brings its own
                     self._playback.add_sound(tone(speech.tone, self.rate))
                 self._pass_on_beginning()
             case Extend(reply, text, more_to_come) if playback and playback.reply == reply:
@@ -112,6 +116,7 @@ class Speaker:
 
     def forget(self) -> None:
         self._cache.clear()
+        self.recordings.clear()
         self._guess, self._rehearsed = None, iter(())
 
     def next_order(self, *, at_leisure: bool = False) -> Order | None:
