@@ -106,7 +106,7 @@ def usable(kind: Kind, entry: Entry) -> Device | None:
     check = sd.check_input_settings if kind == "input" else sd.check_output_settings
     rates = (int(info["default_samplerate"]), *_COMMON_RATES)
     for rate in (rate for rate in rates if rate % FRAMES_PER_SECOND == 0):
-        for channels in (1, 2, info[f"max_{kind}_channels"]):
+        for channels in (*((1, 2) if kind == "input" else (2, 1)), info[f"max_{kind}_channels"]):
             with contextlib.suppress(sd.PortAudioError):
                 check(info["index"], channels=channels, dtype="float32", samplerate=rate)
                 return Device(info["index"], info["name"], rate, channels)

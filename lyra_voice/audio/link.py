@@ -1,6 +1,6 @@
 """The memory that the audio process shares with the daemon.
 
-Two rings, each with one writer and one reader. A writer stores the data before it moves its
+Three rings, each with one writer and one reader. A writer stores the data before it moves its
 counter, and counters only grow, so neither side ever takes a lock or waits for the other.
 `native/link.c` is the audio process's end, and has the same layout.
 """
@@ -17,6 +17,7 @@ from lyra_voice.files import anonymous
 
 _HEARD_FRAMES = 30 * FRAMES_PER_SECOND
 _SPEECH_SAMPLES = 1 << 18  # over five seconds at 48 kHz
+_MUSIC_SAMPLES = 1 << 18
 
 _FRAME = np.dtype(
     [
@@ -34,6 +35,7 @@ _LAYOUT = np.dtype(
         # Written by the audio process.
         ("frames_written", "i8"),
         ("speech_read", "i8"),
+        ("music_read", "i8"),
         ("dropouts", "i8"),
         ("blocks_played", "i8"),
         ("last_live_frame", "i8"),
@@ -42,6 +44,10 @@ _LAYOUT = np.dtype(
         ("frames_read", "i8"),
         ("speech_written", "i8"),
         ("speech_discarded", "i8"),
+        ("music_written", "i8"),
+        ("music_discarded", "i8"),
+        ("music_held", "i8"),
+        ("music_gain", "i8"),
         ("wary", "i8"),
         ("thinking", "i8"),
         ("at_rest", "i8"),
@@ -49,6 +55,7 @@ _LAYOUT = np.dtype(
         ("insistent", "i8"),
         ("frames", _FRAME, _HEARD_FRAMES),
         ("speech", "f4", _SPEECH_SAMPLES),
+        ("music", "f4", (_MUSIC_SAMPLES, 2)),
     ],
     align=True,
 )
@@ -74,6 +81,12 @@ class Link:
     speech_read = _Shared()
     speech_discarded = _Shared()
     """Speech before this position is never to be played."""
+    music_written = _Shared()
+    music_read = _Shared()
+    music_discarded = _Shared()
+    music_held = _Shared()
+    music_gain = _Shared()
+    """In millionths."""
     dropouts = _Shared()
     blocks_played = _Shared()
     last_live_frame = _Shared()
@@ -98,6 +111,7 @@ class Link:
         self.memory = np.frombuffer(memory, _LAYOUT)
         self._frames = self.memory["frames"][0]
         self._speech = self.memory["speech"][0]
+        self._music = self.memory["music"][0]
 
     @classmethod
     def create(cls) -> Self:
@@ -120,14 +134,29 @@ class Link:
 
     def put_speech(self, samples: Samples) -> int:
         """Queues as much as fits, and returns how much that was."""
-        written = self.speech_written
-        count = min(len(samples), _SPEECH_SAMPLES - (written - self.speech_read))
-        start = written % _SPEECH_SAMPLES
-        before_wrap = min(count, _SPEECH_SAMPLES - start)
-        self._speech[start : start + before_wrap] = samples[:before_wrap]
-        self._speech[: count - before_wrap] = samples[before_wrap:count]
-        self.speech_written = written + count
+        count = _put(self._speech, samples, self.speech_written, self.speech_read)
+        self.speech_written += count
         return count
 
     def discard_speech(self) -> None:
         self.speech_discarded = self.speech_written
+
+    def put_music(self, samples: Samples) -> int:
+        """As `put_speech`, for samples shaped (count, 2)."""
+        count = _put(self._music, samples, self.music_written, self.music_read)
+        self.music_written += count
+        return count
+
+    def discard_music(self) -> None:
+        self.music_discarded = self.music_written
+
+    def hold_music(self, *, held: bool) -> None:
+        self.music_held = held
+
+
+def _put(ring: Samples, samples: Samples, written: int, read: int) -> int:
+    count, start = min(len(samples), len(ring) - (written - read)), written % len(ring)
+    before_wrap = min(count, len(ring) - start)
+    ring[start : start + before_wrap] = samples[:before_wrap]
+    ring[: count - before_wrap] = samples[before_wrap:count]
+    return count

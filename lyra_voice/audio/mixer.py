@@ -1,4 +1,4 @@
-"""Fills each output block from the speech ring. The work is in `native/mixer.c`."""
+"""Fills each output block from the rings of speech and music. The work is in `native/mixer.c`."""
 
 import ctypes
 
@@ -14,10 +14,10 @@ class Mixer(Part):
         super().__init__("mixer")
         assert link.memory.nbytes == size_of("shared_link")
         self._block = np.zeros(block, np.float32)
-        self.start(link.memory, self._block, block)
+        self.start(link.memory, self._block, np.zeros((block, 2), np.float32), block)
         self._next_block = self.method("next_block")
 
     def next_block(self, target_gain: float) -> Samples:
-        """The returned buffer is reused by the next call."""
+        """Of the speech alone. The returned buffer is reused by the next call."""
         self._next_block(ctypes.c_float(target_gain))
         return self._block

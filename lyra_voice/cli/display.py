@@ -29,6 +29,8 @@ def describe(event: dict[str, Any]) -> Text | None:
             return _line("", f'(cut off after "...{" ".join(played.split()[-5:])}")', "dim")
         case {"event": "ring", "label": label}:
             return _line("rings", label, "yellow")
+        case {"event": "media", "state": state, "title": title}:
+            return _line("music", f"{title} ({state})", "magenta")
         case {"event": "error", "message": message}:
             return _line("error", message, "red")
         case {"event": "recovered", "message": message}:

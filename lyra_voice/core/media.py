@@ -12,7 +12,7 @@ from lyra_voice.core.stored.records import Record
 NOISE = "noise:"
 """Before "white", "pink", "brown", "rain" or "waves", the location of a generated sound."""
 WAKES_TO = "alarm music"
-"""The kind of record that holds, under an alarm's id, the `words` that name its music."""
+"""The kind of record that holds, under an alarm's id, the `name` and `sort` of its music."""
 VOLUME = "music volume"
 """The key of its record among the settings."""
 
@@ -37,9 +37,9 @@ class Sort(StrEnum):
     STATION = "station"
     PLAYLIST = "playlist"
     ARTIST = "artist"
+    GENRE = "genre"
     TRACK = "track"
     ALBUM = "album"
-    GENRE = "genre"
     FOLDER = "folder"
 
 
@@ -50,6 +50,11 @@ class Selection:
     tracks: Sequence[Track]
     likeness: float = 1.0
     """Of its name to the words that found it."""
+
+    def order(self, *, shuffled: bool = False) -> "Play":
+        """One with no name is the whole folder."""
+        has_no_order = not self.name or self.sort in (Sort.ARTIST, Sort.GENRE)
+        return Play(self.tracks, shuffled or has_no_order)
 
 
 class Catalogue(Protocol):
@@ -84,6 +89,8 @@ class Deck:
     repeats: bool = False
     sleeps_at: float | None = None
     """On the steady clock."""
+    sounding: bool = False
+    """It plays, and is not waiting for a disk, a server or a loudspeaker."""
 
 
 @dataclass(frozen=True)
@@ -100,6 +107,7 @@ class Media:
     """After this, there is no telling what that one is doing."""
     wakes: bool = False
     """It plays in place of an alarm's ring."""
+    silent_since: float = NEVER
     addressed: bool = False
     """Somebody has called Lyra, and is still speaking."""
     untold: Act | None = None
@@ -154,11 +162,18 @@ class Sleep:
     seconds: float | None
 
 
-Order = Play | Switch | Skip | Shuffle | Repeat | Sleep
-
-
 class MediaEvent:
     """Those that only `mind/media.py` heeds."""
+
+
+@dataclass(frozen=True)
+class Elsewhere(MediaEvent):
+    """Another player has been told to do this. As an order, it is only handed back."""
+
+    state: Playing
+
+
+Order = Play | Switch | Skip | Shuffle | Repeat | Sleep | Elsewhere
 
 
 @dataclass(frozen=True)

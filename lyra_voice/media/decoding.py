@@ -1,6 +1,7 @@
 """From a file, an address or a noise's name to stereo samples, through FFmpeg."""
 
 import contextlib
+import itertools
 import re
 from collections.abc import Generator, Iterator
 from typing import Any
@@ -99,8 +100,6 @@ def _frames(container: Any, stream: Any) -> Iterator[Any]:
 
 def _resampled(frames: Iterator[Any], rate: int) -> Iterator[Samples]:
     """A stream may change its format between two songs."""
-    import itertools
-
     import av
 
     for (_, _, layout), run in itertools.groupby(
@@ -108,7 +107,9 @@ def _resampled(frames: Iterator[Any], rate: int) -> Iterator[Samples]:
     ):
         # FFmpeg would make a mono sound 3 dB softer in spreading it.
         channels = 1 if av.AudioLayout(layout).nb_channels == 1 else 2
-        resampler = av.AudioResampler("flt", ("mono", "stereo")[channels - 1], rate, rate // _BLOCKS_A_SECOND)
+        resampler = av.AudioResampler(
+            "flt", ("mono", "stereo")[channels - 1], rate, rate // _BLOCKS_A_SECOND
+        )
         for frame in itertools.chain(run, [None]):
             if frame:
                 frame.pts = None

@@ -8,7 +8,9 @@ import threading
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path, PurePosixPath
+from typing import Any
 from urllib.parse import unquote
 
 from lyra_voice.core.errors import LyraError
@@ -17,8 +19,10 @@ from lyra_voice.files.atomic import replacing
 from lyra_voice.files.text import read_text
 from lyra_voice.media.decoding import UnplayableError, opened
 
-_SOUNDS = (".mp3", ".flac", ".ogg", ".oga", ".opus", ".m4a", ".m4b", ".mp4", ".aac", ".wav")
-_SOUNDS += (".aif", ".aiff", ".wma", ".mka", ".webm", ".wv", ".ape")  # type: ignore[assignment]
+_SOUNDS = (
+    *(".mp3", ".flac", ".ogg", ".oga", ".opus", ".m4a", ".m4b", ".mp4", ".aac", ".wav"),
+    *(".aif", ".aiff", ".wma", ".mka", ".webm", ".wv", ".ape"),
+)
 _PLAYLISTS = (".m3u", ".m3u8")
 _LONGEST_TAG = 200  # characters
 _LARGEST_PLAYLIST = 20_000_000  # bytes
@@ -36,7 +40,7 @@ class Library:
         self.folder = folder
         self.files = self.files_read = 0
         self._index = index
-        self._known: dict[str, list] = {}  # type: ignore[type-arg]
+        self._known: dict[str, list[Any]] = {}
         """By path: its size and time, its place in its album, and the fields of its track."""
 
     def read(self, cancelled: threading.Event) -> Iterator[Contents]:
@@ -87,12 +91,16 @@ class Library:
         by_name: dict[str, list[Track]] = {}
         for track in tracks if lists else ():
             by_name.setdefault(_folded(track.location.rpartition("/")[2]), []).append(track)
-        playlists = {name_of(Path(path).name): tuple(_listed(Path(path), by_name)) for path in lists}
+        playlists = {
+            name_of(Path(path).name): tuple(_listed(Path(path), by_name)) for path in lists
+        }
         return Contents(tracks, {name: some for name, some in playlists.items() if some})
 
-    def _recalled(self) -> dict[str, list]:  # type: ignore[type-arg]
+    def _recalled(self) -> dict[str, list[Any]]:
         try:
-            return {path: row for path, row in json.loads(self._index.read_text()).items() if row[6:]}
+            return {
+                path: row for path, row in json.loads(self._index.read_text()).items() if row[6:]
+            }
         except (OSError, ValueError, TypeError, AttributeError):
             return {}
 
@@ -121,11 +129,22 @@ def _tags(path: str) -> tuple[object, ...]:
     tags: dict[str, str] = {}
     seconds = 0.0
     with contextlib.suppress(UnplayableError), opened(path) as (container, stream):
-        tags = {key.lower(): plain(tag) for key, tag in (stream.metadata | container.metadata).items()}
+        tags = {
+            key.lower(): plain(tag) for key, tag in (stream.metadata | container.metadata).items()
+        }
         seconds = (container.duration or 0) / 1e6
-    place = [int(n) for key in ("disc", "track") for n in re.findall(r"^\d{1,4}", tags.get(key, ""))]
+    place = [
+        int(n) for key in ("disc", "track") for n in re.findall(r"^\d{1,4}", tags.get(key, ""))
+    ]
     artist = tags.get("artist") or tags.get("album_artist", "")
-    return place, tags.get("title", ""), artist, tags.get("album", ""), tags.get("genre", ""), seconds
+    return (
+        place,
+        tags.get("title", ""),
+        artist,
+        tags.get("album", ""),
+        tags.get("genre", ""),
+        seconds,
+    )
 
 
 def _in_natural_order(name: str) -> str:
@@ -151,9 +170,10 @@ def _listed(playlist: Path, by_name: dict[str, list[Track]]) -> Iterator[Track]:
         entry = unquote(line) if line.startswith("file:") else line
         parts = PurePosixPath(_folded(os.path.normpath(playlist.parent / entry))).parts[::-1]
         namesakes = by_name.get(parts[0], ())
-        shared = [
-            len(os.path.commonprefix([parts, PurePosixPath(_folded(track.location)).parts[::-1]]))
-            for track in namesakes
-        ]
-        if shared:
-            yield namesakes[shared.index(max(shared))]
+        if namesakes:
+            yield max(namesakes, key=partial(_agreement, parts))
+
+
+def _agreement(parts: tuple[str, ...], track: Track) -> list[bool]:
+    own = reversed(PurePosixPath(_folded(track.location)).parts)
+    return [one == other for one, other in zip(parts, own, strict=False)]

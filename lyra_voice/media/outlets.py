@@ -35,6 +35,10 @@ class Outlet(Protocol):
     def position(self) -> float:
         """How far it has played."""
 
+    @property
+    def flows(self) -> bool:
+        """It has sound to play, and something to play it on."""
+
     def cue(self, track: Track) -> Reel:
         """To follow the last one without a gap. That one's `end` must be known."""
 
@@ -60,8 +64,9 @@ class Ring(Protocol):
 
 
 class MixerOutlet:
-    def __init__(self, ring: Ring, rate: int) -> None:
+    def __init__(self, ring: Ring, rate: int, is_heard: Callable[[], bool]) -> None:
         self.rate = rate
+        self._is_heard = is_heard
         self._ring = ring
         self._writing = threading.Lock()  # a thread that was given up on must write no more
         self._last: Reel | None = None
@@ -69,6 +74,10 @@ class MixerOutlet:
     @property
     def position(self) -> float:
         return self._ring.music_read
+
+    @property
+    def flows(self) -> bool:
+        return self._is_heard() and self._ring.music_read < self._ring.music_written
 
     @property
     def is_running_dry(self) -> bool:
@@ -142,6 +151,8 @@ class MixerOutlet:
 
 class SilentOutlet:
     """For typed and replayed talk. It opens a file to see that it would play, but no address."""
+
+    flows = True
 
     def __init__(self, clock: Callable[[], float]) -> None:
         self._clock = clock

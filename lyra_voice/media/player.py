@@ -35,7 +35,16 @@ class Player:
     @property
     def deck(self) -> Deck:
         to_come = len(self._coming) + bool(self._ahead)
-        return Deck(self._state, self._track, to_come, self._shuffled, self._repeats, self._sleeps_at)
+        sounding = self._state is Playing.PLAYING and not self.is_starting and self._outlet.flows
+        return Deck(
+            self._state,
+            self._track,
+            to_come,
+            self._shuffled,
+            self._repeats,
+            self._sleeps_at,
+            sounding,
+        )
 
     @property
     def is_starting(self) -> bool:
@@ -72,10 +81,16 @@ class Player:
                     self._all, self._coming = (self._track,), deque()
             case media.Sleep(seconds):
                 self._sleeps_at = None if seconds is None else now + seconds
-            case media.Switch() | media.Skip():
+            case media.Switch() | media.Skip() | media.Elsewhere():
                 pass
             case _:
                 assert_never(order)
+
+    def reload(self) -> None:
+        """What was decoded no longer suits the outlet."""
+        self._unload()
+        if self._track and self._state is Playing.PLAYING:
+            self._start(self._track)
 
     def advance(self, now: float) -> Iterator[Faltered | Failed]:
         if self._sleeps_at is not None and now >= self._sleeps_at:
@@ -97,7 +112,9 @@ class Player:
     def _mishap(self, reel: Reel) -> Iterator[Faltered | Failed]:
         track = reel.track
         if is_remote(track.location):
-            yield Failed(f"Cannot play {track.title}: {reel.trouble}. Check its address and the network.")
+            yield Failed(
+                f"Cannot play {track.title}: {reel.trouble}. Check its address and the network."
+            )
             yield Faltered(Mishap.LOST if reel.sounded else Mishap.UNREACHABLE, track)
             return
         yield Failed(f"Cannot play {track.location!r}: {reel.trouble}. Replace or remove the file.")

@@ -4,15 +4,18 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from lyra_voice.core import media
+from lyra_voice.core.clock import NEVER
 from lyra_voice.core.commands import Command, Perform, Store
-from lyra_voice.core.events import Event, Heard
+from lyra_voice.core.events import Event, Heard, Restored
 from lyra_voice.core.meaning import Act, Naming
 from lyra_voice.core.reports import MusicVolume
 from lyra_voice.core.stored.edits import Edits
 from lyra_voice.mind import floor
 from lyra_voice.mind.state import Purpose, State
+from lyra_voice.mind.timekeeping import waking
 
 _DIPPED = 0.18  # 15 dB
+_AWAY_SECONDS = 4 * 3600.0
 
 
 def observe(state: State, event: Event) -> Iterator[Command]:
@@ -25,6 +28,13 @@ def observe(state: State, event: Event) -> Iterator[Command]:
             yield Store(None, keep=(record,))
         case media.DeckChanged(deck):
             state.media = replace(state.media, deck=deck)
+            if state.media.playing and state.media.away is not media.Playing.PLAYING:
+                state.media = replace(state.media, away_until=NEVER)
+        case media.Elsewhere(away):
+            until = state.now.elapsed + _AWAY_SECONDS
+            state.media = replace(state.media, away=away, away_until=until)
+        case Restored():
+            yield from waking.tidy(state)
         case media.Catalogued(catalogue):
             state.media = replace(state.media, catalogue=catalogue)
         case media.Faltered(mishap, track):
@@ -33,6 +43,7 @@ def observe(state: State, event: Event) -> Iterator[Command]:
             state.media = replace(state.media, addressed=True)
     if state.media.addressed and not state.attention.utterances:
         state.media = replace(state.media, addressed=False)
+    yield from waking.follow(state)
     yield from _follow_the_volume(state)
     yield from _tell(state)
 

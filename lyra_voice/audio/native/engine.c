@@ -56,7 +56,9 @@ void engine_react(engine *e, const float *heard, int channels) {
     p->wary = link->wary;
     float gain = reflex_react(e->reflex);
     e->gain = link->insistent ? 1 : gain;
-    note_calm(e, dot(p->mic, p->mic, FRAME));
+    /* Under music, nothing begins unless the reflex hears a voice. */
+    note_calm(e, p->echoing ? 0 : dot(p->mic, p->mic, FRAME));
+    if (p->echoing && p->voice) e->calm_for = 0;
     memcpy(e->frame.samples, p->clean, sizeof p->clean);
     memcpy(e->frame.played, p->played, sizeof p->played);
     e->frame.echoing = p->echoing, e->frame.voice = p->voice, e->frame.startled = p->startled;
@@ -81,9 +83,13 @@ static float next_noise(engine *e) {
 void engine_play(engine *e, float *output, int channels) {
     const mixer *m = e->mixer;
     mixer_next_block(e->mixer, e->gain);
+    mixer_next_music(e->mixer);
     for (int n = 0; n < m->length; n++) {
-        float sample = m->block[n] + e->hiss * next_noise(e);
-        for (int channel = 0; channel < channels; channel++) output[n * channels + channel] = sample;
+        float sides[2], hiss = e->hiss * next_noise(e);
+        for (int side = 0; side < 2; side++) sides[side] = within(m->block[n] + m->music[n][side], 1);
+        m->block[n] = (sides[0] + sides[1]) / 2; /* the canceller's reference */
+        for (int channel = 0; channel < channels; channel++)
+            output[n * channels + channel] = (channels > 1 ? sides[channel % 2] : m->block[n]) + hiss;
     }
     float frame[FRAME];
     resampler_run(e->from_speaker, m->block, 1, frame);

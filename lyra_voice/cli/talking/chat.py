@@ -27,5 +27,7 @@ def _print_reply(event: dict[str, Any]) -> None:
     match event:
         case {"event": "ready"}:
             print('Try "what time is it?". Ctrl-D ends.')
+        case {"event": "media", "state": state, "title": title}:
+            print(f"\r({title}: {state})\n> ", end="", flush=True)
         case {"event": "say", "text": text} | {"event": "error", "message": text}:
             print(f"\r{text}\n> ", end="", flush=True)

@@ -97,6 +97,14 @@ def _device(device: control.Message, more: str = "") -> str:
     return "{name}, {rate} Hz".format(**device) + more if device["rate"] else "none"
 
 
+def _music(media: control.Message) -> str:
+    playing = "{title} ({state}), at {volume}%" if media["title"] else "stopped"
+    folder = (
+        "; reading file {files_read:,} of {files:,}" if media["indexing"] else "; {files:,} files"
+    )
+    return (playing + folder).format(**media)
+
+
 def _in_words(found: control.Message) -> str:
     audio, reflex = found["audio"], found["reflex"]
     stance = "cautious until it knows the room's echo" if reflex["cautious"] else "confident"
@@ -116,5 +124,6 @@ def _in_words(found: control.Message) -> str:
         "reflex": stance + (", and wary of talk in the room" if reflex["wary"] else ""),
         "echo": "{echo_removed_db:z.0f} dB removed, {echo_delay_ms:.0f} ms late".format(**reflex),
         "timers": ", ".join(timers) or "none",
+        "music": _music(found["media"]) if "media" in found else "none",
     } | notices.status_rows(found)
     return "\n".join(f"{name:<11} {value}" for name, value in rows.items())

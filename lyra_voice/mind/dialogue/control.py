@@ -12,7 +12,8 @@ _SECOND_THOUGHTS = 20.0  # seconds
 
 def stop(request: Request, world: World) -> Plan:
     """Any request ends the reply in progress. This one puts nothing in its place."""
-    taken = None if world.ringing else world.skills.take("control.stop", request, world)
+    rings = world.ringing and not (world.rang and world.media.playing)
+    taken = None if rings else world.skills.take("control.stop", request, world)
     return taken or Plan(ends_ring=True)
 
 

@@ -15,6 +15,7 @@ from lyra_voice.core.stored.timers import ACKNOWLEDGED, Kind, Timer
 from lyra_voice.language.wording import timer_name
 from lyra_voice.mind import floor
 from lyra_voice.mind.state import Medium, Purpose, State
+from lyra_voice.mind.timekeeping import waking
 from lyra_voice.mind.timekeeping.state import Ring
 
 GAP = 3.0  # between rounds: room to say "stop"
@@ -59,6 +60,8 @@ def tick(state: State) -> Iterator[Command]:
         keeping.ring, keeping.just_stopped, keeping.stopped_at = None, ring.timers, now
     elif ring.rounds and now >= ring.began + state.config.ring.seconds:
         state.timekeeping.ring = None
+    elif state.media.wakes:
+        return
     elif now >= ring.next_at and not (ring.rounds and state.medium is Medium.TYPED):
         impatient = now >= ring.next_at + _PATIENCE
         cuts_in = impatient and not ring.rounds
@@ -174,6 +177,7 @@ def _go_off(state: State, due: Sequence[Timer]) -> Iterator[Command]:
             now,
             next_at=now,
         )
+        yield from waking.begin(state, due)
     elif not state.floor.reply and not state.config.quiet.covers(state.now.wall.time()):
         speech = floor.phrase(state, list(news_of(state, late)), Tone.CHIME)
         # The room may be empty, so a reminder stays missed until somebody speaks.

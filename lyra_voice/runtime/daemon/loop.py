@@ -20,6 +20,7 @@ from lyra_voice.locale.loading import load_locale
 from lyra_voice.runtime.conductor import Conductor, Publish
 from lyra_voice.runtime.daemon.ear import Ear
 from lyra_voice.runtime.daemon.health import Health
+from lyra_voice.runtime.daemon.music import Music
 from lyra_voice.runtime.daemon.voice import Voice
 from lyra_voice.runtime.daemon.watchdog import Watchdog
 from lyra_voice.runtime.processes.model_workers import RecognitionOptions, SynthesisOptions
@@ -66,6 +67,7 @@ class Daemon:
         self.conductor = Conductor(config, parts.database, self.speaker, self._now, self._announce)
         self.ear = Ear(self.conductor, parts.recognition)
         self.voice = Voice(self.conductor, parts.synthesis)
+        self.music = Music(self.conductor, parts.sound, self._now)
         self.watchdog = Watchdog(self.conductor, parts.health, parts.sound, self.ear, self.voice)
         parts.sound.on_flowing = self._sound_flows
 
@@ -152,12 +154,15 @@ class Daemon:
                     result.set_result(work())
                 except Exception as error:
                     result.set_exception(error)
+        self.music.before_thinking()
         conductor.think()
+        self.music.after_thinking()
         state, ear, playback = conductor.state, self.ear, self.speaker.playback
         ear.keep_worker_busy()
         self.voice.keep_worker_busy(hearing=ear.listener.busy)
-        link.thinking = ear.worker.busy or self.voice.worker.busy or state.turn.work is not None
-        link.at_rest = not (link.thinking or playback or ear.listener.busy)
+        works = ear.worker.busy or self.voice.worker.busy or state.turn.work is not None
+        link.thinking = works or self.music.outlet.is_running_dry
+        link.at_rest = not (works or playback or ear.listener.busy)
         link.wary = state.wary
         link.muted = state.muted
         link.insistent = state.notices.urgent

@@ -9,8 +9,10 @@ from lyra_voice.config import Config
 from lyra_voice.core import events, reports
 from lyra_voice.core.clock import Moment, VirtualClock
 from lyra_voice.locale.loading import load_locale
+from lyra_voice.media.outlets import SilentOutlet
 from lyra_voice.mind.step import next_deadline
 from lyra_voice.runtime.conductor import Conductor, Publish
+from lyra_voice.runtime.media.jukebox import Jukebox
 from lyra_voice.speaking import virtual
 from lyra_voice.speaking.speaker import Speaker
 
@@ -33,7 +35,10 @@ class SilentLyra:
         options.setdefault("waits_for_calls", isinstance(clock, VirtualClock))
         self.conductor = Conductor(config, database, self._speaker, clock, publish, **options)
         self.conductor.on_forget.append(self._speaker.forget)
+        self._jukebox = Jukebox(self.conductor, SilentOutlet(lambda: clock().elapsed), clock)
         self.conductor.report(reports.Ready())
+        if isinstance(clock, VirtualClock):
+            self._jukebox.wait_for_the_folder()
         self.play(0)
 
     @property
@@ -44,7 +49,8 @@ class SilentLyra:
     def seconds_at_rest(self) -> float:
         """For so long nothing will happen, unless somebody speaks."""
         state, outlet = self.conductor.state, self._outlet
-        until_due = next_deadline(state) - state.now.elapsed
+        now = state.now.elapsed
+        until_due = min(next_deadline(state) - now, self._jukebox.player.seconds_to_go(now))
         if not self.speaking:
             return until_due
         to_play = (outlet.speech_written - outlet.speech_read) / virtual.RATE
@@ -53,6 +59,7 @@ class SilentLyra:
     def hear(self, text: str, confidence: float = 1.0, *, called: bool = False) -> None:
         if self.conductor.state.muted and not called:
             return  # only typing gets past a muted microphone
+        self._jukebox.prepare_for(text)
         self.conductor.mailbox.post(events.SpeechBegan())
         self.conductor.hear(text, confidence, final=True, called=called)
         self.play(0)
@@ -67,6 +74,7 @@ class SilentLyra:
     def play(self, seconds: float) -> None:
         """Lets this much of the reply be heard, and the mind catch up with the clock."""
         self._outlet.play(seconds)
+        self._jukebox.advance()
         self.conductor.think()
         while order := self._speaker.next_order():
             self.conductor.follow(self._speaker.deliver(virtual.synthesise(order)))

@@ -34,7 +34,9 @@ class Catalogue:
         complete: bool = True,
     ) -> None:
         self.tracks: Sequence[Track] = contents.tracks
-        self.stations: Sequence[Track] = [Track(url, name, live=True) for name, url in stations.items()]
+        self.stations: Sequence[Track] = [
+            Track(url, name, live=True) for name, url in stations.items()
+        ]
         self.complete = complete
         self._locale = locale
         self._figures = {str(n): word for word, n in reversed(locale["numbers"]["names"].items())}
@@ -53,7 +55,9 @@ class Catalogue:
         self._best = lru_cache(16)(self._best_for)
 
     def find(self, wordings: Sequence[str], sort: Sort | None = None) -> Selection | None:
-        keys = ("".join(sound_of(w, self._locale) or w for w in self._words(text)) for text in wordings)
+        keys = (
+            "".join(sound_of(w, self._locale) or w for w in self._words(text)) for text in wordings
+        )
         found = filter(None, (self._best(key, sort) for key in keys if key))
         return max(found, key=lambda each: each[0], default=(0, None))[1]
 
@@ -64,7 +68,9 @@ class Catalogue:
         from rapidfuzz import fuzz, process
 
         scored = []
-        near = process.extract(key, self._keys, scorer=fuzz.ratio, limit=_CANDIDATES, score_cutoff=_CUTOFF)
+        near = process.extract(
+            key, self._keys, scorer=fuzz.ratio, limit=_CANDIDATES, score_cutoff=_CUTOFF
+        )
         for other, ratio, _ in near:
             alike = (likeness(key, other) + ratio / 100) / 2
             for (sort, name, tracks), is_part in self._entries[other][:_CANDIDATES]:
@@ -81,13 +87,19 @@ class Catalogue:
         groups: dict[tuple[Sort, str], _Entry] = {}
         for track in contents.tracks:
             folders = track.location.removeprefix(folder).split("/")[1:-1]
-            names = [(Sort.ARTIST, track.artist), (Sort.ALBUM, track.album), (Sort.GENRE, track.genre)]
+            names = [
+                (Sort.ARTIST, track.artist),
+                (Sort.ALBUM, track.album),
+                (Sort.GENRE, track.genre),
+            ]
             names += ((Sort.FOLDER, plain(name.replace("_", " "))) for name in folders[-3:])
             for sort, name in dict.fromkeys(names):
                 # Many have made a "Greatest Hits".
                 where = track.location.rpartition("/")[0] if sort is Sort.ALBUM else ""
                 if name:
-                    groups.setdefault((sort, name.casefold() + where), (sort, name, []))[2].append(track)
+                    groups.setdefault((sort, name.casefold() + where), (sort, name, []))[2].append(
+                        track
+                    )
         yield from groups.values()
         yield from ((Sort.TRACK, track.title, [track]) for track in contents.tracks)
 
@@ -95,7 +107,9 @@ class Catalogue:
         """Whole, with its artist, and cut short at either end: "Mozart", "Bohemian"."""
         sort, name, tracks = entry
         words = self._words(name)
-        pieces = [*filter(None, map(self._words, _BREAKS.split(name)))] if _BREAKS.search(name) else []
+        pieces = (
+            [*filter(None, map(self._words, _BREAKS.split(name)))] if _BREAKS.search(name) else []
+        )
         yield words, False
         if sort in (Sort.TRACK, Sort.ALBUM) and (artist := self._words(tracks[0].artist)):
             title = pieces[0] if pieces else words
@@ -127,5 +141,9 @@ def _likeliest(named: list[_Entry]) -> list[str]:
     weights = Counter[str]()
     for sort, name, tracks in named:
         weights[name] += len(tracks) + 1000 * (sort in (Sort.STATION, Sort.PLAYLIST))
-    parts = (part.strip(" )]") for name, _ in weights.most_common(_MOST_NAMES) for part in _BREAKS.split(name))
+    parts = (
+        part.strip(" )]")
+        for name, _ in weights.most_common(_MOST_NAMES)
+        for part in _BREAKS.split(name)
+    )
     return list(dict.fromkeys(filter(None, parts)))

@@ -1,11 +1,14 @@
 """Carries out the mind's orders for music, and tells it what is on and what there is."""
 
+import re
 import threading
+from collections.abc import Callable
 from pathlib import Path
 from queue import SimpleQueue
 
 from lyra_voice.config.media import Media
 from lyra_voice.core import media
+from lyra_voice.core.clock import Moment
 from lyra_voice.core.commands import Perform
 from lyra_voice.core.errors import LyraError
 from lyra_voice.core.mailbox import Priority
@@ -21,11 +24,14 @@ _LOOK_AGAIN_SECONDS = 600.0
 
 
 class Jukebox:
-    def __init__(self, conductor: Conductor, outlet: Outlet) -> None:
+    def __init__(self, conductor: Conductor, outlet: Outlet, clock: Callable[[], Moment]) -> None:
+        self._clock = clock
         self.player = Player(outlet)
         self.library: Library | None = None
         self._conductor = conductor
         self._deck, self._reported = media.Deck(), NowPlaying(media.Playing.STOPPED, "", "", "")
+        self._is_news = False
+        """Even the same track, if it was put on anew."""
         self._settings: tuple[Media, str] = (Media(), "")
         self._news: SimpleQueue[tuple[threading.Event, Catalogue | Failed]] = SimpleQueue()
         self._cancelled, self._read = threading.Event(), threading.Event()
@@ -49,18 +55,24 @@ class Jukebox:
         self._read.wait()
         self.advance()
 
-    def close(self) -> None:
-        self._cancelled.set()
-        self.player.obey(media.Switch(media.Playing.STOPPED), 0)
-        self._follow_the_player()
+    def prepare_for(self, text: str) -> None:
+        """Somebody who types would rather wait for the folder than be told to ask again."""
+        if not self._read.is_set():
+            locale = self._conductor.state.locale
+            said = " ".join(word.key for word in locale.split(text))
+            if any(re.fullmatch(way, said) for way in locale.vocabulary("media")["asking"]):
+                self.wait_for_the_folder()
 
     def _perform(self, command: Perform) -> None:
-        self.player.obey(command.order, self._conductor.state.now.elapsed)
+        if isinstance(command.order, media.Elsewhere):
+            self._conductor.mailbox.post(command.order)
+        self._is_news |= isinstance(command.order, media.Play | media.Skip)
+        self.player.obey(command.order, self._clock().elapsed)
         self._follow_the_player()
 
     def _follow_the_player(self) -> None:
         conductor = self._conductor
-        mishaps = list(self.player.advance(conductor.state.now.elapsed))
+        mishaps = list(self.player.advance(self._clock().elapsed))
         if (deck := self.player.deck) != self._deck:
             self._deck = deck
             conductor.mailbox.post(media.DeckChanged(deck), Priority.HIGH)
@@ -69,8 +81,8 @@ class Jukebox:
         if (track := deck.track) and not self.player.is_starting:
             report = NowPlaying(deck.state, track.title, track.artist, track.album)
             is_still_off = deck.state is self._reported.state is media.Playing.STOPPED
-            if report != self._reported and not is_still_off:
-                self._reported = report
+            if (report != self._reported or self._is_news) and not is_still_off:
+                self._reported, self._is_news = report, False
                 conductor.report(report)
 
     def _offer(self, catalogue: Catalogue) -> None:
@@ -86,7 +98,9 @@ class Jukebox:
         self._cancelled.set()
         self._cancelled, self._read, self.library = threading.Event(), threading.Event(), None
         if settings.folder or settings.stations or self._catalogue:
-            at_once = Catalogue(Contents(), settings.stations, state.locale, complete=not settings.folder)
+            at_once = Catalogue(
+                Contents(), settings.stations, state.locale, complete=not settings.folder
+            )
             self._offer(at_once)
         if not settings.folder:
             self._read.set()
@@ -105,7 +119,9 @@ class Jukebox:
             nonlocal last
             if (contents, complete) != last:
                 last = contents, complete
-                catalogue = Catalogue(contents, settings.stations, locale, folder=settings.folder, complete=complete)
+                catalogue = Catalogue(
+                    contents, settings.stations, locale, folder=settings.folder, complete=complete
+                )
                 self._news.put((cancelled, catalogue))
 
         while not cancelled.is_set():

@@ -7,7 +7,6 @@ from typing import Any
 from lyra_voice.skill import Act, Plan, Request, World, media, own_sentence, refusing
 
 _SURE = 0.95
-_IN_ANY_ORDER = (media.Sort.ARTIST, media.Sort.GENRE)
 
 
 def words_of(world: World) -> dict[str, Any]:
@@ -55,16 +54,12 @@ def play(request: Request, world: World) -> Plan:
     if not (chosen := selection(names, world)):
         return _lacking(names, world)
     at_random = bool(re.search(words_of(world)["shuffled"], " ".join(request.words)))
-    plan = Plan(say=(_announcement(chosen),), orders=(order_for(chosen, at_random=at_random),))
+    plan = Plan(say=(_announcement(chosen),), orders=(chosen.order(shuffled=at_random),))
     if not request.seconds:
         return plan
     ending = Act("media.sleeps", {"seconds": request.seconds})
     orders = (*plan.orders, media.Repeat(on=True), media.Sleep(request.seconds))
     return Plan(say=(*plan.say, ending), orders=orders)
-
-
-def order_for(chosen: media.Selection, *, at_random: bool = False) -> media.Play:
-    return media.Play(chosen.tracks, at_random or not chosen.name or chosen.sort in _IN_ANY_ORDER)
 
 
 def instead(old: Request, heard: Request, world: World) -> Request | None:
@@ -92,7 +87,7 @@ def _tuned(world: World) -> media.Selection | None:
     stations = world.media.catalogue.stations if world.media.catalogue else ()
     last = (station for station in stations if station == world.media.deck.track)
     station = next(last, stations[0] if stations else None)
-    return station and media.Selection(media.Sort.STATION, station.title, (station,))
+    return media.Selection(media.Sort.STATION, station.title, (station,)) if station else None
 
 
 def _noise(wordings: list[str], world: World) -> media.Selection | None:

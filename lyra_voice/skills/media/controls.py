@@ -43,7 +43,8 @@ def resume(request: Request, world: World) -> Plan:
 
 def hush(request: Request, world: World) -> Plan | None:
     """A bare "stop" or "pause", once there is no reply for it to end."""
-    if world.speaking or world.working or not world.media.playing:
+    is_free = not (world.speaking or world.working)
+    if request.intent != "control.stop" or not (is_free and world.media.playing):
         return None
     pauses = re.search(choosing.words_of(world)["pausing"], " ".join(request.words))
     return (pause if pauses else stop)(request, world)
@@ -63,7 +64,9 @@ def skip(_request: Request, world: World) -> Plan:
     if catalogue and deck.track in catalogue.stations:
         return _tuning(1, world)
     others = [track for track in catalogue.tracks if track is not deck.track] if catalogue else []
-    return _ordering(media.Play(others, shuffled=True)) if others else refusing("media.nothing_else")
+    return (
+        _ordering(media.Play(others, shuffled=True)) if others else refusing("media.nothing_else")
+    )
 
 
 @_with_a_track

@@ -11,6 +11,7 @@ from lyra_voice.skills.media import choosing
 
 _EXACT, _LOOSE = 0.97, 0.9  # of the recogniser's confidence
 _SURE_NAME = 0.85
+_BY_THE_DIALOGUE = ("control.stop", "control.continue")
 _AWAY = {"media.pause": "paused", "media.stop": "paused", "media.resume": "playing"}
 
 
@@ -49,28 +50,43 @@ def _taken_over(request: Request, world: World) -> Request | None:
         return replace(request, intent="media.resume")
     is_exact = request.confidence >= _EXACT * request.clarity
     is_open = world.skills.has(request.intent, Trait.VERBATIM | Trait.OPEN_ENDED)
-    if state.playing and is_free and request.intent == "control.never_mind":
-        is_open = True  # "skip it"
+    is_of_it = re.fullmatch(choosing.words_of(world)["of_it"], said) and is_free
+    if is_of_it and not (world.in_mind or request.intent in _BY_THE_DIALOGUE or world.question):
+        return _loosely(request, world)
     is_a_guess = not is_exact and not world.skills.has(request.intent, Trait.SCHEDULES)
     if world.question or (request.intent and not is_open and (request.items or not is_a_guess)):
         return None
-    return _by_name(request, world, exactly=True) or _loosely(request, world) or _by_name(request, world)
+    return (
+        _by_name(request, world, exactly=True)
+        or _loosely(request, world)
+        or _by_name(request, world)
+    )
 
 
 def _loosely(request: Request, world: World) -> Request | None:
     patterns = dict(choosing.words_of(world)["loosely"])
     music, said = patterns.pop("music", ""), " ".join(request.words)
-    if not (world.media.deck.track or _is_away(world)) or request.seconds or request.when:
+    fitting = (m for m, way in patterns.items() if re.search(way.replace("{music}", music), said))
+    if not (world.media.deck.track or _is_away(world)) or not (meaning := next(fitting, None)):
         return None
-    for meaning, pattern in patterns.items():
-        if re.search(pattern.replace("{music}", music), said):
-            return _as(meaning, request)
-    return None
+    numerals, places = world.locale.numerals, range(len(request.words))
+    length = next(filter(None, (numerals.length(request.words, n) for n in places)), None)
+    is_later = length and re.search(choosing.words_of(world)["after_a_time"], said)
+    if length and is_later and meaning in ("media.stop", "media.pause"):
+        return replace(_as("media.sleep", request), seconds=round(length.value))
+    is_timed = is_later or any(
+        "hour" in time.parts for n in places for _, time in numerals.times(request.words, n)
+    )
+    return None if is_timed else _as(meaning, request)
 
 
 def _by_name(request: Request, world: World, *, exactly: bool = False) -> Request | None:
     """A name in the household's music settles what "put on" or "let's have" was about."""
     names, said = choosing.asked_for(request, world), " ".join(request.words)
+    if not names and not request.intent and request.naming is Naming.CALLED and said:
+        chosen = choosing.selection([said], world)  # "some jazz, please"
+        is_named = chosen and chosen.likeness == 1 and chosen.sort is not media.Sort.TRACK
+        return replace(_as("media.play", request), text=said) if is_named else None
     if not names:
         return None
     chosen = choosing.selection(names, world)

@@ -22,6 +22,7 @@ from lyra_voice.skill import (
     saying,
     schedule,
 )
+from lyra_voice.skills.media.waking import with_music
 from lyra_voice.skills.timers import alarms, choosing, periods, repeating
 from lyra_voice.skills.timers.choosing import falls_on, matching, with_one
 from lyra_voice.skills.timers.naming import occasion, rings_on
@@ -43,7 +44,7 @@ def set_or_change(kind: Kind, request: Request, world: World) -> Plan:
         ):
             slots = {**request.slots, "or": "set"}
             return change(kind, replace(request, intent=f"{kind}.change", slots=slots), world)
-    return _SET[kind](request, world)
+    return with_music(_SET[kind](request, world), request, world)
 
 
 def change(kind: Kind, request: Request, world: World) -> Plan:
