@@ -35,10 +35,10 @@ class SilentLyra:
         options.setdefault("waits_for_calls", isinstance(clock, VirtualClock))
         self.conductor = Conductor(config, database, self._speaker, clock, publish, **options)
         self.conductor.on_forget.append(self._speaker.forget)
-        self._jukebox = Jukebox(self.conductor, SilentOutlet(lambda: clock().elapsed), clock)
+        self.jukebox = Jukebox(self.conductor, SilentOutlet(lambda: clock().elapsed), clock)
         self.conductor.report(reports.Ready())
         if isinstance(clock, VirtualClock):
-            self._jukebox.wait_for_the_folder()
+            self.jukebox.wait_for_the_folder()
         self.play(0)
 
     @property
@@ -50,7 +50,7 @@ class SilentLyra:
         """For so long nothing will happen, unless somebody speaks."""
         state, outlet = self.conductor.state, self._outlet
         now = state.now.elapsed
-        until_due = min(next_deadline(state) - now, self._jukebox.player.seconds_to_go(now))
+        until_due = min(next_deadline(state) - now, self.jukebox.player.seconds_to_go(now))
         if not self.speaking:
             return until_due
         to_play = (outlet.speech_written - outlet.speech_read) / virtual.RATE
@@ -59,7 +59,7 @@ class SilentLyra:
     def hear(self, text: str, confidence: float = 1.0, *, called: bool = False) -> None:
         if self.conductor.state.muted and not called:
             return  # only typing gets past a muted microphone
-        self._jukebox.prepare_for(text)
+        self.jukebox.prepare_for(text)
         self.conductor.mailbox.post(events.SpeechBegan())
         self.conductor.hear(text, confidence, final=True, called=called)
         self.play(0)
@@ -74,7 +74,7 @@ class SilentLyra:
     def play(self, seconds: float) -> None:
         """Lets this much of the reply be heard, and the mind catch up with the clock."""
         self._outlet.play(seconds)
-        self._jukebox.advance()
+        self.jukebox.advance()
         self.conductor.think()
         while order := self._speaker.next_order():
             self.conductor.follow(self._speaker.deliver(virtual.synthesise(order)))

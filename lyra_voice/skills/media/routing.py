@@ -67,7 +67,9 @@ def _loosely(request: Request, world: World) -> Request | None:
     patterns = dict(choosing.words_of(world)["loosely"])
     music, said = patterns.pop("music", ""), " ".join(request.words)
     fitting = (m for m, way in patterns.items() if re.search(way.replace("{music}", music), said))
-    if not (world.media.deck.track or _is_away(world)) or not (meaning := next(fitting, None)):
+    has_no_taker = request.intent == "home.command" and not world.config.home_assistant.url
+    is_in_play = world.media.deck.track or _is_away(world) or has_no_taker
+    if not is_in_play or not (meaning := next(fitting, None)):
         return None
     numerals, places = world.locale.numerals, range(len(request.words))
     length = next(filter(None, (numerals.length(request.words, n) for n in places)), None)

@@ -18,7 +18,7 @@ from lyra_voice.runtime.tools.doctor.finding import Finding, Verdict
 from lyra_voice.skills import BUILT_IN
 
 if TYPE_CHECKING:
-    from lyra_voice.audio.rehearsal import Rehearsal
+    from lyra_voice.audio.echo_measurement import EchoMeasurement
 
 _LATEST_ECHO_MS = 300
 _BLARING_DB = -14.0  # speech at this mean level has its peaks cut off
@@ -47,13 +47,13 @@ def played_now(config: Config, folder: Path, status: Message | None) -> Finding:
     if not models.has_voice(config.speaking.voice):
         return Finding(Verdict.SKIPPED, "It needs the voice.", "Run `lyra models fetch`.")
     try:
-        return judge(run_isolated("echo check", _PATIENCE_SECONDS, _rehearse, config, text))
+        return judge(run_isolated("echo check", _PATIENCE_SECONDS, _measure, config, text))
     except TimeoutError:
         fix = "Plug it in again, or restart the sound server."
         return Finding(Verdict.FAULT, "The speaker does not play.", fix)
 
 
-def judge(heard: "Rehearsal") -> Finding:
+def judge(heard: "EchoMeasurement") -> Finding:
     if not heard.delay_ms and heard.trust >= _LEAST_TRUST and not heard.ducks:
         detail = "None reaches the microphone, as with headphones or a device that cancels it."
         return Finding(Verdict.OK, detail)
@@ -87,13 +87,13 @@ def _too_late(detail: str) -> Finding:
     return Finding(Verdict.WARNING, detail, fix)
 
 
-def _reported(reflex: Message) -> "Rehearsal":
-    from lyra_voice.audio.rehearsal import Rehearsal
+def _reported(reflex: Message) -> "EchoMeasurement":
+    from lyra_voice.audio.echo_measurement import EchoMeasurement
 
-    return Rehearsal(reflex["echo_removed_db"], reflex["echo_delay_ms"], reflex["trust"])
+    return EchoMeasurement(reflex["echo_removed_db"], reflex["echo_delay_ms"], reflex["trust"])
 
 
-def _said_by_the_daemon(folder: Path, text: str) -> "Rehearsal":
+def _said_by_the_daemon(folder: Path, text: str) -> "EchoMeasurement":
     control.ask(folder, {"command": "say", "text": text})
     for _ in range(int(_PATIENCE_SECONDS / _POLL_SECONDS)):
         time.sleep(_POLL_SECONDS)
@@ -102,8 +102,8 @@ def _said_by_the_daemon(folder: Path, text: str) -> "Rehearsal":
     return _reported(status["reflex"])
 
 
-def _rehearse(config: Config, text: str) -> "Rehearsal":
-    from lyra_voice.audio.rehearsal import rehearse
+def _measure(config: Config, text: str) -> "EchoMeasurement":
+    from lyra_voice.audio.echo_measurement import measure_echo
     from lyra_voice.core.sound import RATE
     from lyra_voice.speaking.clip import Order
     from lyra_voice.speaking.synthesiser import Synthesiser
@@ -111,7 +111,7 @@ def _rehearse(config: Config, text: str) -> "Rehearsal":
     locale = load_locale(config.locale.language)
     voice = Synthesiser(models.ensure_voice(config.speaking.voice), RATE, locale=locale)
     reply = voice.synthesise(Order(text, 1.0)).samples
-    return rehearse(reply * config.speaking.volume, config.audio)
+    return measure_echo(reply * config.speaking.volume, config.audio)
 
 
 def _remembered_delay_ms(folder: Path) -> float | None:

@@ -19,7 +19,7 @@ _POLL_SECONDS = 0.05
 
 
 @dataclass(frozen=True)
-class Rehearsal:
+class EchoMeasurement:
     removed_db: float
     delay_ms: float
     trust: float
@@ -28,7 +28,7 @@ class Rehearsal:
     ducks: int = 0
 
 
-def rehearse(reply: Samples, settings: Audio) -> Rehearsal:
+def measure_echo(reply: Samples, settings: Audio) -> EchoMeasurement:
     microphone = devices.find_device("input", settings.input_device)
     speaker = devices.find_device("output", settings.output_device)
     sound = soxr.resample(np.pad(reply, (int(_WAKING_SECONDS * RATE), 0)), RATE, speaker.rate)
@@ -41,4 +41,4 @@ def rehearse(reply: Samples, settings: Audio) -> Rehearsal:
             time.sleep(_POLL_SECONDS)
             ducked += [frame.ducked and frame.echoing for frame in link.take_frames()]
     ducks = int(np.count_nonzero(np.diff(np.array([False, *ducked], int)) > 0))
-    return Rehearsal(reflex.erle_db, reflex.delay_ms, reflex.trust, reflex.echo_db, ducks)
+    return EchoMeasurement(reflex.erle_db, reflex.delay_ms, reflex.trust, reflex.echo_db, ducks)

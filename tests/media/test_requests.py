@@ -1,0 +1,164 @@
+"""Asking for music, through the real language layer, mind, library and player."""
+
+from contextlib import closing
+
+import pytest
+
+from lab.music import tones, write
+from lab.servers import StandIn, dead_address
+from lyra_voice import Config
+from lyra_voice.adapters.store.database import Database
+from tests.support.household import Household, household
+
+
+@pytest.fixture
+def home(tmp_path, folder):
+    with dead_address() as url, closing(Database(tmp_path)) as database:
+        stations = {"Radio 4": f"{url}/four", "Jazz FM": f"{url}/jazz"}
+        config = Config(media={"folder": str(folder), "stations": stations})
+        home = Household(config, database, "2027-03-01T09:00:00")
+        home.lyra.jukebox.wait_for_the_folder()
+        yield home
+
+
+def on(home):
+    """The title that is playing, or else the state."""
+    last = [event for event in home.events if event["event"] == "media"][-1]
+    return last["title"] if last["state"] == "playing" else last["state"]
+
+
+def test_music_is_found_by_any_of_its_names_even_if_misheard(home):
+    beatles, jazz = {"Yesterday", "Ticket to Ride"}, {"So What", "Blue in Green"}
+    wanted = {
+        "play yesterday": {"Yesterday"},
+        "play ticket to ride by the beatles": {"Ticket to Ride"},
+        "could you put on some jazz please": jazz,
+        "play the beetles": beatles,
+        "I'd like to listen to miles davies": jazz,
+        "play the album kind of blue": {"So What"},
+        "play bohemian rap city": {"Bohemian Rhapsody (Remastered 2011)"},
+        "play something by beyonce": {"Halo"},
+        "play stop by the spice girls": {"Stop"},
+        "play my dinner party playlist": {"Halo"},
+        "play sweet waltz": {"setuniman sweet waltz"},
+        "put radio four on": {"Radio 4"},
+        "play jazz FM": {"Jazz FM"},
+        "play the sound of rain": {"rain"},
+        "play white noise": {"white noise"},
+    }
+    for request, titles in wanted.items():
+        home.ask(request)
+        assert on(home) in titles, request
+    assert home.ask("play Nirvana") == "I can't find nirvana in your music."
+    assert on(home) == "white noise"
+
+
+def test_the_controls(home):
+    steps = [
+        ("play the album help", "Yesterday"),
+        ("next", "Ticket to Ride"),
+        ("go back", "Yesterday"),
+        ("pause", "paused"),
+        ("carry on", "Yesterday"),
+        ("skip this one", "Ticket to Ride"),
+        ("stop", "stopped"),
+        ("put the music back on", "Ticket to Ride"),
+        ("turn that racket off", "stopped"),
+    ]
+    for request, title in steps:
+        home.ask(request)
+        assert on(home) == title, request
+    home.ask("play halo")
+    assert home.ask("what's this?") == "This is Halo, by Beyoncé."
+
+
+def test_a_playlist_from_windows_plays_in_order_and_ends(home):
+    home.ask("play dinner party")
+    for title in ("Yesterday", "stopped"):
+        home.jump(61)
+        assert on(home) == title
+
+
+def test_the_sleep_timer_outlasts_the_queue(home):
+    assert "20 minutes" in home.ask("play halo for twenty minutes")
+    home.jump(19 * 60)
+    assert on(home) == "Halo"
+    home.jump(61)
+    assert on(home) == "stopped"
+
+
+def test_stop_goes_to_a_ring_then_a_reply_then_the_music(talk):
+    lines = [
+        (0, "Lyra, play rain"),
+        (5, "Lyra, set a timer for ten seconds"),
+        (17, "Lyra, stop"),
+        (30, "Lyra, help"),
+        (31, "Lyra, stop"),
+        (40, "Lyra, stop"),
+    ]
+    events = talk(*lines, until=60)
+    assert [(e["state"], e["t"] >= 40) for e in events.of("media")] == [
+        ("playing", False),
+        ("stopped", True),
+    ]
+    assert max(e["t"] for e in events.of("closure")) < 32
+
+
+def test_music_and_voice_have_their_own_volumes(home):
+    home.ask("play rain")
+    home.ask("turn it up")
+    assert home.conductor.state.media.volume == 65
+    assert "50%" in home.ask("speak more quietly")
+    home.ask("pause")
+    assert "30%" in home.ask("turn it down")
+    assert home.conductor.state.media.volume == 65
+
+
+def test_an_alarm_wakes_to_music_and_rings_if_that_is_gone(talk, tmp_path):
+    song = write(tmp_path / "music/Morning Mood.flac", 0 * tones(300, 8000, 440), 8000)
+    settings = [f"media.folder={song.parent}"]
+    first = talk(
+        (0, "Lyra, wake me at 9:01 every day with Morning Mood"),
+        (90, "Lyra, stop"),
+        until=120,
+        settings=settings,
+    )
+    assert [(e["state"], round(e["t"])) for e in first.of("media")] == [
+        ("playing", 60),
+        ("stopped", 90),
+    ]
+    assert len(first.of("ring")) == len(first.said) == 1
+    song.write_bytes(b"no longer music")
+    second = talk(until=65, start="2027-03-02T09:00:00", settings=settings)
+    assert "alarm" in second.said[0]
+
+
+def test_a_broken_file_is_skipped_with_a_word_and_tags_are_only_text(talk, tmp_path):
+    title = "{name} <b>%s</b>\x1b[2J"
+    write(tmp_path / "music/Mix/2.flac", 0 * tones(60, 8000, 440), 8000, title=title)
+    (tmp_path / "music/Mix/1 torn.mp3").write_bytes(bytes(5000))
+    lines = (0, "Lyra, play the mix folder"), (20, "Lyra, what's this?")
+    events = talk(*lines, settings=[f"media.folder={tmp_path}/music"])
+    assert events.said[1:] == [
+        "I can't play 1 torn, so I've skipped it.",
+        "This is {name} <b>%s</b> [2J.",
+    ]
+
+
+def test_it_says_what_is_lacking(talk, tmp_path):
+    assert "no music yet" in talk((0, "Lyra, play some music")).said[0]
+    events = talk((0, "Lyra, play some music"), settings=[f"media.folder={tmp_path}/gone"])
+    assert "Correct media.folder" in events.of("error")[0]["message"]
+    assert events.said == ["I can't find any music in your music folder."]
+
+
+def test_music_that_home_assistant_plays_is_stopped_and_turned_there(tmp_path):
+    done = {"response": {"response_type": "action_done", "speech": {"plain": {"speech": "OK"}}}}
+    with StandIn(lambda _: done) as server:
+        settings = f"home_assistant.url={server.url}", "home_assistant.token=secret"
+        with household(tmp_path, *settings) as home:
+            for request in ("play Abba", "turn it up", "stop", "play rain", "stop"):
+                home.ask(request)
+    told = [request.json["text"] for request in server.requests if request.json]
+    assert told == ["play Abba", "turn the volume up", "pause the music"]
+    assert home.of("media", "state") == ["playing", "stopped"]
