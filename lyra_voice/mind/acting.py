@@ -108,6 +108,8 @@ def stored(state: State, result: Stored) -> Iterator[Command]:
     if not result.ok:
         acted = state.dialogue.exchanges and state.dialogue.exchanges[-1].final
         apology = saying("not_stored.after_call" if acted else "not_stored")
+        if min(plan.edits.timer_ids, default=0) < 0:
+            apology = saying("room.unchanged")
         yield from fall_short(state, apology, invites_follow_up=True)
         return
     if plan.ends_ring:  # only now, so that a snooze that was not stored leaves it ringing
@@ -242,7 +244,8 @@ def _is_irreversible(state: State, request: Request) -> bool:
 
 
 def _note_how_to_undo(state: State, plan: Plan) -> None:
-    undo = plan.edits.inverse(state.timers, state.records)
+    elsewhere = (timer for timers in state.house.timers.values() for timer in timers)
+    undo = plan.edits.inverse((*state.timers, *elsewhere), state.records)
     if earlier := next((turn for turn in state.dialogue.exchanges if turn.id == plan.undoes), None):
         is_one_step = plan.edits == earlier.undo
         for turn in [earlier] if is_one_step else state.world().with_corrected(earlier):

@@ -12,7 +12,9 @@ from lyra_voice.core.clock import NEVER, Moment
 from lyra_voice.core.events import Voiceprint
 from lyra_voice.core.meaning import Request
 from lyra_voice.core.media import Media
-from lyra_voice.core.stored.edits import Edits
+from lyra_voice.core.messaging.house import House
+from lyra_voice.core.stored.conversation import Exchange
+from lyra_voice.core.stored.edits import Edits, is_a_list
 from lyra_voice.core.stored.records import HOUSEHOLD, Record
 from lyra_voice.core.stored.timers import Kind, Timer
 from lyra_voice.locale.loading import load_locale
@@ -146,6 +148,7 @@ class State:
     dialogue: Dialogue = field(default_factory=Dialogue)
     timekeeping: Timekeeping = field(default_factory=Timekeeping)
     notices: Notices = field(default_factory=Notices)
+    house: House = field(default_factory=House)
     affect: Affect = field(default_factory=Affect)
     judgement: Judgement = field(default_factory=Judgement)
     media: Media = field(default_factory=Media)
@@ -166,18 +169,31 @@ class State:
         return self.last_id
 
     def apply(self, edits: Edits) -> None:
-        self.timers, self.records = edits.on_timers(self.timers), edits.on_records(self.records)
+        self.timers = tuple(timer for timer in edits.on_timers(self.timers) if timer.id >= 0)
+        self.records = edits.on_records(self.records)
         self.last_id = max([self.last_id, *(timer.id for timer in edits.save)])
         changed, clock = edits.timer_ids, self.timekeeping
         clock.deadlines = {key: due for key, due in clock.deadlines.items() if key not in changed}
 
     def apply_for_good(self, edits: Edits) -> None:
         """No "undo" of an earlier turn may bring back what these have changed."""
-        self.apply(edits)
         self.dialogue.exchanges = tuple(
-            replace(turn, undo=None) if turn.undo and turn.undo.overlaps(edits) else turn
-            for turn in self.dialogue.exchanges
+            self._after(turn, edits) for turn in self.dialogue.exchanges
         )
+        self.apply(edits)
+
+    def _after(self, turn: Exchange, edits: Edits) -> Exchange:
+        """A list is still the one that was spoken of. Another record's key may be a new one's."""
+        changed, lists = edits.record_keys, {(r.kind, r.key): r for r in edits.keep if is_a_list(r)}
+        records = (
+            lists.get((record.kind, record.key)) if (record.kind, record.key) in changed else record
+            for record in turn.records
+        )
+        undo = turn.undo and turn.undo.beside(edits, self.records)
+        # Or "undo" would pass over it, to the turn before.
+        is_spoilt = bool(turn.undo and not undo and turn.undo.record_keys & changed)
+        final = turn.final or is_spoilt
+        return replace(turn, undo=undo, final=final, records=tuple(filter(None, records)))
 
     @property
     def muted(self) -> bool:
@@ -258,5 +274,6 @@ class State:
             skills=self.skills,
             rang=self._rang,
             media=self.media,
+            elsewhere=self.house.timers,
             region=self.config.locale.region or self.region,
         )

@@ -22,11 +22,12 @@ from lyra_voice.core.clock import Moment
 from lyra_voice.core.commands import Command, Fault
 from lyra_voice.core.meaning import Act, Naming
 from lyra_voice.core.media import MediaEvent
+from lyra_voice.core.messaging.house import HouseEvent, Yielded
 from lyra_voice.core.messaging.notices import NoticeEvent
 from lyra_voice.core.stages import Entering, Stage
 from lyra_voice.core.stored.conversation import Standing
 from lyra_voice.core.stored.edits import Edits
-from lyra_voice.mind import acting, by_hand, closure, floor, listening, media, turn
+from lyra_voice.mind import acting, by_hand, closure, floor, house, listening, media, turn
 from lyra_voice.mind.dialogue import context, conversation, rewording
 from lyra_voice.mind.judgement import reflection, voices
 from lyra_voice.mind.notices import announcer
@@ -44,7 +45,7 @@ class Reconfigured:
     skills: Skills
 
 
-Event = events.Event | Reconfigured
+Event = events.Event | HouseEvent | Reconfigured
 
 
 def step(
@@ -55,8 +56,13 @@ def step(
         state.config, state.skills = event.config, event.skills
         announcer.follow_settings(state)
         return state, []
-    parts = (_handle, listening.observe, rewording.observe, reflection.observe, announcer.observe)
     commands: list[Command] = []
+    if isinstance(event, HouseEvent):
+        commands += house.take(state, event)
+        if not isinstance(event, Yielded):
+            return state, commands
+        event = events.NothingHeard()  # which is all that the rest of the mind may know of it
+    parts = (_handle, listening.observe, rewording.observe, reflection.observe, announcer.observe)
     for command in (command for part in (*parts, media.observe) for command in part(state, event)):
         if isinstance(command, Entering):
             on_entering(command.stage)

@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from lyra_voice.adapters.store.database import Database
 from lyra_voice.adapters.zones import local_region
@@ -43,6 +43,9 @@ from lyra_voice.runtime.syncing.syncer import Syncer
 from lyra_voice.skill import Plan
 from lyra_voice.speaking.speaker import Progress, Speaker
 from lyra_voice.text.eraser import Eraser
+
+if TYPE_CHECKING:
+    from lyra_voice.runtime.house.member import Member
 
 Publish = Callable[[dict[str, Any]], None]
 Step = Callable[[State, Event], tuple[State, list[commands.Command]]]
@@ -92,18 +95,19 @@ class Conductor:
         """The ear gives these all that it hears."""
         self.on_speech: list[Callable[[str, Samples], None]] = []
         """And these, each whole sentence with its sound, before the mind has it."""
+        self.house: Member | None = None
         self.fault: DialogueError | None = None
         """The latest."""
         self.database = database
         self._recovery = Recovery(database, self.journal, self.report, self.mailbox.post)
         self._retention = Retention(database)
-        self._syncer = Syncer(
+        self.syncer = Syncer(
             lambda: self.state,
             lambda edits: self.attempt(lambda: self.edit(edits)),
             self.report,
             waits=waits_for_calls,
         )
-        self.on_forget.append(self._syncer.forget)
+        self.on_forget.append(self.syncer.forget)
         self._clock = clock
         self.caller = registry.caller
         self._waits_for_calls = waits_for_calls
@@ -173,6 +177,11 @@ class Conductor:
 
     def think(self) -> None:
         """Tells the mind the time, and then everything that waits for it."""
+        self._think()
+        if self.house and self.house.advance():
+            self._think()
+
+    def _think(self) -> None:
         while self._problems:
             self.report(reports.Failed(self._problems.pop(0)))
         self.follow(self.speaker.advance())
@@ -182,12 +191,13 @@ class Conductor:
             playback = self.speaker.playback
             if isinstance(event, events.Heard) and playback:
                 event = replace(event, played=playback.played)
-            self._take(event)
+            for sifted in self.house.referee.sift(event) if self.house else [event]:
+                self._take(sifted)
         if not self.state.attention.utterances:
             self._understood.clear()
         self._recovery.advance(self.state)
         if self.state.user == HOUSEHOLD and self.state.medium is not Medium.CALLS:
-            self._syncer.advance()
+            self.syncer.advance()
         self._keep_history()
 
     def fall_silent(self) -> None:
@@ -215,7 +225,7 @@ class Conductor:
 
     def forget(self, erasure: Erasure) -> dict[str, int]:
         """For `lyra forget`. Returns how many of each kind of thing went."""
-        self.think()
+        self._think()
         self.write_log()
         self._recovery.prepare_to_erase(self.state)
         words = self._unlearn(erasure, erasure.user)
@@ -318,6 +328,8 @@ class Conductor:
                 self.mailbox.post(news)
 
     def _store(self, store: commands.Store) -> None:
+        if self.house and self.house.timers.forward(store, self._store):
+            return
         if store.erase:
             self.write_log()  # or what waits would be written afterwards
 

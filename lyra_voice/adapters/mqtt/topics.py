@@ -22,6 +22,11 @@ class Topics:
     prefix: str
     room: str
 
+    @property
+    def house(self) -> str:
+        """No room's name begins so."""
+        return f"{self.prefix}/_house"
+
     def own(self, leaf: str) -> str:
         return self.of(self.room, leaf)
 

@@ -12,13 +12,15 @@ from lyra_voice.core.clock import Moment
 from lyra_voice.core.commands import Store
 from lyra_voice.core.errors import LyraError
 from lyra_voice.core.stored.edits import Edits
-from lyra_voice.core.stored.records import HOUSEHOLD, Record
+from lyra_voice.core.stored.records import HOUSEHOLD, LINK, SHARING, Record
 from lyra_voice.core.stored.timers import Timer
 from lyra_voice.text.eraser import Eraser
 from lyra_voice.text.locale import Locale
 from lyra_voice.text.losses import Loss, losses
 
 __all__ = ["FILE", "Database", "FolderInUseError", "exists_in"]
+
+_ERASED = "erased"
 
 
 class Database(StoreFile):
@@ -81,6 +83,14 @@ class Database(StoreFile):
         self.scrub()
         return dict(Counter(loss.kind for loss in lost))
 
+    @property
+    def has_erased(self) -> bool:
+        """Since the other rooms were last told what has gone."""
+        return bool(self.recall(_ERASED))
+
+    def note_erasure_shared(self) -> None:
+        self.remember(_ERASED, b"")
+
     def recall(self, name: str) -> bytes | None:
         """Lyra can do without any of these, so a failure shows only as `trouble`."""
         row = None
@@ -95,7 +105,7 @@ class Database(StoreFile):
     def _covered(
         self, eraser: Eraser, now: Moment, user: str
     ) -> tuple[Edits, Iterable[int], list[Loss]]:
-        records = self.records(user)
+        records = tuple(record for record in self.records(user) if record.kind not in SHARING)
         edits, lost, eraser = losses(eraser, records, self.timers(now, user))
         facts = {str(record.fields["text"]) for record in records if record.kind == "fact"}
         turns = self.history.covered(eraser, user, facts.difference(eraser.erasure.quoted))
@@ -105,6 +115,10 @@ class Database(StoreFile):
         edits, turns, lost = self._covered(eraser, now, user)
         self._write(edits, now, user)
         self.history.erase(turns, user)
+        noting = (
+            "INSERT OR REPLACE INTO memories SELECT ?, x'01' FROM records WHERE kind = ? LIMIT 1"
+        )
+        self._sql.execute(noting, (_ERASED, LINK))
         return lost
 
     def _erase_from_copies(self, now: Moment) -> None:

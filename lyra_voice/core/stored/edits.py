@@ -1,12 +1,16 @@
 """Changes to timers and records, as values that can be applied, joined and inverted."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from lyra_voice.core.stored.records import Record
 from lyra_voice.core.stored.timers import Timer
 
 ByKind = Mapping[str, tuple[Record, ...]]
+
+
+def is_a_list(record: Record) -> bool:
+    return isinstance(record.fields.get("items"), list)
 
 
 @dataclass(frozen=True)
@@ -31,6 +35,27 @@ class Edits:
 
     def overlaps(self, other: "Edits") -> bool:
         return bool(self.timer_ids & other.timer_ids or self.record_keys & other.record_keys)
+
+    def beside(self, others: "Edits", records: ByKind) -> "Edits | None":
+        """What does the same once the others have been made to these records, and spoils none.
+
+        Only changes to a list's items can both be made.
+        """
+        both, rest = self.record_keys & others.record_keys, self
+        for kind, key in sorted(both):
+            named = (*self.keep, *self.drop, *others.keep, *others.drop)
+            versions = [record for record in named if (record.kind, record.key) == (kind, key)]
+            if not all(map(is_a_list, versions)):
+                return None
+            old, ours, theirs = (
+                [item for r in some if (r.kind, r.key) == (kind, key) for item in r.fields["items"]]
+                for some in (records.get(kind, ()), self.keep, others.keep)
+            )
+            items = [item for item in ours if item in theirs or item not in old]
+            items += [item for item in theirs if item not in old and item not in ours]
+            merged = replace(versions[0], fields={**versions[0].fields, "items": items})
+            rest = rest.then(Edits(keep=(merged,)))
+        return None if self.timer_ids & others.timer_ids else rest
 
     def then(self, later: "Edits") -> "Edits":
         ids, keys = later.timer_ids, later.record_keys

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 
 HOUSEHOLD = "household"
+LINK, REMOVALS = SHARING = ("house link", "house removals")
+"""The kinds in which a room keeps track of what the house shares. They hold no words."""
 
 
 @dataclass(frozen=True)

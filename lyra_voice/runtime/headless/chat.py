@@ -22,8 +22,12 @@ _TERMINAL_BYTES = 4095  # where Linux cuts a typed line
 
 def chat(config: Config, state_dir: Path, publish: Publish, prompt: Callable[[], None]) -> None:
     """Until standard input ends. What is typed is always meant for Lyra, so it needs no name."""
-    with contextlib.closing(Database(state_dir)) as database:
+    with contextlib.closing(Database(state_dir)) as database, contextlib.ExitStack() as stack:
         lyra = SilentLyra(config, database, RealClock(), publish, medium=Medium.TYPED)
+        if config.mqtt.host:
+            from lyra_voice.runtime.house.member import Member
+
+            stack.enter_context(Member(config.mqtt, lyra.conductor)).catch_up()
         prompt()
         for line in _typed_lines():
             if line and (trouble := _too_long(line)):

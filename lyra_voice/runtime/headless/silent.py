@@ -67,8 +67,8 @@ class SilentLyra:
     def finish(self) -> None:
         """Lets the whole reply be heard at once, waiting only for a call that it needs."""
         self.play(_AT_ONCE)
-        while self.speaking or self.conductor.state.turn.work:
-            time.sleep(_POLL_SECONDS if self.conductor.state.turn.work else 0)
+        while self.speaking or self.conductor.state.turn.busy:
+            time.sleep(_POLL_SECONDS if self.conductor.state.turn.busy else 0)
             self.play(_AT_ONCE)
 
     def play(self, seconds: float) -> None:

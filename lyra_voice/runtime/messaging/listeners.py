@@ -2,6 +2,7 @@
 
 import contextlib
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import TYPE_CHECKING, Any, Protocol
 
 from lyra_voice.adapters.mqtt.topics import room_name
@@ -53,9 +54,12 @@ class WaysIn:
 
                 stack.enter_context(notify_routes.serving(config.notices, self.intake.take))
             if config.mqtt.host:
+                from lyra_voice.runtime.house.member import Member
                 from lyra_voice.runtime.messaging import rooms
 
                 self.rooms = stack.enter_context(rooms.Rooms(config.mqtt, self.intake))
+                wake = partial(host.within_loop, lambda: None)
+                stack.enter_context(Member(config.mqtt, host.conductor, wake))
             self._open_ways, self.close = _ways(config), stack.pop_all().close
 
 

@@ -12,7 +12,7 @@ from lyra_voice.adapters.store.database import Database, exists_in
 from lyra_voice.config import Config
 from lyra_voice.core.clock import Moment, RealClock, local_time
 from lyra_voice.core.errors import LyraError
-from lyra_voice.core.stored.records import HOUSEHOLD
+from lyra_voice.core.stored.records import HOUSEHOLD, SHARING
 from lyra_voice.core.stored.timers import Timer
 from lyra_voice.locale.loading import load_locale
 from lyra_voice.runtime.learning import learned
@@ -51,7 +51,8 @@ def everything(
 def _of_user(database: Database, user: str, now: Moment, timeout: float) -> dict[str, Any]:
     records: dict[str, list[dict[str, Any]]] = {}
     for record in database.records(user):
-        records.setdefault(record.kind, []).append({"key": record.key, **record.fields})
+        if record.kind not in SHARING:
+            records.setdefault(record.kind, []).append({"key": record.key, **record.fields})
     return {
         "conversations": [
             {

@@ -8,6 +8,7 @@ from lyra_voice.skill import Intent, Kind, Plan, Planner, Skill, Trait
 from lyra_voice.skills.timers import (
     alarms,
     countdowns,
+    elsewhere,
     following,
     moving,
     referring,
@@ -53,7 +54,7 @@ def _by_the_clock(kind: Kind, start: Planner, traits: Trait) -> dict[str, Intent
     }
 
 
-SKILL = Skill(
+_IN_THIS_ROOM = Skill(
     {
         "timer.set": _timer(
             countdowns.start,
@@ -99,3 +100,4 @@ SKILL = Skill(
     undone=following.undone,
     subject=following.subject,
 )
+SKILL = elsewhere.throughout_the_house(_IN_THIS_ROOM)

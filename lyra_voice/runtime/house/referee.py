@@ -1,0 +1,250 @@
+"""Settles which room answers, before the mind hears of a sentence.
+
+A room that has made out a request claims it. Every other room bids at once, by how clearly it
+heard that sound, even if it has yet to recognise the words, and bids again when it has. The
+claimant stands back while there is a better bid. Then it takes the request, and waits for the
+broker to send that back: all rooms get the messages in one order, and the first to take it has it.
+So a late or lost bid can make a further room answer, but never two.
+
+No time is sent. A message counts for a sentence if it came after that sentence began here.
+"""
+
+import itertools
+import threading
+import time
+import uuid
+import zlib
+from collections import deque
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from lyra_voice.adapters.mqtt.house_line import HouseLine
+from lyra_voice.core import events
+from lyra_voice.core.mailbox import Event
+from lyra_voice.core.meaning import Request
+from lyra_voice.core.messaging.house import Yielded
+from lyra_voice.core.sound import FRAMES_PER_SECOND, SILENCE, Frame, Samples
+from lyra_voice.mind import house
+from lyra_voice.mind.house import Rank
+from lyra_voice.mind.state import State
+from lyra_voice.runtime.house.fingerprint import (
+    LONGEST_FRAMES,
+    Sound,
+    analysed,
+    likeness,
+    seconds_of,
+)
+from lyra_voice.runtime.house.messages import CONTEST, Bid, Claim, parsed
+
+CLAIMS = "claims"
+BID_SECONDS = 0.08
+RETURN_SECONDS = 0.22
+BETTER_ROOM_SECONDS = 3.0  # for one that heard it better to make out the words
+_LEAD_FRAMES = 40
+_KEPT_FRAMES = LONGEST_FRAMES + 300
+_LATEST_CLAIM_SECONDS = 2.0  # after the sound that it is about
+_ALIKE, _THE_SAME = 0.42, 0.55
+
+
+@dataclass
+class _Contest:
+    heard: events.Heard
+    sound: Sound
+    claim: Claim
+    began: float
+    claimed: float = field(default_factory=time.monotonic)
+    bids: dict[str, Bid] = field(default_factory=dict)
+    taker: str | None = None
+    """Whoever took it first, which may be this room."""
+
+    def is_about(self, other: Claim) -> bool:
+        """Two rooms that are sure of different requests must have heard the very same sound."""
+        is_unsure = Rank.AT_A_LOSS in (other.rank, self.claim.rank)
+        least = _ALIKE if is_unsure else _THE_SAME
+        return other.meaning == self.claim.meaning or _is_in(self.sound, other, least)
+
+
+class Referee:
+    """Bids are made in the broker's thread, so that they never wait for the loop."""
+
+    def __init__(
+        self, line: HouseLine, state: Callable[[], State], rivals: Callable[[], Mapping[str, str]]
+    ) -> None:
+        """`rivals` gives the names of the other rooms that have a microphone, by their ids."""
+        self._line, self._state, self._rivals = line, state, rivals
+        self._news = threading.Condition()
+        self._frames: deque[tuple[Samples, Samples]] = deque(maxlen=_KEPT_FRAMES)
+        self._fed = 0
+        self._onsets: deque[tuple[int, float]] = deque()
+        """Of the utterances that are still to be recognised: the frame, and the time."""
+        self._taken: deque[tuple[float, Claim]] = deque(maxlen=32)
+        self._bid_on: deque[Claim] = deque(maxlen=32)
+        self._contest: _Contest | None = None
+
+    def feed(self, frame: Frame) -> None:
+        state = self._state()
+        with self._news:
+            self._fed += 1
+            heard = SILENCE if state.muted else frame.samples
+            self._frames.append((heard, frame.played if state.floor.reply else SILENCE))
+
+    def forget(self) -> None:
+        with self._news:
+            self._frames.clear()
+
+    def sift(self, event: Event) -> Iterator[Event]:
+        """The events for the mind. A request comes out once it is settled whose it is."""
+        match event:
+            case events.SpeechBegan():
+                with self._news:
+                    self._onsets.append((self._fed - _LEAD_FRAMES, time.monotonic()))
+                yield event
+            case events.Heard(final=True):
+                yield from self.settled(at_once=True)
+                yield from self.settled() if self._claims(event) else [event]
+            case events.NothingHeard() | events.EchoHeard(True) | events.Faulted(heard=Request()):
+                self._recognised(None)
+                yield event
+            case events.Closing():
+                yield from self.settled(at_once=True)
+                yield event
+            case _:
+                yield event
+                if self._contest and isinstance(event, events.Tick):
+                    yield from self.settled()
+
+    def receive(self, payload: bytes) -> bool:
+        """Returns whether a request is being held here."""
+        message = parsed(CONTEST, payload)
+        with self._news:
+            contest, is_own = self._contest, message and message.sender == self._line.id
+            if isinstance(message, Bid):
+                if contest and message.claim == contest.claim.id:
+                    contest.bids[message.sender] = message
+            elif message and message.taken:
+                self._taken.append((time.monotonic(), message))
+                if contest and not contest.taker:
+                    is_ours = message.id == contest.claim.id
+                    if is_ours or (not is_own and contest.is_about(message)):
+                        contest.taker = message.sender
+                if contest:  # whatever it took, it has no more to bid
+                    contest.bids[message.sender] = Bid(claim=message.id, sender=message.sender)
+            elif message and not is_own:
+                self._bid(message)
+            self._news.notify_all()
+            return contest is not None
+
+    def _claims(self, heard: events.Heard) -> bool:
+        with self._news:
+            onset, began = self._onsets[0] if self._onsets else (self._fed, 0.0)
+            samples = self._last(self._fed - onset)
+        stake = None
+        if len(samples) and self._rivals():
+            try:
+                stake = house.stake(self._state(), heard.request)
+            except Exception:  # the mind will meet the same fault, and tell of it
+                stake = house.Stake(Rank.AT_A_LOSS, leans=True)
+        if stake is None:
+            self._recognised(None)
+            return False
+        sound = analysed(samples)
+        claim = Claim(
+            id=uuid.uuid4().hex[:8],
+            sender=self._line.id,
+            fingerprint=sound.fingerprint,
+            meaning=_checksum(heard.request),
+            leans=stake.leans,
+            rank=stake.rank,
+            clearness=sound.clearness,
+        )
+        self._recognised(_Contest(heard, sound, claim, began))
+        return True
+
+    def _recognised(self, contest: _Contest | None) -> None:
+        with self._news:
+            if self._onsets:
+                self._onsets.popleft()
+            if contest:
+                self._contest = contest
+                others = (claim for at, claim in self._taken if at > contest.began)
+                others = (claim for claim in others if claim.sender != self._line.id)
+                contest.taker = next((c.sender for c in others if contest.is_about(c)), None)
+                if not contest.taker:
+                    self._send(contest.claim)
+            self._bid_again()
+
+    def settled(self, *, at_once: bool = False) -> Iterator[Event]:
+        """The two short waits hold up the loop, which is quicker than coming back."""
+        if not (contest := self._contest):
+            return
+        claim, own, rivals = contest.claim, self._line.id, self._rivals()
+        insists = claim.rank is Rank.TOLD_TO_STOP  # every room that is sounding is meant
+        with self._news:
+            self._news.wait_for(
+                lambda: contest.taker or rivals.keys() <= contest.bids.keys(),
+                contest.claimed + BID_SECONDS - time.monotonic(),
+            )
+            bids = [bid for bid in contest.bids.values() if bid.sender in rivals]
+            speaker = next((bid.sender for bid in bids if bid.own_voice), None)
+            if not (speaker or contest.taker):
+                is_outbid = any(
+                    (bid.rank, bid.clearness, bid.sender) > (claim.rank, claim.clearness, own)
+                    for bid in bids
+                    if bid.rank is not None
+                )
+                has_time = time.monotonic() < contest.claimed + BETTER_ROOM_SECONDS
+                if is_outbid and has_time and not (at_once or insists):
+                    return
+                self._send(claim.model_copy(update={"taken": True}))
+                self._news.wait_for(lambda: contest.taker or not self._line.is_up, RETURN_SECONDS)
+            self._contest = None
+            winner = speaker or (own if insists else contest.taker or own)
+            if winner == own:
+                self._bid_on.clear()  # its taking tells them
+            self._bid_again()
+        if winner == own:
+            yield contest.heard
+        else:
+            yield Yielded(rivals.get(winner, self._line.room), own_voice=bool(speaker))
+
+    def _bid_again(self) -> None:
+        for _ in range(len(self._bid_on)):
+            self._bid(self._bid_on.popleft())
+
+    def _bid(self, claim: Claim) -> None:
+        bid, contest = Bid(claim=claim.id, sender=self._line.id), self._contest
+        reach = round((seconds_of(claim.fingerprint) + _LATEST_CLAIM_SECONDS) * FRAMES_PER_SECOND)
+        played = self._last(reach, played=True)
+        heard = self._last(min(self._fed - self._onsets[0][0], reach) if self._onsets else 0)
+        stands: dict[str, object] = {}
+        if played.any() and _is_in(analysed(played), claim, _THE_SAME):
+            stands = {"own_voice": True}
+        elif contest and contest.is_about(claim):
+            stands = {"rank": contest.claim.rank, "clearness": contest.claim.clearness}
+        elif len(heard) and _is_in(sound := analysed(heard), claim, _ALIKE):
+            rank = house.hope(self._state(), leans=claim.leans)
+            stands = {"rank": rank, "clearness": sound.clearness}
+        if "rank" in stands:
+            self._bid_on.append(claim)
+        self._send(bid.model_copy(update=stands))
+
+    def _last(self, count: int, *, played: bool = False) -> Samples:
+        frames = itertools.islice(self._frames, max(len(self._frames) - count, 0), None)
+        return np.concatenate([SILENCE[:0], *(frame[played] for frame in frames)])
+
+    def _send(self, message: Claim | Bid) -> None:
+        self._line.publish(CLAIMS, "all", message.payload)
+
+
+def _is_in(sound: Sound, claim: Claim, least: float) -> bool:
+    """A word or two is like much else by chance."""
+    by_chance = 0.25 * max(1.4 - seconds_of(claim.fingerprint), 0)
+    return likeness(claim.fingerprint, sound) >= least + by_chance
+
+
+def _checksum(request: Request) -> int:
+    values = request.seconds, request.number, request.when and request.when.time
+    words = request.label, request.text, request.items, request.place
+    return zlib.crc32(ascii((request.intent, values, words)).lower().encode()) % 4096
