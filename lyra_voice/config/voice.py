@@ -132,6 +132,7 @@ class Audio(Section):
     output_device: str = ""
     realtime: bool = True
     keep_awake_db: float = Field(default=-84.0, ge=-120, le=-30)
+    cancel_other_programs: bool = True
 
 
 class Hearing(Section):
