@@ -1,11 +1,11 @@
-"""The names that Home Assistant exposes to Assist. Only its websocket tells them."""
+"""What only Home Assistant's websocket tells: the names exposed to Assist, and a device's id."""
 
 import contextlib
 import itertools
 import json
 import socket
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -24,9 +24,23 @@ Ask = Callable[..., Any]
 
 def exposed_names(base: str, token: str, seconds: float) -> list[str]:
     """Areas first and sensors last. A `ServiceError` "refused" has counted toward a ban."""
+    with _asking(base, token, seconds) as ask:
+        return [name for name in _names(ask) if isinstance(name, str)]
+
+
+def device_id(base: str, token: str, seconds: float, marks: Iterable[list[str]]) -> str | None:
+    """Of a device with one of these connections or identifiers: by preference, one in an area."""
+    with _asking(base, token, seconds) as ask:
+        devices = ask("config/device_registry/list")
+        own = [d for m in marks for d in devices if m in (*d["connections"], *d["identifiers"])]
+        return str(min(own, key=lambda device: not device["area_id"])["id"]) if own else None
+
+
+@contextlib.contextmanager
+def _asking(base: str, token: str, seconds: float) -> Iterator[Ask]:
     try:
         with _session(f"{base}/api/websocket", token, seconds) as ask:
-            return [name for name in _names(ask) if isinstance(name, str)]
+            yield ask
     except InvalidStatus as error:
         raise refusal(base, error.response.status_code) from None
     except TimeoutError:

@@ -14,6 +14,7 @@ from pydantic import (
     field_validator,
 )
 
+from lyra_voice.config.satellite import Satellite
 from lyra_voice.config.secret import Secret
 from lyra_voice.config.section import Section, lower_case
 
@@ -130,6 +131,7 @@ class ServiceSettings(Section):
 
     weather: Weather = Weather()
     home_assistant: HomeAssistant = HomeAssistant()
+    satellite: Satellite = Satellite()
     chat: Chat = Chat()
     caldav: CalDav = CalDav()
     timeouts: Timeouts = Timeouts()

@@ -32,6 +32,8 @@ class Caller:
 
     def __init__(self, config: Config, openers: Mapping[str, Callable[[Config], Service]]) -> None:
         """`openers` are for the services of other packages."""
+        self.lent: dict[str, Service] = {}
+        """Those that a part of the daemon provides."""
         self._openers = openers
         self._config = config
         self._services: dict[str, Service] = {}
@@ -98,6 +100,8 @@ class Caller:
             running.queue.put(error)
 
     def _service(self, name: str) -> Service:
+        if name in self.lent:
+            return self.lent[name]
         with self._opening.setdefault(name, threading.Lock()):
             services = self._services
             if name not in services:

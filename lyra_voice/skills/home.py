@@ -35,10 +35,17 @@ _NEVER_CARRIED_OUT = (
 _ERRORS = ("no_intent_match", "no_valid_targets")
 _MOST_NAMED = 4
 
+SATELLITE_ANSWER = Request("home.command", slots={"reply": "any", "to": "satellite"})
+"""What the answer is taken for, when Home Assistant has begun the conversation."""
+
+
+def is_for_the_satellite(request: Request) -> bool:
+    return request.slots.get("to") == "satellite"
+
 
 def pass_on(request: Request, world: World) -> Plan:
     settings = world.config.home_assistant
-    if not (settings.url and settings.token):
+    if not ((settings.url and settings.token) or is_for_the_satellite(request)):
         refusal = refusing("home.no_token" if settings.url else "home.not_set_up")
         is_asked = world.locale.has_cue("state_question", request.sentence)
         return world.skills.or_else(request.sentence, world, refusal) if is_asked else refusal
@@ -53,8 +60,23 @@ def pass_on(request: Request, world: World) -> Plan:
     if costly and not request.confirmed:
         question = asking(Wanted.CONSENT, request, "home.confirm", text=text.rstrip(".?! "))
         return replace(question, costly=True)
-    call = Call("home", {"text": text}, world.config.timeouts.home_assistant + 5)
-    return Plan(call=call, then=partial(_report, request), costly=costly)
+    service, then = ("satellite", _answered) if is_for_the_satellite(request) else ("home", _report)
+    call = Call(service, {"text": text}, world.config.timeouts.home_assistant + 5)
+    return Plan(call=call, then=partial(then, request), costly=costly)
+
+
+def _answered(request: Request, outcome: Outcome, world: World) -> Plan:
+    """A pipeline that cannot hear has done nothing, so the words go as any others would."""
+    if outcome.failure:
+        return _report(request, outcome, world)
+    if not outcome.values["taken"]:
+        if not world.config.home_assistant.url:
+            return refusing("home.no_pipeline")
+        return pass_on(replace(request, slots={}), world)
+    speech = outcome.values["speech"]
+    words = Act("verbatim", {"text": speech}) if speech else Act("okay")
+    again = Question(Wanted.TEXT, SATELLITE_ANSWER) if outcome.values["asks"] else None
+    return Plan(say=(words,), asks=again)
 
 
 def _without_the_address(text: str, world: World) -> str:

@@ -62,7 +62,7 @@ def configuration(port):
 def keep_to_loopback(hass):
     patches = {"network.util.async_get_source_ip": LOOPBACK}  # it aims a socket at a public address
     if IS_CURRENT:
-        hass.config.components.update(("bluetooth", "usb"))
+        hass.config.components.add("bluetooth")  # so that it is not started
         patches |= {
             "zeroconf._async_get_zc_args": {"interfaces": [LOOPBACK]},
             "bluetooth.async_remove_scanner": None,

@@ -2,12 +2,14 @@
 
 import contextlib
 import html
+import math
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from threading import Event
 from typing import Any
 
 from lyra_voice.adapters.http.client import Deadline, Query, RejectedError, fetch_json, token_of
+from lyra_voice.adapters.mqtt.topics import Topics, node_id, room_name
 from lyra_voice.config import Config
 from lyra_voice.core.calls import Service, ServiceError
 from lyra_voice.core.clock import RealClock
@@ -15,6 +17,7 @@ from lyra_voice.core.clock import RealClock
 _PATH = "/api/conversation/process"
 _CONVERSATION_SECONDS = 300  # after which Home Assistant has forgotten it too
 _LONGEST_SPEECH = 600
+_DEVICE_SECONDS, _RETRY_SECONDS, _LOOK_UP_SECONDS = 900.0, 60.0, 3.0
 
 
 def open(config: Config) -> Service:
@@ -61,6 +64,9 @@ class _HomeAssistant:
         self._refused_token: str | None = None
         self._conversation: object = None
         self._conversation_ends = 0.0
+        self._config = config
+        self._device_id: str | None = None
+        self._device_due = -math.inf
 
     def __call__(self, arguments: Mapping[str, Any], _cancelled: Event) -> Mapping[str, Any]:
         """Ignores cancellation: to hang up could leave a request half done."""
@@ -74,9 +80,8 @@ class _HomeAssistant:
             "agent_id": self._settings.agent,
             "conversation_id": ongoing and self._conversation,
         }
-        query = Query(self._url, body={k: v for k, v in body.items() if v}, token=token)
         try:
-            answer = _fetch(query, Deadline(self._seconds))
+            answer = self._send(body, token, Deadline(self._seconds))
         except ServiceError as error:
             if error.kind == "refused":
                 self._refused_token = token
@@ -88,6 +93,47 @@ class _HomeAssistant:
         self._conversation = answer.get("conversation_id")
         self._conversation_ends = self._clock().elapsed + _CONVERSATION_SECONDS
         return values
+
+    def _send(self, body: Mapping[str, object], token: str, deadline: Deadline) -> Any:
+        fields = {**body, "device_id": self._device(token)}
+        query = Query(self._url, body={k: v for k, v in fields.items() if v}, token=token)
+        try:
+            return _fetch(query, deadline)
+        except RejectedError as error:
+            if not (self._device_id and "device_id" in error.reason):
+                raise
+        # An older release does not know the field, and has done nothing.
+        self._device_id, self._device_due = None, self._clock().elapsed + _DEVICE_SECONDS
+        return self._send(body, token, deadline)
+
+    def _device(self, token: str) -> str | None:
+        """Its area is what "the lights" means. A satellite is looked for until it is added."""
+        now, config = self._clock().elapsed, self._config
+        if now >= self._device_due and (config.satellite.port or config.mqtt.host):
+            from lyra_voice.adapters.home_names import device_id
+
+            seconds = min(_LOOK_UP_SECONDS, self._seconds / 2)
+            try:
+                self._device_id = device_id(base_of(self._url), token, seconds, _marks(config))
+            except ServiceError as error:
+                if error.kind == "refused":
+                    raise
+                if error.kind != "unreachable":
+                    self._device_due = now + _RETRY_SECONDS
+            else:
+                if self._device_id or not config.satellite.port:
+                    self._device_due = now + _DEVICE_SECONDS
+        return self._device_id
+
+
+def _marks(config: Config) -> Iterator[list[str]]:
+    """What this room may be in the device registry: a satellite, or else a device on MQTT."""
+    if config.satellite.port:
+        from lyra_voice.adapters.esphome.identity import Identity
+
+        yield ["mac", Identity.on_port(config.satellite.port).mac.hex(":")]
+    if config.mqtt.host:
+        yield ["mqtt", node_id(Topics(config.mqtt.prefix, room_name(config.mqtt)))]
 
 
 def _read(answer: Mapping[str, Any]) -> Mapping[str, Any]:
@@ -107,9 +153,12 @@ def _read(answer: Mapping[str, Any]) -> Mapping[str, Any]:
 
 
 def _speech(forms: Mapping[str, Any]) -> str:
-    text = (forms.get("plain") or {}).get("speech") or html.unescape(
-        re.sub(r"<[^<>]*>", " ", (forms.get("ssml") or {}).get("speech") or "")
-    )
+    marked_up = (forms.get("ssml") or {}).get("speech") or ""
+    plain = (forms.get("plain") or {}).get("speech")
+    return speakable(plain or html.unescape(re.sub(r"<[^<>]*>", " ", marked_up)))
+
+
+def speakable(text: str) -> str:
     text = " ".join(text.encode(errors="ignore").decode().split())
     if len(text) > _LONGEST_SPEECH:
         text = text[:_LONGEST_SPEECH]

@@ -1,0 +1,1 @@
+"""Lyra as one of Home Assistant's satellites. It is imported only once it is turned on."""
