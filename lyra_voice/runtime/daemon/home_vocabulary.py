@@ -1,10 +1,8 @@
 """Keeps Home Assistant's names at hand for recognition, and never makes the loop wait for them."""
 
 import hashlib
-import threading
 import unicodedata
-from collections.abc import Callable, Iterable
-from concurrent.futures import Future
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from lyra_voice.config import Config
@@ -12,6 +10,7 @@ from lyra_voice.config.services import HomeAssistant
 from lyra_voice.core.calls import ServiceError
 from lyra_voice.core.errors import named
 from lyra_voice.core.reports import Failed
+from lyra_voice.runtime.background import Background
 from lyra_voice.runtime.conductor import Conductor
 
 REFRESH_SECONDS = 900.0
@@ -36,12 +35,12 @@ class HomeVocabulary:
         self._settings = conductor.state.config.home_assistant
         # Stored, or each start with a revoked token would be one more step toward a ban.
         self._refused = conductor.database.recall(_REFUSED) or b""
-        self._fetch: Future[_Fetched] | None = None
+        self._fetch = Background[_Fetched]()
         self._due, self._retry, self._trouble = 0.0, RETRY_SECONDS, ""
 
     @property
     def busy(self) -> bool:
-        return self._fetch is not None
+        return self._fetch.busy
 
     def reconfigure(self, config: Config) -> None:
         if config.home_assistant != self._settings:
@@ -49,13 +48,12 @@ class HomeVocabulary:
         self._due, self._retry, self._trouble = 0.0, RETRY_SECONDS, ""
 
     def advance(self, now: float) -> None:
-        if self._fetch and self._fetch.done():
-            fetched, self._fetch = self._fetch.result(), None
-            self._take(fetched, now)
-        if self._settings.url and now >= self._due and not self._fetch:
+        if fetched := self._fetch.take():
+            self._take(fetched.result(), now)
+        if self._settings.url and now >= self._due and not self.busy:
             self._due = now + REFRESH_SECONDS
             settings, refused = self._settings, self._refused
-            self._fetch = _in_a_thread(lambda: _fetch(settings, refused))
+            self._fetch.begin(lambda: _fetch(settings, refused))
 
     def _take(self, fetched: _Fetched, now: float) -> None:
         conductor = self._conductor
@@ -72,13 +70,6 @@ class HomeVocabulary:
         if fetched.trouble not in ("", self._trouble):
             conductor.report(Failed(f"Cannot read Home Assistant's names: {fetched.trouble}"))
         self._trouble = fetched.trouble
-
-
-def _in_a_thread(work: Callable[[], _Fetched]) -> Future[_Fetched]:
-    """Not an executor's, for which Python would wait as it ends."""
-    result: Future[_Fetched] = Future()
-    threading.Thread(target=lambda: result.set_result(work()), daemon=True).start()
-    return result
 
 
 def _fetch(settings: HomeAssistant, refused: bytes) -> _Fetched:
