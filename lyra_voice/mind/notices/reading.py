@@ -211,15 +211,17 @@ def _read(
 ) -> Iterator[Command]:
     words, ends, first = word(opening, state.locale, state.skills).split(), [], chosen[0]
     dated: list[Act] = []
+    passages = []
     for notice in chosen:
         before, dated = dated, _dating(state, notice, alone=len(chosen) == 1, after=dated)
         words += word(dated, state.locale, state.skills).split() if dated != before else []
         needs_stop = opening and not notice.text.endswith((".", "?", "!"))
+        passages.append((notice.id, len(words), len(words) + len(notice.text.split())))
         words += (notice.text + "." if needs_stop else notice.text).split()
         ends.append(len(words))
     text = " ".join([*words, *word(closing, state.locale, state.skills).split()])
     # The words are counted, so they must be spoken just as they are.
-    speech = replace(floor.phrase(state, (), tone), text=text)
+    speech = replace(floor.phrase(state, (), tone), text=text, passages=tuple(passages))
     if first.critical:
         volume = max(speech.volume, _CRITICAL_VOLUME, state.config.ring.min_volume)
         speech = replace(speech, volume=volume)

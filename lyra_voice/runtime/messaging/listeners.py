@@ -1,4 +1,4 @@
-"""Opens the ways in for notices: the intake, and HTTP and MQTT where they are set up."""
+"""Opens the ways in for notices: the intake, and HTTP, MQTT and the satellite if set up."""
 
 import contextlib
 from collections.abc import Callable, Iterator
@@ -60,6 +60,10 @@ class WaysIn:
                 self.rooms = stack.enter_context(rooms.Rooms(config.mqtt, self.intake))
                 wake = partial(host.within_loop, lambda: None)
                 stack.enter_context(Member(config.mqtt, host.conductor, wake))
+            if config.satellite.port:
+                from lyra_voice.runtime.satellite import device
+
+                stack.enter_context(device.serving(config, self.intake))
             self._open_ways, self.close = _ways(config), stack.pop_all().close
 
 
@@ -68,6 +72,8 @@ def _ways(config: Config) -> tuple[object, ...]:
     mqtt, notices = config.mqtt, config.notices
     return (
         mqtt,
+        config.satellite,
+        config.satellite.port and config.satellite.shared_key(),
         mqtt.host and mqtt.username and mqtt.password.reveal("mqtt.password"),
         [value for name, value in notices if name.startswith("http_")],
         notices.http_port and notices.http_token.reveal("notices.http_token"),

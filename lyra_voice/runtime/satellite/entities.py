@@ -111,7 +111,9 @@ class Controls:
             Command.VOLUME_UP: _percent(media.volume + _STEP),
             Command.VOLUME_DOWN: _percent(media.volume - _STEP),
         }
-        switches = _SWITCHES | {Command.TOGGLE: Playing.PAUSED if media.playing else Playing.PLAYING}
+        switches = _SWITCHES | {
+            Command.TOGGLE: Playing.PAUSED if media.playing else Playing.PLAYING
+        }
         if request.has_volume:
             yield VolumeSet(_percent(100 * request.volume))
         if request.has_media_url:
