@@ -73,7 +73,7 @@ class _Device:
             self._announcements.follow(state)
             if (client_of_voice := self.pipeline.client) not in (None, *self.server.clients.copy()):
                 self.pipeline.part_from(client_of_voice)
-            self.pipeline.follow(state)
+            self.pipeline.follow()
 
     def _take(self, client: Connection, message: Message) -> None:
         match message:

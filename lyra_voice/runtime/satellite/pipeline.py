@@ -18,7 +18,6 @@ from lyra_voice.adapters.esphome.server import api
 from lyra_voice.adapters.services.home import speakable
 from lyra_voice.core.calls import ServiceError
 from lyra_voice.core.sound import Samples, to_pcm
-from lyra_voice.mind.state import State
 from lyra_voice.runtime.conductor import Conductor
 from lyra_voice.skills.home import is_for_the_satellite
 
@@ -82,17 +81,17 @@ class Pipeline:
         elif run.stages:  # or it is the end of the run before
             run.end()
 
-    def follow(self, state: State) -> None:
+    def follow(self) -> None:
         """A run that gets no answer is called off, or its automation would wait for ever."""
-        question, work = state.dialogue.question, state.turn.work
         with self._lock:
+            state = self._conductor.state
+            question, work = state.dialogue.question, state.turn.work
             if question and is_for_the_satellite(question.about):
                 if not (self._run or state.floor.reply):
                     self._open()
             elif not (work and is_for_the_satellite(work.request)):
-                if state is self._conductor.state:
-                    self._sentences.clear()
-                    self._close(self._run)
+                self._sentences.clear()
+                self._close(self._run)
 
     def expect_answer(self) -> None:
         """Even to a question that was held back or cut off: `follow` then calls the run off."""
