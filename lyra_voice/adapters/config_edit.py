@@ -1,9 +1,9 @@
-"""Changes one setting in the user's file, and leaves the rest as they wrote it."""
+"""Changes settings in the user's file, and leaves the rest as they wrote it."""
 
 import contextlib
 import os
 import shutil
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 import tomlkit
@@ -13,19 +13,43 @@ from lyra_voice.config.loading import toml_of
 from lyra_voice.core.errors import ConfigError
 from lyra_voice.files import atomic
 
+Value = str | bool | float
+
 
 def write_setting(path: Path, section: str, key: str, value: str) -> None:
+    write_settings(path, {f"{section}.{key}": value})
+
+
+def write_settings(
+    path: Path, values: Mapping[str, Value], secrets: Mapping[str, str] | None = None
+) -> None:
+    """All in one step. Each secret gets a private file beside it, which its setting names."""
+    files = {key: secret_file(path, key) for key in secrets or {}}
+    values = {**values, **{key: f"file:{file}" for key, file in files.items()}}
     path = path.resolve()  # a link to a shared file stays a link
-    by_hand = f"Add {key} = {tomlkit.string(value).as_string()} under [{section}] yourself."
+    by_hand = f"Add {', '.join(_in_words(*each) for each in values.items())} yourself."
     try:
         document = tomlkit.parse(toml_of(path) if path.exists() else "")
-        table = document.setdefault(_as_spelt(section, document), tomlkit.table())
-        table[_as_spelt(key, table)] = tomlkit.string(value)
-        _replace(path, document.as_string())
+        for setting, value in values.items():
+            section, _, key = setting.partition(".")
+            table = document.setdefault(_as_spelt(section, document), tomlkit.table())
+            table[_as_spelt(key, table)] = tomlkit.item(value)
+        for key, secret in (secrets or {}).items():
+            _replace(files[key], f"{secret}\n", keep_mode=False)
+        _replace(path, document.as_string(), keep_mode=True)
     except (TOMLKitError, TypeError, AttributeError) as error:
         raise ConfigError(f"Cannot edit {path} as it is laid out. {by_hand}") from error
     except OSError as error:
         raise ConfigError(f"Cannot write {path}: {error.strerror}. {by_hand}") from error
+
+
+def secret_file(config: Path, setting: str) -> Path:
+    return config.absolute().with_name(f"{config.stem}.{setting}")
+
+
+def _in_words(setting: str, value: Value) -> str:
+    section, _, key = setting.partition(".")
+    return f"{key} = {tomlkit.item(value).as_string()} under [{section}]"
 
 
 def _as_spelt(name: str, keys: Iterable[str]) -> str:
@@ -33,10 +57,11 @@ def _as_spelt(name: str, keys: Iterable[str]) -> str:
     return next((key for key in reversed(list(keys)) if key.strip().lower() == name), name)
 
 
-def _replace(path: Path, text: str) -> None:
+def _replace(path: Path, text: str, *, keep_mode: bool) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{path.name}.{os.getpid()}")
     with atomic.replacing(path, draft):
         draft.write_text(text, encoding="utf-8")
-        with contextlib.suppress(FileNotFoundError):
-            shutil.copymode(path, draft)
+        if keep_mode:
+            with contextlib.suppress(FileNotFoundError):
+                shutil.copymode(path, draft)

@@ -1,8 +1,10 @@
 """Runs the engine on a microphone and a speaker, through PortAudio."""
 
 import contextlib
+import os
+import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from lyra_voice.audio.engine import Callback, Engine
@@ -15,6 +17,8 @@ Kind = Literal["input", "output"]
 NOUNS: dict[Kind, str] = {"input": "microphone", "output": "speaker"}
 _COMMON_RATES = (48_000, 44_100, 32_000, 16_000)
 _BUFFER_SECONDS = 0.03
+ON_SERVER = re.compile(r"(pulse|pipewire):(.+)")
+"""The name of one of a sound server's own devices, after that of its ALSA plug-in."""
 
 
 @dataclass(frozen=True)
@@ -36,6 +40,7 @@ class Entry:
     in_use: bool = False
     chosen: bool = False
     """The settings lead to it."""
+    description: str = ""
 
 
 @dataclass(frozen=True)
@@ -89,6 +94,9 @@ def matching(setting: str, entries: Sequence[Entry]) -> list[Entry]:
 
 def find_device(kind: Kind, wanted: str) -> Device:
     """The best match that opens. A Pi lists its HDMI outputs first, and they do not."""
+    if named := ON_SERVER.fullmatch(wanted):
+        with aimed(kind, wanted):
+            return replace(find_device(kind, named[1]), name=wanted)
     found = _look_up(kind, wanted)
     for entry in found:
         if device := usable(kind, entry):
@@ -97,6 +105,21 @@ def find_device(kind: Kind, wanted: str) -> Device:
         f"The {NOUNS[kind]} {' or '.join(repr(entry.name) for entry in found)} is busy or takes no "
         f"usual sound format. Close what is using it, or choose another with audio.{kind}_device."
     )
+
+
+@contextlib.contextmanager
+def aimed(kind: str, name: str) -> Iterator[None]:
+    """A sound server's plug-in learns from the environment which device a new stream is for."""
+    named, before = ON_SERVER.fullmatch(name), dict(os.environ)
+    pulse = "PULSE_SOURCE" if kind == "input" else "PULSE_SINK"
+    variables = {pulse if named[1] == "pulse" else "PIPEWIRE_NODE": named[2]} if named else {}
+    os.environ.update(variables)
+    try:
+        yield
+    finally:
+        for variable in variables:
+            del os.environ[variable]
+        os.environ.update({each: before[each] for each in variables if each in before})
 
 
 def usable(kind: Kind, entry: Entry) -> Device | None:
@@ -138,7 +161,11 @@ def playing(link: Link, speaker: Device) -> Iterator[None]:
     def playback(output: Samples, *_: object) -> None:
         output[:] = mixer.next_block(1.0)[:, None]
 
-    with _explained(speaker), portaudio().OutputStream(callback=playback, **_settings(speaker)):
+    with (
+        _explained(speaker),
+        aimed("output", speaker.name),
+        portaudio().OutputStream(callback=playback, **_settings(speaker)),
+    ):
         yield
 
 
@@ -160,7 +187,8 @@ def streaming(engine: Engine, microphone: Device, speaker: Device) -> Iterator[S
         for kind, callback, options in wanted:
             # The class that sounddevice documents for callbacks in C.
             data = sd._ffi.cast("void *", callback.data)
-            stream = sd._StreamBase(kind, callback=callback.function, userdata=data, **options)
+            with aimed(kind, (microphone if kind == "input" else speaker).name):
+                stream = sd._StreamBase(kind, callback=callback.function, userdata=data, **options)
             streams.opened.append(stack.enter_context(stream))
         yield streams
 
@@ -170,7 +198,7 @@ def _in_step(microphone: Device, speaker: Device) -> bool:
 
     Any other name, "default" too, may hide PulseAudio.
     """
-    is_one = (microphone.index, microphone.rate) == (speaker.index, speaker.rate)
+    is_one = replace(microphone, channels=speaker.channels) == speaker
     return is_one and ("(hw:" in speaker.name or speaker.name == "pipewire")
 
 

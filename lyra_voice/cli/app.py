@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from lyra_voice import __version__
+from lyra_voice.cli.setup import setup
 from lyra_voice.cli.stored import history, learning, why
 from lyra_voice.cli.talking import chat, demo, files, notices, page, remote, run
 from lyra_voice.cli.upkeep import bench, devices, doctor, echo, models, service
@@ -34,6 +35,7 @@ def _before_any_command(
 
 
 _COMMANDS: list[Callable[..., None]] = [
+    setup,
     run.run,
     demo.demo,
     chat.chat,

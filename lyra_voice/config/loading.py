@@ -49,7 +49,7 @@ def load_config(file: Path | str | None = None, overrides: Iterable[str] = ()) -
     if file is None and default_config_file().exists():
         file = default_config_file()
     from_file = _from_file(Path(file).expanduser()) if file is not None else ()
-    settings = {setting.key: setting for setting in (*from_file, *map(_from_option, overrides))}
+    settings = {setting.key: setting for setting in (*from_file, *map(from_option, overrides))}
 
     sections: dict[str, dict[str, Any]] = {}
     for key, value, origin in settings.values():
@@ -95,7 +95,7 @@ def _nearest(key: str) -> str:
     return difflib.get_close_matches(key, same_name or KEYS, n=1, cutoff=0)[0]
 
 
-def _from_option(option: str) -> _Setting:
+def from_option(option: str) -> _Setting:
     key, equals, value = option.partition("=")
     if not equals:
         name = re.split(r"[\s:]", option.strip())[0]  # what follows may be a secret

@@ -66,7 +66,7 @@ def devices(
     if picked:
         print(f"Saved in {file}." + " Run `lyra reload` to use it." * bool(held))
     elif any(entry.name in _SOUND_SERVERS for entries in found.values() for entry in entries):
-        print("The sound server's devices follow the choice in your system's sound settings.")
+        print("Plain pulse and pipewire follow the choice in your system's sound settings.")
 
 
 def _held_by_lyra(folder: Path) -> dict[str, str]:
@@ -82,7 +82,8 @@ def _line(entry: "Entry") -> str:
     notes = {"system default": entry.default, "chosen": entry.chosen, "in use": entry.in_use}
     said = ", ".join(note for note, applies in notes.items() if applies)
     number = "" if entry.index is None else entry.index
-    return f"{'*' if entry.chosen else ' '} {number:>2}  {entry.name}" + (said and f"  [{said}]")
+    name = entry.name + (entry.description and f" ({entry.description})")
+    return f"{'*' if entry.chosen else ' '} {number:>2}  {name}" + (said and f"  [{said}]")
 
 
 COMMANDS: list[Callable[..., None]] = [devices]

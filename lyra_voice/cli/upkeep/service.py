@@ -43,8 +43,7 @@ def install(
     overrides: options.Overrides = None,
 ) -> None:
     """Run Lyra in the background from now on, with the options given here."""
-    if os.getuid() == 0 and os.environ.get("SUDO_USER", "root") != "root":
-        raise LyraError("The service belongs to the user who has the sound. Run this without sudo.")
+    refuse_sudo()
     config, state_dir = (path and path.expanduser().absolute() for path in (config, state_dir))
     settings = options.settings(config, overrides)
     overrides = [_for_the_unit(override, settings) for override in overrides or ()]
@@ -77,6 +76,11 @@ def install(
         if settings.audio.realtime:
             _explain_real_time(None)
         print(_left_to_do(linger=linger))
+
+
+def refuse_sudo() -> None:
+    if os.getuid() == 0 and os.environ.get("SUDO_USER", "root") != "root":
+        raise LyraError("The service belongs to the user who has the sound. Run this without sudo.")
 
 
 def uninstall(

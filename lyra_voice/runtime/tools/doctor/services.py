@@ -27,6 +27,7 @@ def checks(config: Config, status: Message | None) -> Iterator[tuple[str, Callab
         ("speaking.server", config.speaking.server, _speech, ""),
         ("weather", config.weather.place, _weather, ""),
         ("home_assistant", config.home_assistant.url, _home_assistant, "home_assistant.token"),
+        ("satellite", config.satellite.port and not status, _satellite, "satellite.key"),
         ("chat", config.chat.url, _chat, "chat.api_key"),
         ("caldav", config.caldav.url, _caldav, "caldav.password"),
         ("mqtt", config.mqtt.host and not rooms, _mqtt, "mqtt.password"),
@@ -112,6 +113,16 @@ def _home_assistant(config: Config) -> Finding:
         return Finding(Verdict.OK, f"{home.check(config)} accepts the token.")
     except ServiceError as error:
         return _failure(error, "home_assistant.url", if_refused=new_token)
+
+
+def _satellite(config: Config) -> Finding:
+    """Opens the port for a moment, as the daemon would."""
+    from lyra_voice.adapters.esphome.identity import Identity
+    from lyra_voice.adapters.esphome.server import Server
+
+    settings = config.satellite
+    with Server(settings, Identity.on_port(settings.port), lambda *_: None):
+        return Finding(Verdict.OK, f"Port {settings.port} is free for Home Assistant.")
 
 
 def _chat(config: Config) -> Finding:

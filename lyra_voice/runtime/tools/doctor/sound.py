@@ -1,20 +1,29 @@
 """The devices, the microphone's level and real-time priority.
 
-A running Lyra is asked, since it may have the devices to itself. Nothing is played or stored.
+A running Lyra is asked, since it may have the devices to itself. Nothing is stored.
 """
 
 import time
 from collections.abc import Callable
+from multiprocessing.connection import Connection
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from lyra_voice.adapters import control
 from lyra_voice.adapters.control import Message
 from lyra_voice.adapters.systemd import user_manager
 from lyra_voice.config import Config
-from lyra_voice.core.errors import LyraError, NoDeviceError
+from lyra_voice.core.errors import NoDeviceError
+from lyra_voice.runtime.processes.child import Child
 from lyra_voice.runtime.processes.run_isolated import run_isolated
 from lyra_voice.runtime.tools.doctor.finding import Finding, Verdict, explained
 
+if TYPE_CHECKING:
+    from lyra_voice.audio.devices import Kind
+
+_Show = Callable[[float], None]
+
+_BLOCK_SECONDS, _CHIME_SECONDS = 0.05, 1.0
 _SETTLING_SECONDS, _LISTENING_SECONDS = 0.5, 1.5
 _GLANCES = 10
 _DEVICE_SECONDS = 60
@@ -27,7 +36,7 @@ _MIXER = "in the sound settings or `alsamixer`"
 
 def speaker(config: Config, status: Message | None) -> Finding:
     if status is None or not status["audio"]["speaker"]["rate"]:
-        return _on_device(_open_speaker, config.audio.output_device)
+        return sound_speaker(config.audio.output_device, chime=False)
     detail = "{name}, at {rate} Hz.".format(**status["audio"]["speaker"])
     dropouts, hours = status["audio"]["dropouts"], status["uptime_seconds"] / 3600
     if dropouts > _FEW_DROPOUTS + _DROPOUTS_AN_HOUR * hours:
@@ -40,7 +49,7 @@ def speaker(config: Config, status: Message | None) -> Finding:
 
 def microphone(config: Config, folder: Path, status: Message | None) -> Finding:
     if status is None or not status["audio"]["microphone"]["rate"]:
-        return _on_device(_listen, config.audio.input_device)
+        return listen(config.audio.input_device)
     if status["muted"]:
         return Finding(Verdict.WARNING, "Lyra is muted, so it hears nothing.", "Run `lyra unmute`.")
     levels = []
@@ -71,9 +80,24 @@ def _try_real_time() -> bool:
     return has_real_time()
 
 
-def _on_device(check: Callable[[str], Finding], wanted: str) -> Finding:
+def listen(
+    wanted: str, seconds: float = _LISTENING_SECONDS, show: _Show = lambda _level_db: None
+) -> Finding:
+    return _on_device("input", wanted, seconds, show)
+
+
+def sound_speaker(wanted: str, *, chime: bool) -> Finding:
+    return _on_device("output", wanted, _CHIME_SECONDS * chime, lambda _level_db: None)
+
+
+def _on_device(kind: "Kind", wanted: str, seconds: float, show: _Show) -> Finding:
+    """In a process of its own, since a driver can crash or hang."""
     try:
-        return run_isolated("sound check", _DEVICE_SECONDS, _opening, check, wanted)
+        with Child("sound check", _serve, (kind, wanted, seconds)) as child:
+            while child.connection.poll(_DEVICE_SECONDS):
+                if isinstance(news := child.receive(), Finding):
+                    return news
+                show(news)
     except NoDeviceError as error:
         if wanted or "busy" in str(error):
             raise
@@ -82,54 +106,63 @@ def _on_device(check: Callable[[str], Finding], wanted: str) -> Finding:
             "(for PulseAudio) libasound2-plugins. Without one, join the audio group."
         )
         return Finding(Verdict.FAULT, explained(str(error)).detail, fix)
-    except TimeoutError:
-        fix = "Plug it in again, or restart the sound server."
-        return Finding(Verdict.FAULT, "The device does not answer.", fix)
+    fix = "Plug it in again, or restart the sound server."
+    return Finding(Verdict.FAULT, "The device does not answer.", fix)
 
 
-def _opening(check: Callable[[str], Finding], wanted: str) -> Finding:
+def _serve(parent: "Connection[Any, Any]", job: tuple["Kind", str, float]) -> None:
+    from lyra_voice.audio import devices
+
+    kind, wanted, seconds = job
+    device, sd = devices.find_device(kind, wanted), devices.portaudio()
+    opener = sd.InputStream if kind == "input" else sd.OutputStream
+    name = f"{device.name}, at {device.rate} Hz"
     try:
-        return check(wanted)
-    except LyraError:
-        raise
-    except Exception as error:
-        import sounddevice
-
-        if not isinstance(error, sounddevice.PortAudioError):
-            raise
+        with devices.aimed(kind, device.name):
+            stream = opener(device.rate, device=device.index, channels=device.channels)
+        if kind == "input":
+            parent.send(_listen(stream, name, seconds, parent.send))
+            return
+        if seconds:
+            _chime(stream, seconds)
+        parent.send(Finding(Verdict.OK, f"{name}."))
+    except sd.PortAudioError as error:
         fix = "Close what is using it, or choose another with `lyra devices`."
-        return Finding(Verdict.FAULT, f"Cannot use the device: {error.args[0]}.", fix)
+        parent.send(Finding(Verdict.FAULT, f"Cannot use the device: {error.args[0]}.", fix))
 
 
-def _open_speaker(wanted: str) -> Finding:
-    from lyra_voice.audio.devices import find_device
-
-    device = find_device("output", wanted)
-    import sounddevice
-
-    sounddevice.OutputStream(device.rate, device=device.index, channels=device.channels).close()
-    return Finding(Verdict.OK, f"{device.name}, at {device.rate} Hz.")
-
-
-def _listen(wanted: str) -> Finding:
+def _chime(stream: Any, seconds: float) -> None:
     import numpy as np
 
-    from lyra_voice.audio.devices import find_device
+    from lyra_voice.core.commands import Tone
+    from lyra_voice.speaking.tones import tone
+
+    rate = int(stream.samplerate)
+    sound = np.pad(
+        tone(Tone.CHIME, rate).samples, int(seconds * rate / 2)
+    )  # a speaker may be asleep
+    with stream:
+        stream.write(np.repeat(sound[:, None], stream.channels, axis=1))
+
+
+def _listen(stream: Any, name: str, seconds: float, show: _Show) -> Finding:
+    import numpy as np
+
     from lyra_voice.core.sound import level_db
 
-    device = find_device("input", wanted)
-    import sounddevice
+    def level(heard: Any) -> float:
+        mono = heard.mean(axis=1, dtype=np.float64)
+        return level_db((mono - mono.mean()).astype(np.float32))  # a steady offset is no sound
 
-    with sounddevice.InputStream(
-        device.rate, device=device.index, channels=device.channels, dtype="float32"
-    ) as stream:
-        stream.read(int(_SETTLING_SECONDS * device.rate))
-        heard, _ = stream.read(int(_LISTENING_SECONDS * device.rate))
-    mono = heard.mean(axis=1, dtype=np.float64)
+    blocks = []
+    with stream:
+        stream.read(int(_SETTLING_SECONDS * stream.samplerate))
+        for _ in range(round(seconds / _BLOCK_SECONDS)):
+            blocks.append(stream.read(int(_BLOCK_SECONDS * stream.samplerate))[0])
+            show(level(blocks[-1]))
+    heard = np.concatenate(blocks)
     clips = bool(np.mean(np.abs(heard) >= _FULL_SCALE) > _CLIPPED_SHARE)
-    # A steady offset is no sound.
-    level = level_db((mono - mono.mean()).astype(np.float32))
-    return _judge_level(f"{device.name}, at {device.rate} Hz", level, clips=clips)
+    return _judge_level(name, level(heard), clips=clips)
 
 
 def _judge_level(name: str, level_db: float, *, clips: bool) -> Finding:

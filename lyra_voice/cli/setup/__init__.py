@@ -1,0 +1,111 @@
+"""`lyra setup`. Its answers are gathered in a draft, and only its last step changes anything."""
+
+import contextlib
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from lyra_voice.adapters import control
+from lyra_voice.adapters.systemd import unit_file, user_manager
+from lyra_voice.cli import options
+from lyra_voice.cli.upkeep import models, service
+from lyra_voice.core.errors import LyraError
+
+if TYPE_CHECKING:
+    from lyra_voice.cli.setup.draft import Draft
+
+_STOPPED = 130
+_NAME_HELP = "Part of its name in `lyra devices`."
+
+
+def setup(
+    yes: Annotated[
+        bool, typer.Option("--yes", "-y", help="Ask nothing, and take each suggested answer.")
+    ] = False,
+    microphone: Annotated[
+        str | None, typer.Option("--input", metavar="NAME", help=f"The microphone. {_NAME_HELP}")
+    ] = None,
+    speaker: Annotated[
+        str | None, typer.Option("--output", metavar="NAME", help="The speaker, likewise.")
+    ] = None,
+    with_sound: Annotated[
+        bool, typer.Option("--sound/--no-sound", help="Choose and try the devices.")
+    ] = True,
+    with_service: Annotated[
+        bool, typer.Option("--service/--no-service", help="Offer to run Lyra in the background.")
+    ] = True,
+    config: options.ConfigFile = None,
+    state_dir: options.StateDir = None,
+    overrides: options.Overrides = None,
+) -> None:
+    """Choose the devices and the settings, and start Lyra. Whatever --set gives is saved too."""
+    from lyra_voice.cli.setup import household, sound
+    from lyra_voice.cli.setup.draft import Draft
+
+    service.refuse_sudo()
+    if not with_sound and (microphone, speaker) != (None, None):
+        raise LyraError("--input and --output look for the device. Leave out --no-sound.")
+    folder = options.state_folder(state_dir)
+    draft = Draft(options.config_file(config), overrides or (), asks=not yes)
+    try:
+        if draft.asks:
+            print("Enter takes the answer in [brackets]. Nothing is saved until the end.")
+        if with_sound:
+            sound.choose_microphone(draft, microphone, folder)
+            sound.choose_speaker(draft, speaker, folder)
+        household.introduce(draft)
+        if with_sound and draft.asks:
+            sound.check_echo(draft, folder)
+        household.home_assistant(draft)
+        household.rooms(draft)
+        household.check_the_rest(draft)
+        installs = _review(draft, folder, with_service=with_service)
+        no_models = _fetch_models(draft)
+    except (typer.Abort, KeyboardInterrupt):
+        print("\nStopped. Nothing was changed.")
+        raise typer.Exit(_STOPPED) from None
+
+    if draft.save():
+        print(f"Saved in {draft.file}.")
+    if no_models:
+        raise no_models
+    if installs:
+        service.install(config=config, state_dir=state_dir)
+    elif sound.status_of(folder):
+        done = control.ask(folder, {"command": "reload"})["done"]
+        print(f"The running Lyra {'has taken' if done else 'is taking'} the settings.")
+    household.last_words(
+        draft, config, state_dir, started=installs or bool(sound.status_of(folder))
+    )
+
+
+def _review(draft: "Draft", folder: Path, *, with_service: bool) -> bool:
+    """Returns whether the service is to be installed. A Lyra that runs is left to run."""
+    from lyra_voice.cli.setup import sound
+
+    draft.heading("Finishing")
+    installs = with_service and not sound.status_of(folder)
+    if installs and not user_manager.is_running():
+        print("No systemd user manager answers here, so Lyra cannot run in the background.")
+        installs = False
+    elif installs:
+        question = "Start Lyra's service" if unit_file.path().exists() else "Run Lyra from boot"
+        installs = draft.confirm(f"{question}, in the background?", default=True)
+    if changes := draft.summary():
+        print(f"For {draft.file}:", *changes, sep="\n  ")
+        if not draft.confirm("Save these?", default=True):
+            raise typer.Abort
+    else:
+        print("No setting needs to change.")
+    return installs
+
+
+def _fetch_models(draft: "Draft") -> LyraError | None:
+    """A failure here must not cost the answers."""
+    try:
+        with contextlib.redirect_stdout(None):
+            models.fetch(config=draft.existing_file, overrides=draft.overrides)
+    except LyraError as error:
+        return error
+    return None
