@@ -102,10 +102,8 @@ class _Device:
                 | api.SwitchCommandRequest()
                 | api.NumberCommandRequest()
             ):
-                try:
+                with contextlib.suppress(LyraError):  # the loop has ended
                     self._intake.within_loop(lambda: self._controls.obey(message))
-                except LyraError as error:
-                    self.complain(f"Cannot do as Home Assistant asks: {error}")
 
     def _description(self) -> Message:
         return api.DeviceInfoResponse(

@@ -15,6 +15,7 @@ from lyra_voice.core.errors import LyraError
 from lyra_voice.core.events import Event, MuteSwitched
 from lyra_voice.core.media import Ordered, Play, Playing, Switch, Track, VolumeSet
 from lyra_voice.core.messaging.messages import plain_text
+from lyra_voice.core.reports import Failed
 from lyra_voice.core.stored.edits import Edits
 from lyra_voice.core.stored.records import Record
 from lyra_voice.mind import floor
@@ -88,7 +89,14 @@ class Controls:
         ]
 
     def obey(self, command: Message) -> None:
-        """In the loop's thread. Raises `LyraError`."""
+        """In the loop's thread."""
+        try:
+            self._carry_out(command)
+        except LyraError as error:
+            self._conductor.report(Failed(f"Cannot do as Home Assistant asks: {error}"))
+        self._conductor.think()
+
+    def _carry_out(self, command: Message) -> None:
         conductor = self._conductor
         match command:
             case api.SwitchCommandRequest() if command.key == _MUTE:
@@ -100,7 +108,6 @@ class Controls:
             case api.MediaPlayerCommandRequest() if command.key == _PLAYER:
                 for event in list(self._for_the_player(command)):
                     conductor.mailbox.post(event)
-        conductor.think()
 
     def _for_the_player(self, request: Message) -> Iterator[Event]:
         media = self._conductor.state.media

@@ -1,5 +1,7 @@
 """What Home Assistant has Lyra say and ask."""
 
+from datetime import datetime
+
 import numpy as np
 import pytest
 
@@ -9,7 +11,6 @@ from lyra_voice.core.events import NothingHeard, SpeechBegan
 from lyra_voice.core.sound import to_pcm
 from tests.support import esphome
 
-ALL_DAY = "quiet.hours=00:00-00:00"
 QUESTION = "Shall I close the blinds?"
 
 
@@ -62,7 +63,8 @@ def test_without_its_sound_lyra_says_the_words(room_with, join, sounds):
 
 
 def test_quiet_hours_hold_it_but_not_the_automation(room_with, join, sounds):
-    room, home = room_with(ALL_DAY), join()
+    hour = datetime.now().hour
+    room, home = room_with(f"quiet.hours={hour}:00-{(hour + 2) % 24}:00"), join()
     assert not spoken(home.announce(f"{sounds}/9.wav", "The washing is done"))
     assert not spoken(home.announce("", QUESTION, start_conversation=True))
     wait_for(lambda: home.runs == [{"sound": b"", "end": "called off"}])
