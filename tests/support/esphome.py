@@ -35,7 +35,7 @@ class Client:
     """Any method of `APIClient` can be called on it."""
 
     def __init__(self, loop, port, key):
-        self._loop, self.states, self.runs = loop, {}, []
+        self._loop, self.states, self.runs, self.finished = loop, {}, [], []
         self._api = self._begin(APIClient, "127.0.0.1", port, None, noise_psk=key).result()
 
     def __getattr__(self, name):
@@ -47,7 +47,10 @@ class Client:
         self.keys = {each.object_id: each.key for each in self.list_entities_services()[0]}
         self.subscribe_states(lambda state: self.states.update({state.key: state}))
         self.subscribe_voice_assistant(
-            handle_start=self._start, handle_stop=self._stop, handle_audio=self._audio
+            handle_start=self._start,
+            handle_stop=self._stop,
+            handle_audio=self._audio,
+            handle_announcement_finished=self._finish,
         )
         wait_for(lambda: len(self.states) == len(self.keys))
 
@@ -71,6 +74,9 @@ class Client:
 
     async def _audio(self, data, _second=None):
         self.runs[-1]["sound"] += data
+
+    async def _finish(self, announcement):
+        self.finished.append(announcement.success)
 
     async def _stop(self, abort):
         self.runs[-1]["end"] = "called off" if abort else "answered"

@@ -65,6 +65,7 @@ def keep_to_loopback(hass):
         hass.config.components.add("bluetooth")  # so that it is not started
         patches |= {
             "zeroconf._async_get_zc_args": {"interfaces": [LOOPBACK]},
+            "ffmpeg.FFmpegManager.async_get_version": None,  # nothing here is converted
             "bluetooth.async_remove_scanner": None,
             "esphome.manager.async_register_outgoing_target": None,  # it listens everywhere
         }

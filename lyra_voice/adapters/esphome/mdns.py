@@ -8,7 +8,6 @@ from collections.abc import Callable, Iterator
 import ifaddr
 import zeroconf
 
-from lyra_voice import __version__
 from lyra_voice.adapters.esphome.identity import Identity
 from lyra_voice.config.satellite import Satellite
 
@@ -26,7 +25,6 @@ def advertised(
     properties = {
         "mac": identity.mac.hex(),
         "friendly_name": title,
-        "version": __version__,
         "api_encryption": "Noise_NNpsk0_25519_ChaChaPoly_SHA256",
     }
 

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from lyra_voice.cli.setup.draft import NONE, Draft
-from lyra_voice.config.locale import languages
+from lyra_voice.config.locale import defaults_of, known_languages
 from lyra_voice.runtime.tools.doctor import services
 from lyra_voice.runtime.tools.doctor.finding import attempt
 
@@ -18,8 +18,9 @@ _ASKED_ABOUT = ("weather", "home_assistant", "mqtt")
 
 def introduce(draft: Draft) -> None:
     draft.heading("Language, name and town")
-    known = ", ".join(languages())
-    draft.ask(f"Language ({known}; add your country, as in en-GB)", "locale.language")
+    if draft.asks:
+        print(", ".join(f"{code}: {defaults_of(code)['name']}" for code in known_languages()))
+    draft.ask("Language, with your country as in en-GB", "locale.language")
     draft.ask("The name that it answers to", "attention.name")
     question = f"Your town, which is sent to Open-Meteo for forecasts ({NONE} for none)"
     _until_it_works(draft, "weather", lambda: draft.ask(question, "weather.place"))

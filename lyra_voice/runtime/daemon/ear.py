@@ -100,6 +100,9 @@ class Ear:
             return
         if words.voice:
             conductor.mailbox.post(words.voice)
+        if words.samples is not None:
+            for take in conductor.on_speech:
+                take(words.text, words.samples)
         conductor.hear(
             words.text,
             words.confidence,

@@ -71,6 +71,8 @@ class Announcements:
         for notice_id, awaited in self._awaited.copy().items():
             if notice_id in sounding or not (kept := ledger.look_up(state, notice_id)):
                 continue
+            if kept["outcome"] == Fate.DUPLICATE:
+                self._speaker.recordings.pop(notice_id, None)
             is_held = kept["outcome"] == Fate.SILENCED or time.monotonic() > awaited.until
             if kept["settled"] or is_held:
                 self._finish(awaited, spoken=kept["outcome"] == Fate.SPOKEN)

@@ -36,7 +36,7 @@ def catalogue(kind: Kind, setting: str, in_use: str | None) -> list[Entry]:
 
 
 def choices(kind: Kind, setting: str, named: str | None, in_use: str | None) -> list[Choice]:
-    """Real devices, without ALSA's aliases: the one that is `named`, or all, the likeliest first."""
+    """Real devices, without ALSA's aliases: the one `named`, or all, the likeliest first."""
     entries = run_isolated("device search", _SEARCH_SECONDS, catalogue, kind, setting, in_use)
     if named:
         setting = setting_for(kind, named, entries)

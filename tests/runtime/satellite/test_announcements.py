@@ -39,12 +39,12 @@ def test_its_own_sound_is_played_in_a_pause_and_as_often_as_it_is_sent(room_with
     post(room, SpeechBegan())
     home.announce(f"{sounds}/9.wav", "Dinner", preannounce_media_id=f"{sounds}/3.wav")
     wait_for(lambda: room.of("notice"))
-    home.announce(f"{sounds}/9.wav", "Dinner")
-    wait_for(lambda: len(room.of("notice")) == 2)
+    assert not spoken(home.announce(f"{sounds}/9.wav", "Dinner"))
     assert [each["outcome"] for each in room.of("notice")] == ["deferred", "duplicate"]
     post(room, NothingHeard())
     wait_for(lambda: room.of("closure"))
     assert room.said == "Dinner" and length_of_last(room) > 10
+    wait_for(lambda: home.finished == [False, True])
     assert spoken(home.announce(f"{sounds}/1.wav", "Dinner"))
     assert spoken(home.announce(f"{sounds}/1.wav"))
     home.media_player_command(1, media_url=f"{sounds}/1.wav", announcement=True)
@@ -63,7 +63,7 @@ def test_without_its_sound_lyra_says_the_words(room_with, join, sounds):
 
 
 def test_quiet_hours_hold_it_but_not_the_automation(room_with, join, sounds):
-    hour = datetime.now().hour
+    hour = datetime.now().astimezone().hour
     room, home = room_with(f"quiet.hours={hour}:00-{(hour + 2) % 24}:00"), join()
     assert not spoken(home.announce(f"{sounds}/9.wav", "The washing is done"))
     assert not spoken(home.announce("", QUESTION, start_conversation=True))
