@@ -225,7 +225,7 @@ class Conductor:
 
     def forget(self, erasure: Erasure) -> dict[str, int]:
         """For `lyra forget`. Returns how many of each kind of thing went."""
-        self._think()
+        self.think()
         self.write_log()
         self._recovery.prepare_to_erase(self.state)
         words = self._unlearn(erasure, erasure.user)

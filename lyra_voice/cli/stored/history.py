@@ -72,9 +72,10 @@ def forget(
     """Erase something for good. At a terminal, it shows what will go and asks first."""
     from lyra_voice.runtime.storage import forgetting
 
-    locale = options.locale(options.settings(config, overrides))
-    folder = options.state_folder(state_dir)
-    wish = forgetting.Wish(locale, " ".join(words or ()), last, everything, user)
+    settings, folder = options.settings(config, overrides), options.state_folder(state_dir)
+    wish = forgetting.Wish(options.locale(settings), " ".join(words or ()), last, everything, user)
+    if settings.mqtt.host and settings.mqtt.share and not last:
+        print("Lists, notes and facts that go from here go from every room.", file=sys.stderr)
     # A script that takes the output of one that names its words is not stopped by a question.
     if not yes and sys.stdin.isatty() and (everything or sys.stdout.isatty()):
         try:

@@ -133,7 +133,7 @@ class Thing(Message):
     key: Text | None = None
     name: Text | None = None
     """With `key`, its list's."""
-    at: Number | None = None
+    at: Annotated[float, Field(ge=0, lt=1e11)] | None = None
 
 
 class Removals(Message):

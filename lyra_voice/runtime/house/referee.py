@@ -84,11 +84,10 @@ class Referee:
         self._contest: _Contest | None = None
 
     def feed(self, frame: Frame) -> None:
-        state = self._state()
+        played = frame.played if self._state().floor.reply else SILENCE
         with self._news:
             self._fed += 1
-            heard = SILENCE if state.muted else frame.samples
-            self._frames.append((heard, frame.played if state.floor.reply else SILENCE))
+            self._frames.append((frame.samples, played))
 
     def forget(self) -> None:
         with self._news:
@@ -176,7 +175,10 @@ class Referee:
             self._bid_again()
 
     def settled(self, *, at_once: bool = False) -> Iterator[Event]:
-        """The two short waits hold up the loop, which is quicker than coming back."""
+        """The two short waits hold up the loop, which is quicker than coming back.
+
+        With no time left to wait for a better room, `at_once` leaves the request to it.
+        """
         if not (contest := self._contest):
             return
         claim, own, rivals = contest.claim, self._line.id, self._rivals()
@@ -189,15 +191,16 @@ class Referee:
             bids = [bid for bid in contest.bids.values() if bid.sender in rivals]
             speaker = next((bid.sender for bid in bids if bid.own_voice), None)
             if not (speaker or contest.taker):
-                is_outbid = any(
-                    (bid.rank, bid.clearness, bid.sender) > (claim.rank, claim.clearness, own)
-                    for bid in bids
-                    if bid.rank is not None
-                )
+                ranked = ((b.rank, b.clearness, b.sender) for b in bids if b.rank is not None)
+                *_, best = max([(claim.rank, claim.clearness, own), *ranked])
+                better = None if insists or best == own else best
                 has_time = time.monotonic() < contest.claimed + BETTER_ROOM_SECONDS
-                if is_outbid and has_time and not (at_once or insists):
+                if better and at_once:
+                    contest.taker = better
+                elif better and has_time:
                     return
-                self._send(claim.model_copy(update={"taken": True}))
+                else:
+                    self._send(claim.model_copy(update={"taken": True}))
                 self._news.wait_for(lambda: contest.taker or not self._line.is_up, RETURN_SECONDS)
             self._contest = None
             winner = speaker or (own if insists else contest.taker or own)
@@ -245,6 +248,7 @@ def _is_in(sound: Sound, claim: Claim, least: float) -> bool:
 
 
 def _checksum(request: Request) -> int:
-    values = request.seconds, request.number, request.when and request.when.time
-    words = request.label, request.text, request.items, request.place
-    return zlib.crc32(ascii((request.intent, values, words)).lower().encode()) % 4096
+    values = request.seconds, request.number, request.when, sorted(request.slots.items())
+    texts = request.label, request.text, request.items, request.place
+    unread = () if request.intent else request.words
+    return zlib.crc32(ascii((request.intent, values, texts, unread)).lower().encode()) % 4096

@@ -11,7 +11,7 @@ the two, so none is missed, whatever made it and whether or not the daemon was r
 
 import itertools
 import uuid
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from typing import NamedTuple
 
 from lyra_voice.core.stored.edits import ByKind, Edits
@@ -60,18 +60,20 @@ class Replica:
         self.entries: dict[str, Entry] = {}
         """By mark."""
 
-    def note(self, ids: Iterator[str], *, erased: bool) -> None:
-        """Takes in what has changed here. With `erased`, what has gone was forgotten."""
+    def note(self, ids: Iterator[str], told: Collection[str], *, erased: bool) -> None:
+        """Takes in what has changed here. With `erased`, what has gone was forgotten.
+
+        What has been `told` again gets a new id, since a room that is apart may have removed it.
+        """
+        self._remove([key for key, link in self.links.items() if link.mark in told], erased=False)
         orders = {mark: order for mark, (order, _) in self._firsts().items()}
         for shelf in shelves_of(self._records):
             row = {entry.mark(self._locale): entry for entry in shelf}
             self.entries |= row
             for mark, order in _between([(mark, orders.get(mark)) for mark in row]):
                 self.links[next(ids)] = Link(mark, order)
-        for key in [key for key, link in self.links.items() if link.mark not in self.entries]:
-            block, bit = placed(key)
-            self.removals[block] = self._bits(block).joined(Bits(bit, bit * erased))
-            del self.links[key]
+        gone = [key for key, link in self.links.items() if link.mark not in self.entries]
+        self._remove(gone, erased=erased)
 
     def merge(
         self, added: Mapping[str, tuple[Entry, float]], removals: Mapping[str, Bits]
@@ -110,6 +112,12 @@ class Replica:
         drop = tuple(Record(LINK, key, {}) for key in links.keys() - self.links.keys())
         things = edits_for(self._records, [self.entries[mark] for _, mark in in_order])
         return things.then(Edits(keep=tuple(keep), drop=drop))
+
+    def _remove(self, keys: list[str], *, erased: bool) -> None:
+        for key in keys:
+            block, bit = placed(key)
+            self.removals[block] = self._bits(block).joined(Bits(bit, bit * erased))
+            del self.links[key]
 
     def _bits(self, block: str) -> Bits:
         return self.removals.get(block, Bits())

@@ -16,16 +16,18 @@ from pydantic import ValidationError
 
 from lyra_voice.adapters.embedder import embedder
 from lyra_voice.adapters.mqtt.house_line import HouseLine
+from lyra_voice.core.meaning import Request
 from lyra_voice.core.stored.erasure import Erasure
 from lyra_voice.core.stored.records import LINK
 from lyra_voice.runtime.conductor import Conductor
 from lyra_voice.runtime.house import messages, shelves
 from lyra_voice.runtime.house.messages import Removals, Thing, parsed
-from lyra_voice.runtime.house.replica import Bits, Replica, new_ids
+from lyra_voice.runtime.house.replica import Bits, Replica, new_ids, placed
 from lyra_voice.runtime.house.shelves import FACT, KINDS, LIST, MOST_THINGS, Entry
+from lyra_voice.skill import Plan, Trait
 
 THINGS, GONE = "things", "gone"
-REPAIR_SECONDS = 0.25  # for each room; they draw lots, so that not all of them mend one fault
+REPAIR_SECONDS = (0.25, 2.0)  # the rooms draw lots, so that not all of them mend one fault
 _RETRY_SECONDS = 5.0
 _CALDAV_SECONDS = 3.0
 _LEAVES = {THINGS: re.compile("[0-9a-f]{12}-[0-9a-f]{2}"), GONE: re.compile("[0-9a-f]{12}")}
@@ -42,13 +44,18 @@ class Sharing:
         self._arrived: deque[tuple[str, _Held] | bool] = deque()
         self._known: frozenset[str] = frozenset()
         self._added: dict[str, tuple[Entry, float]] = {}
-        """Those that have come and are not stored yet."""
+        self._removed: dict[str, Bits] = {}
+        """These two have come, and are not stored yet."""
+        self._unsent: set[str] = set()
+        """The ids that were added or removed here."""
+        self._done: Request | None = None
+        self._told: set[str] = set()
         self._on_broker: set[str] = set()
         self._removals: dict[str, Bits] = {}
         """As the broker has them."""
         self.caught_up = False
         self._seen: list[object] = []
-        self._repair_at, self._retry_at = math.inf, 0.0
+        self._repair_at = self._retry_at = 0.0  # a run may be too short to wait for its lot
 
     def receive(self, branch: str, leaf: str, payload: bytes) -> None:
         """In a thread that may take its time: each room works out a fact's vector for itself."""
@@ -76,12 +83,17 @@ class Sharing:
         self._seen = []
 
     def advance(self) -> None:
-        conductor, now = self._conductor, time.monotonic()
-        # A plan that is under way holds records as they were, and would undo a merge.
-        if conductor.state.turn.busy or now < self._retry_at:
+        conductor, state, now = self._conductor, self._conductor.state, time.monotonic()
+        if state.turn.busy:  # its plan holds records as they were, and would undo a merge
             return
-        has_news = self._take_in() and self.caught_up
-        is_due = has_news or now >= self._repair_at or self._records() != self._seen
+        if (done := state.turn.last_done) is not self._done:
+            self._done, turns = done, state.dialogue.exchanges
+            if done and turns and state.skills.has(done.intent, Trait.ASKS_FOR_MORE):
+                self._told.update(shelves.told(done, turns[-1].records, state.locale))
+        if now < self._retry_at:
+            return
+        is_due = (self._take_in() or now >= self._repair_at) and self.caught_up
+        is_due = is_due or bool(self._told) or self._records() != self._seen
         if is_due and (conductor.database.trouble or not conductor.attempt(self._settle)):
             self._retry_at, self._seen = now + _RETRY_SECONDS, []
 
@@ -101,6 +113,7 @@ class Sharing:
                     if block in self._removals or len(self._removals) < MOST_THINGS:
                         has_news |= self._removals.get(block) != bits
                         self._removals[block] = bits
+                        self._removed[block] = bits.joined(self._removed.get(block, bits))
                 case key, None:
                     has_news |= key in self._known
                     self._on_broker.discard(key)
@@ -112,59 +125,61 @@ class Sharing:
         return has_news
 
     def _settle(self) -> None:
-        conductor, database = self._conductor, self._conductor.database
-        replica = Replica(conductor.state.records, conductor.state.locale)
-        before, erased = set(replica.links), database.has_erased
-        replica.note(self._ids, erased=erased)
+        conductor, state = self._conductor, self._conductor.state
+        replica = Replica(state.records, state.locale)
+        before, erased = set(replica.links), conductor.database.has_erased
+        replica.note(self._ids, self._told, erased=erased)
         own = before ^ replica.links.keys()
         # Until all has come, a thing may be here without the news of its removal.
-        forgotten = replica.merge(self._added, self._removals) if self.caught_up else []
+        forgotten = replica.merge(self._added, self._removed) if self.caught_up else []
+        edits = replica.edits()
         if quoted := tuple(entry.text for entry in forgotten if entry.text):
-            asked_by = conductor.state.skills.of_memory
-            conductor.forget(Erasure(quoted=quoted, user=conductor.state.user, asked_by=asked_by))
-        if edits := replica.edits():
+            erasure = Erasure(quoted=quoted, asked_by=state.skills.of_memory)
+            conductor.by_hand(Plan(erases=erasure).editing(edits))
+        elif edits:
             conductor.edit(edits)
-        if erased or quoted:
-            shelves.digest.cache_clear()
-            database.note_erasure_shared()
-            database.purge(conductor.state.now)
-        if any(kind == LIST for kind, _ in edits.record_keys):
-            place = sum(room < self._line.room for room in self._others())
-            conductor.syncer.hold(_CALDAV_SECONDS * (1 + place))
-        self._known = frozenset(replica.links)
+        self._known, self._told = frozenset(replica.links), set()
+        self._unsent |= own
         # A merge may leave more to note: the mark of an empty list that has items now.
         self._seen = [] if edits else self._records()
         if self.caught_up:
-            self._added = {}
-            self._publish(replica, own)
+            self._added, self._removed = {}, {}
+            self._publish(replica)
+        if erased or quoted:
+            shelves.digest.cache_clear()
+            conductor.database.note_erasure_shared()
+        if erased and own:  # a mark would confirm a guess at the words
+            conductor.database.purge(state.now)
+        if any(kind == LIST for kind, _ in edits.record_keys):
+            place = sum(room < self._line.room for room in self._others())
+            conductor.syncer.hold(_CALDAV_SECONDS * (1 + place))
 
-    def _publish(self, replica: Replica, own: set[str]) -> None:
-        """This room's own changes go at once, and whatever else is amiss after a pause."""
-        now, is_amiss = time.monotonic(), False
-        repairs = now >= self._repair_at or not self._others()
-        own_blocks = {key.partition("-")[0] for key in own}
-        for block, bits in replica.removals.items():
-            if self._removals.get(block) != bits:
-                if repairs or block in own_blocks:
-                    message = Removals(gone=f"{bits.gone:064x}", forgotten=f"{bits.forgotten:064x}")
-                    self._line.publish(GONE, block, message.payload, retain=True)
-                    self._removals[block] = bits
-                else:
-                    is_amiss = True
-        for key in sorted(self._on_broker ^ replica.links.keys()):
-            if key in self._on_broker and not replica.is_gone(key):
-                continue  # there was no room for it here
-            if not (repairs or key in own):
-                is_amiss = True
-            elif link := replica.links.get(key):
-                if payload := _payload(replica.entries[link.mark], link.order):
-                    self._line.publish(THINGS, key, payload, retain=True)
-                self._on_broker.add(key)
-            else:
-                self._line.publish(THINGS, key, "", retain=True)
-                self._on_broker.discard(key)
-        pause = REPAIR_SECONDS * random.uniform(1, 2 + len(self._others()))
-        self._repair_at = min(self._repair_at, now + pause) if is_amiss else math.inf
+    def _publish(self, replica: Replica) -> None:
+        """This room's own changes go at once, and whatever else is amiss after a pause.
+
+        Additions are first, so that a room that is cut off halfway has taken nothing away.
+        """
+        now, own, self._unsent = time.monotonic(), self._unsent, set()
+        added = replica.links.keys() - self._on_broker
+        blocks = {key for key, bits in replica.removals.items() if self._removals.get(key) != bits}
+        cleared = set(filter(replica.is_gone, self._on_broker - replica.links.keys()))
+        own_blocks = {placed(key)[0] for key in own}
+        if now < self._repair_at and ((added | cleared) - own or blocks - own_blocks):
+            self._repair_at = min(self._repair_at, now + random.uniform(*REPAIR_SECONDS))
+            added, blocks, cleared = added & own, blocks & own_blocks, cleared & own
+        else:
+            self._repair_at = math.inf
+        for key in sorted(added):
+            link = replica.links[key]
+            if payload := _payload(replica.entries[link.mark], link.order):
+                self._line.publish(THINGS, key, payload, retain=True)
+        for block in blocks:
+            self._removals[block] = bits = replica.removals[block]
+            message = Removals(gone=f"{bits.gone:064x}", forgotten=f"{bits.forgotten:064x}")
+            self._line.publish(GONE, block, message.payload, retain=True)
+        for key in cleared:
+            self._line.publish(THINGS, key, "", retain=True)
+        self._on_broker = (self._on_broker | added) - cleared
 
 
 def _is_whole(thing: Thing) -> bool:

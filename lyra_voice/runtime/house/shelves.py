@@ -1,14 +1,17 @@
 """The records that the house shares, as rows of things: one for each list, for notes, for facts."""
 
 import hashlib
+import itertools
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
+from lyra_voice.core.meaning import Request
 from lyra_voice.core.stored.edits import ByKind, Edits
 from lyra_voice.core.stored.records import Record
+from lyra_voice.skills.lists.items import items_in, same_entry
 from lyra_voice.skills.memory.deeds import is_a_deed
 from lyra_voice.text.locale import Locale
 
@@ -47,6 +50,15 @@ def shelves_of(records: ByKind) -> Iterator[list[Entry]]:
             Entry(kind, each.fields["text"], at=each.fields.get("at"), record=each)
             for each in sorted(records.get(kind, ()), key=lambda record: int(record.key))
         ]
+
+
+def told(request: Request, records: Sequence[Record], locale: Locale) -> Iterator[str]:
+    """The marks of what a request asked to have in these records, which they may have had."""
+    by_kind = {kind: tuple(record for record in records if record.kind == kind) for kind in KINDS}
+    wanted = items_in(request, locale) if by_kind[LIST] else []
+    for entry in itertools.chain(*shelves_of(by_kind)):
+        if entry.kind != LIST or any(same_entry(entry.text, item, locale) for item in wanted):
+            yield entry.mark(locale)
 
 
 def edits_for(records: ByKind, entries: Sequence[Entry]) -> Edits:

@@ -35,7 +35,8 @@ class _Errand:
 
 def shown(state: State) -> list[Timer]:
     """What the other rooms may know of this one's."""
-    ringing = state.timekeeping.ring.timers if state.timekeeping.ring else ()
+    ring = state.timekeeping.ring
+    ringing = ring.timers if ring and ring.rounds else ()  # until then it cannot be stopped
     timers = (*(replace(timer, rung=True) for timer in ringing), *state.pending)
     return [timer for timer in timers if timer.kind is not Kind.ROUTINE][:_MOST_SHOWN]
 
