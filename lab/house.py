@@ -79,16 +79,20 @@ class HouseRoom(TextRoom):
         return [(e.key or e.kind, e.text) for shelf in shelves for e in shelf if e.text]
 
     def ask(self, text: str) -> str:
-        """Returns all that it says to that, without the time that the saying takes."""
+        """Returns all that it says to that."""
+        before = len(self.of("say"))
+        self.hear(f"Lyra, {text}")
+        self.finish()
+        return " ".join(event["text"] for event in self.of("say")[before:])
+
+    def finish(self) -> None:
+        """Ends the turn without the time that the saying takes."""
 
         def is_done() -> bool:
             self._lyra.play(3600)
             return not (self._lyra.speaking or self.conductor.state.turn.busy)
 
-        before = len(self.of("say"))
-        self.hear(f"Lyra, {text}")
         until(lambda: self.within_loop(is_done))
-        return " ".join(event["text"] for event in self.of("say")[before:])
 
 
 class House:

@@ -68,7 +68,7 @@ class Message(BaseModel):
 
     @property
     def payload(self) -> str:
-        return self.model_dump_json(exclude_none=True)
+        return self.model_dump_json()
 
 
 class Presence(Message):

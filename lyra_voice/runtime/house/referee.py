@@ -39,8 +39,7 @@ from lyra_voice.runtime.house.fingerprint import (
 from lyra_voice.runtime.house.messages import CONTEST, Bid, Claim, parsed
 
 CLAIMS = "claims"
-BID_SECONDS = 0.08
-RETURN_SECONDS = 0.22
+BID_SECONDS, RETURN_SECONDS = 0.2, 0.3  # at most: each wait ends when its message comes
 BETTER_ROOM_SECONDS = 3.0  # for one that heard it better to make out the words
 _LEAD_FRAMES = 40
 _KEPT_FRAMES = LONGEST_FRAMES + 300
@@ -54,6 +53,7 @@ class _Contest:
     sound: Sound
     claim: Claim
     began: float
+    recognised: float
     claimed: float = field(default_factory=time.monotonic)
     bids: dict[str, Bid] = field(default_factory=dict)
     taker: str | None = None
@@ -82,6 +82,8 @@ class Referee:
         self._taken: deque[tuple[float, Claim]] = deque(maxlen=32)
         self._bid_on: deque[Claim] = deque(maxlen=32)
         self._contest: _Contest | None = None
+        self.waited = 0.0
+        """The seconds for which it last held a request. A room alone holds none."""
 
     def feed(self, frame: Frame) -> None:
         played = frame.played if self._state().floor.reply else SILENCE
@@ -98,7 +100,7 @@ class Referee:
         match event:
             case events.SpeechBegan():
                 with self._news:
-                    self._onsets.append((self._fed - _LEAD_FRAMES, time.monotonic()))
+                    self._onsets.append((self._fed, time.monotonic()))
                 yield event
             case events.Heard(final=True):
                 yield from self.settled(at_once=True)
@@ -136,11 +138,14 @@ class Referee:
             return contest is not None
 
     def _claims(self, heard: events.Heard) -> bool:
+        now = time.monotonic()
         with self._news:
             onset, began = self._onsets[0] if self._onsets else (self._fed, 0.0)
-            samples = self._last(self._fed - onset)
+            # What has been said since is no part of it.
+            end = self._onsets[1][0] if len(self._onsets) > 1 else self._fed
+            samples = self._sound(onset - _LEAD_FRAMES, end)
         stake = None
-        if len(samples) and self._rivals():
+        if end > onset and len(samples) and self._rivals():
             try:
                 stake = house.stake(self._state(), heard.request)
             except Exception:  # the mind will meet the same fault, and tell of it
@@ -158,7 +163,7 @@ class Referee:
             rank=stake.rank,
             clearness=sound.clearness,
         )
-        self._recognised(_Contest(heard, sound, claim, began))
+        self._recognised(_Contest(heard, sound, claim, began, now))
         return True
 
     def _recognised(self, contest: _Contest | None) -> None:
@@ -202,7 +207,7 @@ class Referee:
                 else:
                     self._send(claim.model_copy(update={"taken": True}))
                 self._news.wait_for(lambda: contest.taker or not self._line.is_up, RETURN_SECONDS)
-            self._contest = None
+            self._contest, self.waited = None, time.monotonic() - contest.recognised
             winner = speaker or (own if insists else contest.taker or own)
             if winner == own:
                 self._bid_on.clear()  # its taking tells them
@@ -219,8 +224,10 @@ class Referee:
     def _bid(self, claim: Claim) -> None:
         bid, contest = Bid(claim=claim.id, sender=self._line.id), self._contest
         reach = round((seconds_of(claim.fingerprint) + _LATEST_CLAIM_SECONDS) * FRAMES_PER_SECOND)
-        played = self._last(reach, played=True)
-        heard = self._last(min(self._fed - self._onsets[0][0], reach) if self._onsets else 0)
+        since = self._fed - reach
+        played = self._sound(since, self._fed, played=True)
+        onset = self._onsets[0][0] - _LEAD_FRAMES if self._onsets else self._fed
+        heard = self._sound(max(onset, since), self._fed)
         stands: dict[str, object] = {}
         if played.any() and _is_in(analysed(played), claim, _THE_SAME):
             stands = {"own_voice": True}
@@ -233,8 +240,9 @@ class Referee:
             self._bid_on.append(claim)
         self._send(bid.model_copy(update=stands))
 
-    def _last(self, count: int, *, played: bool = False) -> Samples:
-        frames = itertools.islice(self._frames, max(len(self._frames) - count, 0), None)
+    def _sound(self, start: int, end: int, *, played: bool = False) -> Samples:
+        first = self._fed - len(self._frames)
+        frames = itertools.islice(self._frames, max(start - first, 0), max(end - first, 0))
         return np.concatenate([SILENCE[:0], *(frame[played] for frame in frames)])
 
     def _send(self, message: Claim | Bid) -> None:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from lyra_voice.skill import (
+    CHOSEN,
     Act,
     Intent,
     Kind,
@@ -37,7 +38,24 @@ def throughout_the_house(skill: Skill) -> Skill:
         intents[name] = replace(intent, plan=partial(_reaching, intent.plan, kind))
     own_stop = skill.acts["control.stop"]
     acts = {**skill.acts, "control.stop": lambda *asked: _stop(*asked) or own_stop(*asked)}
-    return replace(skill, intents=intents, acts=acts, cancel=_cancel_it)
+    refer = partial(_refer, skill)
+    return replace(skill, intents=intents, acts=acts, cancel=_cancel_it, refer=refer)
+
+
+def _refer(skill: Skill, heard: Request, world: World) -> Request | None:
+    """While a rice timer runs in any room, "the rice" is that timer."""
+    assert skill.refer
+
+    def named(timers: Sequence[Timer]) -> list[Timer]:
+        words = world.locale.key_words
+        return [t for t in timers if words(t.label or "").keys() & words(heard.sentence).keys()]
+
+    rooms = {room: found for room, timers in world.elsewhere.items() if (found := named(timers))}
+    if rooms and not named((*world.timers, *world.ringing)):
+        meant = skill.refer(heard, _seen_from(rooms, world))
+        if meant and meant.intent in _REACHING:
+            return meant
+    return skill.refer(heard, world)
 
 
 def _reaching(planner: Planner, kind: Kind, request: Request, world: World) -> Plan:
@@ -49,18 +67,22 @@ def _reaching(planner: Planner, kind: Kind, request: Request, world: World) -> P
         if room not in world.elsewhere:
             return planner(request, world)
         return _there(planner, request, world, {room: world.elsewhere[room]})
+    # The length that is to be added is not the timer's own.
+    sought = replace(request, seconds=None) if request.intent == "timer.extend" else request
     fitting = {
         room: found
         for room, timers in world.elsewhere.items()
-        if (found := matching(request, [t for t in timers if t.kind is kind], world))
+        if (found := matching(sought, [t for t in timers if t.kind is kind], world))
     }
-    here = matching(request, [t for t in (*world.ringing, *world.timers) if t.kind is kind], world)
-    is_vague = not (names_a(kind, request.sentence, world) or request.label or request.text)
-    if not fitting or (is_vague and world.in_mind) or matching(request, world.ringing, world):
+    here = matching(sought, [t for t in (*world.ringing, *world.timers) if t.kind is kind], world)
+    is_named = request.label or request.text or CHOSEN in request.slots
+    is_vague = not (is_named or names_a(kind, request.sentence, world))
+    if not fitting or (is_vague and world.in_mind) or matching(sought, world.ringing, world):
         return planner(request, world)
     in_mind = _in_mind(world, fitting)
     ringing = {room: rung for room, timers in fitting.items() if (rung := _ringing(timers))}
-    if in_mind and (is_vague or not here):
+    is_about_all = only_asks or request.intent == f"{kind}.cancel_all"
+    if in_mind and (is_vague or not (here or is_about_all)):
         return _there(planner, request, world, in_mind)
     if only_asks and (kind is Kind.TIMER or not here):
         plans = [_there(planner, request, world, {room: fitting[room]}) for room in sorted(fitting)]

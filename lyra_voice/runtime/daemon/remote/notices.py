@@ -50,6 +50,7 @@ def summary(host: listeners.Host) -> Message:
             "trouble": ways.rooms.broker.trouble,
             "doubt": ways.rooms.broker.doubt,
             "routes": ways.intake.mailbox.routes,
+            "waited": host.conductor.house and round(host.conductor.house.referee.waited, 4),
         },
     }
 
