@@ -45,3 +45,6 @@ class Context:
     """The voice detector was never sure that this is speech."""
     home: tuple[str, ...] = ()
     """Home Assistant's names, which count as `Sayable.words` do."""
+    titles: tuple[str, ...] = ()
+    """Of music. They gain only after one of `title_cues`, since they are made of any words."""
+    title_cues: frozenset[str] = frozenset()

@@ -139,6 +139,7 @@ class Pull:
             _favouring(context.learned, _LEARNED),
             _favouring(suspected, _SUSPECTED),
         ]
+        self._cues, self._titles = context.title_cues, _favouring_titles(context.titles)
         self._hopes: dict[tuple[History, str], float] = {}
 
     def advanced(self, progress: Progress, text: str, share: float = 1.0) -> Progress:
@@ -196,13 +197,19 @@ class Pull:
         if not letters or (whole and self._expected.is_a_value(letters)):
             return 0.0
         keys = [(before, letters) for before in ("", *progress.words[-1:])]
-        found = (table[key][whole] for table in self._favoured for key in keys if key in table)
+        tables = self._favoured + [self._titles] * (not self._cues.isdisjoint(progress.words))
+        found = (table[key][whole] for table in tables for key in keys if key in table)
         return max(found, default=0.0)
 
 
 @lru_cache(maxsize=1)
 def _favouring_the_home(names: tuple[str, ...]) -> Favoured:
     return _favouring(names, _HOUSEHOLD)
+
+
+@lru_cache(maxsize=1)
+def _favouring_titles(titles: tuple[str, ...]) -> Favoured:
+    return _favouring(titles, _AT_HAND)
 
 
 def _favouring(phrases: Iterable[str], gain: float) -> Favoured:

@@ -51,7 +51,12 @@ def context(state: State) -> Context:
     awaited = "interruption" if state.floor.reply or state.timekeeping.ring else ""
     if state.dialogue.question and not state.timekeeping.ring:
         awaited = state.dialogue.question.wanted.name.lower()
-    return Context(tuple(dict.fromkeys(names))[:_MOST_WORDS], awaited)
+    return Context(
+        tuple(dict.fromkeys(names))[:_MOST_WORDS],
+        awaited,
+        titles=tuple(state.media.catalogue.names) if state.media.catalogue else (),
+        title_cues=frozenset(state.locale.vocabulary("media").get("title_cues", ())),
+    )
 
 
 def _names(state: State) -> Iterator[str | None]:
