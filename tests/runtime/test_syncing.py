@@ -7,12 +7,16 @@ from datetime import UTC, date, datetime
 import caldav
 import pytest
 
-from lab.processes import wait_for
+from lab.house import House
+from lab.processes import PATIENCE, wait_for
+from lab.rooms import until
 from lab.servers import free_port, running
 from lyra_voice import load_config
 from lyra_voice.adapters.calendar_server import CalendarServer
 from lyra_voice.core.calls import ServiceError
 from lyra_voice.core.stored.erasure import Erasure
+from lyra_voice.runtime.house import sharing
+from lyra_voice.runtime.syncing.shelves import LINK
 from lyra_voice.runtime.tools.doctor import services
 from lyra_voice.runtime.tools.doctor.finding import Verdict
 from tests.support.household import holds, household
@@ -216,3 +220,21 @@ def test_the_doctor_names_what_is_wrong(phone, setting, verdict, words):
     assert finding.verdict is verdict
     assert words in str(finding)
     assert "wrong-one" not in str(finding)
+
+
+def test_of_two_rooms_only_the_one_that_was_told_sends_an_item(phone, tmp_path, monkeypatch):
+    def is_on_the_server(room):
+        links = room.conductor.state.records.get(LINK, ())
+        return [link.fields["link"]["agreed"] is not None for link in links]
+
+    monkeypatch.setattr(sharing, "_CALDAV_SECONDS", PATIENCE)
+    with House(tmp_path) as house:
+        kitchen, study = (house.start(name, phone.settings) for name in ("kitchen", "study"))
+        house.until_joined()
+        kitchen.ask("add milk to the shopping list")
+        until(lambda: is_on_the_server(kitchen) == [True] and is_on_the_server(study))
+        assert is_on_the_server(study) == [False]
+        house.stop("study")
+        study = house.start("study", phone.settings)
+        until(lambda: is_on_the_server(study) == [True])
+    assert len(phone["Shopping"].todos()) == 1

@@ -63,17 +63,18 @@ class Replica:
     def note(self, ids: Iterator[str], told: Collection[str], *, erased: bool) -> None:
         """Takes in what has changed here. With `erased`, what has gone was forgotten.
 
-        What has been `told` again gets a new id, since a room that is apart may have removed it.
+        What has been `told` again gets a second id, since a room that is apart may have removed it.
         """
-        self._remove([key for key, link in self.links.items() if link.mark in told], erased=False)
-        orders = {mark: order for mark, (order, _) in self._firsts().items()}
+        orders = {mark: order for mark, (order, _) in self._lasts().items() if mark not in told}
         for shelf in shelves_of(self._records):
             row = {entry.mark(self._locale): entry for entry in shelf}
             self.entries |= row
             for mark, order in _between([(mark, orders.get(mark)) for mark in row]):
                 self.links[next(ids)] = Link(mark, order)
-        gone = [key for key, link in self.links.items() if link.mark not in self.entries]
-        self._remove(gone, erased=erased)
+        for key in [key for key, link in self.links.items() if link.mark not in self.entries]:
+            block, bit = placed(key)
+            self.removals[block] = self._bits(block).joined(Bits(bit, bit * erased))
+            del self.links[key]
 
     def merge(
         self, added: Mapping[str, tuple[Entry, float]], removals: Mapping[str, Bits]
@@ -87,12 +88,12 @@ class Replica:
             (block, bit), link = placed(key), self.links.pop(key)
             if self._bits(block).forgotten & bit:
                 forgotten.append(self.entries[link.mark])
-        firsts = self._firsts()
+        lasts = self._lasts()
         for key, (entry, order) in added.items():
             if key not in self.links and not self.is_gone(key) and len(self.links) < MOST_THINGS:
                 self.links[key] = Link(mark := entry.mark(self._locale), order)
-                if mark not in firsts or (order, key) < firsts[mark]:  # twins differ in case
-                    firsts[mark], self.entries[mark] = (order, key), entry
+                if mark not in lasts or (order, key) > lasts[mark]:  # twins differ in case
+                    lasts[mark], self.entries[mark] = (order, key), entry
         return forgotten
 
     def is_gone(self, key: str) -> bool:
@@ -101,7 +102,7 @@ class Replica:
 
     def edits(self) -> Edits:
         """What makes the records hold all this. They are to be stored whole or not at all."""
-        in_order = sorted((order, mark) for mark, (order, _) in self._firsts().items())
+        in_order = sorted((order, mark) for mark, (order, _) in self._lasts().items())
         links, removals = self._stored
         keep = [
             Record(kind, key, value._asdict())
@@ -113,21 +114,13 @@ class Replica:
         things = edits_for(self._records, [self.entries[mark] for _, mark in in_order])
         return things.then(Edits(keep=tuple(keep), drop=drop))
 
-    def _remove(self, keys: list[str], *, erased: bool) -> None:
-        for key in keys:
-            block, bit = placed(key)
-            self.removals[block] = self._bits(block).joined(Bits(bit, bit * erased))
-            del self.links[key]
-
     def _bits(self, block: str) -> Bits:
         return self.removals.get(block, Bits())
 
-    def _firsts(self) -> dict[str, tuple[float, str]]:
-        """For each mark, the order and the id of the first of its twins."""
-        latest_first = sorted(
-            ((o, key, mark) for key, (mark, o) in self.links.items()), reverse=True
-        )
-        return {mark: (order, key) for order, key, mark in latest_first}
+    def _lasts(self) -> dict[str, tuple[float, str]]:
+        """For each mark, the order and the id of the last of its twins."""
+        in_order = sorted((order, key, mark) for key, (mark, order) in self.links.items())
+        return {mark: (order, key) for order, key, mark in in_order}
 
 
 def _between(row: list[tuple[str, float | None]]) -> Iterator[tuple[str, float]]:

@@ -21,7 +21,8 @@ from lyra_voice.runtime.house.roster import Roster
 from lyra_voice.skill import Plan
 
 RECEIPT_SECONDS = 2.0
-_FOLLOWS_FOR = 3600.0  # seconds since it fell due
+_RINGS_FOR = 3600.0  # seconds since it fell due
+_OFFER_SECONDS = 2.0
 _MOST_SHOWN = 200
 
 
@@ -131,15 +132,17 @@ class Timers:
         return conductor.attempt(lambda: conductor.edit(edits))
 
     def _adopt(self, reminder: Timer) -> bool:
-        """Only when it can ring at once. The other room offers it again."""
+        """An old one is told after the next answer. Another is taken only when it can ring."""
         conductor, state = self._conductor, self._conductor.state
         is_talking = state.turn.busy or state.attention.utterances or state.dialogue.question
         is_busy = is_talking or state.floor.reply or state.timekeeping.ring
         is_night = state.config.quiet.covers(state.now.wall.time())
-        if is_busy or is_night or reminder.kind is not Kind.REMINDER:
-            return False
+        rings = -reminder.due < _RINGS_FOR
+        if (rings and (is_busy or is_night)) or reminder.kind is not Kind.REMINDER:
+            return False  # the other room offers it again
         own = replace(_received(reminder, state.now.elapsed), id=state.last_id + 1, rung=True)
-        if is_stored := conductor.attempt(lambda: conductor.edit(Edits(save=(own,)))):
+        is_stored = conductor.attempt(lambda: conductor.edit(Edits(save=(own,))))
+        if is_stored and rings:
             conductor.mailbox.post(Followed(own))
         return is_stored
 
@@ -157,17 +160,18 @@ class Timers:
     def _pass_on_reminders(self) -> None:
         """It is deleted here only once it is stored there, so a fault doubles it at worst."""
         conductor, state = self._conductor, self._conductor.state
-        unheard = (t for t in state.missed_timers if t.kind is Kind.REMINDER)
-        reminder = next((t for t in unheard if state.now.elapsed - t.due < _FOLLOWS_FOR), None)
+        reminder = next((t for t in state.missed_timers if t.kind is Kind.REMINDER), None)
         if not reminder or time.monotonic() < self._offer_at:
             return
         peer, spoken_at = self._roster.last_spoken_to()
-        if peer and spoken_at > state.dialogue.last_turn_at:
+        # While it is being told here, it is still among the missed.
+        if peer and spoken_at > state.dialogue.last_turn_at and not state.floor.reply:
 
             def end(done: bool) -> None:
                 if done:
+                    self._offer_at = 0.0
                     conductor.attempt(lambda: conductor.edit(Edits(delete=(reminder.id,))))
 
-            self._offer_at = time.monotonic() + RECEIPT_SECONDS
+            self._offer_at = time.monotonic() + _OFFER_SECONDS
             self._errands.append(errand := _Errand(set(), end))
             self._send(peer, errand, follow=sent([reminder], state))

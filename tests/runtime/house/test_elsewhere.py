@@ -2,6 +2,8 @@
 
 from lab.house import House
 from lab.rooms import until
+from lyra_voice.core.stored.edits import Edits
+from lyra_voice.core.stored.timers import Kind, Timer
 from lyra_voice.runtime.house import timers
 
 
@@ -85,3 +87,15 @@ def test_an_unanswered_reminder_follows_to_where_someone_last_spoke(tmp_path):
         assert "feed the cat" in kitchen.said
         study.ask("I've done it")
         assert not (labels(study) or labels(hall) or hall.of("ring"))
+
+
+def test_an_old_reminder_follows_in_silence_and_is_told_after_an_answer(house):
+    kitchen, study = house.of("kitchen", "study")
+    missed = Timer(1, "feed the cat", 60, due=-7200, rung=True, kind=Kind.REMINDER)
+    kitchen.within_loop(lambda: kitchen.conductor.edit(Edits(save=(missed,))))
+    study.ask("what time is it")
+    until(lambda: not labels(kitchen))
+    said = study.ask("what day is it")
+    assert "2 hours ago" in said
+    assert "feed the cat" in said
+    assert not study.of("ring")

@@ -65,6 +65,7 @@ def test_forgetting_reaches_a_room_that_was_away_and_a_broker_that_brings_it_bac
         assert "zanzibar" in room.ask("what's the safe code")
     old = {topic: text for topic, text in house.retained().items() if "zanzibar" in text}
     house.stop("hall")
+    study.ask(SECRET)  # the hall knows nothing of this second telling
     study.ask("forget the safe code")
     agree_on(house)
     house.broker.kill()
@@ -85,6 +86,16 @@ def test_what_is_forgotten_while_a_room_is_stopped_goes_everywhere(house):
     forgetting.forget(wish, house.folder / "kitchen")
     house.start("kitchen")
     agree_on(house, "rice")
+    until(lambda: not house.holding("saffron"))
+
+
+def test_what_was_not_meant_for_lyra_is_taken_back_everywhere(house):
+    kitchen, study = house.of("kitchen", "study")
+    kitchen.ask("add saffron to the shopping list")
+    agree_on(house, "saffron")
+    assert "saffron" in study.ask("what's on the shopping list")
+    kitchen.ask("I wasn't talking to you")
+    agree_on(house)
     until(lambda: not house.holding("saffron"))
 
 
