@@ -57,6 +57,8 @@ RUNS = {
     "detectors": "bench.audio.detectors DATA --only Lyra --no-sweep",
     "detectors_compared": "bench.audio.detectors DATA --minutes 5 --word-minutes 3",
     "interruptions": "bench.audio.interruptions DATA",
+    "music": "bench.media.hearing DATA",
+    "music_server": "bench.media.sound_server DATA",
     "soak": "bench.endurance.soak",
 }
 LEFT_OUT = {

@@ -148,6 +148,11 @@ class Pulse:
         command = ["pacat", "--device=room", *_RAW, file]
         self._run(command, check=True, timeout=PATIENCE, preexec_fn=_as_on_a_desktop)
 
+    def play_as_another_program(self, sound):
+        """On the speaker, without waiting for its end."""
+        (file := self.folder / "other.raw").write_bytes(to_pcm(sound))
+        self._start(["pacat", "--device=speaker", *_RAW, file], preexec_fn=_as_on_a_desktop)
+
     def record(self):
         """Returns a function that gives all that the speaker has played since.
 
@@ -213,6 +218,8 @@ class PipeWire(Pulse):
         for sink in ("speaker", "room"):
             self.pactl("load-module", "module-null-sink", f"sink_name={sink}")
         self._plug_in()
+        if self._echo:
+            self.pactl("load-module", *_LOUDSPEAKER.split())
         wait_for(
             lambda: (
                 self.pactl("set-default-sink", "speaker") or b"Sink: speaker" in self.pactl("info")
@@ -227,7 +234,8 @@ class PipeWire(Pulse):
 
     def start_lyra(self, *options, **more):
         environment = self.environment
-        self.environment = environment | {"PULSE_SERVER": f"unix:{self.folder}/none"}
+        if not self._echo:  # with one, it needs the socket for the monitor
+            self.environment = environment | {"PULSE_SERVER": f"unix:{self.folder}/none"}
         try:
             return super().start_lyra(*options, **more)
         finally:

@@ -31,7 +31,7 @@ def paced(work, *arguments) -> float:
     return (time.thread_time() - start) * 1e6
 
 
-def compare(played: Samples, rate: int) -> None:
+def compare(played: Samples, rate: int, *, music: bool = False) -> None:
     """AEC3 always runs at 16 kHz. At any other rate, Lyra also resamples both ways."""
     room = Room(generated_response(0), drift_ppm=60, clipping=1)
     mic = np.array([room.hear(frame) for frame in played])
@@ -40,14 +40,18 @@ def compare(played: Samples, rate: int) -> None:
     )
     link, (_, doorbell) = Link.create(), os.pipe()
     engine, aec3 = Engine(link, doorbell, Reflex(), rate, rate), EchoCanceller(RATE)
-    output, times = np.zeros_like(speech[0]), []
+    output, times = np.zeros((len(speech[0]), 1 + music), np.float32), []
+    link.music_gain = 250_000
     for at in range(_FRAMES):
         link.put_speech(speech[at, :, 0])
+        if music:
+            link.put_music(np.hstack((speech[at - 500], speech[at - 1000])))
         ours = paced(engine.exchange, heard[at], output)
         times.append((ours, paced(aec3.process, mic[at], played[at])))
     means, peaks = np.mean(times, axis=0), np.percentile(times, 99, axis=0)
     cells = [f"{mean:.0f} / {peak:.0f}" for mean, peak in zip(means, peaks, strict=True)]
-    print(f"| {rate} Hz | {' | '.join(cells)} | {means[0] / means[1]:.2f} |", flush=True)
+    name = f"{rate} Hz" + ", with stereo music" * music
+    print(f"| {name} | {' | '.join(cells)} | {means[0] / means[1]:.2f} |", flush=True)
 
 
 def main() -> None:
@@ -57,6 +61,7 @@ def main() -> None:
     )
     for rate in (RATE, 48_000):
         compare(voice, rate)
+    compare(voice, 48_000, music=True)
 
 
 if __name__ == "__main__":

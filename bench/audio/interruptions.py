@@ -109,7 +109,7 @@ def _note_miss(session: Session, name: str, since: float) -> None:
     print("    missed:", name, [event["text"] for event in session.since(since, "heard")])
 
 
-def _silent_after(session: Session, end: float) -> float:
+def silent_after(session: Session, end: float) -> float:
     last = max(i for i, frame in enumerate(session.played) if np.abs(frame).max() > 0.003)
     return (last + 1) * FRAME_SECONDS - end
 
@@ -120,7 +120,7 @@ def stop(trials: Trials) -> str:
     for session, echo, name, sound in trials.spread(words, 8):
         end, closure = trials.cut_in(session, sound, echo)
         if closure["status"] == "TRUNCATED":
-            lags.append(_silent_after(session, end))
+            lags.append(silent_after(session, end))
             ended += lags[-1] <= 0.6
         if closure["status"] != "TRUNCATED" or lags[-1] > 0.6:
             _note_miss(session, name, end - 1)

@@ -5,6 +5,7 @@ import os
 
 from lyra_voice.audio.link import Link
 from lyra_voice.audio.mixer import Mixer
+from lyra_voice.audio.monitor import Monitor
 from lyra_voice.audio.native import Part, library
 from lyra_voice.audio.reflex import Reflex
 from lyra_voice.audio.resample import resampler
@@ -25,13 +26,15 @@ class Engine:
         input_rate: int,
         output_rate: int,
         hiss_db: float | None = None,
+        monitor: Monitor | None = None,
     ) -> None:
         """`hiss_db` is the level of a noise that keeps the speaker from going to sleep."""
         os.set_blocking(doorbell, False)
         self._heard, self._output = (
             rate // FRAMES_PER_SECOND for rate in (input_rate, output_rate)
         )
-        parts = reflex, Mixer(link, self._output), resampler(self._heard), resampler(self._output)
+        resamplers = map(resampler, (self._heard, self._output, self._output))
+        parts = reflex, monitor, Mixer(link, self._output), *resamplers
         hiss = 0.0 if hiss_db is None else 10 ** (hiss_db / 20)
         self._part = part = Part("engine")
         part.start(link.memory, *parts, doorbell, BATCH, hiss)

@@ -17,8 +17,9 @@ from typing import Any
 from lyra_voice.audio import devices, pipes, priority
 from lyra_voice.audio.engine import Engine
 from lyra_voice.audio.link import Link
+from lyra_voice.audio.monitor import Monitor
 from lyra_voice.audio.reflex import Reflex
-from lyra_voice.audio.search import Search, Setup
+from lyra_voice.audio.search import SOUND_SERVERS, Search, Setup
 from lyra_voice.config.voice import Audio
 from lyra_voice.core.errors import LyraError
 from lyra_voice.core.sound import FRAME_SECONDS, RATE
@@ -65,7 +66,10 @@ def serve(daemon: "Connection[Any, Any]", options: Options) -> None:
     assert microphone and speaker
     hisses = not options.on_pipes and settings.keep_awake_db > _SILENT_DB
     hiss_db = settings.keep_awake_db if hisses else None
-    engine = Engine(link, options.doorbell, reflex, microphone.rate, speaker.rate, hiss_db)
+    monitor = None
+    if settings.cancel_other_programs and speaker.name in SOUND_SERVERS:
+        (monitor := Monitor(hiss_db)).follow()
+    engine = Engine(link, options.doorbell, reflex, microphone.rate, speaker.rate, hiss_db, monitor)
     priority.stop_collecting_garbage()
     sending = threading.Lock()
 

@@ -24,7 +24,7 @@ _WORKING_DB = 6.0  # of echo removed, for a path to be worth keeping
 # As `ports` in reflex.c.
 _PORTS = np.dtype(
     [
-        *((name, "f4", FRAME) for name in ("mic", "played", "clean")),
+        *((name, "f4", FRAME) for name in ("mic", "played", "side", "clean")),
         ("features", "f4", FEATURES),
         ("heard", "f4", BANDS),
         *((name, "f4") for name in ("odds", "mic_power", "cancelled_power", "margin_db")),

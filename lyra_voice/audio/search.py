@@ -13,7 +13,7 @@ from lyra_voice.core.errors import NoDeviceError
 _LOOK_SECONDS = 1.0
 _GLANCE_SECONDS = 0.05
 _RESTART_SECONDS = 20.0
-_SOUND_SERVERS = ("default", "pulse", "pipewire")
+SOUND_SERVERS = ("default", "pulse", "pipewire")
 
 
 @dataclass(frozen=True)
@@ -53,13 +53,13 @@ class Search:
 
     def _find(self, kind: Kind, wanted: str, before: Device | None) -> Device | str:
         # A card that was taken while its sound server restarts would be kept from the server.
-        awaited = before and before.name in _SOUND_SERVERS and not wanted
+        awaited = before and before.name in SOUND_SERVERS and not wanted
         try:
             found = devices.find_device(kind, wanted)
         except NoDeviceError as error:
             return str(error)
         restarting = time.monotonic() < self._began + _RESTART_SECONDS
-        if awaited and restarting and found.name not in _SOUND_SERVERS:
+        if awaited and restarting and found.name not in SOUND_SERVERS:
             return "The sound server has gone. Lyra is waiting for it to come back."
         return found
 

@@ -23,9 +23,10 @@ class VoiceActivity:
         self._run_up: deque[Samples] = deque(maxlen=_RUN_UP_FRAMES)
         self._awake_for = 0
 
-    def probability(self, frame: Samples) -> float:
+    def probability(self, frame: Samples, *, wakes: bool = True) -> float:
+        """A frame that is known to hold no voice `wakes` nothing."""
         self._run_up.append(frame)
-        if self._gate.is_speech(to_pcm(frame), RATE):
+        if self._gate.is_speech(to_pcm(frame), RATE) and wakes:
             if not self._awake_for:
                 self._silero.reset()
             self._awake_for = _AWAKE_FRAMES

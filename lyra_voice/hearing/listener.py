@@ -82,6 +82,8 @@ class Listener:
         words that end it although the sound goes on."""
         self.attentive = False
         """Speech that begins now needs no wake word."""
+        self.speaks = True
+        """Any echo is of Lyra's voice or a ring, over which words are few and urgent."""
         self.early_passes = Tally()
         self._patience = patience
         self.schedule = schedule or Schedule()
@@ -115,17 +117,22 @@ class Listener:
         current = self._open
         self._frames_fed += 1
         self._recent.append(frame)
-        chance = self._activity.probability(frame.samples)
-        speech = self._is_speech(frame, chance, _SPEECH_GOES_ON if current else _SPEECH_BEGINS)
+        self._unexplained.append(frame.voice)
+        # Silero hears speech in what is left of an echo, so the reflex has to agree.
+        voices = sum(self._unexplained) if frame.echoing else _UNEXPLAINED_FRAMES
+        chance = self._activity.probability(frame.samples, wakes=voices > 0)
+        is_likely = chance >= (_SPEECH_GOES_ON if current else _SPEECH_BEGINS)
+        speech = is_likely and voices >= _UNEXPLAINED_FRAMES
+        over_a_reply = frame.echoing and self.speaks
         self._speech_run = self._speech_run + 1 if speech else 0
         self._last_speech = self._frames_fed if speech else self._last_speech
         woke = self.wake_word is not None and self.wake_word.heard_in(frame.samples)
-        drowned = self._nearer.rises_over(frame, voiced=speech)
+        drowned = self._nearer.rises_over(frame, voiced=speech, over_a_reply=over_a_reply)
         findings: list[Finding] = []
         if current:
             current.add(frame, voiced=speech)
             current.faint &= chance < _SURELY_SPEECH
-            longest = _LONGEST_OVER_A_REPLY if frame.echoing else _LONGEST_UTTERANCE
+            longest = _LONGEST_OVER_A_REPLY if over_a_reply else _LONGEST_UTTERANCE
             if drowned is not None:
                 if (cut := len(current.frames) - ONSET_FRAMES) > current.start:
                     findings = self._begin(current.cut_at(cut), start=0)
@@ -163,7 +170,8 @@ class Listener:
         for utterance in self._utterances:
             if look := self.schedule.look_due(utterance):
                 doubted = not (utterance.covered and utterance.convincing)
-                has_time = self.schedule.thorough and not utterance.frames[-1].echoing
+                is_urgent = self.speaks and utterance.frames[-1].echoing
+                has_time = self.schedule.thorough and not is_urgent
                 thorough = look is Look.LAST and doubted and has_time
                 self._job = Job(utterance, look, *utterance.samples(), self._frames_fed, thorough)
                 break
@@ -198,13 +206,6 @@ class Listener:
         if is_news and self.schedule.has_partials and utterance in self._utterances:
             findings.append(_words(utterance, final=False))
         return findings
-
-    def _is_speech(self, frame: Frame, chance: float, threshold: float) -> bool:
-        # What is left of Lyra's echo is speech to Silero too, so the reflex has to agree.
-        self._unexplained.append(frame.voice)
-        if chance < threshold:
-            return False
-        return not frame.echoing or sum(self._unexplained) >= _UNEXPLAINED_FRAMES
 
     def _begin(self, frames: list[Frame], start: int) -> list[Finding]:
         findings: list[Finding] = [Began()]

@@ -13,10 +13,10 @@ class NearerVoice:
     def __init__(self) -> None:
         self._levels: deque[float] = deque(maxlen=_REMEMBERED)
 
-    def rises_over(self, frame: Frame, *, voiced: bool) -> float | None:
+    def rises_over(self, frame: Frame, *, voiced: bool, over_a_reply: bool) -> float | None:
         """The level of the speech that it drowns. Only over a reply, where words are few and
         urgent: elsewhere a person's own emphasis could split their request."""
-        if not frame.echoing:
+        if not over_a_reply:
             self._levels.clear()
         elif voiced:
             self._levels.append(level := level_db(frame.samples))

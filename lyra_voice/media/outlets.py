@@ -66,6 +66,8 @@ class Ring(Protocol):
 class MixerOutlet:
     def __init__(self, ring: Ring, rate: int, is_heard: Callable[[], bool]) -> None:
         self.rate = rate
+        self.dropouts = 0
+        """Times that a track ran dry, for want of its disk, its server or the processor."""
         self._is_heard = is_heard
         self._ring = ring
         self._writing = threading.Lock()  # a thread that was given up on must write no more
@@ -141,6 +143,7 @@ class MixerOutlet:
             with self._writing:
                 if reel.cancelled.is_set():
                     return
+                self.dropouts += reel.sounded and self.position >= self._ring.music_written
                 blocks[0] = blocks[0][self._ring.put_music(blocks[0]) :]
             reel.sounded = True
             if len(blocks[0]):

@@ -30,7 +30,7 @@ class PlayedRing(Part):
         self.method("put", frame, ctypes.c_double(now))()
 
     def take(self, now):
-        self.method("take", frame := steady(FRAME), ctypes.c_double(now))()
+        self.method("take", frame := steady(2 * FRAME), ctypes.c_double(now))()
         return frame
 
 
@@ -123,7 +123,7 @@ def test_jitter_between_two_streams_leaves_the_reference_continuous():
     ring, taken = PlayedRing(), []
     for burst in range(200):  # playback comes three blocks at a time
         for number in range(3):
-            ring.put(steady(FRAME, 3 * burst + number), 0.03 * burst)
+            ring.put(steady(2 * FRAME, 3 * burst + number), 0.03 * burst)
         taken += [ring.take(0.03 * burst + 0.01 * number)[0] for number in range(3)]
     assert taken == list(range(600))
 
@@ -131,7 +131,7 @@ def test_jitter_between_two_streams_leaves_the_reference_continuous():
 def test_a_reference_that_falls_behind_catches_up():
     ring = PlayedRing()
     for number in range(400):
-        ring.put(steady(FRAME, number), number / 100)
+        ring.put(steady(2 * FRAME, number), number / 100)
         if not 100 <= number < 130:  # capture loses 300 ms
             newest = ring.take(number / 100)[0]
     assert newest >= 397

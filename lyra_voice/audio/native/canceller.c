@@ -117,6 +117,16 @@ static void canceller_predict(canceller *c, const float *mic, const float *playe
     }
 }
 
+/* Two loudspeakers have two paths, here those of their mid and their side. The filters share one
+ * echo, one residual and one error, and so learn as a single filter would. */
+static void canceller_join(canceller *mid, canceller *side) {
+    for (int n = 0; n < FRAME; n++) {
+        side->residual[n] = mid->residual[n] -= side->echo[n];
+        side->echo[n] = mid->echo[n] += side->echo[n];
+    }
+    for (int k = 0; k < PADDED_BINS; k++) side->error[k] = mid->error[k] += side->error[k];
+}
+
 /* Regresses the residual on the echo, for its volume, and on the echo's slope, for its lag. */
 static void track_whole_echo(canceller *c, const spectrum *e, const spectrum *y, float alone) {
     float lag = 0, lag_weight = 0, volume = 0, volume_weight = 0;

@@ -7,9 +7,10 @@ static const float STIRRING = 3; /* times the background's power */
 
 typedef struct {
     shared_link *link;
-    reflex *reflex;
+    reflex *reflex, *at_work;
+    monitor *monitor;
     mixer *mixer;
-    resampler *from_microphone, *from_speaker;
+    resampler *from_microphone, *from_mid, *from_side;
     int doorbell, batch, calm_for;
     float hiss, background;
     _Atomic float gain; /* stored once a frame, since the speaker's half may read it at any time */
@@ -18,18 +19,12 @@ typedef struct {
     played_ring played;
 } engine;
 
-void engine_start(engine *e, shared_link *link, reflex *reflex, mixer *mixer,
-                  resampler *from_microphone, resampler *from_speaker, int doorbell, int batch,
-                  float hiss) {
-    e->link = link, e->reflex = reflex, e->mixer = mixer;
-    e->from_microphone = from_microphone, e->from_speaker = from_speaker;
+void engine_start(engine *e, shared_link *link, reflex *reflex, monitor *monitor, mixer *mixer,
+                  resampler *from_microphone, resampler *from_mid, resampler *from_side,
+                  int doorbell, int batch, float hiss) {
+    e->link = link, e->reflex = e->at_work = reflex, e->monitor = monitor, e->mixer = mixer;
+    e->from_microphone = from_microphone, e->from_mid = from_mid, e->from_side = from_side;
     e->doorbell = doorbell, e->batch = batch, e->hiss = hiss, e->gain = 1;
-}
-
-static double seconds(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec + 1e-9 * now.tv_nsec;
 }
 
 int engine_frames_may_wait(const engine *e) { return e->calm_for > CALM_FRAMES ? e->batch : 1; }
@@ -41,11 +36,22 @@ static void note_calm(engine *e, float power) {
     follow(&e->background, power + SILENCE, 0.02f);
 }
 
+/* Gives what was played to the reflex that is to cancel it. */
+static ports *take_reference(engine *e) {
+    float played[2 * FRAME];
+    played_ring_take(&e->played, played, seconds());
+    reflex *r = e->monitor && monitor_take(e->monitor, played) ? e->monitor->reflex : e->reflex;
+    if (r != e->at_work) r->suppressor = e->at_work->suppressor; /* it is a frame behind */
+    e->at_work = r;
+    memcpy(r->ports.played, played, sizeof r->ports.played);
+    memcpy(r->ports.side, played + FRAME, sizeof r->ports.side);
+    return &r->ports;
+}
+
 void engine_react(engine *e, const float *heard, int channels) {
     shared_link *link = e->link;
-    ports *p = &e->reflex->ports;
+    ports *p = take_reference(e);
     resampler_run(e->from_microphone, heard, channels, p->mic);
-    played_ring_take(&e->played, p->played, seconds());
     if (dot(p->mic, p->mic, FRAME) != 0) link->last_live_frame = link->frames_written;
     e->frame = (heard_frame){0};
     if (link->muted) {
@@ -54,7 +60,7 @@ void engine_react(engine *e, const float *heard, int channels) {
         return;
     }
     p->wary = link->wary;
-    float gain = reflex_react(e->reflex);
+    float gain = reflex_react(e->at_work);
     e->gain = link->insistent ? 1 : gain;
     /* Under music, nothing begins unless the reflex hears a voice. */
     note_calm(e, p->echoing ? 0 : dot(p->mic, p->mic, FRAME));
@@ -84,15 +90,16 @@ void engine_play(engine *e, float *output, int channels) {
     const mixer *m = e->mixer;
     mixer_next_block(e->mixer, e->gain);
     mixer_next_music(e->mixer);
+    float *mid = m->block, side[m->length], frame[2 * FRAME];
     for (int n = 0; n < m->length; n++) {
-        float sides[2], hiss = e->hiss * next_noise(e);
-        for (int side = 0; side < 2; side++) sides[side] = within(m->block[n] + m->music[n][side], 1);
-        m->block[n] = (sides[0] + sides[1]) / 2; /* the canceller's reference */
+        float left = within(m->block[n] + m->music[n][0], 1), hiss = e->hiss * next_noise(e);
+        float right = within(m->block[n] + m->music[n][1], 1);
+        mid[n] = (left + right) / 2, side[n] = channels > 1 ? (left - right) / 2 : 0;
         for (int channel = 0; channel < channels; channel++)
-            output[n * channels + channel] = (channels > 1 ? sides[channel % 2] : m->block[n]) + hiss;
+            output[n * channels + channel] = mid[n] + (channel % 2 ? -side[n] : side[n]) + hiss;
     }
-    float frame[FRAME];
-    resampler_run(e->from_speaker, m->block, 1, frame);
+    resampler_run(e->from_mid, mid, 1, frame);
+    resampler_run(e->from_side, side, 1, frame + FRAME);
     played_ring_put(&e->played, frame, seconds());
     e->link->blocks_played++;
 }

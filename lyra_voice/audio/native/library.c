@@ -24,6 +24,7 @@
 #include "mixer.c"
 #include "resampler.c"
 #include "played.c"
+#include "monitor.c"
 #include "engine.c"
 
 #define SIZE_OF(part) const int64_t size_of_##part = sizeof(part)
@@ -33,5 +34,6 @@ SIZE_OF(shared_link);
 SIZE_OF(mixer);
 SIZE_OF(resampler);
 SIZE_OF(played_ring);
+SIZE_OF(monitor);
 SIZE_OF(engine);
 SIZE_OF(stream);

@@ -16,11 +16,17 @@ enum { FRAMES_PER_SECOND = 100, PLAYED_FRAMES = 2 * FRAMES_PER_SECOND };
 static const double LONGEST_WAIT = 2.5; /* frames */
 
 typedef struct {
-    float frames[PLAYED_FRAMES][FRAME];
+    float frames[PLAYED_FRAMES][2 * FRAME]; /* mid, and then side */
     double stamps[PLAYED_FRAMES], shortest_wait;
     _Atomic int64_t written;
     int64_t read;
 } played_ring;
+
+static double seconds(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec + 1e-9 * now.tv_nsec;
+}
 
 void played_ring_put(played_ring *ring, const float *frame, double now) {
     int slot = ring->written % PLAYED_FRAMES;

@@ -8,12 +8,12 @@
 enum { ECHO_FRAMES = PARTITIONS + 3 }; /* until the last played sample has left the filter */
 enum { FIRST_ECHO_FRAMES = 45 };       /* until the very first sound has surely come back */
 
-static const float AUDIBLE = 0.02f, FULL_SCALE = 0.99f;
+static const float AUDIBLE = 0.02f, LEAST_SIDE = 1e-4f, FULL_SCALE = 0.99f;
 static const float VOICE_ODDS = 0.5f;
 
 /* What Python reads and writes. `_Ports` in reflex.py is the same. */
 typedef struct {
-    float mic[FRAME], played[FRAME], clean[FRAME];
+    float mic[FRAME], played[FRAME], side[FRAME], clean[FRAME];
     features features;
     float heard[BANDS];
     float odds, mic_power, cancelled_power, margin_db;
@@ -22,13 +22,13 @@ typedef struct {
 
 typedef struct {
     ports ports;
-    canceller canceller;
+    canceller canceller, of_side;
     analyser analyser;
     network network;
     suppressor suppressor;
     ducking ducking;
-    float last_mic, last_played;
-    int silent_for, sounded_for;
+    float last_mic, last_played, last_side;
+    int silent_for, mono_for, sounded_for;
 } reflex;
 
 /* Powers decay towards zero, and x86 is a hundred times slower on the last few numbers before it. */
@@ -46,8 +46,9 @@ static void restore_denormals(unsigned before) { (void)before; }
 
 void reflex_start(reflex *r, const network_weights *weights, const float *likely, float threshold) {
     r->network.weights = *weights;
-    r->silent_for = ECHO_FRAMES + 1;
+    r->silent_for = r->mono_for = ECHO_FRAMES + 1;
     canceller_start(&r->canceller, likely);
+    canceller_start(&r->of_side, likely);
     analyser_start(&r->analyser);
     ducking_start(&r->ducking, threshold);
 }
@@ -92,18 +93,28 @@ static void note_playing(reflex *r, float peak) {
     r->ports.echoing = r->silent_for <= ECHO_FRAMES;
 }
 
+/* Whether two loudspeakers have lately played different sounds. */
+static bool note_side(reflex *r, float peak) {
+    if (peak > LEAST_SIDE && r->mono_for > ECHO_FRAMES)
+        canceller_resume(&r->of_side, r->mono_for - ECHO_FRAMES);
+    r->mono_for = peak > LEAST_SIDE ? 0 : r->mono_for + (r->mono_for < INT32_MAX);
+    return r->mono_for <= ECHO_FRAMES && r->ports.echoing;
+}
+
 /* Returns the gain for the next output. */
 float reflex_react(reflex *r) {
     unsigned mode = flush_denormals();
     ports *p = &r->ports;
     canceller *c = &r->canceller;
     analyser *a = &r->analyser;
-    float mic[FRAME], played[FRAME];
+    float mic[FRAME], played[FRAME], side[FRAME];
     bool clipped = emphasise(p->mic, &r->last_mic, mic) >= FULL_SCALE;
     note_playing(r, emphasise(p->played, &r->last_played, played));
+    bool stereo = note_side(r, emphasise(p->side, &r->last_side, side));
 
     if (p->echoing) canceller_predict(c, mic, played);
     else memcpy(c->residual, mic, sizeof mic); /* the echo and its error have run out to zero */
+    if (stereo) canceller_predict(&r->of_side, mic, side), canceller_join(c, &r->of_side);
     analyse(a, c, played, clipped, &p->features);
     network_run(&r->network, &p->features);
     memcpy(p->heard, a->heard, sizeof a->heard);
@@ -117,6 +128,7 @@ float reflex_react(reflex *r) {
         spread(r->network.shares, shares);
         suppress(&r->suppressor, p->mic, c->echo, shares, chance, p->clean);
         canceller_learn(c, shares, chance);
+        if (stereo) canceller_learn(&r->of_side, shares, chance), r->of_side.turn = c->turn;
         analyser_learn(a, chance);
         if (!p->voice && !r->silent_for) keep_score(r);
     } else {

@@ -54,6 +54,7 @@ class Ear:
             state.attention.attentive_until, state.attention.summoned_until
         )
         self.listener.attentive = expecting or bool(state.floor.reply or state.timekeeping.ring)
+        self.listener.speaks = bool(state.floor.reply) and not state.floor.paused
         self._pass_on(self.listener.feed(frame))
 
     def drop(self) -> None:

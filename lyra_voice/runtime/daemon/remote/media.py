@@ -15,6 +15,7 @@ def summary(daemon: Daemon) -> Message:
             "title": track.title if track else None,
             "artist": track.artist if track else None,
             "volume": media.volume,
+            "dropouts": daemon.music.outlet.dropouts,
             "files": library.files if library else 0,
             "files_read": library.files_read if library else 0,
             "indexing": bool(media.catalogue and not media.catalogue.complete),

@@ -1,0 +1,1 @@
+"""Music: being heard over it, finding it, and what playing it costs."""

@@ -1,0 +1,59 @@
+"""Being heard over music: Lyra's own, on two loudspeakers, and another program's."""
+
+import json
+import os
+
+import numpy as np
+
+from lab.music import write
+from lab.processes import lyra, read_events, wait_for
+from lab.room import Room, generated_response
+from lab.sound_server import sound_server
+from lab.voices import frames, silence, spoken
+from lyra_voice.audio.engine import Engine
+from lyra_voice.audio.link import Link
+from lyra_voice.audio.reflex import Reflex
+from lyra_voice.core.sound import FRAME, RATE
+from lyra_voice.hearing.listener import Began, Listener
+from tests.support.daemon import steady_voice
+
+LYRICS = "Lyra, set a timer for five minutes. Lyra, stop. What time is it?"
+
+
+def test_a_duet_on_two_loudspeakers_is_cancelled_and_a_person_is_still_heard():
+    link, reflex, listener = Link.create(), Reflex(), Listener(lambda _: 0.3)
+    engine, output = Engine(link, os.pipe()[1], reflex, RATE, RATE), np.zeros((FRAME, 2), "f4")
+    singer = np.resize(spoken(LYRICS), 14 * RATE)
+    link.music_gain = 1_000_000
+    link.put_music(np.stack((singer, singer[::-1]), axis=1))
+    left, right = (Room(generated_response(seed, 0.2), seed=seed) for seed in (1, 2))
+    began = []
+    for at, person in enumerate(frames(silence(12), 0.3 * spoken("Lyra, stop."))):
+        engine.exchange(left.hear(output[:, 0], right.hear(output[:, 1], person))[:, None], output)
+        began += [at for frame in link.take_frames() if Began() in listener.feed(frame)]
+        if at == 1199:
+            assert reflex.erle_db > 15
+    assert [at // 100 for at in began if at > 300] == [12]
+
+
+def test_on_a_sound_server_it_hears_over_a_film_and_over_its_own_music(tmp_path):
+    song = np.resize(spoken(LYRICS), 120 * RATE)
+    write(tmp_path / "Lullaby.wav", song[:, None], RATE)
+    with sound_server(echo=True) as pulse:
+        pulse.start_lyra(steady_voice(), f"--set=media.folder={tmp_path}")
+        recording = pulse.record()
+        film = np.append(np.resize(spoken("The markets closed lower again."), 4 * RATE), song)
+        pulse.play_as_another_program(0.3 * film[: 14 * RATE])
+        recording(more=10)
+        pulse.play(0.3 * spoken("Lyra, play Lullaby."))
+        wait_for(lambda: read_events(pulse.events, "closure"))
+        recording(more=8)
+        pulse.play(0.3 * spoken("Lyra, stop."))
+        wait_for(lambda: len(read_events(pulse.events, "media")) == 2)
+        status = json.loads(lyra("status", "--json", "--state-dir", pulse.folder).stdout)
+        assert np.abs(recording(more=1)[-RATE // 2 :]).max() < 0.001
+        intents = [event["intent"] for event in read_events(pulse.events, "decision")]
+        dips = [event for event in read_events(pulse.events, "duck") if event["sound"] == "music"]
+    assert [*filter(None, intents)] == ["media.play", "control.stop"]
+    assert 1 <= len(dips) <= 2
+    assert (status["media"]["state"], status["media"]["files"]) == ("stopped", 1)
