@@ -59,7 +59,7 @@ RUNS = {
     "interruptions": "bench.audio.interruptions DATA",
     "music": "bench.media.hearing DATA",
     "music_server": "bench.media.sound_server DATA",
-    "soak": "bench.endurance.soak",
+    "soak": "bench.endurance.soak DATA",
 }
 LEFT_OUT = {
     "bench.audio.reflex_fit": "it replaces weights that Lyra ships",

@@ -1,9 +1,10 @@
-"""An hour in a kitchen where things keep breaking, in real time and on a real sound server.
+"""Two hours in a kitchen where things keep breaking, in real time and on a real sound server.
 
-    python -m bench.endurance.soak [--minutes 60] [--pipewire]
+    python -m bench.endurance.soak DATA [--minutes 120] [--every 200] [--pipewire]
 
-Each round has requests, an interruption, a timer, a notice and one fault. A fault's time runs from
-the end of its cause until Lyra listens again. It takes no data.
+The songs in DATA/music play throughout. Each round has one fault, and then requests, an
+interruption, a timer and a notice. A fault's time runs from the end of its cause until Lyra listens
+again. Dropouts are counted from then until the next fault.
 """
 
 import argparse
@@ -84,10 +85,17 @@ class Kitchen:
         self.tallies: dict[str, list[bool]] = defaultdict(list)
         self.recoveries: dict[str, list[float]] = defaultdict(list)
         self.rounds: list[dict[str, float]] = []
+        self.dropouts = 0
 
-    def live_through(self, number: int, fault: str) -> None:
-        lyra = self.lyra
+    def play_music(self) -> None:
+        self.lyra.wait_until_well()
+        self.lyra.answer_to("Lyra, play some music.")
+        self.lyra.answer_to("Lyra, turn repeat on.")
+
+    def live_through(self, number: int, fault: str, seconds: float) -> None:
+        lyra, end = self.lyra, time.monotonic() + seconds
         self._break(fault)
+        dropouts = _dropouts(lyra)
         self._expect("the request after a fault", "Lyra, what time is it?", "[AP]M|noon|midnight")
         figures = self._timed("Lyra, what is the date today?")
         self._expect(
@@ -109,6 +117,10 @@ class Kitchen:
         lyra.command("notify", text=text, priority="high", id=(name := f"parcel-{number}"))
         self._count("notices", lambda: lyra.command("notice", id=name)["settled"])
         self._rest()
+        songs = len(lyra.events("media"))
+        time.sleep(max(end - time.monotonic(), 0))
+        self._count("music playing on", lambda: lyra.events("media")[songs:])
+        self.dropouts += _dropouts(lyra) - dropouts
         self.rounds.append(figures | _footprint(lyra))
 
     def _break(self, fault: str) -> None:
@@ -130,7 +142,7 @@ class Kitchen:
         self._expect("other requests", request, str(time.localtime().tm_year))
         heard, said = self.lyra.events("heard")[-1], self.lyra.events("say")[-1]
         return {
-            "% of a core at rest": 100 * (before - rested) / _IDLE_SECONDS,
+            "% of a core between turns": 100 * (before - rested) / _IDLE_SECONDS,
             "processor ms a turn": 1000 * (_processor_seconds(self.lyra) - before),
             "ms from words to sound": 1000 * (said["t"] - heard["t"]),
         }
@@ -154,6 +166,11 @@ class Kitchen:
     def _rest(self) -> None:
         self.lyra.wait_until_well()
         time.sleep(3)
+
+
+def _dropouts(lyra: Patient) -> int:
+    status = lyra.status()
+    return status["audio"]["dropouts"] + status["media"]["dropouts"]
 
 
 def _processor_seconds(lyra: Patient) -> float:
@@ -180,6 +197,7 @@ def _report(kitchen: Kitchen) -> None:
     for fault, seconds in kitchen.recoveries.items():
         middle, most = statistics.median(seconds), max(seconds)
         print(f"{fault}: listening after {middle:.1f} s, at most {most:.1f}, of {len(seconds)}")
+    print(f"dropouts: {kitchen.dropouts}")
     rounds = kitchen.rounds
     quarters = [rounds[len(rounds) * n // 4 : len(rounds) * (n + 1) // 4] for n in range(4)]
     print(f"Medians for each quarter of {len(rounds)} rounds:")
@@ -190,19 +208,24 @@ def _report(kitchen: Kitchen) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--minutes", type=float, default=60)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--minutes", type=float, default=120)
+    parser.add_argument("--every", type=float, default=200, help="seconds a round")
     parser.add_argument("--pipewire", action="store_true")
     arguments = parser.parse_args()
     spoken("Lyra, what time is it?")
     with sound_server(PipeWire if arguments.pipewire else Pulse) as server:
         server.hiss()
-        kitchen, end = Kitchen(Patient(server)), time.monotonic() + 60 * arguments.minutes
+        kitchen = Kitchen(Patient(server, f"--set=media.folder={arguments.data / 'music'}"))
+        kitchen.play_music()
+        end = time.monotonic() + 60 * arguments.minutes
         for number, fault in enumerate(itertools.cycle(_FAULTS)):
             if time.monotonic() >= end:
                 break
-            kitchen.live_through(number, fault)
+            kitchen.live_through(number, fault, arguments.every)
             figures = ", ".join(f"{value:.0f} {name}" for name, value in kitchen.rounds[-1].items())
-            print(f"{fault}: {kitchen.recoveries[fault][-1]:.1f} s; {figures}", flush=True)
+            recovery = kitchen.recoveries[fault][-1]
+            print(f"{fault}: {recovery:.1f} s; {kitchen.dropouts} dropouts; {figures}", flush=True)
         _report(kitchen)
 
 
