@@ -1,17 +1,20 @@
 """The page's routes, which are private: its files, a stream of news, and what its buttons do."""
 
+import contextlib
 import hmac
 import ipaddress
 import json
 import os
+import re
 import socket
 import threading
 import time
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from http import HTTPStatus
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 from lyra_voice.adapters.http import server as http_server
 from lyra_voice.core.errors import LyraError
@@ -19,6 +22,7 @@ from lyra_voice.core.errors import LyraError
 Message = dict[str, Any]
 
 MOST_VIEWERS = 8
+_AT_FIRST = 50
 _BEAT_SECONDS = 0.1
 _LARGEST_BODY = 20_000
 _ONCE, _ONCE_SECONDS = "/once/", 120
@@ -51,21 +55,33 @@ def _ticket(token: str, issued: str) -> str:
     return f"{_ONCE}{issued}/{hmac.new(token.encode(), issued.encode(), 'sha256').hexdigest()}"
 
 
+@dataclass(frozen=True)
+class Page:
+    """Its functions are called from other threads."""
+
+    folder: Path
+    language: Callable[[], Message]
+    news: Callable[[int], Iterator[Message]]
+    """For each viewer, with at most so many things of a kind."""
+    act: Callable[[Message], Message]
+
+
+class Pairing(Protocol):
+    def pair(self, code: str, name: str) -> str | None: ...
+
+    def knows(self, key: str) -> bool: ...
+
+
 class PageServer(http_server.Server):
-    """Calls `news` for each viewer, and `act` for each button, from other threads."""
+    """With a `pairing`, it is for phones: their keys let them in, and the token does not."""
 
     def __init__(
-        self,
-        address: str,
-        port: int,
-        token: str,
-        folder: Path,
-        news: Callable[[], Iterator[Message]],
-        act: Callable[[Message], None],
+        self, address: str, port: int, token: str, page: Page, pairing: Pairing | None = None
     ) -> None:
-        self.files = {f"/{path.name}": path for path in folder.iterdir() if path.suffix in _TYPES}
-        self.files["/"] = folder / "index.html"
-        self.news, self.act = news, act
+        paths = (path for path in page.folder.rglob("*") if path.suffix in _TYPES)
+        self.files = {f"/{path.relative_to(page.folder)}": path for path in paths}
+        self.files["/"] = page.folder / "index.html"
+        self.page, self.pairing = page, pairing
         self.seats = threading.BoundedSemaphore(MOST_VIEWERS)
         self.closed = threading.Event()
         self._redeemed: set[str] = set()
@@ -73,11 +89,15 @@ class PageServer(http_server.Server):
         super().__init__(address, port, token, _Handler)
 
     @property
-    def link(self) -> str:
-        """A browser never sends what follows the #, so the token stays out of any log."""
+    def place(self) -> tuple[str, int]:
         address, port = self.socket.getsockname()[:2]
+        return address, port
+
+    @property
+    def origin(self) -> str:
+        address, port = self.place
         everywhere = ipaddress.ip_address(address).is_unspecified
-        return f"http://{_local_name() if everywhere else _as_host(address)}:{port}/#{self.token}"
+        return f"http://{_local_name() if everywhere else _as_host(address)}:{port}"
 
     def redeem(self, ticket: str) -> bool:
         issued = ticket.removeprefix(_ONCE).partition("/")[0]
@@ -101,22 +121,32 @@ class _Handler(http_server.Handler):
             self.send_header(name, value)
         super().end_headers()
 
+    def has_token(self) -> bool:
+        pairing = self.server.pairing
+        with contextlib.suppress(LyraError):
+            return pairing.knows(self.bearer) if pairing else super().has_token()
+        return False
+
     def do_GET(self) -> None:
-        file = self.server.files.get(self.path.partition("?")[0])
-        once = self.path.startswith(_ONCE)
-        # The files hold nothing of the household's.
-        if not self._admits(needs_token=not (file or once)):
+        path, _, query = self.path.partition("?")
+        file, once = self.server.files.get(path), path.startswith(_ONCE) and not self.server.pairing
+        # These hold nothing of the household's.
+        if not self._admits(needs_token=not (file or once or path == "/hello")):
             return
         if once:
             self._lead_in()
         elif file:
             kind = {"Content-Type": f"{_TYPES[file.suffix]}; charset=utf-8"}
             self.send(HTTPStatus.OK, file.read_bytes(), kind)
-        elif self.path != "/news":
+        elif path == "/hello":
+            pairs = bool(self.server.pairing)
+            self.answer(HTTPStatus.OK, {"language": self.server.page.language(), "pairs": pairs})
+        elif path != "/news":
             self.refuse(HTTPStatus.NOT_FOUND, "There is no such page. Open the link again.")
         elif self.server.seats.acquire(blocking=False):
             try:
-                self._stream()
+                asked = re.fullmatch("most=([0-9]{1,6})", query)
+                self._stream(int(asked[1]) if asked else _AT_FIRST)
             finally:
                 self.server.seats.release()
         else:
@@ -125,19 +155,29 @@ class _Handler(http_server.Handler):
 
     def do_POST(self) -> None:
         size, body = self.read_body()
-        if not self._admits(needs_token=True):
+        pairing = self.server.pairing if self.path == "/pair" else None
+        if not self._admits(needs_token=not pairing):
             return
-        if self.path != "/act":
+        if self.path != "/act" and not pairing:
             self.refuse(HTTPStatus.NOT_FOUND, "There is no such action. Reload the page.")
         elif size and size > _LARGEST_BODY:
             why = f"That is over the limit of {_LARGEST_BODY:,} bytes. Send less."
             self.refuse(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, why)
         else:
             try:
-                self.server.act(_message(body))
-                self.answer(HTTPStatus.OK, {})
+                if pairing:
+                    self._pair(pairing, _message(body))
+                else:
+                    self.answer(HTTPStatus.OK, self.server.page.act(_message(body)))
             except LyraError as error:
                 self.refuse(HTTPStatus.BAD_REQUEST, str(error))
+
+    def _pair(self, pairing: Pairing, message: Message) -> None:
+        if key := pairing.pair(str(message.get("code")), str(message.get("name") or "")):
+            self.answer(HTTPStatus.OK, {"key": key})
+        else:
+            why = "That code is wrong, used or too old. Run `lyra ui --pair` for a new one."
+            self.refuse(HTTPStatus.UNAUTHORIZED, why, {"WWW-Authenticate": "Bearer"})
 
     def _admits(self, *, needs_token: bool) -> bool:
         host = self.headers.get("Host", "").lower()
@@ -146,9 +186,8 @@ class _Handler(http_server.Handler):
         elif self.headers.get("Origin", f"http://{host}").lower() != f"http://{host}":
             self.refuse(HTTPStatus.FORBIDDEN, "Other sites may not use Lyra's page.")
         elif self.server.closed.is_set() or (needs_token and not self.has_token()):
-            why = (
-                "This link is incomplete or out of date. Run `lyra ui`, and open the one it prints."
-            )
+            command = "lyra ui --pair" if self.server.pairing else "lyra ui"
+            why = f"This link is incomplete or out of date. Run `{command}`, and open its link."
             self.refuse(HTTPStatus.UNAUTHORIZED, why, {"WWW-Authenticate": "Bearer"})
         else:
             return True
@@ -172,14 +211,14 @@ class _Handler(http_server.Handler):
             names |= {socket.gethostname().lower(), _local_name()}
         return (name if port.isdecimal() else host) in names
 
-    def _stream(self) -> None:
+    def _stream(self, most: int) -> None:
         """Each line is made only once the last has gone, so nothing queues for a slow browser."""
         self.connection.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, _UNSENT_BYTES)
         self.connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
         self.begin(HTTPStatus.OK, {"Content-Type": "application/x-ndjson"})
-        for news in self.server.news():
+        for news in self.server.page.news(most):
             self.wfile.write(json.dumps(news, separators=(",", ":")).encode() + b"\n")
-            if self.server.closed.wait(_BEAT_SECONDS):
+            if self.server.closed.wait(_BEAT_SECONDS) or not self.has_token():
                 return
 
 

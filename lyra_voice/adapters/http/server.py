@@ -48,10 +48,14 @@ class Handler(BaseHTTPRequestHandler):
     def log_message(self, format: str, *args: Any) -> None:
         pass
 
-    def has_token(self) -> bool:
+    @property
+    def bearer(self) -> str:
         scheme, _, token = self.headers.get("Authorization", "").partition(" ")
-        given = token.strip().encode("latin-1", "replace")
-        return hmac.compare_digest(given, self.server.token.encode()) and scheme.lower() == "bearer"
+        return token.strip() if scheme.lower() == "bearer" else ""
+
+    def has_token(self) -> bool:
+        given = self.bearer.encode("latin-1", "replace")
+        return bool(given) and hmac.compare_digest(given, self.server.token.encode())
 
     def read_body(self) -> tuple[int | None, bytes]:
         """With the size that was announced. Call it before any refusal: what is left unread

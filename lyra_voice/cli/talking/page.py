@@ -1,10 +1,12 @@
 """`lyra ui`."""
 
-import ipaddress
 import os
+import re
 import shutil
 import subprocess
 import sys
+import time
+from pathlib import Path
 from typing import Annotated
 from urllib.parse import urlsplit
 
@@ -16,12 +18,20 @@ from lyra_voice.core.errors import LyraError
 
 
 def ui(
-    off: Annotated[bool, typer.Option("--off", help="Stop serving the page.")] = False,
+    pair: Annotated[
+        bool, typer.Option("--pair", help="Let phones reach the page, and pair one.")
+    ] = False,
+    phones: Annotated[bool, typer.Option("--phones", help="List the paired phones.")] = False,
+    unpair: Annotated[
+        str | None,
+        typer.Option(metavar="PHONE", help="Its number or name, or all.", show_default=False),
+    ] = None,
+    off: Annotated[
+        bool, typer.Option("--off", help="Stop serving the page, to phones too.")
+    ] = False,
     address: Annotated[
         str | None,
-        typer.Option(
-            metavar="IP", help="0.0.0.0 lets a phone on your network reach it.", show_default=False
-        ),
+        typer.Option(metavar="IP", help="Any but loopback is for phones.", show_default=False),
     ] = None,
     port: Annotated[
         int | None,
@@ -32,18 +42,86 @@ def ui(
     state_dir: options.StateDir = None,
     overrides: options.Overrides = None,
 ) -> None:
-    """Open a page that shows what the running Lyra hears, decides and keeps."""
+    """Open the household's page: timers, lists, music, and what Lyra is thinking."""
     folder = options.daemon_folder(config, state_dir, overrides)
-    if off and (address is not None or port is not None):
-        raise LyraError("--off takes no --address or --port. Leave them out.")
+    serves = pair or address is not None or port is not None
+    if serves + off + phones + (unpair is not None) > 1:
+        raise LyraError("--off, --phones and --unpair each go alone. Leave the others out.")
     if off:
+        _turn_off(folder)
+    elif phones:
+        _list_phones(folder)
+    elif unpair is not None:
+        _unpair(folder, unpair)
+    else:
+        command = "page-pair" if pair else "page-on"
+        answer = control.ask(folder, {"command": command, "address": address, "port": port})
+        print(link := answer["link"], flush=True)
+        if "code" in answer:
+            advice = _invitation(link, answer["code"])
+        else:
+            advice = _advice(link, not no_browser and _open_browser(link))
+        print(advice, "`lyra ui --off` stops it.", file=sys.stderr)
+
+
+def _turn_off(folder: Path) -> None:
+    from lyra_voice.runtime.page import phones
+
+    try:
         control.ask(folder, {"command": "page-off"})
-        print("The page is off, and its link no longer works.", file=sys.stderr)
-        return
-    link = control.ask(folder, {"command": "page-on", "address": address, "port": port})["link"]
-    print(link, flush=True)
-    opened = not no_browser and _open_browser(link)
-    print(_advice(link, opened), "`lyra ui --off` stops it.", file=sys.stderr)
+    except control.NotRunningError:
+        if not phones.read(folder).place:
+            raise
+        phones.turn_off(folder)
+    print("The page is off, and its link no longer works.", file=sys.stderr)
+
+
+def _list_phones(folder: Path) -> None:
+    from lyra_voice.runtime.page import phones
+
+    access = phones.read(folder)
+    for phone in access.phones:
+        when = time.strftime("%Y-%m-%d %H:%M", time.localtime(phone.paired_at))
+        print(f"{phone.number:3}  paired {when}  {phone.name}")
+    standing = "on, at {}, port {}".format(*access.place) if access.place else "off"
+    advice = "`lyra ui --unpair N` shuts one out" if access.phones else "`lyra ui --pair` pairs one"
+    print(f"Access for phones is {standing}. {advice}.", file=sys.stderr)
+
+
+def _unpair(folder: Path, which: str) -> None:
+    from lyra_voice.runtime.page import phones
+
+    for phone in phones.unpair(folder, which):
+        print(f"Unpaired: {phone.number} {phone.name}")
+
+
+def _invitation(link: str, code: str) -> str:
+    import segno
+
+    from lyra_voice.runtime.page.phones import CODE_SECONDS
+
+    if sys.stderr.isatty():
+        is_unicode = sys.stderr.encoding.lower().startswith("utf")
+        sys.stderr.write("\033[97;40m" * is_unicode)  # its blocks are the light squares
+        segno.make_qr(link).terminal(sys.stderr, border=2, compact=is_unicode)
+        sys.stderr.write("\033[0m")
+    place = urlsplit(link)
+    others = _own_addresses() if str(place.hostname).endswith(".local") else []
+    origins = [f"http://{place.netloc}", *(f"http://{each}:{place.port}" for each in others)]
+    return (
+        f"Open this link on the phone, or go to {' or '.join(origins)} and enter "
+        f"{code[:4]} {code[4:]}. It works once, within {CODE_SECONDS // 60} minutes.\n"
+        "The page is not encrypted: others on your network can read it as it passes, "
+        "and could copy a phone's key.\n"
+        "Paired phones can reach it from now on, after a restart too."
+    )
+
+
+def _own_addresses() -> list[str]:
+    """For a phone that does not know `.local` names."""
+    routes = Path("/proc/net/fib_trie")
+    own = re.findall(r"([\d.]+)\n\s+/32 host LOCAL", routes.read_text() if routes.exists() else "")
+    return [address for address in dict.fromkeys(own) if not address.startswith("127.")]
 
 
 def _open_browser(link: str) -> bool:
@@ -62,9 +140,9 @@ def _open_browser(link: str) -> bool:
 
 def _advice(link: str, opened: bool) -> str:
     place = urlsplit(link)
-    host, port = str(place.hostname), place.port
-    if host.endswith(".local") or not ipaddress.ip_address(host).is_loopback:
-        return "Anyone on your network who has this link can use it, and it is not encrypted."
     if opened:
         return "It is opening in your browser."
-    return f"From another computer, first run `ssh -NL {port}:{place.netloc} THIS_MACHINE`."
+    return (
+        "For a phone, run `lyra ui --pair`. "
+        f"From another computer, first run `ssh -NL {place.port}:{place.netloc} THIS_MACHINE`."
+    )

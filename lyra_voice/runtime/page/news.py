@@ -1,68 +1,91 @@
 """What one browser is told. It is made in that browser's thread, from values that never change."""
 
+import time
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from lyra_voice.learning import checkpoint
 from lyra_voice.mind.notices import inhibitions
 from lyra_voice.mind.notices.pressure import CommunicationInhibitionSystem
-from lyra_voice.mind.notices.state import Notice
 from lyra_voice.mind.state import State
 from lyra_voice.runtime.daemon.loop import Daemon
-from lyra_voice.runtime.page import things
+from lyra_voice.runtime.page import things, words
 from lyra_voice.runtime.page.recorder import Recorder, Turn
+from lyra_voice.runtime.page.wording import language_of
 
-_MOST_NOTICES, _LONGEST_NOTICE = 20, 300
+Parts = dict[str, tuple[object, Callable[[], Any]]]
+
+FROZEN_SECONDS = 4.0
 _MOST_HELD = 10  # beats in which the rest waits, so that an answer on its way has the processor
 
 
-def follow(daemon: Daemon, recorder: Recorder) -> Iterator[dict[str, Any]]:
-    """Each has `live`, and whichever other parts have changed since the last."""
+def follow(
+    daemon: Daemon, recorder: Recorder, most: int, *, overhears: bool
+) -> Iterator[dict[str, Any]]:
+    """Each has `live`, and whichever other parts have changed since the last.
+
+    Without `overhears`, it has no words until they are known to be for Lyra.
+    """
     sent: dict[str, object] = {}
-    held = _MOST_HELD
+    held, last_pass, seen_at = _MOST_HELD, None, 0.0
     while True:
-        news: dict[str, Any] = {"live": _live(daemon, recorder)}
+        if last_pass != daemon.parts.health.now:
+            last_pass, seen_at = daemon.parts.health.now, time.monotonic()
+        live = _live(daemon, recorder, overhears=overhears)
+        news: dict[str, Any] = {
+            "live": live | {"frozen": time.monotonic() - seen_at > FROZEN_SECONDS}
+        }
         playback = daemon.speaker.playback
         if playback and not playback.audible and held < _MOST_HELD:
             held += 1
         else:
             held = 0
-            for name, (source, view) in _parts(daemon, recorder).items():
+            for name, (source, view) in _parts(daemon, recorder, most).items():
                 if name not in sent or sent[name] != source:
                     sent[name], news[name] = source, view()
         yield news
 
 
-def _parts(daemon: Daemon, recorder: Recorder) -> dict[str, tuple[object, Callable[[], Any]]]:
+def _parts(daemon: Daemon, recorder: Recorder, most: int) -> Parts:
     """For each, something cheap that differs when it has changed, and how to make it."""
     state, folder = daemon.conductor.state, daemon.conductor.database.folder
     turns, moods, problems = recorder.turns, recorder.moods, daemon.problems
-    kept = state.timers, *map(state.records.get, things.RECORD_KINDS)
     urges = state.notices.waiting, inhibitions.situation(state), moods  # moods mark time
+    today, turned_away = state.now.local.date(), recorder.turned_away
     return {
+        "language": (state.config.locale, partial(language_of, state)),
         "problems": (problems, lambda: problems),
         "turns": (turns, lambda: list(map(_turn, turns))),
         "moods": (moods, lambda: moods),
-        "pressure": (urges, lambda: _pressure(state)),
-        "kept": (kept, lambda: things.kept(state)),
-        "words": (checkpoint.version(folder), lambda: things.words(folder, state.locale)),
+        "pressure": (urges, partial(_pressure, state)),
+        "timers": ((state.timers, state.timekeeping.ring), partial(things.timers, state)),
+        "turned_away": (turned_away, lambda: turned_away),
+        "word": (checkpoint.version(folder), partial(words.listed, folder, state.locale, most)),
+        **{
+            kind: ((state.records.get(kind), today), partial(things.records, kind, state, most))
+            for kind in things.KINDS
+        },
     }
 
 
-def _live(daemon: Daemon, recorder: Recorder) -> dict[str, Any]:
-    state, (partial, stable) = daemon.conductor.state, recorder.partial
+def _live(daemon: Daemon, recorder: Recorder, *, overhears: bool) -> dict[str, Any]:
+    state = daemon.conductor.state
+    so_far, stable = recorder.partial if overhears else ("", "")
     return {
         "name": state.config.attention.name.title(),
         "now": round(state.now.elapsed, 2),
+        "today": state.now.local.date().isoformat(),
         "doing": _doing(state, daemon.problems),
         "muted": state.muted,
         "level_db": round(daemon.level_db),
-        "partial": partial,
+        "partial": so_far,
         "stable": stable,
         "reply": state.floor.reply.text if state.floor.reply else "",
         "lowered": recorder.lowered_at is not None,
         "ducks": recorder.ducks,
+        "undo": things.last_change(state),
     }
 
 
@@ -90,23 +113,11 @@ def _turn(turn: Turn) -> dict[str, Any]:
 def _pressure(state: State) -> dict[str, Any]:
     notices = state.notices
     state = replace(state, notices=replace(notices, situation=inhibitions.situation(state)))
-    first = sorted(notices.waiting, key=lambda notice: (bool(notice.shelved), notice.priority))
-    held = list(inhibitions.against(state, first[0])) if first else state.notices.situation
-    critical = bool(first) and first[0].critical
+    first = min(notices.waiting, key=lambda each: (bool(each.shelved), each.priority), default=None)
+    held = list(inhibitions.against(state, first)) if first else state.notices.situation
     return {
-        "drive": first[0].urge.weight if first else 0,
-        "inhibition": 0 if critical else CommunicationInhibitionSystem(held).total,
+        "drive": first.urge.weight if first else 0,
+        "inhibition": 0 if first and first.critical else CommunicationInhibitionSystem(held).total,
         "threshold": notices.loop.threshold(state.now.elapsed),
         "reasons": [inhibition.reason for inhibition in held],
-        "waiting": list(map(_notice, first[:_MOST_NOTICES])),
-        "unshown": len(first[_MOST_NOTICES:]),
-    }
-
-
-def _notice(notice: Notice) -> dict[str, str]:
-    return {
-        "text": notice.text[:_LONGEST_NOTICE] + "…" * (len(notice.text) > _LONGEST_NOTICE),
-        "sender": notice.sender,
-        "priority": notice.priority.word,
-        "reason": notice.reason,
     }

@@ -14,10 +14,14 @@ from time import perf_counter
 from typing import Any, NamedTuple
 
 from lyra_voice.core import events
-from lyra_voice.core.commands import Command, Extend, Prepare, Speak
+from lyra_voice.core.commands import Command, Extend, Prepare, Speak, Store
+from lyra_voice.core.errors import LyraError
+from lyra_voice.core.messaging.notices import Fate
 from lyra_voice.core.reports import Action, Decided
 from lyra_voice.core.stages import Stage
+from lyra_voice.core.stored.records import HOUSEHOLD
 from lyra_voice.mind.judgement import reflection
+from lyra_voice.mind.notices import ledger
 from lyra_voice.mind.state import Purpose, State
 from lyra_voice.mind.step import Event, step
 from lyra_voice.runtime.conductor import Conductor
@@ -51,6 +55,10 @@ class Turn:
     reply: int | None = None
     under_way: tuple[Stage, float] | None = None
     status: str | None = None
+    changed: bool = False
+    """It may have stored something."""
+    meant: str = ""
+    """What was really said, if somebody has corrected it."""
 
     @property
     def stage(self) -> Stage | None:
@@ -75,6 +83,8 @@ class Recorder:
         self.moods: tuple[tuple[float, Mapping[str, float]], ...] = ()
         self.partial = ("", "")
         """The open turn's words, and the stable ones. They go as soon as it ends."""
+        self.turned_away: tuple[Mapping[str, Any], ...] = ()
+        """Notices that were too late, or sent twice, and so never reached the mind."""
         self.ducks = 0
         self.lowered_at: float | None = None
         self._conductor = conductor
@@ -87,8 +97,8 @@ class Recorder:
     @contextlib.contextmanager
     def attached(self) -> Iterator[None]:
         conductor = self._conductor
-        for decision in conductor.state.judgement.decisions:
-            self._keep(Turn(next(self._ids), decision["at"], "earlier", decisions=(decision,)))
+        for turn in sorted(self._earlier(), key=lambda turn: turn.at):
+            self._keep(turn)
         conductor.step = self._step
         conductor.listeners.append(self._on_report)
         conductor.on_forget.append(self._forget)
@@ -108,10 +118,30 @@ class Recorder:
         finally:
             self._typed_at = None
 
+    def note_correction(self, key: int, meant: str) -> None:
+        self.turns = tuple(replace(t, meant=meant) if t.id == key else t for t in self.turns)
+
+    def _earlier(self) -> Iterator[Turn]:
+        """The history has the words, so that a turn can be corrected after the fact."""
+        conductor, logged = self._conductor, []
+        conductor.write_log()
+        with contextlib.suppress(LyraError):  # the store's trouble is shown already
+            logged = conductor.database.history.turns(HOUSEHOLD, _TURNS)
+        decisions = list(conductor.state.judgement.decisions)
+        undone = {turn.utc for turn in conductor.state.dialogue.exchanges if not turn.done}
+        for row in (row for row in logged if row["heard"]):
+            at, said = row["at_utc"], row["said"]
+            own = tuple(each for each in decisions if each["at"] == round(at, 1))
+            decisions = [each for each in decisions if each not in own]
+            turn = Turn(next(self._ids), at, "earlier", row["heard"], said, said, own)
+            yield replace(turn, changed=at not in undone)
+        for decision in decisions:
+            yield Turn(next(self._ids), decision["at"], "earlier", decisions=(decision,))
+
     def _forget(self) -> None:
         """Any turn may hold the forgotten words. As in `lyra why`, the figures stay."""
-        self.turns = tuple(replace(turn, heard="", said="", played="") for turn in self.turns)
-        self.partial = ("", "")
+        self.turns = tuple(replace(t, heard="", said="", played="", meant="") for t in self.turns)
+        self.partial, self.turned_away = ("", ""), ()
 
     def _step(self, before: State, event: Event) -> tuple[State, list[Command]]:
         entered = {Stage.DELIBERATION: (began := perf_counter())}
@@ -135,6 +165,8 @@ class Recorder:
                 self._decide_again(state)
             case events.ReplyEnded():
                 self._close(event, began, ended)
+        if any(isinstance(c, Store) and c.turn for c in commands) and (turn := self._waiting()):
+            self._keep(replace(turn, changed=True))
         if commands or not isinstance(event, events.Tick):
             self._follow_reply(state, commands, began)
         while len(self._utterances) > state.attention.utterances:
@@ -214,6 +246,12 @@ class Recorder:
         match report:
             case {"event": "heard", "final": False}:
                 self.partial = report["text"], report["stable"]
+            case {"event": "notice", "outcome": Fate.EXPIRED | Fate.DUPLICATE as fate}:
+                kept = ledger.look_up(self._conductor.state, report["id"]) or {}
+                if (kept.get("outcome"), kept.get("reason")) != (fate, report["reason"]):
+                    at = self._conductor.state.now.wall.timestamp()
+                    notice = {**kept, **report, "arrived": at, "settled": True, "missed": False}
+                    self.turned_away = (notice, *self.turned_away[: _TURNS - 1])
             case {"event": "duck"}:
                 self.lowered_at, self.ducks = perf_counter(), self.ducks + 1
             case {"event": "resume"}:

@@ -1,20 +1,25 @@
 // Talking to the daemon: one stream of news in, and a request out for each button.
 
-import { $, write } from "./dom.js";
+import { say } from "./format.js";
 
 const RETRY_MS = 2000;
-const SILENCE_MS = 10000;
-const TOAST_MS = 6000;
-const UNREACHABLE = "Lyra cannot be reached. If it was restarted or the page was turned off, run `lyra ui` again.";
+const SILENCE_MS = 4000;
+const PATIENCE_MS = 40000; // longer than the daemon waits for its own loop
 
-// The token moves out of the address bar, where it could be seen or shared by mistake.
-function authorisation() {
-  if (location.hash) {
-    sessionStorage.setItem("token", location.hash.slice(1));
-    history.replaceState(null, "", location.pathname);
-  }
-  return { Authorization: `Bearer ${sessionStorage.getItem("token") ?? ""}` };
+let most = 50;
+let reconnect = () => {};
+
+// What follows the # moves out of the address bar, where it could be seen or shared by mistake.
+export function takeLink() {
+  const secret = location.hash.slice(1);
+  history.replaceState(null, "", location.pathname);
+  if (secret.startsWith("pair=")) return secret.slice("pair=".length);
+  if (secret) sessionStorage.setItem("token", secret);
+  return "";
 }
+
+// A phone's key outlasts the tab. The owner's token does not.
+const authorisation = () => ({ Authorization: `Bearer ${localStorage.getItem("key") ?? sessionStorage.getItem("token") ?? ""}` });
 
 async function* lines(response) {
   const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
@@ -27,25 +32,30 @@ async function* lines(response) {
 }
 
 // Only while the page can be seen: a hidden tab costs Lyra nothing.
+// A Lyra that has stopped refuses the connection. One that has frozen takes it, and says nothing.
 export function follow(onNews, onTrouble) {
-  let stream, retry;
+  let stream, timer;
+  const after = (ms, then) => {
+    clearTimeout(timer);
+    timer = setTimeout(then, ms);
+  };
+  const silent = () => {
+    onTrouble("silent");
+    after(3 * SILENCE_MS, reconnect);
+  };
 
-  async function connect() {
+  reconnect = async () => {
     stream?.abort();
-    clearTimeout(retry);
+    clearTimeout(timer);
     const mine = (stream = new AbortController());
     if (document.hidden) return;
-    const reconnectIn = (ms) => {
-      clearTimeout(retry);
-      retry = setTimeout(connect, ms);
-    };
-    let trouble = UNREACHABLE;
+    let trouble = "stopped";
+    after(SILENCE_MS, silent);
     try {
-      const response = await fetch("news", { headers: authorisation(), signal: mine.signal });
-      if (!response.ok) trouble = (await response.json()).error;
-      if (response.status === 401) return onTrouble(trouble);
+      const response = await fetch(`news?most=${most}`, { headers: authorisation(), signal: mine.signal });
+      trouble = { 401: "shut_out", 429: "crowded" }[response.status] ?? trouble;
       for await (const line of response.ok ? lines(response) : []) {
-        reconnectIn(SILENCE_MS);
+        after(SILENCE_MS, silent);
         onNews(JSON.parse(line));
       }
     } catch (error) {
@@ -53,28 +63,35 @@ export function follow(onNews, onTrouble) {
     }
     if (mine !== stream) return;
     onTrouble(trouble);
-    reconnectIn(RETRY_MS);
-  }
+    if (trouble === "shut_out") clearTimeout(timer);
+    else after(RETRY_MS, reconnect);
+  };
 
-  document.addEventListener("visibilitychange", connect);
-  addEventListener("hashchange", connect);
-  connect();
+  document.addEventListener("visibilitychange", reconnect);
+  reconnect();
 }
 
-let toastTimer;
+export function showMore() {
+  most *= 4;
+  reconnect();
+}
 
-// Says whether it was done. If not, the reason is shown.
-export async function act(message) {
-  let trouble = "";
+// The answer has an `error` if it was not done.
+export async function send(message, path = "act") {
   try {
     const request = { method: "POST", headers: authorisation(), body: JSON.stringify(message) };
-    const response = await fetch("act", request);
-    if (!response.ok) trouble = (await response.json()).error;
+    const response = await fetch(path, { ...request, signal: AbortSignal.timeout(PATIENCE_MS) });
+    return response.status === 401 ? { error: say(path === "pair" ? "pair.refused" : "trouble.shut_out") } : await response.json();
   } catch {
-    trouble = UNREACHABLE;
+    return { error: say("trouble.unanswered") };
   }
-  write($("toast"), trouble);
-  clearTimeout(toastTimer);
-  toastTimer = setTimeout(() => write($("toast"), ""), TOAST_MS);
-  return !trouble;
+}
+
+export async function pair(code, name) {
+  const { key, error } = await send({ code, name }, "pair");
+  if (key) {
+    localStorage.setItem("key", key);
+    reconnect();
+  }
+  return error;
 }

@@ -1,23 +1,12 @@
 // The latest turns. The newest is open, until the reader opens or closes one themselves.
 
-import { $, bar, el, sync, write } from "./dom.js";
-import { capital, clock, level, percent, title } from "./format.js";
+import { $, el, sync, write } from "../dom.js";
+import { level, percent, say, stamp } from "../format.js";
+import { correctButton, heardIn } from "../talk.js";
+import { bar } from "./pressure.js";
 import { timeline } from "./timeline.js";
 
 const AT_FIRST = 6;
-const DIRECTIVES = {
-  PROCEED: "sure enough to go ahead",
-  HEDGE: "acted, without taking it for granted",
-  VERIFY: "worth confirming first",
-  ASK_CLARIFICATION: "too unsure to act",
-  ABSTAIN: "nothing to act on",
-};
-const CLOSURES = {
-  COMPLETED: "played to the end",
-  TRUNCATED: "cut off",
-  CANCELLED: "nothing was played",
-  FAILED: "the voice failed",
-};
 
 let turns = [];
 let showsAll = false;
@@ -37,10 +26,11 @@ function draw() {
     if (drawn.get(details) === JSON.stringify(turn)) return;
     drawn.set(details, JSON.stringify(turn));
     details.firstChild.replaceChildren(...headline(turn));
-    details.lastChild.replaceChildren(timeline(turn), ...turn.decisions.map(utilities), verdicts(turn));
+    const workings = [correctButton(turn), timeline(turn), ...turn.decisions.map(utilities), verdicts(turn)];
+    details.lastChild.replaceChildren(...workings.filter(Boolean));
   });
   $("earlier").hidden = turns.length <= AT_FIRST;
-  write($("earlier"), showsAll ? "Show fewer" : `Show ${turns.length - AT_FIRST} earlier`);
+  write($("earlier"), showsAll ? say("fewer") : say("more", { count: turns.length - AT_FIRST }));
 }
 
 function frame() {
@@ -51,16 +41,16 @@ function frame() {
 
 function headline(turn) {
   const action = turn.decisions.at(-1)?.action;
-  const wordless = !action ? "Spoke up" : action === "WAIT" ? "Left alone. The words are not kept." : "The words are not kept.";
-  const heard = el("span", { class: turn.heard ? "heard" : "heard wordless" }, capital(turn.heard) || wordless);
+  const wordless = say(turn.source === "lyra" ? "turn.spoke_up" : action === "WAIT" ? "turn.left_alone" : "turn.wordless");
+  const heard = el("span", { class: turn.heard ? "heard" : "heard wordless" }, heardIn(turn) || wordless);
   const isCut = turn.status && turn.status !== "COMPLETED";
   const said = isCut && turn.said.startsWith(turn.played)
-    ? [turn.played, el("s", { title: "Not played" }, turn.said.slice(turn.played.length))]
+    ? [turn.played, el("s", { title: say("turn.unplayed") }, turn.said.slice(turn.played.length))]
     : turn.said;
   return [
     el("span", { class: "exchange" }, heard, turn.said && el("span", { class: "said" }, said)),
-    el("span", { class: "stamp" }, el("time", {}, clock(new Date(1000 * turn.at))),
-      action && el("span", { class: `chip ${action.toLowerCase()}` }, title(action))),
+    el("span", { class: "stamp" }, el("time", {}, stamp(turn.at)),
+      action && el("span", { class: `chip ${action.toLowerCase()}` }, say(`action.${action}`))),
   ];
 }
 
@@ -71,11 +61,11 @@ function utilities(decision, index) {
   const ranked = [...decision.candidates].sort((a, b) => b.utility - a.utility);
   const winner = ranked.find((candidate) => candidate.action === decision.action);
   return el("div", { class: "utilities" },
-    el("h3", {}, index ? "Utilities, after looking" : "Utilities"),
+    el("h3", {}, say(index ? "utilities.again" : "utilities")),
     ranked.map((candidate) => {
       const { action, utility } = candidate;
       const [from, to] = [Math.min(utility, 0), Math.max(utility, 0)].map(place);
-      return bar(title(action), from, to, level(utility), candidate === winner ? "chosen" : "");
+      return bar(say(`action.${action}`), from, to, level(utility), candidate === winner ? "chosen" : "");
     }),
     el("p", { class: "note" }, decision.reason));
 }
@@ -83,17 +73,16 @@ function utilities(decision, index) {
 function verdicts(turn) {
   const decision = turn.decisions.at(-1);
   const entry = (name, value, gloss) =>
-    [el("dt", {}, name), el("dd", {}, el("b", {}, value), gloss && ` · ${gloss}`)];
-  const unclosed = turn.under_way ? "Not yet" : turn.source === "earlier" ? "Not recorded" : "None";
+    [el("dt", {}, say(`verdict.${name}`)), el("dd", {}, el("b", {}, value), gloss && ` · ${gloss}`)];
   return el("dl", { class: "verdicts" },
     decision && [
-      ...entry("Intent", decision.intent ?? "None", `${percent(decision.confidence)} sure`),
-      ...entry("Addressed", `${percent(decision.addressed)} likely`),
+      ...entry("intent", decision.intent ?? "–", percent(decision.confidence)),
+      ...entry("addressed", percent(decision.addressed)),
       ...Object.entries(decision.evidence ?? {}).flatMap(([why, odds]) =>
-        entry(odds > 0 ? "For" : "Against", Math.abs(odds).toFixed(1), why)),
-      ...entry("Directive", title(decision.directive), DIRECTIVES[decision.directive]),
+        entry(odds > 0 ? "for" : "against", level(Math.abs(odds)).slice(0, -1), why)),
+      ...entry("directive", say(`directive.${decision.directive}`)),
     ],
-    entry("Closure", turn.status ? title(turn.status) : unclosed, CLOSURES[turn.status]));
+    turn.status && entry("closure", say(`closure.${turn.status}`)));
 }
 
 $("earlier").addEventListener("click", () => {
