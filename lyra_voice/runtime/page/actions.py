@@ -9,12 +9,12 @@ from pydantic import TypeAdapter, ValidationError
 
 from lyra_voice.adapters.control import Message
 from lyra_voice.core.errors import LyraError
-from lyra_voice.core.events import MuteSwitched, Returned, SpeechBegan, StartedAfresh
+from lyra_voice.core.events import Event, MuteSwitched, Returned, SpeechBegan, StartedAfresh
 from lyra_voice.core.limits import printable
 from lyra_voice.language.wording import word
 from lyra_voice.learning.unlearning import remove_words
 from lyra_voice.runtime.conductor import Conductor
-from lyra_voice.runtime.page import words
+from lyra_voice.runtime.page import music, words
 from lyra_voice.runtime.page.recorder import Recorder
 from lyra_voice.runtime.page.wording import refusal, words_in
 from lyra_voice.runtime.service_calls import Caller
@@ -38,7 +38,9 @@ class Actions:
             case {"do": "type", "text": str(text)}:
                 self.within_loop(lambda: self._type(self._tidy(text)))
             case {"do": "mute" | "unmute" as switch}:
-                self.within_loop(lambda: self._mute(on=switch == "mute"))
+                self._post(MuteSwitched(on=switch == "mute"))
+            case {"do": "music"}:
+                self._post(music.event_for(message, self.conductor.state))
             case {"do": "correct", "turn": int(turn), "text": str(text)}:
                 return self._correct(turn, self._tidy(text))
             case _:
@@ -62,9 +64,12 @@ class Actions:
     def _refusal(self, name: str, **values: object) -> LyraError:
         return refusal(self.conductor.state, name, **values)
 
-    def _mute(self, *, on: bool) -> None:
-        self.conductor.mailbox.post(MuteSwitched(on))
-        self.conductor.think()
+    def _post(self, event: Event) -> None:
+        def deliver() -> None:
+            self.conductor.mailbox.post(event)
+            self.conductor.think()
+
+        self.within_loop(deliver)
 
     def _type(self, text: str) -> None:
         conductor = self.conductor

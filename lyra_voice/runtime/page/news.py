@@ -11,7 +11,7 @@ from lyra_voice.mind.notices import inhibitions
 from lyra_voice.mind.notices.pressure import CommunicationInhibitionSystem
 from lyra_voice.mind.state import State
 from lyra_voice.runtime.daemon.loop import Daemon
-from lyra_voice.runtime.page import things, words
+from lyra_voice.runtime.page import music, things, words
 from lyra_voice.runtime.page.recorder import Recorder, Turn
 from lyra_voice.runtime.page.wording import language_of
 
@@ -53,7 +53,7 @@ def _parts(daemon: Daemon, recorder: Recorder, most: int) -> Parts:
     state, folder = daemon.conductor.state, daemon.conductor.database.folder
     turns, moods, problems = recorder.turns, recorder.moods, daemon.problems
     urges = state.notices.waiting, inhibitions.situation(state), moods  # moods mark time
-    today, turned_away = state.now.local.date(), recorder.turned_away
+    today, turned_away, player = state.now.local.date(), recorder.turned_away, state.world().media
     return {
         "language": (state.config.locale, partial(language_of, state)),
         "problems": (problems, lambda: problems),
@@ -61,6 +61,7 @@ def _parts(daemon: Daemon, recorder: Recorder, most: int) -> Parts:
         "moods": (moods, lambda: moods),
         "pressure": (urges, partial(_pressure, state)),
         "timers": ((state.timers, state.timekeeping.ring), partial(things.timers, state)),
+        "music": (player, partial(music.shown, player)),
         "turned_away": (turned_away, lambda: turned_away),
         "word": (checkpoint.version(folder), partial(words.listed, folder, state.locale, most)),
         **{

@@ -79,6 +79,7 @@ const ICONS = {
   tick: "M6 12l4 4 8-8",
   pause: "M9 6v12M15 6v12",
   play: "M8 5v14l11-7z",
+  shuffle: "M3 7h4l8 10h6M3 17h4l8-10h6M18 4l3 3-3 3M18 14l3 3-3 3",
   stop: "M7 7h10v10H7z",
   next: "M6 6v12l9-6zM18 6v12",
   previous: "M18 6v12l-9-6zM6 6v12",

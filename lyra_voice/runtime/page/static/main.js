@@ -5,6 +5,7 @@ import { follow, pair, takeLink } from "./daemon.js";
 import { $, el, icon, markFocus, sync, write } from "./dom.js";
 import { say, speak } from "./format.js";
 import { showLists } from "./household/lists.js";
+import { showMusic } from "./household/music.js";
 import { showNotices, showTurnedAway } from "./household/notices.js";
 import { SHELVES } from "./household/shelves.js";
 import { showCountdowns, showTimers } from "./household/timers.js";
@@ -27,6 +28,7 @@ const SHOW = {
   pressure: showPressure,
   timers: showTimers,
   list: showLists,
+  music: showMusic,
   notice: showNotices,
   turned_away: showTurnedAway,
   ...SHELVES,
