@@ -40,7 +40,7 @@ class Actions:
             case {"do": "mute" | "unmute" as switch}:
                 self._post(MuteSwitched(on=switch == "mute"))
             case {"do": "music"}:
-                self._post(music.event_for(message, self.conductor.state))
+                self._post(*music.events_for(message, self.conductor.state))
             case {"do": "correct", "turn": int(turn), "text": str(text)}:
                 return self._correct(turn, self._tidy(text))
             case _:
@@ -64,9 +64,10 @@ class Actions:
     def _refusal(self, name: str, **values: object) -> LyraError:
         return refusal(self.conductor.state, name, **values)
 
-    def _post(self, event: Event) -> None:
+    def _post(self, *events: Event) -> None:
         def deliver() -> None:
-            self.conductor.mailbox.post(event)
+            for event in events:
+                self.conductor.mailbox.post(event)
             self.conductor.think()
 
         self.within_loop(deliver)

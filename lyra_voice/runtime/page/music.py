@@ -4,9 +4,13 @@ from typing import Any
 
 from lyra_voice.adapters.control import Message
 from lyra_voice.core import media
-from lyra_voice.core.media import Ordered, Playing, Sort
+from lyra_voice.core.errors import LyraError
+from lyra_voice.core.media import Ordered, Playing
+from lyra_voice.language.wording import word
 from lyra_voice.mind.state import State
 from lyra_voice.runtime.page.wording import refusal
+from lyra_voice.skill import Request
+from lyra_voice.skills.media import choosing
 
 _BUTTONS: dict[str, media.Order] = {
     "pause": media.Switch(Playing.PAUSED),
@@ -15,41 +19,35 @@ _BUTTONS: dict[str, media.Order] = {
     "next": media.Skip(1),
     "previous": media.Skip(-1),
 }
-_IN_NO_ORDER = (Sort.ARTIST, Sort.GENRE)
+_LONGEST_NAME = 200
 
 
-def shown(player: media.Media) -> dict[str, Any]:
-    deck, catalogue = player.deck, player.catalogue
-    track = deck.track
+def shown(state: State) -> dict[str, Any]:
+    deck, catalogue = state.media.deck, state.media.catalogue
+    track, noises = deck.track, state.locale.vocabulary("media")["noises"]
+    stations = [station.title for station in catalogue.stations] if catalogue else []
     return {
         "state": deck.state,
         "track": track and {"title": track.title, "artist": track.artist, "album": track.album},
-        "queued": deck.queued,
+        "skips": bool(track and not track.live and not track.location.startswith(media.NOISE)),
         "shuffled": deck.shuffled,
-        "volume": player.volume,
+        "volume": state.media.volume,
         "has_tracks": bool(catalogue and catalogue.tracks),
-        "stations": [station.title for station in catalogue.stations] if catalogue else [],
+        "presets": [*stations, *(noises[kind][0] for kind in ("rain", "waves", "white"))],
     }
 
 
-def event_for(message: Message, state: State) -> media.Ordered | media.VolumeSet:
+def events_for(message: Message, state: State) -> list[media.Ordered | media.VolumeSet]:
     match message:
         case {"volume": int(percent)} if 0 <= percent <= 100:
-            return media.VolumeSet(percent)
+            return [media.VolumeSet(percent)]
         case {"shuffle": bool(on)}:
-            return Ordered(media.Shuffle(on))
+            return [Ordered(media.Shuffle(on))]
         case {"button": str(button)} if button in _BUTTONS:
-            return Ordered(_BUTTONS[button])
-        case {"text": str(name)}:
-            return Ordered(_play(name.strip()[:200], state))
+            return [Ordered(_BUTTONS[button])]
+        case {"text": str(name)}:  # found as a spoken name is; with none, it is anything at all
+            plan = choosing.play(Request("media.play", text=name[:_LONGEST_NAME]), state.world())
+            if not plan.orders:
+                raise LyraError(word(plan.say, state.locale, state.skills))
+            return list(map(Ordered, plan.orders))
     raise refusal(state, "refused.unknown")
-
-
-def _play(name: str, state: State) -> media.Play:
-    """With no name, anything at all."""
-    catalogue = state.world().media.catalogue
-    if catalogue and catalogue.tracks and not name:
-        return media.Play(catalogue.tracks, shuffled=True)
-    if not (found := catalogue and name and catalogue.find([name])):
-        raise refusal(state, "refused.no_music", name=name)
-    return media.Play(found.tracks, shuffled=found.sort in _IN_NO_ORDER)

@@ -53,7 +53,7 @@ def _parts(daemon: Daemon, recorder: Recorder, most: int) -> Parts:
     state, folder = daemon.conductor.state, daemon.conductor.database.folder
     turns, moods, problems = recorder.turns, recorder.moods, daemon.problems
     urges = state.notices.waiting, inhibitions.situation(state), moods  # moods mark time
-    today, turned_away, player = state.now.local.date(), recorder.turned_away, state.world().media
+    today, turned_away = state.now.local.date(), recorder.turned_away
     return {
         "language": (state.config.locale, partial(language_of, state)),
         "problems": (problems, lambda: problems),
@@ -61,7 +61,7 @@ def _parts(daemon: Daemon, recorder: Recorder, most: int) -> Parts:
         "moods": (moods, lambda: moods),
         "pressure": (urges, partial(_pressure, state)),
         "timers": ((state.timers, state.timekeeping.ring), partial(things.timers, state)),
-        "music": (player, partial(music.shown, player)),
+        "music": (state.media, partial(music.shown, state)),
         "turned_away": (turned_away, lambda: turned_away),
         "word": (checkpoint.version(folder), partial(words.listed, folder, state.locale, most)),
         **{

@@ -1,8 +1,8 @@
-// The player. It shows only where there is something to play.
+// The player.
 
 import { act } from "../changes.js";
 import { $, el, iconButton, sync } from "../dom.js";
-import { say } from "../format.js";
+import { capital, say } from "../format.js";
 import { heading, note, text } from "./card.js";
 
 const order = (message) => act({ do: "music", ...message });
@@ -31,16 +31,16 @@ function control([name, state]) {
   return button;
 }
 
-export function showMusic({ state, track, queued, shuffled, volume, has_tracks, stations }) {
+export function showMusic({ state, track, skips, shuffled, volume, has_tracks, presets }) {
   const card = $("music");
   const part = (selector) => card.querySelector(selector);
   if (!card.firstChild) build(card);
-  card.hidden = !(track || has_tracks || stations.length);
+  part(".adder").hidden = !has_tracks;
   sync(part(".track-now"), [track], () =>
-    el("p", { class: "words" }, track ? [text(track.title), note(track.artist, track.album)] : note(say("music.none"))));
+    el("p", { class: "words" }, track ? [text(capital(track.title)), note(track.artist, track.album)] : note(say("music.none"))));
   const main = [state === "playing" ? "pause" : "resume"];
-  const controls = queued > 1 ? [["shuffle", shuffled], ["previous"], main, ["next"], ["stop"]] : [main, ["stop"]];
+  const controls = skips ? [["shuffle", shuffled], ["previous"], main, ["next"], ["stop"]] : [main, ["stop"]];
   sync(part(".transport"), track ? controls : [], control);
   if (!part("[type=range]").matches(":active")) part("[type=range]").value = volume;
-  sync(part(".chips"), stations, (name) => el("button", { class: "small", click: () => order({ text: name }) }, name));
+  sync(part(".chips"), presets, (name) => el("button", { class: "small", click: () => order({ text: name }) }, capital(name)));
 }
