@@ -7,8 +7,8 @@ from pathlib import Path
 import lyra_voice
 from lyra_voice import load_config
 from lyra_voice.mind.step import step
-from lyra_voice.runtime.page import things
 from lyra_voice.runtime.skill_registry import SkillRegistry
+from lyra_voice.skill import Kind, Plan
 from tests.support.household import household
 
 PACKAGE = Path(lyra_voice.__file__).parent
@@ -43,13 +43,13 @@ def test_a_state_never_changes_once_a_step_has_returned_it(tmp_path):
         conductor.step = watched
         for sentence in ["set a timer", "two minutes", "add milk to the list", "wake me at six"]:
             home.ask(sentence)
-        alarm = next(t for t in things.kept(conductor.state)["things"] if t["kind"] == "alarm")
-        things.remove(conductor, "alarm", alarm["key"], alarm["text"])
+        (alarm,) = conductor.state.world().pending(Kind.ALARM)
+        conductor.by_hand(Plan(delete=(alarm.id,)))
         config = load_config(None, ["notices.speak_above=0.4"])
         conductor.reconfigure(config, SkillRegistry(config))
         home.jump(120)
         for sentence in ["stop", "undo", "stop listening", "forget this conversation", "yes"]:
             home.ask(sentence)
         conductor.fall_silent()
-        assert (conductor.state.config, conductor.state.pending) == (config, ())
+        assert (conductor.state.config, conductor.state.pending) == (config, (alarm,))
     assert all(state == as_it_was for state, as_it_was in returned)

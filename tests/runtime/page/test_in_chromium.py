@@ -1,73 +1,77 @@
-"""The page in a real browser, against a real daemon. The tests share both."""
+"""The page in a real browser, against a real daemon. The tests share both, and run in order.
 
-import json
+All is done at a phone's width, by keyboard. `test_actions.py` has each job's finer points.
+"""
+
 import os
-import re
+import signal
 import socket
 import subprocess
+from http.server import BaseHTTPRequestHandler
 from urllib.parse import urlsplit
 
 import pytest
 from playwright.sync_api import expect
 
+from lab import music
 from lab.browser import chromium, chromium_path, page_link
-from lab.processes import LYRA, PATIENCE, lyra, refusal, wait_for
+from lab.processes import LYRA, lyra, refusal, wait_for
 from lab.session import active
 from lab.voices import STORY, spoken
 from lyra_voice.adapters import control
-from lyra_voice.core.sound import FRAME
+from lyra_voice.adapters.http.server import Server
+from lyra_voice.core.sound import FRAME, RATE
+from tests.support.browsing import Visitor
 from tests.support.daemon import SteppedSession
 
 pytestmark = pytest.mark.skipif(not chromium_path(), reason="Chromium is not installed")
-expect.set_options(timeout=PATIENCE * 1000)
 
-HOSTILE = "<img src=x onerror=hacked=1><b>bold</b> cake"
+MARKUP = "<marquee><img src=x>tea"
 
 
 @pytest.fixture(scope="module")
-def session():
-    with SteppedSession() as session:
+def settings(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("page")
+    for number, title in enumerate((MARKUP, "Slow River")):
+        tags = {"title": title, "album": "Early Days", "track": str(number + 1)}
+        music.write(folder / f"music/{number}.flac", music.tones(30, RATE, 220), RATE, **tags)
+    (file := folder / "config.toml").write_text(f'media.folder = "{folder}/music"')
+    return file
+
+
+@pytest.fixture(scope="module")
+def session(settings):
+    with SteppedSession(options=["--config", str(settings)]) as session:
         yield session
 
 
 @pytest.fixture(scope="module")
-def tab():
+def browser():
     with chromium() as browser:
-        tab = browser.new_page(locale="en-GB")
-        tab.set_default_timeout(PATIENCE * 1000)
-        yield tab
+        yield browser
+
+
+@pytest.fixture(scope="module")
+def owner(browser, session):
+    (owner := Visitor(browser)).page.goto(page_link(session.folder))
+    return owner
 
 
 @pytest.fixture
-def page(session, tab):
-    """Every test also shows that nothing comes from elsewhere, and that no script fails."""
-    link, asked, faults = page_link(session.folder), [], []
-    watchers = {
-        "request": lambda request: asked.append(urlsplit(request.url).hostname),
-        "pageerror": lambda error: faults.append(error),
-        "console": lambda line: "Policy" in line.text and faults.append(line.text),
-    }
-    tab.goto("about:blank")
-    for event, watcher in watchers.items():
-        tab.on(event, watcher)
-    tab.set_viewport_size({"width": 1200, "height": 900})
-    tab.goto(link)
-    expect(tab.locator("main")).to_be_visible()
-    yield tab
-    for event, watcher in watchers.items():
-        tab.remove_listener(event, watcher)
-    assert (set(asked), faults) == ({"127.0.0.1"}, [])
+def at(owner):
+    owner.view("home")
+    yield owner
+    owner.check()
 
 
-def type_in(page, session, text):
-    """With the keyboard alone."""
+def answer(at, session, question):
+    """What Lyra begins to say aloud."""
     began = session.seconds
-    page.evaluate("document.activeElement.blur()")
-    page.keyboard.press("/")
-    page.keyboard.insert_text(text)
-    with page.expect_response("**/act"):
-        page.keyboard.press("Enter")
-    assert session.wait_until("say", since=began)
+    at.press(at("[data-shows=home]"), "/")
+    at.enter("Type a request", question)
+    said = session.wait_until("say", since=began)["text"]
+    expect(at("#latest .said")).to_contain_text(said)
+    return at("#latest .said").inner_text()
 
 
 def break_off(session, text):
@@ -79,192 +83,307 @@ def break_off(session, text):
     return began
 
 
-def remove(page, name):
-    button = page.get_by_role("button", name=f"Remove {name}", exact=True)
-    button.click()
-    page.get_by_role("button", name="Press again to remove").click()
-    expect(page.locator("#kept").get_by_text(name, exact=True)).to_have_count(0)
+def hear_out(session, began):
+    decision = session.wait_until("decision", since=began)
+    said = session.wait_until("say", since=decision["t"])
+    session.wait_until("closure", since=said["t"] + 0.1)  # one that was cut off comes first
+    return decision, said["text"]
 
 
 def command(session, *arguments, **options):
     return lyra(*arguments, "--state-dir", session.folder, **options)
 
 
-def test_a_spoken_turn_that_cuts_in_shows_all_seven_stages(page, session):
+def test_a_spoken_turn_shows_its_seven_stages_and_can_be_corrected(at, session):
     session.say(STORY)
     session.wait_until("say")
-    expect(page.locator("#reply")).to_have_text(STORY)
     session.wait(1)
-    began = break_off(session, "Lyra, what is two plus")
-    session.person(spoken("seventeen?"))
-    decision = session.wait_until("decision", since=began)
-    said = session.wait_until("say", since=decision["t"])
-    session.wait_until("closure", since=said["t"] + 0.1)  # the story's own comes as this starts
-
-    turn, story = page.locator("#turns > li").first, page.locator("#turns > li").nth(1)
+    began = break_off(session, "Lyra, add lemons to the")
+    session.person(spoken("shopping list."))
+    decision, said = hear_out(session, began)
+    expect(at("#lists li")).to_have_text(["lemons"])
+    at.view("thoughts")
+    turn, story = at("#turns > li").first, at("#turns > li").nth(1)
     expect(turn.locator(".verdicts")).to_contain_text("Completed")
-    expect(turn.locator(".verdicts")).to_contain_text(decision["directive"].title())
-    expect(turn.locator(".said")).to_have_text(said["text"])
+    expect(turn.locator(".said")).to_have_text(said)
     expect(turn.locator(".timeline .figure")).to_have_count(7)
     best = max(candidate["utility"] for candidate in decision["candidates"])
     assert float(turn.locator(".chosen .figure").inner_text()) == pytest.approx(best, abs=0.006)
-    expect(turn.locator(".utilities .row")).to_have_count(len(decision["candidates"]))
     expect(story.locator("s")).to_contain_text("never knew his name")
-    expect(page.locator("#ducks")).to_contain_text("duck")
-    expect(page.locator("#affect polyline")).to_have_count(6)
+    expect(at("#affect polyline")).to_have_count(6)
+    at.check()
+
+    at.view("home")
+    at.press("Misheard?")
+    began = session.seconds
+    at.enter("What was really said", "add Lemsip to the shopping list")
+    assert "Lemsip" in hear_out(session, began)[1]
+    expect(at("#lists li")).to_have_text(["Lemsip"])
+    expect(at("#word li").first).to_have_text("Lemsip")
 
 
-def test_overheard_words_show_only_while_they_are_spoken(page, session):
+def test_overheard_words_show_only_while_they_are_spoken(at, session):
     session.wait(10)
     began = break_off(session, "Did you see the match with your")
-    expect(page.locator("#partial")).to_contain_text("Did you")
-    expect(page.locator("#level")).to_contain_text("dB")
+    expect(at("#partial")).to_contain_text("Did you")
     session.wait_until("decision", since=began)
-    turn = page.locator("#turns > li").first
-    expect(turn).to_contain_text("Left alone")
-    expect(turn.locator(".timeline .appraisal")).to_contain_text("Not meant for it")
-    assert "Did you" not in page.content()
+    expect(at("#turns > li").first).to_contain_text("Left alone")
+    assert "Did you" not in at.page.content()
 
 
-def test_hostile_text_stays_text_and_fits_a_phone(page, session):
-    type_in(page, session, f"add {HOSTILE} to the shopping list")
-    notice = {"text": HOSTILE + "w" * 200, "from": "<i>washer</i>", "priority": "low"}
-    control.ask(session.folder, {"command": "notify", **notice})
-    expect(page.locator("#kept .of-item li")).to_contain_text(HOSTILE[1:])
-    expect(page.locator("#notices")).to_contain_text(HOSTILE)
-    expect(page.locator("#pressure .drive")).to_contain_text("0.40")
-    expect(page.locator("#pressure .inhibition")).to_contain_text("0.80")
-    expect(page.locator("#turns > li").first.locator(".reflex")).to_contain_text("Typed")
-    assert page.locator("main img, .text *, bdi *, .heard *").count() == 0
-    assert page.evaluate("window.hacked") is None
-    page.set_viewport_size({"width": 320, "height": 640})
-    assert page.evaluate("document.documentElement.scrollWidth") <= 320
+def test_timers(at, session):
+    at.press("New timer")
+    at.write("Minutes", "9")
+    at.enter("Name (optional)", MARKUP)
+    at.do(f"Add a minute to {MARKUP}")
+    expect(at("#timer .big")).to_have_text("10:00")
+    at.press(at("#timer .words"))
+    at.write("Hours", "1")
+    at.enter("Minutes", "30")
+    expect(at("#timer .big")).to_have_text("1:30:00")
+    at.do(f"Pause {MARKUP}")
+    expect(at(":focus")).to_have_accessible_name(f"Resume {MARKUP}")
+    at.do(f"Delete {MARKUP}")
+    expect(at("#timer li")).to_have_count(0)
+    at.do(at(":focus"), "Control+z")
+    assert "1 hour and 30 minutes" in answer(at, session, "how long is left?")
 
-    remove(page, "<i>washer</i>")
+    at.press("New timer")
+    at.enter("Seconds", "1")
+    assert session.wait_until("ring")
+    at.check()
+    at.do("Stop")
+    expect(at("#ring")).to_be_hidden()
+
+
+def test_alarms_and_reminders(at, session):
+    at.press("New alarm")
+    at.set_clock("0645A")
+    for day in ("Saturday", "Sunday"):
+        at.press(day, "Space")
+    at.do("Save")
+    at.press(at("#alarm .words"))
+    at.set_clock("0715A")
+    at.check()
+    at.do("Save")
+    for is_on in ("false", "true"):
+        at.do(at("#alarm .switch"), "Space")
+        expect(at("#alarm .switch")).to_have_attribute("aria-checked", is_on)
+    assert "7:15 AM" in answer(at, session, "when is my alarm?")
+
+    at.press("New reminder")
+    at.write("Remind us to", "call Ada")
+    at.set_clock("0600P")
+    at.press("Date (optional)", "Home")
+    at.page.keyboard.type("01012001")
+    at.press("Save")
+    expect(at("dialog .trouble")).to_contain_text("passed")  # and what was typed is still there
+    at.press("Tuesday", "Space")
+    at.do("Save")
+    at.press(at("#reminder .words"))
+    at.enter("Remind us to", MARKUP)
+    expect(at("#reminder .text")).to_have_text(MARKUP)
+    for kind in ("alarm", "reminder"):
+        at.press(at(f"#{kind} .words"))
+        at.do("Delete")
+        expect(at(f"#{kind} li")).to_have_count(0)
+        at.do("Undo")
+        expect(at(f"#{kind} li")).to_have_count(1)
+
+
+def test_lists(at, session):
+    for item in ("milk", "eggs", MARKUP + "w" * 60):
+        at.enter("Add to the list", item)
+    expect(at("#lists li")).to_have_count(4)
+    at.do("Tick off Lemsip")
+    expect(at(":focus")).to_have_accessible_name("Tick off milk")
+    at.press("milk")
+    at.enter("Name", "oat milk")
+    at.press("New list")
+    at.enter("Name", "camping")
+    at.press(at("[aria-label=Camping] .heading button"))
+    at.enter("Name", MARKUP)
+    expect(at("#lists h2")).to_have_text(["Shopping", MARKUP])
+    at.press(at("#lists .heading button").last)
+    at.do("Delete")
+    expect(at("#lists h2")).to_have_count(1)
+    assert "no" in answer(at, session, "is Lemsip on the shopping list?").lower()
+    at.do("Undo")
+    expect(at("#lists h2")).to_have_count(2)
+
+
+def test_facts_and_words(at, session):
+    at.view("memory")
+    at.enter("Something to remember", "the key is in the pot")
+    at.press("the key is in the pot")
+    at.enter("Text", "the key is in the shed")
+    at.enter("A new note", MARKUP)
+    at.enter("A name or a word", "Shivon")
+    at.press("Shivon")
+    at.enter("Text", "Siobhan")
+    for text in ("the key is in the shed", "Siobhan"):
+        at.do(f"Delete {text}")
+        expect(at(".words").get_by_text(text)).to_have_count(0)
+        at.do(at("#toast button"))
+        expect(at(".words").get_by_text(text)).to_have_count(1)
+    assert "shed" in answer(at, session, "where is the key?")
+
+
+def test_music(at, session):
+    def plays(state, title):
+        def is_so():
+            session.wait(0.1)
+            return [(e["state"], e["title"]) for e in session.since(0, "media")[-1:]] == wanted
+
+        wanted = [(state, title)]
+        wait_for(is_so)
+        expect(at("#music .text")).to_have_text(title)
+
+    at.enter("Song, artist or station", "early days")
+    plays("playing", MARKUP)
+    at.do("Next")
+    plays("playing", "Slow River")
+    at.do("Pause the music")
+    plays("paused", "Slow River")
+    assert "Slow River" in answer(at, session, "what song is this?")
+    at.do("Volume", "ArrowLeft")
+    at.do("Resume the music")
+    plays("playing", "Slow River")
+    at.do("Stop the music")
+    plays("stopped", "Slow River")
+
+
+def test_every_notice_shows_with_what_became_of_it(at, session):
+    def notify(text, **more):
+        control.ask(session.folder, {"command": "notify", "text": text, "from": MARKUP, **more})
+
+    notify("Smoke.", priority="critical", id="1")
+    hear_out = session.wait_until("say")["t"]
+    session.wait_until("closure", since=hear_out + 0.1)
+    notify("Smoke.", priority="critical", id="1")
+    notify("Ink is low.", priority="low", ttl=1)
+    session.wait(2)
+    notify(MARKUP + "w" * 200, priority="low")
+    at.view("notices")
+    expect(at("#notice .chip")).to_have_text(
+        ["Held back", "Expired unheard", "Duplicate", "Spoken"]
+    )
+    expect(at("#notice .text").first).to_contain_text(MARKUP)
+    at.do(f"Delete {MARKUP}")
     assert control.ask(session.folder, {"command": "senders"})["senders"] == []
-    assert command(session, "forget", "--all", "--yes").returncode == 0
-    expect(page.locator("body")).not_to_contain_text("onerror")
-    page.reload()
-    expect(page.locator("#turns > li").first).to_contain_text("The words are not kept")
-    assert "onerror" not in page.content()
 
 
-def test_each_kind_of_thing_can_be_removed(page, session, tmp_path):
-    (names := tmp_path / "names.txt").write_text("Siobhan\nOkonkwo\n")
-    assert command(session, "learn", names).returncode == 0
-    for text in (
-        "set a rice timer for ten minutes",
-        "set an alarm for 6:45 am every weekday",
-        "add lemons to the shopping list",
-        "remember that the bins go out on Tuesday",
-        "when I say tea time, set a timer for four minutes",
-    ):
-        type_in(page, session, text)
-    expect(page.locator(".of-alarm")).to_contain_text("Mon Tue Wed Thu Fri, 06:45")
-    (timer,) = session.status()["timers"]
-    rounded = (divmod(round(timer["seconds_left"]) + more, 60) for more in (0, 1))
-    either = "|".join(f"{minutes}:{seconds:02}" for minutes, seconds in rounded)
-    expect(page.locator(".of-timer .figure")).to_have_text(re.compile(either))
-    for name in ("rice", "6:45 AM", "lemons", "the bins go out on Tuesday", "tea time", "Siobhan"):
-        remove(page, name)
-    kept = json.loads(command(session, "export").stdout)["users"]["household"]
-    assert kept["timers"] == [] and "lemons" not in str(kept["records"]["list"])
-    assert not {"fact", "phrase"} & kept["records"].keys()
-    words = command(session, "words").stdout
-    assert "Okonkwo" in words and "Siobhan" not in words
+def test_it_mutes_and_follows_the_systems_light_or_dark(at, session):
+    for button, scheme in (("Mute", "dark"), ("Unmute", "light")):
+        at.do(button)
+        assert session.status()["muted"] == (button == "Mute")
+        at.page.emulate_media(color_scheme=scheme)
+        colour = at.page.evaluate("getComputedStyle(document.body).backgroundColor")
+        assert (max(map(int, colour.strip("rgb()").split(","))) < 50) == (scheme == "dark")
 
 
-def test_it_works_from_the_keyboard(page, session):
-    def tab_to(selector):
-        for _ in range(40):
-            page.keyboard.press("Tab")
-            if page.locator(f"{selector}:focus-visible").count():
-                return
-        pytest.fail(f"Tab never reaches {selector}")
-
-    tab_to("#mute")
-    page.keyboard.press("Space")
-    expect(page.locator("#mute")).to_have_text("Unmute")
-    assert session.status()["muted"]
-    type_in(page, session, "add nails and glue to the hardware list")
-    tab_to("summary")
-    page.keyboard.press("Enter")
-    expect(page.locator("details[open]")).to_have_count(0)
-    tab_to("[aria-label='Remove nails']")
-    for key in ("Enter", "Escape", "Enter"):
-        page.keyboard.press(key)
-    expect(page.locator(":focus")).to_have_accessible_name("Press again to remove nails")
-    page.keyboard.press("Enter")
-    expect(page.locator(":focus")).to_have_accessible_name("Remove glue")
-    page.locator("#mute").press("Enter")
-    expect(page.locator("#mute")).to_have_text("Mute")
+def test_it_says_when_the_loop_or_the_whole_daemon_has_frozen(at, session, settings):
+    written = settings.read_text()
+    settings.unlink()
+    os.mkfifo(settings)  # as a disk that hangs
+    session.process.send_signal(signal.SIGHUP)
+    with settings.open("w") as hanging:
+        expect(at("#warnings")).to_contain_text("Lyra has frozen:")
+        settings.unlink()
+        settings.write_text(written)
+        hanging.write(written)
+    expect(at("#warnings")).to_be_empty()
+    session.process.send_signal(signal.SIGSTOP)
+    try:
+        expect(at("#warnings")).to_contain_text("Lyra has frozen, or")
+    finally:
+        session.process.send_signal(signal.SIGCONT)
+    expect(at("#warnings")).to_be_empty()
 
 
-def test_it_follows_the_systems_light_or_dark(page):
-    def brightness(scheme):
-        page.emulate_media(color_scheme=scheme)
-        colour = page.evaluate("getComputedStyle(document.body).backgroundColor")
-        return sum(map(int, colour.strip("rgb()").split(","))) / 3
+def test_another_site_or_a_wrong_link_gets_nothing(browser, session):
+    class Blank(BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.send_response(200)
+            self.send_header("Content-Type", "text/html")
+            self.end_headers()
 
-    assert brightness("dark") < 50 and brightness("light") > 200
-
-
-def test_a_wrong_or_missing_token_shows_nothing_but_the_fix(page, session):
-    link = page_link(session.folder)
-    assert "#" not in page.url
-    page.goto(link + "x")
-    expect(page.locator("#warnings")).to_contain_text("Run `lyra ui`")
-    page.evaluate("sessionStorage.clear()")
-    page.reload()
-    expect(page.locator("#warnings")).to_contain_text("Run `lyra ui`")
-    expect(page.locator("main")).to_be_hidden()
-    page.goto(link)
-    expect(page.locator("main")).to_be_visible()
-    expect(page.locator("#warnings")).to_be_empty()
+    link, stranger = page_link(session.folder), Visitor(browser)
+    with (elsewhere := Server("127.0.0.1", 0, "", Blank)).running():
+        stranger.page.goto("http://{}:{}".format(*elsewhere.server_address))
+        try_both = """([act, token]) => Promise.allSettled(["cors", "no-cors"].map((mode) =>
+            fetch(act, { mode, method: "POST", body: '{"do": "mute"}',
+                headers: { Authorization: `Bearer ${token}` } })))"""
+        stranger.page.evaluate(try_both, link.replace("#", "act#").split("#"))
+    assert not session.status()["muted"]
+    stranger.page.goto(link + "x")
+    expect(stranger("#warnings")).to_contain_text("Run `lyra ui`")
+    assert "milk" not in stranger.page.content() and "#" not in stranger.page.url
+    stranger.page.close()
 
 
-def test_the_command_turns_it_off_and_on_and_opens_a_browser(page, session, tmp_path):
-    old = control.ask(session.folder, {"command": "page-on"})["link"]
+def test_the_command_turns_it_off_and_on_and_opens_a_browser(at, session, tmp_path):
+    old = page_link(session.folder)
     port = urlsplit(old).port
     assert command(session, "ui", "--off").returncode == 0
-    expect(page.locator("#warnings")).to_contain_text("cannot be reached")
+    expect(at("#warnings")).to_contain_text("cannot be reached")
     with socket.create_server(("127.0.0.1", port)):  # so Lyra has let go of it
         assert "another --port" in refusal(command(session, "ui", "--port", port))
-    assert "in figures" in refusal(command(session, "ui", "--address", "kitchen"))
 
     (opener := tmp_path / "xdg-open").write_text(f'#!/bin/sh\necho "$1" >> {tmp_path}/opened\n')
     opener.chmod(0o755)
-    headless = {name: value for name, value in os.environ.items() if "DISPLAY" not in name}
-    headless["PATH"] = f"{tmp_path}:{os.environ['PATH']}"
-    first = command(session, "ui", "--port", port, env=headless)
-    assert first.stdout.startswith(f"http://127.0.0.1:{port}/#") and old not in first.stdout
-    assert f"ssh -NL {port}:127.0.0.1:{port}" in first.stderr
-    assert command(session, "ui", env=headless | {"DISPLAY": ":0"}).stdout == first.stdout
+    desktop = os.environ | {"PATH": f"{tmp_path}:{os.environ['PATH']}", "DISPLAY": ":0"}
+    link = command(session, "ui", "--port", port, env=desktop).stdout.strip()
+    assert link.startswith(f"http://127.0.0.1:{port}/#") and link != old
+    with socket.create_server(("127.0.0.1", 0)) as busy, pytest.raises(Exception, match="--port"):
+        control.ask(session.folder, {"command": "page-on", "port": busy.getsockname()[1]})
+    assert page_link(session.folder) == link
     opened = tmp_path / "opened"
     once = wait_for(lambda: opened.exists() and opened.read_text()).strip()
-    assert urlsplit(first.stdout.strip()).fragment not in once
-    page.goto(once)
-    expect(page.locator("main")).to_be_visible()
-    expect(page.locator("#warnings")).to_be_empty()
+    assert urlsplit(link).fragment not in once
+    at.page.goto(once)
+    expect(at("#lists")).to_contain_text("oat milk")
 
 
-def test_it_stays_on_when_it_cannot_be_moved(page, session):
-    link = command(session, "ui", "--no-browser").stdout
-    with socket.create_server(("127.0.0.1", 0)) as busy:
-        assert "another --port" in refusal(command(session, "ui", "--port", busy.getsockname()[1]))
-    page.reload()
-    expect(page.locator("main")).to_be_visible()
-    assert command(session, "ui", "--no-browser").stdout == link
+def test_a_paired_phone_finds_it_all_again_after_a_restart_until_unpaired(browser, session):
+    invited = command(session, "ui", "--pair", "--address", "127.0.0.1", "--port", 0)
+    assert "not encrypted" in invited.stderr
+    (phone := Visitor(browser)).page.goto(invited.stdout.partition("#")[0])
+    phone.write("Code", "1234")
+    phone.press("Pair")
+    expect(phone("#pairing .trouble")).to_contain_text("wrong")
+    assert "milk" not in phone.page.content()
+    phone.page.goto("about:blank")
+    phone.page.goto(invited.stdout)
+    phone.write("This device’s name", "Ada's phone")  # noqa: RUF001
+    phone.check()
+    phone.press("Pair")
+    phone.do("Tick off eggs")
 
-
-def test_it_says_what_is_broken(tab, tmp_path):
-    run = [LYRA, "run", "--state-dir", tmp_path, "--set", "audio.input_device=unplugged"]
+    session.process.terminate()
+    session.process.wait()
+    expect(phone("#warnings")).to_contain_text("cannot be reached")
+    run = [LYRA, "run", "--state-dir", session.folder, "--set", "audio.input_device=unplugged"]
     with subprocess.Popen(run) as daemon:
         try:
-            wait_for((tmp_path / "control.sock").exists)
-            problems = wait_for(lambda: control.ask(tmp_path, {"command": "status"})["problems"])
-            tab.goto(page_link(tmp_path))
-            expect(tab.locator("#warnings p")).to_have_text(problems)
-            expect(tab.locator("#doing")).to_have_text("Impaired")
+            expect(phone("#doing")).to_have_text("Impaired")
+            expect(phone("#warnings p")).to_have_text(session.status()["problems"])
+            phone.page.reload()
+            for card, words in {
+                "#timer": "1:30:00",
+                "#alarm": "Weekends",
+                "#reminder": MARKUP,
+                "#fact": "shed",
+                "#word": "Siobhan",
+                "#notice": "Expired unheard",
+                "#turns": "Where is the key?",
+            }.items():
+                expect(phone(card)).to_contain_text(words)
+            expect(phone("#lists li")).to_have_text(["oat milk", MARKUP + "w" * 60])
+            expect(phone("[type=range]")).to_have_value("45")
+            phone.check()
+            assert "Ada's phone" in command(session, "ui", "--unpair", "1").stdout
+            expect(phone("#pairing")).to_be_visible()
+            assert "milk" not in phone.page.content()
         finally:
             daemon.terminate()

@@ -2,11 +2,12 @@
 
 import contextlib
 import itertools
+import operator
 from datetime import UTC, datetime
 
 import pytest
 
-from lyra_voice import Config, LyraError
+from lyra_voice import Config
 from lyra_voice.adapters.store.database import Database
 from lyra_voice.core.clock import VirtualClock
 from lyra_voice.core.events import NothingHeard, SpeechBegan
@@ -15,6 +16,7 @@ from lyra_voice.mind.step import step
 from lyra_voice.runtime.headless.silent import SilentLyra
 from lyra_voice.runtime.page import recorder as recording
 from lyra_voice.runtime.page import things
+from lyra_voice.runtime.page.actions import Actions
 from lyra_voice.runtime.page.recorder import Recorder
 
 
@@ -43,9 +45,10 @@ class Watched:
         self.begin()
         return self.end(text)
 
-    def thing(self, kind):
-        shown = things.kept(self.conductor.state)["things"]
-        return next((kind, each["key"], each["text"]) for each in shown if each["kind"] == kind)
+    def delete_the_fact(self):
+        (fact,) = things.records("fact", self.conductor.state, 1)["things"]
+        act = Actions(self.conductor, operator.call, self.recorder)
+        act({"do": "delete", "kind": "fact", "key": fact["key"], "was": fact["text"]})
 
     @property
     def memory(self):
@@ -99,7 +102,7 @@ def test_talk_that_is_left_alone_leaves_no_words(watched):
         lambda watched: watched.say("Lyra, I wasn't talking to you"),
         lambda watched: watched.say("Lyra, forget the spare key"),
         lambda watched: watched.conductor.forget(Erasure(phrase="key")),
-        lambda watched: things.remove(watched.conductor, *watched.thing("fact")),
+        Watched.delete_the_fact,
     ],
 )
 def test_every_way_of_forgetting_reaches_it_and_the_history(watched, forget):
@@ -129,27 +132,9 @@ def test_it_keeps_only_so_much(watched):
 
 def test_earlier_decisions_come_untimed_and_nothing_stays_attached(watched):
     conductor = watched.conductor
-    watched.say("Lyra, what time is it?")
+    heard = watched.say("Lyra, what time is it?").heard
     before = list(conductor.listeners), list(conductor.on_forget)
     with (later := Recorder(conductor)).attached():
         (turn,) = later.turns
-    assert (turn.decisions[0]["intent"], turn.spans, turn.heard) == ("time.now", (), "")
+    assert (turn.decisions[0]["intent"], turn.spans, turn.heard) == ("time.now", (), heard)
     assert (conductor.listeners, conductor.on_forget, conductor.step) == (*before, step)
-
-
-def test_a_removal_is_stored_and_undo_does_not_bring_it_back(watched):
-    watched.say("Lyra, add milk to the shopping list")
-    watched.say("Lyra, add eggs to the shopping list")
-    things.remove(watched.conductor, *watched.thing("item"))
-    watched.say("Lyra, undo")
-    (kept,) = (each for each in watched.conductor.database.records() if each.kind == "list")
-    assert kept.fields["items"] == ["eggs"]
-
-
-def test_a_page_that_is_out_of_date_cannot_remove_what_took_a_things_place(watched):
-    watched.say("Lyra, make a note to ring the plumber")
-    things.remove(watched.conductor, *(old := watched.thing("note")))
-    watched.say("Lyra, make a note to water the ferns")
-    assert watched.thing("note")[1] == old[1]
-    with pytest.raises(LyraError, match="nothing was removed"):
-        things.remove(watched.conductor, *old)

@@ -3,17 +3,23 @@
 import contextlib
 import http.client
 import itertools
+import json
 import os
 import socket
 import threading
 import time
+from datetime import UTC, datetime
+from dataclasses import replace
 from urllib.parse import urlsplit
 
 import pytest
 
 from lab.processes import PATIENCE
+from lyra_voice import LyraError
 from lyra_voice.adapters.http import server as http_server
-from lyra_voice.adapters.http.page_routes import MOST_VIEWERS, PageServer, single_use
+from lyra_voice.adapters.http.page_routes import MOST_VIEWERS, Page, PageServer, single_use
+from lyra_voice.core.clock import VirtualClock
+from lyra_voice.runtime.page import phones
 
 TOKEN = {"Authorization": "Bearer sesame"}
 
@@ -24,10 +30,24 @@ def server(tmp_path):
     (folder / "index.html").write_text("<p>")
     (tmp_path / "outside.html").write_text("private")
     acts = []
-    server = PageServer("127.0.0.1", 0, "sesame", folder, lambda: itertools.repeat({}), acts.append)
-    server.acts = acts
+    page = Page(folder, dict, lambda _most: itertools.repeat({}), lambda m: acts.append(m) or {})
+    server = PageServer("127.0.0.1", 0, "sesame", page)
+    server.acts, server.link = acts, f"{server.origin}/#sesame"
     with server.running():
         yield server
+
+
+@pytest.fixture
+def clock():
+    return VirtualClock(datetime(2027, 3, 1, tzinfo=UTC))
+
+
+@pytest.fixture
+def for_phones(server, clock, tmp_path):
+    server.pairing = phones.Pairing(tmp_path, clock)
+    with phones.changing(tmp_path) as access:
+        access.place = server.place
+    return server
 
 
 def request(server, path, headers, body=None):
@@ -107,6 +127,56 @@ def test_another_user_can_neither_follow_that_link_nor_use_it_up(server, monkeyp
         assert response.status == 303
 
 
+def pair(server, code, **headers):
+    """The header by which the phone is then known, or else the status of the refusal."""
+    with request(server, "/pair", headers, json.dumps({"code": code, "name": "Ada's"})) as response:
+        key = json.load(response).get("key")
+        return {"Authorization": f"Bearer {key}"} if key else response.status
+
+
+def statuses(server, headers):
+    with request(server, "/news", headers) as news, request(server, "/act", headers, "{}") as act:
+        return {news.status, act.status}
+
+
+def test_only_a_paired_phone_is_let_in_and_only_from_the_page(for_phones, tmp_path):
+    assert pair(for_phones, "") == 401
+    code = for_phones.pairing.invite()
+    for unpaired in ({}, TOKEN, {"Authorization": f"Bearer {code}"}):
+        assert statuses(for_phones, unpaired) == {401}
+    with request(for_phones, urlsplit(single_use(for_phones.link)).path, {}) as response:
+        assert response.status == 401
+    assert pair(for_phones, code, Origin="http://elsewhere.example") == 403
+    phone = pair(for_phones, f"{code[:4]} {code[4:]}")
+    assert pair(for_phones, code) == 401
+    assert statuses(for_phones, phone | {"Origin": "http://elsewhere.example"}) == {403}
+    assert for_phones.acts == []
+    assert statuses(for_phones, phone) == {200}
+    kept = tmp_path / phones.FILE
+    assert phone["Authorization"][7:] not in kept.read_text() and not kept.stat().st_mode & 0o077
+
+
+def test_a_code_is_void_when_old_or_guessed_at(for_phones, clock):
+    code = for_phones.pairing.invite()
+    clock.elapsed += phones.CODE_SECONDS
+    assert pair(for_phones, code) == 401
+    code = for_phones.pairing.invite()
+    assert {pair(for_phones, each) for each in ["1"] * phones.GUESSES + [code]} == {401}
+
+
+def test_unpairing_ends_that_phones_news_at_once(for_phones, tmp_path):
+    lost, other = (pair(for_phones, for_phones.pairing.invite()) for _ in range(2))
+    with request(for_phones, "/news", lost) as news:
+        assert news.readline()
+        phones.unpair(tmp_path, "1")
+        news.read()
+    assert (statuses(for_phones, lost), statuses(for_phones, other)) == ({401}, {200})
+    with pytest.raises(LyraError, match="--phones"):
+        phones.unpair(tmp_path, "1")
+    (tmp_path / phones.FILE).write_text("{")
+    assert statuses(for_phones, other) == {401}
+
+
 def test_only_so_many_may_watch(server):
     with contextlib.ExitStack() as stack:
         asked = (request(server, "/news", TOKEN) for _ in range(MOST_VIEWERS + 1))
@@ -118,14 +188,14 @@ def test_nothing_piles_up_for_a_stalled_browser_and_it_is_dropped(server, monkey
     monkeypatch.setattr(http_server.Handler, "timeout", 0.5)
     made, dropped = itertools.count(), threading.Event()
 
-    def news():
+    def news(_most):
         try:
             while True:
                 yield {"number": next(made), "padding": "x" * 100_000}
         finally:
             dropped.set()
 
-    server.news = news
+    server.page = replace(server.page, news=news)
     with socket.socket() as stalled:
         stalled.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 4096)
         stalled.connect(server.server_address)

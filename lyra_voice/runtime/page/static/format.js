@@ -30,7 +30,10 @@ export function countdown(seconds) {
 export const level = (value) => fixed(value, 2).replace("-", "−");
 export const percent = (share) => share.toLocaleString(tag, { style: "percent" });
 export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
-export const minutes = (number) => number.toLocaleString(tag, { style: "unit", unit: "minute" });
+
+export const inParts = (seconds) => ({ hour: Math.floor(seconds / 3600), minute: Math.floor(seconds / 60) % 60, second: Math.round(seconds % 60) });
+export const lasting = (seconds) =>
+  Object.entries(inParts(seconds)).flatMap(([unit, count]) => (count ? count.toLocaleString(tag, { style: "unit", unit }) : [])).join(" ");
 
 const DAY = { weekday: "short", day: "numeric", month: "short" };
 

@@ -24,7 +24,7 @@ function draw() {
 }
 
 function row({ text: words, id, sender, priority, arrived, outcome, reason, settled, missed }) {
-  const fate = !settled ? "waiting" : missed ? "missed" : outcome;
+  const fate = !settled ? (outcome === "silenced" ? "held" : "waiting") : missed ? "missed" : outcome;
   const from = sender === undefined ? id : sender || say("notice.own");
   return el("li", {},
     el("div", { class: "words" },

@@ -3,10 +3,10 @@
 import { about, act, remove } from "../changes.js";
 import { $, el, icon, iconButton, write } from "../dom.js";
 import { edit, field, longField } from "../editor.js";
-import { capital, clock, countdown, day, minutes, say, weekday } from "../format.js";
+import { capital, clock, countdown, day, inParts, lasting, say, weekday } from "../format.js";
 import { note, showCard, text, words } from "./card.js";
 
-const QUICK = [3, 5, 10, 20]; // minutes
+const QUICK = [180, 300, 600, 1200]; // seconds
 const WEEK = [0, 1, 2, 3, 4, 5, 6];
 const SYMBOLS = { timer: "timer", alarm: "alarm", reminder: "flag", routine: "repeat" };
 
@@ -31,7 +31,7 @@ export function showCountdowns({ now }) {
 }
 
 function showRing(ringing) {
-  const names = ringing.map((thing) => capital(thing.name)).join(", ");
+  const names = ringing.map((thing) => capital(thing.text || (thing.seconds ? lasting(thing.seconds) : thing.name))).join(", ");
   const button = (name, action, kind) =>
     el("button", { class: kind, click: () => act({ do: action, kind: "ring" }) }, say(name));
   if (ringing.length && $("ring").querySelector("h2")?.textContent !== names) {
@@ -42,10 +42,11 @@ function showRing(ringing) {
 
 const quickTimers = () =>
   el("div", { class: "chips" }, QUICK.map((length) =>
-    el("button", { class: "small", "aria-label": say("timer.quick", { length: minutes(length) }),
-      click: () => act({ do: "add", kind: "timer", seconds: 60 * length }) }, minutes(length))));
+    el("button", { class: "small", "aria-label": say("timer.quick", { length: lasting(length) }),
+      click: () => act({ do: "add", kind: "timer", seconds: length }) }, lasting(length))));
 
 function timerRow(timer) {
+  timer = { ...timer, name: timer.text || lasting(timer.seconds) };
   const [isPaused, named] = [timer.paused != null, { text: timer.name }];
   const ask = (action, more) => () => act({ do: action, ...about(timer), ...more });
   return el("li", { class: isPaused ? "off" : "", "data-due": timer.due, "data-seconds": timer.seconds,
@@ -59,18 +60,17 @@ function timerRow(timer) {
 
 function editTimer(timer) {
   const length = timer?.seconds ?? 0;
-  const parts = { hours: Math.floor(length / 3600), minutes: Math.floor(length / 60) % 60, seconds: length % 60 };
   const number = ([name, value]) =>
-    field(name, { name, type: "number", min: 0, inputmode: "numeric", placeholder: "0", autofocus: name === "minutes" }, value || "");
+    field(`${name}s`, { name, type: "number", min: 0, inputmode: "numeric", placeholder: "0", autofocus: name === "minute" }, value || "");
   edit({
     title: say(timer ? "timer.change" : "timer.new"),
     thing: timer,
     hint: timer && say("timer.afresh"),
-    fields: [el("div", { class: "side-by-side" }, Object.entries(parts).map(number)), field("label", { name: "text" }, timer?.text)],
+    fields: [el("div", { class: "side-by-side" }, Object.entries(inParts(length)).map(number)), field("label", { name: "text" }, timer?.text)],
     read(data) {
-      const seconds = 3600 * data.get("hours") + 60 * data.get("minutes") + Number(data.get("seconds"));
+      const seconds = 3600 * data.get("hour") + 60 * data.get("minute") + Number(data.get("second"));
       const which = timer ? { do: "change", ...about(timer) } : { do: "add", kind: "timer" };
-      return { ...which, text: data.get("text"), seconds: timer && seconds === length ? null : seconds };
+      return { ...which, text: data.get("text"), seconds: timer && seconds === Math.round(length) ? null : seconds };
     },
   });
 }

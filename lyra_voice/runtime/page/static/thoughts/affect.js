@@ -1,7 +1,7 @@
 // The six levels over time, each on a small chart of its own.
 
 import { $, el, svg, write } from "../dom.js";
-import { level, minutes, say } from "../format.js";
+import { lasting, level, say } from "../format.js";
 
 const SIGNED = ["pleasure", "arousal", "dominance"];
 const SMALLEST_RANGE = 0.5; // so that a ripple does not look like a storm
@@ -25,7 +25,7 @@ function chart(name, moods) {
 
 export function showAffect(moods) {
   if (!moods.length) return;
-  const length = minutes(Math.max(Math.ceil((moods.at(-1)[0] - moods[0][0]) / 60), 1));
+  const length = lasting(60 * Math.max(Math.ceil((moods.at(-1)[0] - moods[0][0]) / 60), 1));
   write($("affect-span"), length);
   $("affect").replaceChildren(...Object.keys(moods[0][1]).map((name) => chart(name, moods)));
 }
