@@ -38,8 +38,10 @@ class Visitor:
     def reach(self, control):
         """By its name, or as a locator."""
         if isinstance(control, str):
-            named = self.page.get_by_label(control, exact=True).and_(self("input, textarea"))
-            control = named.or_(self.page.get_by_role("button", name=control, exact=True))
+            named = self.page.get_by_label(control, exact=True).and_(self("input"))
+            for role in ("button", "textbox"):
+                named = named.or_(self.page.get_by_role(role, name=control, exact=True))
+            control = named
             control = self("dialog").locator(control) if self("dialog").is_visible() else control
         for _ in range(80):
             if not (key := control.filter(visible=True).first.evaluate(_WAY_TO)):

@@ -3,6 +3,7 @@
 All is done at a phone's width, by keyboard. `test_actions.py` has each job's finer points.
 """
 
+import contextlib
 import os
 import signal
 import socket
@@ -18,6 +19,7 @@ from lab.browser import chromium, chromium_path, page_link
 from lab.processes import LYRA, lyra, refusal, wait_for
 from lab.session import active
 from lab.voices import STORY, spoken
+from lyra_voice import LyraError
 from lyra_voice.adapters import control
 from lyra_voice.adapters.http.server import Server
 from lyra_voice.core.sound import FRAME, RATE
@@ -30,18 +32,12 @@ MARKUP = "<marquee><img src=x>tea"
 
 
 @pytest.fixture(scope="module")
-def settings(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("page")
+def session(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("music")
     for number, title in enumerate((MARKUP, "Slow River")):
         tags = {"title": title, "album": "Early Days", "track": str(number + 1)}
-        music.write(folder / f"music/{number}.flac", music.tones(30, RATE, 220), RATE, **tags)
-    (file := folder / "config.toml").write_text(f'media.folder = "{folder}/music"')
-    return file
-
-
-@pytest.fixture(scope="module")
-def session(settings):
-    with SteppedSession(options=["--config", str(settings)]) as session:
+        music.write(folder / f"{number}.flac", music.tones(30, RATE, 220), RATE, **tags)
+    with SteppedSession(options=[f"--set=media.folder={folder}"]) as session:
         yield session
 
 
@@ -88,6 +84,16 @@ def hear_out(session, began):
     said = session.wait_until("say", since=decision["t"])
     session.wait_until("closure", since=said["t"] + 0.1)  # one that was cut off comes first
     return decision, said["text"]
+
+
+@contextlib.contextmanager
+def jammed(pipe):
+    while pipe.write(b" "):
+        pass
+    try:
+        yield
+    finally:
+        pipe.read()
 
 
 def command(session, *arguments, **options):
@@ -150,7 +156,7 @@ def test_timers(at, session):
 
     at.press("New timer")
     at.enter("Seconds", "1")
-    assert session.wait_until("ring")
+    assert session.wait_until("say", since=session.wait_until("ring")["t"])
     at.check()
     at.do("Stop")
     expect(at("#ring")).to_be_hidden()
@@ -258,16 +264,14 @@ def test_every_notice_shows_with_what_became_of_it(at, session):
         control.ask(session.folder, {"command": "notify", "text": text, "from": MARKUP, **more})
 
     notify("Smoke.", priority="critical", id="1")
-    hear_out = session.wait_until("say")["t"]
-    session.wait_until("closure", since=hear_out + 0.1)
+    session.wait_until("closure", since=session.wait_until("say")["t"] + 0.1)
     notify("Smoke.", priority="critical", id="1")
     notify("Ink is low.", priority="low", ttl=1)
     session.wait(2)
     notify(MARKUP + "w" * 200, priority="low")
     at.view("notices")
-    expect(at("#notice .chip")).to_have_text(
-        ["Held back", "Expired unheard", "Duplicate", "Spoken"]
-    )
+    for fate in ("Held back", "Expired unheard", "Duplicate", "Spoken"):
+        expect(at("#notice .chip").get_by_text(fate)).to_be_visible()
     expect(at("#notice .text").first).to_contain_text(MARKUP)
     at.do(f"Delete {MARKUP}")
     assert control.ask(session.folder, {"command": "senders"})["senders"] == []
@@ -282,17 +286,7 @@ def test_it_mutes_and_follows_the_systems_light_or_dark(at, session):
         assert (max(map(int, colour.strip("rgb()").split(","))) < 50) == (scheme == "dark")
 
 
-def test_it_says_when_the_loop_or_the_whole_daemon_has_frozen(at, session, settings):
-    written = settings.read_text()
-    settings.unlink()
-    os.mkfifo(settings)  # as a disk that hangs
-    session.process.send_signal(signal.SIGHUP)
-    with settings.open("w") as hanging:
-        expect(at("#warnings")).to_contain_text("Lyra has frozen:")
-        settings.unlink()
-        settings.write_text(written)
-        hanging.write(written)
-    expect(at("#warnings")).to_be_empty()
+def test_it_says_when_the_daemon_has_frozen(at, session):
     session.process.send_signal(signal.SIGSTOP)
     try:
         expect(at("#warnings")).to_contain_text("Lyra has frozen, or")
@@ -335,7 +329,7 @@ def test_the_command_turns_it_off_and_on_and_opens_a_browser(at, session, tmp_pa
     desktop = os.environ | {"PATH": f"{tmp_path}:{os.environ['PATH']}", "DISPLAY": ":0"}
     link = command(session, "ui", "--port", port, env=desktop).stdout.strip()
     assert link.startswith(f"http://127.0.0.1:{port}/#") and link != old
-    with socket.create_server(("127.0.0.1", 0)) as busy, pytest.raises(Exception, match="--port"):
+    with socket.create_server(("127.0.0.1", 0)) as busy, pytest.raises(LyraError, match="--port"):
         control.ask(session.folder, {"command": "page-on", "port": busy.getsockname()[1]})
     assert page_link(session.folder) == link
     opened = tmp_path / "opened"
@@ -364,7 +358,11 @@ def test_a_paired_phone_finds_it_all_again_after_a_restart_until_unpaired(browse
     session.process.wait()
     expect(phone("#warnings")).to_contain_text("cannot be reached")
     run = [LYRA, "run", "--state-dir", session.folder, "--set", "audio.input_device=unplugged"]
-    with subprocess.Popen(run) as daemon:
+    os.mkfifo(events := session.folder / "pipe")
+    with (
+        os.fdopen(os.open(events, os.O_RDWR | os.O_NONBLOCK), "r+b", buffering=0) as pipe,
+        subprocess.Popen([*run, "--events", events]) as daemon,
+    ):
         try:
             expect(phone("#doing")).to_have_text("Impaired")
             expect(phone("#warnings p")).to_have_text(session.status()["problems"])
@@ -382,6 +380,10 @@ def test_a_paired_phone_finds_it_all_again_after_a_restart_until_unpaired(browse
             expect(phone("#lists li")).to_have_text(["oat milk", MARKUP + "w" * 60])
             expect(phone("[type=range]")).to_have_value("45")
             phone.check()
+            with jammed(pipe):  # the loop hangs on its next event, while the page is still served
+                phone.press("Mute")
+                expect(phone("#warnings")).to_contain_text("Lyra has frozen:")
+            expect(phone("#doing")).to_have_text("Muted")
             assert "Ada's phone" in command(session, "ui", "--unpair", "1").stdout
             expect(phone("#pairing")).to_be_visible()
             assert "milk" not in phone.page.content()

@@ -8,8 +8,8 @@ import os
 import socket
 import threading
 import time
-from datetime import UTC, datetime
 from dataclasses import replace
+from datetime import UTC, datetime
 from urllib.parse import urlsplit
 
 import pytest

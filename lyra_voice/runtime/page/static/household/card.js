@@ -15,7 +15,7 @@ export function adder(label, message) {
 }
 
 // `top` and `bottom` make what stands around the things. A card that has no words for being empty hides.
-export function showCard(kind, { things, unshown, trouble }, { symbol, row, add, top, bottom }) {
+export function showCard(kind, { things, unshown = 0, trouble }, { symbol, row, add, top, bottom }) {
   const card = $(kind);
   if (!card.firstChild) {
     card.className = "card";

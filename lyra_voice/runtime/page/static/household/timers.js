@@ -35,7 +35,8 @@ function showRing(ringing) {
   const button = (name, action, kind) =>
     el("button", { class: kind, click: () => act({ do: action, kind: "ring" }) }, say(name));
   if (ringing.length && $("ring").querySelector("h2")?.textContent !== names) {
-    $("ring").replaceChildren(icon("bell"), el("h2", {}, names), button("ring.stop", "delete", "primary"), button("ring.snooze", "extend"));
+    $("ring").replaceChildren(icon("bell"), el("h2", {}, names),
+      el("div", { class: "buttons" }, button("ring.stop", "delete", "primary"), button("ring.snooze", "extend")));
   } else if (!ringing.length) $("ring").replaceChildren();
   $("ring").hidden = !ringing.length;
 }
