@@ -9,8 +9,7 @@ from lyra_voice.core.media import Ordered, Playing
 from lyra_voice.language.wording import word
 from lyra_voice.mind.state import State
 from lyra_voice.runtime.page.wording import refusal
-from lyra_voice.skill import Request
-from lyra_voice.skills.media import choosing
+from lyra_voice.skills import forms
 
 _BUTTONS: dict[str, media.Order] = {
     "pause": media.Switch(Playing.PAUSED),
@@ -45,8 +44,8 @@ def events_for(message: Message, state: State) -> list[media.Ordered | media.Vol
             return [Ordered(media.Shuffle(on))]
         case {"button": str(button)} if button in _BUTTONS:
             return [Ordered(_BUTTONS[button])]
-        case {"text": str(name)}:  # found as a spoken name is; with none, it is anything at all
-            plan = choosing.play(Request("media.play", text=name[:_LONGEST_NAME]), state.world())
+        case {"text": str(name)}:
+            plan = forms.play(name[:_LONGEST_NAME], state.world())
             if not plan.orders:
                 raise LyraError(word(plan.say, state.locale, state.skills))
             return list(map(Ordered, plan.orders))

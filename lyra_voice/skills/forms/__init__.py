@@ -3,10 +3,11 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from lyra_voice.skill import Kind, Plan, World, refusing
+from lyra_voice.skill import Kind, Plan, Request, World, refusing
 from lyra_voice.skill.undoing import taking_back
 from lyra_voice.skills.forms import lists, records, timers
 from lyra_voice.skills.forms.form import Form as Form
+from lyra_voice.skills.media import choosing
 
 _PLANNERS: dict[str, Callable[[Form, World], Plan | None]] = {
     **dict.fromkeys(Kind, timers.plan),
@@ -24,6 +25,11 @@ def plan_for(form: Form, world: World) -> Plan | None:
     # What was just said in the room has no bearing on which thing is meant.
     planner = _PLANNERS.get(form.kind)
     return planner(form, replace(world, exchanges=(), question=None)) if planner else None
+
+
+def play(name: str, world: World) -> Plan:
+    """It is found as a spoken name is. With no name, it is anything at all."""
+    return choosing.play(Request("media.play", text=name), world)
 
 
 def _undo(key: str, world: World) -> Plan:
