@@ -32,9 +32,10 @@ _ALSO_SHOWN = {
 def timers(state: State) -> Shown:
     """A ring is shown once it has sounded, since only then can it be stopped."""
     ring = state.timekeeping.ring
+    ringing = ring.timers if ring and ring.rounds else ()
     return {
         "pending": [_timer(timer, state) for timer in state.pending],
-        "ringing": [_timer(timer, state) for timer in (ring.timers if ring and ring.rounds else ())],
+        "ringing": [_timer(timer, state) for timer in ringing],
     }
 
 
