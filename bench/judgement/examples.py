@@ -126,7 +126,7 @@ class Examples:
                 yield text, label, 1.5 if label else 1.0
         for row in self.talk:
             if row["kind"] in ("mention", "by-name"):
-                yield row["text"].replace("Lyra", "@"), row["kind"] == "by-name", _HARD
+                yield re.sub("(?i)lyra", "@", row["text"]), row["kind"] == "by-name", _HARD
 
 
 def _some(random: Random, texts: Sequence[str], most: int) -> list[str]:
