@@ -109,8 +109,15 @@ class _AlwaysTraining(Loop):
 
 
 class _Dice(Bandit):
-    def choose(self, senses: Senses, random: np.random.Generator) -> Action:
+    def choose(self, senses: Senses, waiting: object, random: np.random.Generator) -> Action:
         return list(Action)[random.integers(len(Action))]
+
+
+class _Unrewarded(Bandit):
+    """It has the gate and the same choices, but values them alike."""
+
+    def reward(self, action: Action, fall: float) -> None:
+        self.values = dict.fromkeys(Action, 0.0)
 
 
 class _NeverTraining(Loop):
@@ -119,9 +126,9 @@ class _NeverTraining(Loop):
             super().act(action, passage)
 
 
-def _at_random(seed: int) -> Loop:
+def at_random(seed: int, bandit: type[Bandit] = _Dice) -> Loop:
     loop = Loop(seed)
-    loop.bandit = _Dice()
+    loop.bandit = bandit()
     return loop
 
 
@@ -130,7 +137,8 @@ def gate(data: Path, seeds: int = 1) -> Iterator[str]:
     for name, make in (
         ("gate and bandit", Loop),
         ("always train", _AlwaysTraining),
-        ("random choice", _at_random),
+        ("random choice", at_random),
+        ("no rewards", lambda seed: at_random(seed, _Unrewarded)),
         ("never train", _NeverTraining),
     ):
         results = []

@@ -1,6 +1,6 @@
 """What to do about a passage: the sensors, the gate and the bandit."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 
@@ -9,6 +9,7 @@ import numpy as np
 _GATE = 0.085
 _RATE = 0.05
 _EXPLORATION = 0.0007  # what an action that brings nothing is taken to bring
+_WORTH_A_ROUND = 16  # words or ideas
 
 
 class Action(StrEnum):
@@ -42,9 +43,17 @@ class Bandit:
     values: dict[str, float] = field(default_factory=_FIRST_HOPES.copy)
     """The fall in surprisal, in bits a character, that each action has been bringing."""
 
-    def choose(self, senses: Senses, random: np.random.Generator) -> Action:
-        """In proportion to their values, since the table and the weights need each other."""
-        allowed = [a for a in Action if a != Action.SASS or senses.worth_a_step]
+    def choose(
+        self, senses: Senses, waiting: Mapping[Action, int], random: np.random.Generator
+    ) -> Action:
+        """In proportion to their values, since the table and the weights need each other.
+
+        Work on the table keeps and a training step does not, so while the gate is open the
+        table waits until it has a round's worth.
+        """
+        allowed = list(waiting)
+        if senses.worth_a_step:
+            allowed = [Action.SASS, *(a for a in waiting if waiting[a] >= _WORTH_A_ROUND)]
         weights = np.array([max(self.values[action], 0) + _EXPLORATION for action in allowed])
         return allowed[int(random.choice(len(allowed), p=weights / weights.sum()))]
 

@@ -54,7 +54,8 @@ class Loop:
         model.usual_bits += _BASELINE_RATE * (surprisal - model.usual_bits)
         self._ingest(passage, tokens)
 
-        action = self.bandit.choose(senses, self.random)
+        waiting = {Action.MEMORY_OP: len(self._new_words()), Action.VERIFY: len(self._ideas)}
+        action = self.bandit.choose(senses, waiting, self.random)
         probe = [self.replay.sample(self.random) or passage]
         before = model.bits_per_char(probe)
         self.act(action, passage)
@@ -86,9 +87,14 @@ class Loop:
         self._optimiser.step(model.weights, model.forward(*batch).gradients())
         self.steps += 1
 
+    def _new_words(self) -> list[tuple[bytes, int]]:
+        """Those that have come often enough, unless the table is full."""
+        commonest = self._unknown.most_common(_AT_ONCE * (len(self.model.tokens) < CAPACITY))
+        return [(word, count) for word, count in commonest if count >= _SIGHTINGS]
+
     def _store_words(self) -> None:
-        for word, count in self._unknown.most_common(_AT_ONCE):
-            if count >= _SIGHTINGS and len(self.model.tokens) < CAPACITY:
+        for word, count in self._new_words():
+            if len(self.model.tokens) < CAPACITY:
                 self.model.grow(word, self.model.tokens.split(word), count)
                 del self._unknown[word]
 

@@ -4,10 +4,11 @@ import random
 import numpy as np
 import pytest
 
-from bench.learning.loop import CharacterModel
+from bench.judgement.data import talk
+from bench.learning.loop import CharacterModel, at_random
 from lyra_voice import LyraError
 from lyra_voice.learning import checkpoint, passages, sass
-from lyra_voice.learning.control import Action
+from lyra_voice.learning.control import Action, Bandit, Senses
 from lyra_voice.learning.lexicon import MOST_WORDS, Lexicon
 from lyra_voice.learning.loop import Loop
 from lyra_voice.learning.passages import Context, Passage, Replay
@@ -74,6 +75,32 @@ def test_the_gate_shuts_on_what_is_not_new():
     rounds = [loop.read(passage) for _ in range(60)]
     assert rounds[0].senses.worth_a_step
     assert Action.SASS not in {each.action for each in rounds[30:]}
+
+
+def test_the_bandit_learns_more_from_a_text_than_chance_does():
+    lines = [row["text"] for row in talk("fit_2")]
+    random.Random(0).shuffle(lines)
+    read, unseen = (list(passages.passages(part)) for part in (lines[:1100], lines[-150:]))
+    loops = Loop(), at_random(0)
+    for loop in loops:
+        for passage in read:
+            loop.read(passage)
+    chosen, by_chance = (loop.model.bits_per_char(unseen) for loop in loops)
+    assert chosen < by_chance - 0.05
+
+
+def test_the_bandit_turns_to_what_pays_and_spends_no_step_on_an_idle_table():
+    bandit, dice, new = Bandit(), np.random.default_rng(0), Senses(new=1, uncertainty=1)
+
+    def choices(words):
+        waiting = {Action.MEMORY_OP: words, Action.VERIFY: 0}
+        return [bandit.choose(new, waiting, dice) for _ in range(100)]
+
+    for _ in range(100):
+        bandit.reward(Action.MEMORY_OP, 0.1)
+        bandit.reward(Action.SASS, 0.0)
+    assert choices(words=30).count(Action.MEMORY_OP) > 90
+    assert set(choices(words=2)) == {Action.SASS}
 
 
 def test_the_adapter_tells_contexts_apart():
