@@ -93,7 +93,7 @@ def can_be_corrected(state: State, request: Request) -> bool:
 
 
 def _sentence(request: Request) -> str:
-    return (request.sentence or " ".join(request.words)).strip(" ,.?!")
+    return (request.sentence or " ".join(request.words) or request.text or "").strip(" ,.?!")
 
 
 def _verifying(request: Request) -> Plan:
