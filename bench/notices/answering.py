@@ -1,11 +1,12 @@
-"""Three daemons on a real Mosquitto hear each request from different distances, and each other.
+"""Three daemons on a real Mosquitto hear each request from different distances.
 
     python -m bench.notices.answering DATA_DIR [--requests N] [--paced] [--split tune] [OPTION...]
 
 Other options go to `lyra run`. The rooms are simulated from measured responses, and the three
 pipes are fed in step. After every tenth request come two at once in two rooms, and talk that is not
 for Lyra. The sound stands still while a daemon works, unless it is `--paced`. That needs an idle
-machine, and also gives the gap, from the end of the speech to the `say` event.
+machine, and also gives the gap, from the end of the speech to the `say` event. For every fifth
+request the rooms also hear each other's loudspeakers.
 """
 
 import argparse
@@ -50,6 +51,7 @@ class Rooms:
         self.sessions, self._responses = sessions, responses
         self.random = np.random.default_rng(seed)
         self._played = [SILENCE] * len(sessions)
+        self.doors_open = False
 
     def from_afar(self, speech: Samples, distances: Sequence[float]) -> list[Samples]:
         chosen = self.random.integers(len(self._responses), size=len(distances))
@@ -65,8 +67,9 @@ class Rooms:
         while True:
             self.wait(0.2)
             events = [s.events[mark:] for s, mark in zip(self.sessions, marks, strict=True)]
-            is_over = self.sessions[0].seconds > latest or len(speakers(events)) >= answers
-            if is_over and all(of(each, "closure") for each in events if of(each, "say")):
+            ended = sum(bool(of(each, "closure")) for each in events)
+            is_over = self.sessions[0].seconds > latest or ended >= answers
+            if is_over and ended >= sum(bool(of(each, "say")) for each in events):
                 break
         self.wait(_AFTERWARDS)
         return [s.events[mark:] for s, mark in zip(self.sessions, marks, strict=True)]
@@ -78,7 +81,7 @@ class Rooms:
     def _pass(self, frames: Sequence[Samples]) -> None:
         everyone = sum(self._played, SILENCE)
         self._played = [
-            session.exchange(frame + _THROUGH_THE_DOOR * (everyone - own))
+            session.exchange(frame + self.doors_open * _THROUGH_THE_DOOR * (everyone - own))
             for session, frame, own in zip(self.sessions, frames, self._played, strict=True)
         ]
 
@@ -124,6 +127,8 @@ def one_request(rooms: Rooms, text: str, speech: Samples, tally: Counter[str]) -
     tally.update(["requests", f"answered by {len(answered)}"])
     tally["by the nearest"] += answered == [np.argmin(distances)]
     if answered != [np.argmin(distances)]:
+        reasons = (event["reason"] for event in of(events[np.argmin(distances)], "decision"))
+        tally["the nearest made out no request"] += all("Left alone" in each for each in reasons)
         show(text, distances, events)
     if len(answered) != 1 or not (said := of(events[answered[0]], "say")):
         return []
@@ -190,6 +195,7 @@ def main() -> None:
         rooms, tally, times = Rooms(sessions, responses, arguments.seed), Counter[str](), []
         rooms.wait(1)
         for number, each in zip(range(1, arguments.requests + 1), itertools.cycle(said)):
+            rooms.doors_open = number % 5 == 1
             times.append(one_request(rooms, *each, tally))
             if number % 10 == 0:
                 chosen = rooms.random.choice(len(_REQUESTS), 2, replace=False)

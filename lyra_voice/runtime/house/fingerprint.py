@@ -31,6 +31,10 @@ class Sound(NamedTuple):
     """In dB: its level, and some of the depth of its gaps, which distance fills with echoes."""
 
     @property
+    def seconds(self) -> float:
+        return len(self.rises) * FRAME_SECONDS
+
+    @property
     def fingerprint(self) -> str:
         bits = np.packbits(self.rises[-LONGEST_FRAMES::_STRIDE])
         return base64.b64encode(bits.tobytes()).decode()

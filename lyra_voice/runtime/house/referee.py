@@ -45,6 +45,7 @@ _LEAD_FRAMES = 40
 _KEPT_FRAMES = LONGEST_FRAMES + 300
 _LATEST_CLAIM_SECONDS = 2.0  # after the sound that it is about
 _ALIKE, _THE_SAME = 0.42, 0.55
+_MOST_OF_IT = 0.7
 
 
 @dataclass
@@ -229,7 +230,7 @@ class Referee:
         onset = self._onsets[0][0] - _LEAD_FRAMES if self._onsets else self._fed
         heard = self._sound(max(onset, since), self._fed)
         stands: dict[str, object] = {}
-        if played.any() and _is_in(analysed(played), claim, _THE_SAME):
+        if played.any() and _accounts_for(analysed(played), claim):
             stands = {"own_voice": True}
         elif contest and contest.is_about(claim):
             stands = {"rank": contest.claim.rank, "clearness": contest.claim.clearness}
@@ -251,8 +252,14 @@ class Referee:
 
 def _is_in(sound: Sound, claim: Claim, least: float) -> bool:
     """A word or two is like much else by chance."""
-    by_chance = 0.25 * max(1.4 - seconds_of(claim.fingerprint), 0)
+    by_chance = 0.25 * max(1.4 - min(seconds_of(claim.fingerprint), sound.seconds), 0)
     return likeness(claim.fingerprint, sound) >= least + by_chance
+
+
+def _accounts_for(played: Sound, claim: Claim) -> bool:
+    """The last word of a reply cannot be the whole of a request."""
+    is_long_enough = played.seconds >= _MOST_OF_IT * seconds_of(claim.fingerprint)
+    return is_long_enough and _is_in(played, claim, _THE_SAME)
 
 
 def _checksum(request: Request) -> int:

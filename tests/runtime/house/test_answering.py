@@ -122,6 +122,15 @@ def test_one_rooms_voice_is_no_request_to_another(rooms):
     assert study.of("decision")[-1]["reason"] == "That was my own voice, in the kitchen."
 
 
+def test_a_request_is_not_taken_for_the_end_of_a_reply(rooms):
+    kitchen, study, _ = rooms
+    kitchen.hear("Lyra, what can you do")
+    feed(kitchen, [Frame(SILENCE, played) for played in framed(spoken(MILK))[-90:]])
+    listen(study, MILK, 1)
+    recognise(study, MILK)
+    assert answering([study]) == [study]
+
+
 def test_talk_sends_nothing_and_a_request_sends_none_of_its_words(house, rooms):
     kitchen, study, hall = rooms
     with Onlooker(house.broker, "lyra/_house/claims/#") as claims, Onlooker(house.broker) as all_:
