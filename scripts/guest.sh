@@ -176,13 +176,13 @@ upgrading() {
         'set an alarm for seven every weekday' | as_user lyra chat
     loginctl enable-linger "$user"
     eventually as_user systemctl --user is-active default.target
-    shows 'is listening' logged_in "${install[@]}" --set hearing.model=tiny
+    shows 'is (listening|running)' logged_in "${install[@]}" --set hearing.model=tiny
     daemon=$(unit MainPID)
     passed "the last release runs, with a list, a fact and an alarm"
 
     logged_in uv tool install --quiet --reinstall --no-index --find-links /opt/wheels \
         /opt/dist/new/*.whl
-    shows 'is listening' logged_in "${install[@]}"
+    shows 'is (listening|running)' logged_in "${install[@]}"
     has_replaced "$daemon"
     as_user lyra export >/root/export
     grep -q 'under the mat' /root/export

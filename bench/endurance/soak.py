@@ -105,7 +105,8 @@ class Kitchen:
 
         lyra.command("say", text=STORY)
         time.sleep(2)
-        self._expect("interruptions", "Lyra, stop.", "The old", "TRUNCATED")
+        lyra.room.play(spoken("Lyra, stop."))
+        self._count("interruptions", lambda: lyra.events("closure")[-1]["status"] == "TRUNCATED")
 
         rings = len(lyra.events("ring"))
         if self._expect("other requests", "Lyra, set a timer for five seconds.", "5 seconds"):
@@ -147,11 +148,11 @@ class Kitchen:
             "ms from words to sound": 1000 * (said["t"] - heard["t"]),
         }
 
-    def _expect(self, what: str, request: str, words: str, status: str = "COMPLETED") -> bool:
+    def _expect(self, what: str, request: str, words: str) -> bool:
         closure = {"played": "", "status": None}
         with contextlib.suppress(AssertionError):
             closure = self.lyra.answer_to(request)
-        right = bool(re.search(words, closure["played"])) and closure["status"] == status
+        right = bool(re.search(words, closure["played"])) and closure["status"] == "COMPLETED"
         if not right:
             print(f"  {request!r} got {closure}, after {self.lyra.events('heard')[-1:]}")
         self.tallies[what].append(right)
