@@ -45,6 +45,8 @@ class Context:
     """The voice detector was never sure that this is speech."""
     home: tuple[str, ...] = ()
     """Home Assistant's names, which count as `Sayable.words` do."""
+    urged: tuple[str, ...] = ()
+    """Words that gain as much as the name, since missing one costs more than imagining it."""
     titles: tuple[str, ...] = ()
     """Of music. They gain only after one of `title_cues`, since they are made of any words."""
     title_cues: frozenset[str] = frozenset()

@@ -135,6 +135,7 @@ class Pull:
         self._favoured = [
             *expected.favoured,
             _favouring_the_home(context.home),
+            _favouring(context.urged, _NAME),
             _favouring(context.words, _AT_HAND),
             _favouring(context.learned, _LEARNED),
             _favouring(suspected, _SUSPECTED),
