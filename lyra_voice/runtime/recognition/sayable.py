@@ -62,7 +62,8 @@ def context(state: State) -> Context:
 def _names(state: State) -> Iterator[str | None]:
     """The most pressing first."""
     yield from state.dialogue.question.choices if state.dialogue.question else ()
-    yield from (timer.label for timer in state.timers)
+    for timers in (state.timers, *state.house.timers.values()):
+        yield from (timer.label for timer in timers)
     for kept in reversed(state.records.get("list", ())):
         yield kept.fields["name"]
         yield from reversed(kept.fields["items"])
