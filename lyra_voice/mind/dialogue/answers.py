@@ -21,6 +21,9 @@ def completed(question: Question, heard: Request, world: World) -> Request | Non
     about = as_heard(question.about, heard)
     if question.options and (index := _option(question, heard, world)) is not None:
         return as_heard(question.options[index], heard)
+    takes_any = question.wanted is Wanted.TEXT and about.slots.get("reply") == "any"
+    if takes_any and _is_plain_answer(heard, world):
+        return replace(about, text=heard.sentence)
     if heard.sparing and heard.intent == "answer.yes":  # so it is asked again, of the rest
         can_spare = world.skills.has(about.intent, Trait.SPARES)
         return replace(about, sparing=about.sparing + heard.sparing) if can_spare else None
@@ -53,10 +56,8 @@ def completed(question: Question, heard: Request, world: World) -> Request | Non
             return replace(about, place=heard.place)
         case Wanted.ITEMS if is_fragment and heard.items and not is_for_a_person(heard, world):
             return replace(about, items=heard.items)
-        case Wanted.TEXT if about.slots.get("reply") == "any" and _is_plain_answer(heard):
-            return replace(about, text=heard.sentence)
         case Wanted.TEXT if _is_dictated(heard, world):
-            return replace(about, text=_dictation(heard, world))
+            return replace(about, text=heard.sentence if takes_any else _dictation(heard, world))
     return None
 
 
@@ -110,8 +111,9 @@ def _option(question: Question, heard: Request, world: World) -> int | None:
     return next((fits[0] for fits in (found, shortest) if len(fits) == 1), None)
 
 
-def _is_plain_answer(heard: Request) -> bool:
-    return str(heard.intent).startswith("answer.")
+def _is_plain_answer(heard: Request, world: World) -> bool:
+    urges = heard.intent == "control.continue" and not (world.speaking or world.unsaid)
+    return urges or str(heard.intent).startswith("answer.")
 
 
 def _is_dictated(heard: Request, world: World) -> bool:
