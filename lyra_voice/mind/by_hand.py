@@ -6,6 +6,7 @@ on meaning what it did, since whoever is speaking may know nothing of the change
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import chain
 
 from lyra_voice.core.clock import NEVER
 from lyra_voice.core.commands import Command
@@ -49,7 +50,8 @@ def pass_time(state: State) -> None:
 
 
 def _remember(state: State, plan: Plan) -> None:
-    dialogue, undo = state.dialogue, plan.edits.inverse(state.timers, state.records)
+    timers = chain(state.timers, *state.house.timers.values())
+    dialogue, undo = state.dialogue, plan.edits.inverse(tuple(timers), state.records)
     turn = Exchange(state.new_id(), NEVER, "", state.now.wall.timestamp(), undo=undo, logged=True)
     # A spoken turn that waits for its call is still to be written on, as the last.
     place = len(dialogue.exchanges) - state.turn.busy

@@ -54,13 +54,14 @@ def _parts(daemon: Daemon, recorder: Recorder, most: int) -> Parts:
     turns, moods, problems = recorder.turns, recorder.moods, daemon.problems
     urges = state.notices.waiting, inhibitions.situation(state), moods  # moods mark time
     today, turned_away = state.now.local.date(), recorder.turned_away
+    timers = state.timers, state.timekeeping.ring, state.house.timers
     return {
         "language": (state.config.locale, partial(language_of, state)),
         "problems": (problems, lambda: problems),
         "turns": (turns, lambda: list(map(_turn, turns))),
         "moods": (moods, lambda: moods),
         "pressure": (urges, partial(_pressure, state)),
-        "timers": ((state.timers, state.timekeeping.ring), partial(things.timers, state)),
+        "timers": (timers, partial(things.timers, state)),
         "music": (state.media, partial(music.shown, state)),
         "turned_away": (turned_away, lambda: turned_away),
         "word": (checkpoint.version(folder), partial(words.listed, folder, state.locale, most)),

@@ -25,6 +25,8 @@ def plan(form: Form, world: World) -> Plan | None:
     kind, world = Kind(form.kind), replace(world, ringing=(), rang=())
     if form.do == "add":
         return _add(form, kind, world)
+    elsewhere = (t for timers in world.elsewhere.values() for t in timers if not t.rung)
+    world = replace(world, timers=(*world.timers, *elsewhere))
     shown = (t for t in world.pending(kind) if (str(t.id), t.label or "") == (form.key, form.was))
     if not (timer := next(shown, None)):
         return None

@@ -247,6 +247,18 @@ def test_a_change_by_hand_reaches_the_other_rooms(tmp_path):
             here.act(deleted["undo"])
             until(lambda: there.texts(kind) == [change["text"]])  # noqa: B023
 
+        def lengths():
+            return [[(t["seconds"], t["room"]) for t in h.shown("timer")] for h in (here, there)]
+
+        here.add("timer", seconds=600, text="rice")
+        until(lambda: lengths() == [[(600, None)], [(600, "kitchen")]])
+        changed = there.do("change", "timer", seconds=900)
+        until(lambda: lengths() == [[(900, None)], [(900, "kitchen")]])
+        there.act(changed["undo"])
+        until(lambda: lengths() == [[(600, None)], [(600, "kitchen")]])
+        there.do("delete", "timer")
+        until(lambda: lengths() == [[], []])
+
 
 def test_each_language_has_all_of_the_pages_words():
     def blanks(file):

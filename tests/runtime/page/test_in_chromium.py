@@ -23,6 +23,7 @@ from lyra_voice import LyraError
 from lyra_voice.adapters import control
 from lyra_voice.adapters.http.server import Server
 from lyra_voice.core.sound import FRAME, RATE
+from lyra_voice.runtime.page.wording import words_in
 from tests.support.browsing import Visitor
 from tests.support.daemon import SteppedSession
 
@@ -126,15 +127,6 @@ def test_a_spoken_turn_shows_its_seven_stages_and_can_be_corrected(at, session):
     assert "Lemsip" in hear_out(session, began)[1]
     expect(at("#lists li")).to_have_text(["Lemsip"])
     expect(at("#word li").first).to_have_text("Lemsip")
-
-
-def test_overheard_words_show_only_while_they_are_spoken(at, session):
-    session.wait(10)
-    began = break_off(session, "Did you see the match with your")
-    expect(at("#partial")).to_contain_text("Did you")
-    session.wait_until("decision", since=began)
-    expect(at("#turns > li").first).to_contain_text("Left alone")
-    assert "Did you" not in at.page.content()
 
 
 def test_timers(at, session):
@@ -286,6 +278,22 @@ def test_it_mutes_and_follows_the_systems_light_or_dark(at, session):
         assert (max(map(int, colour.strip("rgb()").split(","))) < 50) == (scheme == "dark")
 
 
+@pytest.mark.parametrize("code", ["fr", "de"])
+def test_longer_words_fit_too(at, code):
+    hello = {"language": {"tag": "en", "words": words_in(code)}}
+    at.page.route("**/hello", lambda route: route.fulfill(json=hello), times=1)
+    at.page.reload()
+    expect(at("#timer h2")).to_have_text(words_in(code)["timer"])
+    for view in ("thoughts", "notices", "memory", "home"):
+        at(f"[data-shows={view}]").press("Enter")
+        at.check()
+        at.page.screenshot(path=f"/tmp/lyra/scratch/page/{code}{view}.png")  # TEMP
+    at("#alarm .words").press("Enter")
+    at.check()
+    at.page.screenshot(path=f"/tmp/lyra/scratch/page/{code}form.png")  # TEMP
+    at.page.reload()
+
+
 def test_it_says_when_the_daemon_has_frozen(at, session):
     session.process.send_signal(signal.SIGSTOP)
     try:
@@ -339,7 +347,8 @@ def test_the_command_turns_it_off_and_on_and_opens_a_browser(at, session, tmp_pa
     expect(at("#lists")).to_contain_text("oat milk")
 
 
-def test_a_paired_phone_finds_it_all_again_after_a_restart_until_unpaired(browser, session):
+@pytest.fixture(scope="module")
+def phone(browser, session):
     invited = command(session, "ui", "--pair", "--address", "127.0.0.1", "--port", 0)
     assert "not encrypted" in invited.stderr
     (phone := Visitor(browser)).page.goto(invited.stdout.partition("#")[0])
@@ -352,8 +361,24 @@ def test_a_paired_phone_finds_it_all_again_after_a_restart_until_unpaired(browse
     phone.write("This device’s name", "Ada's phone")  # noqa: RUF001
     phone.check()
     phone.press("Pair")
-    phone.do("Tick off eggs")
+    expect(phone("main")).to_be_visible()
+    return phone
 
+
+def test_overheard_words_show_only_while_they_are_spoken_and_never_on_a_phone(at, phone, session):
+    session.wait(10)
+    began = break_off(session, "Did you see the match with your")
+    expect(at("#partial")).to_contain_text("Did you")
+    phone.page.reload()
+    expect(phone("#doing")).to_have_text("Hearing")
+    assert "Did you" not in phone.page.content()
+    session.wait_until("decision", since=began)
+    expect(at("#turns > li").first).to_contain_text("Left alone")
+    assert "Did you" not in at.page.content()
+
+
+def test_a_phone_finds_it_all_after_a_restart_sees_a_hung_loop_and_is_unpaired(phone, session):
+    phone.do("Tick off eggs")
     session.process.terminate()
     session.process.wait()
     expect(phone("#warnings")).to_contain_text("cannot be reached")

@@ -53,7 +53,7 @@ function timerRow(timer) {
   return el("li", { class: isPaused ? "off" : "", "data-due": timer.due, "data-seconds": timer.seconds,
     "--share": (timer.paused ?? 0) / timer.seconds },
     words(() => editTimer(timer), el("span", { class: "big" }, countdown(timer.paused ?? 0)),
-      note(capital(timer.name), isPaused && say("paused"))),
+      note(capital(timer.name), timer.room && capital(timer.room), isPaused && say("paused"))),
     el("button", { class: "round", "aria-label": say("timer.extend", named), click: ask("extend", { seconds: 60 }) }, "+1"),
     isPaused ? iconButton("play", say("resume", named), ask("resume")) : iconButton("pause", say("pause", named), ask("pause")),
     iconButton("cross", say("delete.it", named), () => remove(timer)));
@@ -78,16 +78,18 @@ function editTimer(timer) {
 
 function days({ at, rule, weekdays, today, skips, paused }) {
   const usual = { "0123456": "every_day", "01234": "weekdays", "56": "weekends" }[weekdays.join("")];
-  const repeats = rule ? capital(rule) : usual ? say(usual) : weekdays.map((each) => weekday(each)).join(", ");
+  const names = weekdays.map((each) => weekday(each, weekdays.length > 1 ? "short" : "long")).join(", ");
+  const repeats = rule ? capital(rule) : usual ? say(usual) : names && say("every", { days: names });
   return repeats ? [repeats, (rule || skips) && paused == null && say("next", { day: day(at, today) })] : [day(at, today)];
 }
 
 function clockRow(thing) {
   const isOn = thing.paused == null;
   const click = () => act({ do: isOn ? "pause" : "resume", ...about(thing) });
+  const details = [...days(thing), thing.room && capital(thing.room)];
   const lines = thing.kind === "alarm"
-    ? [el("span", { class: "big" }, clock(thing.at)), note(capital(thing.text), ...days(thing))]
-    : [text(thing.text), note(clock(thing.at), ...days(thing))];
+    ? [el("span", { class: "big" }, clock(thing.at)), note(capital(thing.text), ...details)]
+    : [text(thing.text), note(clock(thing.at), ...details)];
   return el("li", { class: isOn ? "" : "off" },
     words(() => editByClock(thing), ...lines),
     el("button", { class: "switch", role: "switch", "aria-checked": String(isOn), "aria-label": thing.name, click }));
