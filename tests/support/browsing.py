@@ -9,7 +9,7 @@ from lab.processes import PATIENCE
 
 expect.set_options(timeout=PATIENCE * 1000)
 
-_WAY_TO = """node => node === document.activeElement ? ""
+_WAY_TO = """node => !node.isConnected ? "redrawn" : node === document.activeElement ? ""
     : node.compareDocumentPosition(document.activeElement) & Node.DOCUMENT_POSITION_FOLLOWING
     ? "Shift+Tab" : "Tab" """
 _CUT_OFF = """() => [...document.body.querySelectorAll("*")].filter((node) => {
@@ -43,9 +43,12 @@ class Visitor:
                 named = named.or_(self.page.get_by_role(role, name=control, exact=True))
             control = named
             control = self("dialog").locator(control) if self("dialog").is_visible() else control
+        node = control.filter(visible=True).first.element_handle()
         for _ in range(80):
-            if not (key := control.filter(visible=True).first.evaluate(_WAY_TO)):
-                return
+            if not (key := node.evaluate(_WAY_TO)):
+                return None
+            if key == "redrawn":
+                return self.reach(control)
             self.page.keyboard.press(key)
         pytest.fail(f"Tab never reaches {control}")
 
@@ -79,6 +82,6 @@ class Visitor:
 
     def check(self):
         """Nothing is cut off, came from elsewhere or became markup, and no script has failed."""
-        assert self.page.evaluate(_CUT_OFF) == []
+        assert not (cut_off := self.page.evaluate(_CUT_OFF)), cut_off
         assert self("main img, dialog img, #toast img, marquee").count() == 0
         assert (self.hosts, self.faults) == ({"127.0.0.1"}, [])

@@ -205,7 +205,7 @@ def test_lists(at, session):
     at.press(at("#lists .heading button").last)
     at.do("Delete")
     expect(at("#lists h2")).to_have_count(1)
-    assert "no" in answer(at, session, "is Lemsip on the shopping list?").lower()
+    assert answer(at, session, "is oat milk on the shopping list?").startswith("Yes")
     at.do("Undo")
     expect(at("#lists h2")).to_have_count(2)
 
@@ -287,10 +287,11 @@ def test_longer_words_fit_too(at, code):
     for view in ("thoughts", "notices", "memory", "home"):
         at(f"[data-shows={view}]").press("Enter")
         at.check()
-        at.page.screenshot(path=f"/tmp/lyra/scratch/page/{code}{view}.png")  # TEMP
     at("#alarm .words").press("Enter")
     at.check()
-    at.page.screenshot(path=f"/tmp/lyra/scratch/page/{code}form.png")  # TEMP
+    at("dialog h2").evaluate("node => node.style.width = '400px'")
+    with pytest.raises(AssertionError, match="h2"):  # so it would have been noticed
+        at.check()
     at.page.reload()
 
 

@@ -28,8 +28,8 @@ function row({ text: words, id, sender, priority, arrived, outcome, reason, sett
   const from = sender === undefined ? id : sender || say("notice.own");
   return el("li", {},
     el("div", { class: "words" },
+      el("span", { class: `chip ${fate}` }, say(`fate.${fate}`)),
       text(words) || el("span", { class: "wordless" }, say("turn.wordless")),
       el("span", { class: "note" }, el("bdi", {}, from), priority && ` · ${say(`priority.${priority}`)}`, ` · ${stamp(arrived)}`),
-      el("span", { class: "note" }, reason)),
-    el("span", { class: `chip ${fate}` }, say(`fate.${fate}`)));
+      el("span", { class: "note" }, reason)));
 }
