@@ -25,7 +25,7 @@ from lyra_voice.speaking.synthesiser import Synthesiser
 LAPTOP, PHONE = {"width": 1140, "height": 740}, {"width": 360, "height": 740}
 _SCALE, _GUTTER = 1.25, 24
 SPOKEN = (
-    "Lyra, add milk and lemons to the shopping list.",
+    "Lyra, add milk, apples and rice to the shopping list.",
     "Lyra, wake me at quarter to seven on weekdays.",
     "Lyra, remind me to put the bins out every Tuesday at six PM.",
     "Lyra, set a rice timer for twelve minutes.",

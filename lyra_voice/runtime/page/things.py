@@ -33,7 +33,7 @@ def timers(state: State) -> Shown:
     """A ring is shown once it has sounded, since only then can it be stopped."""
     ring = state.timekeeping.ring
     ringing = ring.timers if ring and ring.rounds else ()
-    rooms = {None: state.pending, **state.house.timers}
+    rooms = {"": state.pending, **state.house.timers}
     pending = ((room, t) for room, timers in rooms.items() for t in timers if not t.rung)
     return {
         "pending": [_timer(timer, state) | {"room": room} for room, timer in pending],

@@ -251,11 +251,11 @@ def test_a_change_by_hand_reaches_the_other_rooms(tmp_path):
             return [[(t["seconds"], t["room"]) for t in h.shown("timer")] for h in (here, there)]
 
         here.add("timer", seconds=600, text="rice")
-        until(lambda: lengths() == [[(600, None)], [(600, "kitchen")]])
+        until(lambda: lengths() == [[(600, "")], [(600, "kitchen")]])
         changed = there.do("change", "timer", seconds=900)
-        until(lambda: lengths() == [[(900, None)], [(900, "kitchen")]])
+        until(lambda: lengths() == [[(900, "")], [(900, "kitchen")]])
         there.act(changed["undo"])
-        until(lambda: lengths() == [[(600, None)], [(600, "kitchen")]])
+        until(lambda: lengths() == [[(600, "")], [(600, "kitchen")]])
         there.do("delete", "timer")
         until(lambda: lengths() == [[], []])
 
