@@ -25,7 +25,7 @@ from lyra_voice.speaking.synthesiser import Synthesiser
 LAPTOP, PHONE = {"width": 1140, "height": 740}, {"width": 360, "height": 740}
 _SCALE, _GUTTER = 1.25, 24
 SPOKEN = (
-    "Lyra, add milk, apples and rice to the shopping list.",
+    "Lyra, add milk to the shopping list.",
     "Lyra, wake me at quarter to seven on weekdays.",
     "Lyra, remind me to put the bins out every Tuesday at six PM.",
     "Lyra, set a rice timer for twelve minutes.",
@@ -46,8 +46,9 @@ def converse(session: Session) -> None:
 
 def photograph(page: Page, size: ViewportSize) -> Image.Image:
     page.set_viewport_size(size)
+    page.reload()  # with no toast
     page.mouse.move(0, 0)
-    page.wait_for_timeout(300)
+    page.wait_for_timeout(1000)
     return Image.open(io.BytesIO(page.screenshot())).convert("RGB")
 
 
@@ -59,6 +60,9 @@ def main() -> None:
         page = browser.new_page(viewport=LAPTOP, device_scale_factor=_SCALE, locale="en-GB")
         page.goto(page_link(session.folder))
         converse(session)
+        for item in ("lemons", "oat biscuits"):
+            page.get_by_label("Add to the list").fill(item)
+            page.keyboard.press("Enter")
         page.get_by_role("button", name="Rain").click()
         session.wait(1)
         wide = photograph(page, LAPTOP)

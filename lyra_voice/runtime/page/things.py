@@ -14,6 +14,7 @@ from lyra_voice.core.stored.rules import Rule
 from lyra_voice.core.stored.timers import Kind, Timer
 from lyra_voice.language.wording import timer_name, word
 from lyra_voice.mind.state import State
+from lyra_voice.skills.forms import lists
 from lyra_voice.skills.forms.records import TITLES
 from lyra_voice.text import phrasings
 from lyra_voice.text.rules import described
@@ -44,7 +45,7 @@ def timers(state: State) -> Shown:
 def records(kind: str, state: State, most: int) -> Shown:
     kept: Sequence[Record] = state.records.get(kind, ())
     if kind == "list":  # in an order that no change upsets
-        usual = state.locale.vocabulary("lists")["default"]
+        usual = next((each.fields["name"] for each in lists.usual(state.world())), None)
         kept = sorted(kept, key=lambda each: (each.fields["name"] != usual, each.key))
         return {"things": list(map(_record, kept)), "unshown": 0, "usual": usual}
     if kind == EVENT:

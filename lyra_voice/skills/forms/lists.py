@@ -23,12 +23,17 @@ def plan(form: Form, world: World) -> Plan | None:
     return Plan(keep=(renamed,), drop=(kept,) if renamed.key != kept.key else ())
 
 
+def usual(world: World) -> tuple[Record, ...]:
+    """The list that goes without saying, started or not. There is none if there is no room."""
+    name = world.locale.vocabulary("lists")["default"]
+    started = keeping.create(Request("list.create", label=name), world)
+    return started.keep or started.mentions
+
+
 def plan_item(form: Form, world: World) -> Plan | None:
-    """With no key, it is for the list that goes without saying."""
-    usual = world.locale.vocabulary("lists")["default"]
-    started = keeping.create(Request("list.create", label=usual), world)
+    """With no key, it is for the usual list."""
     named = tuple(kept for kept in world.kept("list") if kept.key == form.key)
-    if not (found := named if form.key else started.keep or started.mentions):
+    if not (found := named if form.key else usual(world)):
         return None
     items, name, new = list(found[0].fields["items"]), found[0].fields["name"], form.text or ""
     if form.do != "add" and form.was not in items:

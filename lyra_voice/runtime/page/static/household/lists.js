@@ -7,7 +7,7 @@ import { capital, say } from "../format.js";
 import { adder, heading, text, words } from "./card.js";
 
 export function showLists({ things, usual }) {
-  const lists = things.some((list) => list.text === usual) ? things : [{ text: usual, items: [] }, ...things];
+  const lists = !usual || things.some((list) => list.text === usual) ? things : [{ text: usual, items: [] }, ...things];
   const starter = { text: "" };
   const cards = sync($("lists"), [...lists, starter], (list) => (list === starter ? newList() : card(list, usual)), (list) => list.text);
   lists.forEach((list, index) => {
