@@ -11,7 +11,8 @@ import pytest
 import lyra_voice
 from lab.rooms import Mosquitto, TextRoom, until
 from lyra_voice import LyraError
-from lyra_voice.runtime.page import things, words
+from lyra_voice.config.locale import known_languages
+from lyra_voice.runtime.page import music, things, words
 from lyra_voice.runtime.page.actions import Actions
 from lyra_voice.runtime.page.recorder import Recorder
 from tests.support.household import holds, household
@@ -258,6 +259,18 @@ def test_a_change_by_hand_reaches_the_other_rooms(tmp_path):
         until(lambda: lengths() == [[(600, "")], [(600, "kitchen")]])
         there.do("delete", "timer")
         until(lambda: lengths() == [[], []])
+
+
+@pytest.mark.parametrize("code", known_languages())
+def test_the_usual_list_and_the_noises_go_by_each_languages_names(tmp_path, code):
+    with started(tmp_path, f"locale.language={code}") as home:
+        usual = things.records("list", home.conductor.state, 1)["usual"]
+        home.hand.add("item", text="pesto")
+        assert home.hand.texts("list") == [usual]
+        state = home.conductor.state
+        for name in music.shown(state)["presets"]:
+            (played,) = music.events_for({"text": name}, state)
+            assert played.order.tracks[0].title == name
 
 
 def test_each_language_has_all_of_the_pages_words():
