@@ -36,6 +36,8 @@ def patience(state: State, request: Request) -> float:
         return _IN_DOUBT  # the name, or the rest of the request, may be still to come
     if request.intent == "control.stop" and state.wary and request.naming is Naming.CALLED:
         return 0.0  # with a television on, no silence is coming
+    if proposal.request.slots.get("reply") == "any":
+        return _AFTER_FREE_WORDS  # "yes... but only in the kitchen"
     if request.intent == "control.repeat" and len(request.words) == 1:
         return _IN_DOUBT  # "what?" is also how most questions begin
     if state.skills.has(request.intent, Trait.OPENING):  # "cancel... the timer"

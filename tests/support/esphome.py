@@ -15,6 +15,7 @@ from lab.processes import PATIENCE, wait_for
 from lyra_voice.core.sound import RATE, to_pcm
 
 KEY = base64.b64encode(bytes(range(32))).decode()
+ANOTHER_KEY = base64.b64encode(b"another key, of thirty-two bytes").decode()
 
 
 def settings(port, *, discoverable=False):

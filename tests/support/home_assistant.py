@@ -21,7 +21,7 @@ IS_CURRENT = MAJOR_VERSION > 2024
 LOOPBACK = "127.0.0.1"
 AREAS = ("kitchen", "bedroom")
 DOMAINS = ["homeassistant", "http", "api", "config", "input_boolean", "lock", "light"]
-DOMAINS += ["template", "conversation"]
+DOMAINS += ["auth", "websocket_api", "template", "conversation"]
 DOMAINS += ["zeroconf", "media_source", "assist_satellite", "esphome"] * IS_CURRENT
 ONLY_IMPORTED = ["camera", "hassio", "infrared", "radio_frequency", "recorder"] * IS_CURRENT
 
@@ -54,6 +54,7 @@ def configuration(port):
         return config | {"lock": [lock | {"platform": "template", "value_template": is_locked}]}
     lights = [
         {"name": f"{area} pendant", "unique_id": area, **switching(area, "turn_on", "turn_off")}
+        | {"state": f"{{{{ is_state('input_boolean.{area}', 'on') }}}}"}
         for area in AREAS
     ]
     return config | {"template": [{"lock": [lock | {"state": is_locked}], "light": lights}]}

@@ -1,6 +1,7 @@
 """`lyra setup`. Its answers are gathered in a draft, and only its last step changes anything."""
 
 import contextlib
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -59,11 +60,13 @@ def setup(
             sound.check_echo(draft, folder)
         household.home_assistant(draft)
         household.rooms(draft)
-        household.check_the_rest(draft)
+        household.check_the_rest(draft, sound.status_of(folder))
         installs = _review(draft, folder, with_service=with_service)
         no_models = _fetch_models(draft)
     except (typer.Abort, KeyboardInterrupt):
-        print("\nStopped. Nothing was changed.")
+        print(
+            "\nStopped. Nothing was changed." + " A script needs --yes." * (not sys.stdin.isatty())
+        )
         raise typer.Exit(_STOPPED) from None
 
     if draft.save():

@@ -7,6 +7,7 @@ import socket
 from collections.abc import Callable
 from pathlib import Path
 
+from lyra_voice.adapters.control import Message
 from lyra_voice.cli.setup.draft import NONE, Draft
 from lyra_voice.config.locale import defaults_of, known_languages
 from lyra_voice.runtime.tools.doctor import services
@@ -71,10 +72,11 @@ def rooms(draft: Draft) -> None:
         _check_if_new(draft, "mqtt")
 
 
-def check_the_rest(draft: Draft) -> None:
-    """Whatever else --set has brought."""
-    for name in dict(services.checks(draft.config, None)).keys() - set(_ASKED_ABOUT):
-        _check_if_new(draft, name)
+def check_the_rest(draft: Draft, status: Message | None) -> None:
+    """Whatever else --set has brought. A Lyra that runs may have the ports already."""
+    for name, _ in services.checks(draft.config, status):
+        if name not in _ASKED_ABOUT:
+            _check_if_new(draft, name)
 
 
 def last_words(draft: Draft, config: Path | None, state_dir: Path | None, *, started: bool) -> None:

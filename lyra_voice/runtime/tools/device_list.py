@@ -40,16 +40,14 @@ def choices(kind: Kind, setting: str, named: str | None, in_use: str | None) -> 
     entries = run_isolated("device search", _SEARCH_SECONDS, catalogue, kind, setting, in_use)
     if named:
         setting = setting_for(kind, named, entries)
-        return [_choice(entry, setting) for entry in _meant(named, entries)]
+        return [_choice(entry, setting, entries) for entry in _meant(named, entries)]
     setting = setting if named is None else ""
     served = [entry for entry in entries if ON_SERVER.fullmatch(entry.name)]
     real = served or [e for e in entries if _CARD_NUMBER.search(e.name) or e.default] or entries
     offered = [
-        _choice(
-            entry, setting if entry.chosen and setting else setting_for(kind, entry.name, entries)
-        )
-        for entry in entries
-        if entry in real or (entry.chosen and setting)
+        _choice(e, (e.chosen and setting) or setting_for(kind, e.name, entries), entries)
+        for e in entries
+        if e in real or (e.chosen and setting)
     ]
     if not setting:  # what the system has chosen is left for the system to change
         usual = [e.name for e in real if (e.default if served else e.chosen)]
@@ -57,18 +55,19 @@ def choices(kind: Kind, setting: str, named: str | None, in_use: str | None) -> 
     return sorted(offered, key=lambda choice: (not choice.chosen, "hdmi" in choice.label.lower()))
 
 
-def _choice(entry: Entry, setting: str) -> Choice:
+def _choice(entry: Entry, setting: str, entries: Sequence[Entry]) -> Choice:
     held = entry.index is None and entry.in_use and not ON_SERVER.fullmatch(entry.name)
-    return Choice(entry.name, entry.description or entry.name, setting, entry.chosen, held)
+    label = entry.description or entry.name
+    if sum(other.description == label for other in entries) > 1:  # two of one make
+        label += f" ({entry.name})"
+    return Choice(entry.name, label, setting, entry.chosen, held)
 
 
 def _on_server(kind: Kind, entries: Sequence[Entry]) -> list[Entry]:
     names = {entry.name for entry in entries}
     plugin = next((name for name in ("pipewire", "pulse") if name in names), None)
-    return [
-        Entry(None, f"{plugin}:{node.name}", node.default, description=node.description)
-        for node in (nodes(kind) if plugin else ())
-    ]
+    found = nodes(kind) if plugin else []
+    return [Entry(None, f"{plugin}:{n.name}", n.default, description=n.description) for n in found]
 
 
 def _own(entries: Sequence[Entry]) -> list[Entry]:

@@ -9,6 +9,7 @@ from lab.processes import PATIENCE, wait_for
 from lab.servers import StandIn
 from lyra_voice.core.events import NothingHeard, SpeechBegan
 from lyra_voice.core.sound import to_pcm
+from lyra_voice.mind.endpointing import patience
 from tests.support import esphome
 
 QUESTION = "Shall I close the blinds?"
@@ -110,6 +111,12 @@ def test_only_the_answer_goes_to_the_pipeline(asked):
     wait_for(lambda: home.runs[1] == {"sound": sound, "end": "answered"})
     home.stages(stt_end={"text": "kitchen"}, run_end={})
     wait_for(lambda: room.said == f"{QUESTION} Which ones? Okay.")
+
+
+def test_a_yes_may_be_only_the_start_of_the_answer(asked):
+    room, _ = asked()
+    mind = room.conductor
+    assert room.within_loop(lambda: patience(mind.state, mind.understand("Yes.", 1.0))) >= 0.7
 
 
 def test_what_lyra_does_itself_stays_with_lyra(asked):

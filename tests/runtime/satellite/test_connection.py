@@ -20,8 +20,7 @@ from lyra_voice import load_config
 from lyra_voice.adapters.esphome.mdns import SERVICE
 from lyra_voice.core.errors import ConfigError, LyraError
 from tests.support import esphome
-
-ANOTHER_KEY = base64.b64encode(b"another key, of thirty-two bytes").decode()
+from tests.support.esphome import ANOTHER_KEY
 
 
 def frame(body):
