@@ -17,6 +17,8 @@ Kind = Literal["input", "output"]
 NOUNS: dict[Kind, str] = {"input": "microphone", "output": "speaker"}
 _COMMON_RATES = (48_000, 44_100, 32_000, 16_000)
 _BUFFER_SECONDS = 0.03
+_STAY = "{ node.dont-reconnect = true, node.dont-fallback = true }"
+"""PipeWire would move a stream when its device is unplugged, and never move it back."""
 ON_SERVER = re.compile(r"(pulse|pipewire):(.+)")
 """The name of one of a sound server's own devices, after that of its ALSA plug-in."""
 
@@ -112,7 +114,9 @@ def aimed(kind: str, name: str) -> Iterator[None]:
     """A sound server's plug-in learns from the environment which device a new stream is for."""
     named, before = ON_SERVER.fullmatch(name), dict(os.environ)
     pulse = "PULSE_SOURCE" if kind == "input" else "PULSE_SINK"
-    variables = {pulse if named[1] == "pulse" else "PIPEWIRE_NODE": named[2]} if named else {}
+    variables = {pulse: named[2]} if named else {}
+    if named and named[1] == "pipewire":
+        variables = {"PIPEWIRE_NODE": named[2], "PIPEWIRE_PROPS": _STAY}
     os.environ.update(variables)
     try:
         yield
