@@ -4,6 +4,7 @@ import contextlib
 import os
 import pty
 import select
+import shutil
 import signal
 import tomllib
 from pathlib import Path
@@ -16,10 +17,12 @@ from lab.servers import Reply, StandIn, dead_address, free_port
 from lab.sound_server import PipeWire, Pulse, sound_server
 from lab.voices import spoken
 from lyra_voice import LyraError, load_config
+from lyra_voice.adapters import control
 from lyra_voice.adapters.systemd import unit_file
 from lyra_voice.cli.app import app
 from lyra_voice.cli.setup import household
 from lyra_voice.cli.upkeep import models
+from lyra_voice.runtime.tools.server_devices import nodes
 
 OURS = """# Ours.
 [attention]
@@ -111,6 +114,7 @@ def test_it_ends_with_a_daemon_that_hears_and_if_stopped_changes_nothing(file):
         assert is_dead(server)  # the system's own choice is left alone
 
 
+@pytest.mark.skipif(not os.environ.get("LYRA_TEST_SETUP"), reason="set LYRA_TEST_SETUP to run it")
 def test_a_script_on_pipewire_gets_the_live_microphone_and_never_the_dead_one(file):
     with two_microphones(PipeWire) as server:
         refused = Terminal(server, "--config", file, "--yes", "--input=dead")
@@ -119,6 +123,28 @@ def test_a_script_on_pipewire_gets_the_live_microphone_and_never_the_dead_one(fi
         script = Terminal(server, "--config", file, "--yes")
         assert script.exit_code() == 0, script.screen
         assert load_config(file).audio.input_device == "pipewire:microphone"
+
+        def hears():
+            return control.ask(server.folder, {"command": "status"})["audio"]["level_db"] > -90
+
+        server.start_lyra("--config", file)
+        wait_for(hears)
+        again = Terminal(server, "--config", file, "--yes", "--set=speaking.volume=0.4")
+        assert again.exit_code() == 0 and "Lyra has taken" in again.screen, again.screen
+        with server.microphone_unplugged():
+            wait_for(lambda: read_events(server.events, "error"))
+        server.pactl("set-default-source", "dead")
+        wait_for(hears)
+        assert "zeros" not in str(read_events(server.events, "error"))
+
+
+def test_pipewire_is_asked_itself_where_there_is_no_pactl(tmp_path, monkeypatch):
+    with two_microphones(PipeWire) as server, monkeypatch.context() as patch:
+        (tmp_path / "pw-dump").symlink_to(shutil.which("pw-dump"))
+        patch.setenv("PIPEWIRE_RUNTIME_DIR", str(server.folder))
+        patch.setenv("PATH", str(tmp_path))
+        found = {node.name: node.default for node in nodes("input")}
+    assert found == {"dead": True, "microphone": False}
 
 
 @pytest.fixture

@@ -23,11 +23,12 @@ AREAS = ("kitchen", "bedroom")
 DOMAINS = ["homeassistant", "http", "api", "config", "input_boolean", "lock", "light"]
 DOMAINS += ["auth", "websocket_api", "template", "conversation"]
 DOMAINS += ["zeroconf", "media_source", "assist_satellite", "esphome"] * IS_CURRENT
-ONLY_IMPORTED = ["camera", "hassio", "infrared", "radio_frequency", "recorder"] * IS_CURRENT
+ONLY_INSTALLED = ["mqtt"]
+ONLY_INSTALLED += ["camera", "hassio", "infrared", "radio_frequency", "recorder"] * IS_CURRENT
 
 
 def requirements():
-    waiting, seen = [*DOMAINS, *ONLY_IMPORTED], set()
+    waiting, seen = [*DOMAINS, *ONLY_INSTALLED], set()
     while waiting:
         seen.add(domain := waiting.pop())
         file = Path(homeassistant.__file__).with_name("components") / domain / "manifest.json"

@@ -10,7 +10,7 @@ import sys
 from pathlib import Path
 from unittest import mock
 
-from homeassistant import auth, bootstrap, config_entries, core, loader
+from homeassistant import auth, bootstrap, config_entries, const, core, loader
 from homeassistant.setup import async_setup_component
 from homeassistant.util import yaml
 
@@ -28,9 +28,10 @@ async def run(folder, port, broker):
     hass.auth = await auth.auth_manager_from_config(hass, [], [])
     for domain in ("homeassistant", "http", "script", "rest_command", "mqtt"):
         assert await async_setup_component(hass, domain, config), domain
-    entry = config_entries.ConfigEntry(
-        version=1, minor_version=1, domain="mqtt", title="", data=json.loads(broker), source="user"
-    )
+    fields = {"domain": "mqtt", "title": "", "data": json.loads(broker), "source": "user"}
+    if const.MAJOR_VERSION > 2024:
+        fields |= {"discovery_keys": {}, "options": {}, "subentries_data": (), "unique_id": None}
+    entry = config_entries.ConfigEntry(version=1, minor_version=1, **fields)
     await hass.config_entries.async_add(entry)
     await hass.async_start()
 

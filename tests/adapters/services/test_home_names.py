@@ -14,6 +14,8 @@ from lab.processes import wait_for
 from lab.servers import Reply
 from lab.voices import spoken
 from lyra_voice import load_config
+from lyra_voice.adapters.esphome.identity import Identity
+from lyra_voice.adapters.mqtt.topics import Topics, node_id
 from lyra_voice.adapters.store.database import Database
 from lyra_voice.runtime.daemon.home_vocabulary import REFRESH_SECONDS, RETRY_SECONDS, HomeVocabulary
 from tests.support.daemon import SteppedSession
@@ -177,6 +179,36 @@ def test_no_redirect_and_no_proxy_is_followed(start, server, serve, nowhere, mon
     server.instead = Reply([], 307, {"Location": other.url.replace("http", "ws")})
     assert start().at(0) == start(url=nowhere).at(0) == ()
     assert other.requests == []
+
+
+def test_each_request_names_the_rooms_device_where_the_server_takes_that(server, lyra_with):
+    def answer(request):
+        if server.is_old and "device_id" in request.json:
+            return Reply([b'{"message": "extra keys not allowed @ data[\'device_id\']"}'], 400)
+        return {"response": {"response_type": "action_done", "speech": {"plain": {"speech": "On"}}}}
+
+    def device(name, area, connections=(), identifiers=()):
+        return {"id": name, "area_id": area, "connections": connections, "identifiers": identifiers}
+
+    def named(*more):
+        server.requests.clear()
+        lyra = lyra_with(f"home_assistant.url={server.url}", f"home_assistant.token={USER}", *more)
+        assert [lyra("home.command", "Turn on the lights") for _ in range(2)] == ["On."] * 2
+        return [request.json.get("device_id") for request in server.requests]
+
+    server.answer, server.is_old = answer, False
+    server.odd["config/device_registry/list"] = [
+        device("another", "hall", [["mac", Identity.on_port(6054).mac.hex(":")]]),
+        device("satellite", None, [["mac", Identity.on_port(6053).mac.hex(":")]]),
+        device("on mqtt", "snug", identifiers=[["mqtt", node_id(Topics("lyra", "snug"))]]),
+    ]
+    satellite, mqtt = ["satellite.port=6053", "satellite.key=k"], ["mqtt.host=localhost"]
+    assert named() == [None] * 2 and not server.visits
+    assert named(*satellite) == ["satellite"] * 2 and server.visits == 1
+    assert named(*satellite, *mqtt, "mqtt.room=snug") == ["on mqtt"] * 2  # it has an area
+    assert named(*mqtt, "mqtt.room=attic") == [None] * 2
+    server.is_old = True
+    assert named(*satellite) == ["satellite", None, None]
 
 
 def test_a_running_daemon_hears_a_name_as_the_home_spells_it(server):

@@ -11,7 +11,7 @@ def test_a_real_lamp_and_lock(lyra_with, tmp_path):
     with home.running():
         assert lyra("home.command", "Turn on the reading lamp.").startswith("Turned on")
         assert home.state("input_boolean.lamp") == "on"
-        assert lyra("home.query", "Is the reading lamp on?").startswith("Yes")
+        assert lyra("home.query", "Is the front door locked?").startswith("Yes")
         assert lyra("home.command", "Turn on the helicopter").startswith("Sorry")
 
         assert lyra("home.command", "Unlock the front door").endswith("Shall I go ahead?")

@@ -1,6 +1,7 @@
 """What Home Assistant has Lyra say and ask."""
 
 from datetime import datetime
+from functools import partial
 
 import numpy as np
 import pytest
@@ -10,6 +11,7 @@ from lab.servers import StandIn
 from lyra_voice.core.events import NothingHeard, SpeechBegan
 from lyra_voice.core.sound import to_pcm
 from lyra_voice.mind.endpointing import patience
+from lyra_voice.mind.judgement.deliberation import deliberate
 from tests.support import esphome
 
 QUESTION = "Shall I close the blinds?"
@@ -102,7 +104,7 @@ def asked(room_with, join):
 def test_only_the_answer_goes_to_the_pipeline(asked):
     room, home = asked()
     answer(room, "did you see the match last night, Tom?")
-    sound = answer(room, "yes please")
+    sound = answer(room, "yes, but not the bedroom")
     wait_for(lambda: home.runs == [{"sound": sound, "end": "answered"}])
     result = {"speech": "Which ones?", "continue_conversation": "1"}
     home.stages(stt_end={"text": "yes"}, intent_start={}, intent_end=result, run_end={})
@@ -113,10 +115,26 @@ def test_only_the_answer_goes_to_the_pipeline(asked):
     wait_for(lambda: room.said == f"{QUESTION} Which ones? Okay.")
 
 
-def test_a_yes_may_be_only_the_start_of_the_answer(asked):
+def test_an_answer_is_waited_for_and_taken_whole(asked):
     room, _ = asked()
     mind = room.conductor
+
+    def taken(text):
+        return deliberate(mind.state, mind.understand(text, 1.0)).proposal.request.text
+
+    for text in ("No, leave the bedroom.", "Yes, and the lights too.", "Go on then."):
+        assert room.within_loop(partial(taken, text)) == text
     assert room.within_loop(lambda: patience(mind.state, mind.understand("Yes.", 1.0))) >= 0.7
+
+
+def test_an_answer_that_was_barely_heard_is_said_back(asked):
+    room, home = asked()
+    room.within_loop(lambda: [take("Yes", np.zeros(9)) for take in room.conductor.on_speech])
+    room.within_loop(lambda: room.conductor.hear("Yes", 0.69, final=True))
+    wait_for(lambda: home.runs[0]["end"])
+    home.stages(stt_end={"text": "yes"}, run_end={})
+    wait_for(lambda: len(room.of("closure")) == 2)
+    assert room.said.endswith("Okay. I heard: Yes.")
 
 
 def test_what_lyra_does_itself_stays_with_lyra(asked):

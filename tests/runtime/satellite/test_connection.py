@@ -146,7 +146,12 @@ def test_it_is_advertised_until_it_ends(room_with, join, port):
         assert news.get(timeout=PATIENCE) == "Removed"
 
 
-def test_nothing_of_it_is_imported_while_it_is_off():
-    imports = "import sys, lyra_voice.runtime.daemon.launch, lyra_voice.adapters.services.home"
-    loaded = subprocess.check_output([sys.executable, "-c", f"{imports}; print(*sys.modules)"])
-    assert not any(part in loaded for part in (b"esphome", b"zeroconf", b"runtime.satellite"))
+def test_nothing_of_it_is_imported_while_it_is_off(tmp_path):
+    program = """
+import pathlib, sys, lab.rooms, lyra_voice.cli.app, lyra_voice.runtime.daemon.launch
+import lyra_voice.adapters.services.home
+with lab.rooms.TextRoom(pathlib.Path(sys.argv[1]), []):
+    print(*sys.modules)
+"""
+    loaded = subprocess.check_output([sys.executable, "-c", program, tmp_path], text=True)
+    assert not any(part in loaded for part in ("esphome", "zeroconf", "runtime.satellite"))

@@ -70,7 +70,6 @@ def test_a_day_with_home_assistant(home, port, stack):
     options = [f"--set={each}" for each in (*settings, "mqtt.room=kitchen", "notices.remarks=no")]
     with home.running():
         lyra = stack.enter_context(daemon.SteppedSession(options=options))
-        stack.callback(lambda: print(*lyra.events, sep="\n"))  # DBG
         own = add(home)
         satellite, player = own["assist_satellite"], own["media_player"]
         until(lyra, lambda: home.state(satellite) == "idle")
@@ -91,17 +90,17 @@ def test_a_day_with_home_assistant(home, port, stack):
         question = {"start_message": "Shall I close the blinds?", "extra_system_prompt": "at dusk"}
         outcome(lyra, home.call("assist_satellite.start_conversation", satellite, **question))
         until(lyra, lambda: home.state(satellite) == "listening")
-        began, _ = lyra.person(spoken("Yes, close them please."))
+        began, _ = lyra.person(spoken("Yes, but only in the kitchen."))
         (reply,) = until(lyra, lambda: lyra.since(began, "closure"))
-        assert reply["played"] == "I heard something at dusk."
+        assert reply["played"].startswith("I heard something at dusk.")
         sent = from_pcm((home.folder / "heard.raw").read_bytes())
-        assert "close them" in transcript(sent) and len(sent) < 4 * RATE
+        assert "kitchen" in transcript(sent) and len(sent) < 4 * RATE
         until(lyra, lambda: home.state(satellite) == "idle")
 
         ask = {"question": "Tea or coffee?", "answers": True}
         asked = home.call("assist_satellite.ask_question", satellite, **ask)
         until(lyra, lambda: home.state(satellite) == "listening")
-        lyra.person(spoken("Coffee, please."))
+        lyra.person(spoken("Coffee."))
         assert outcome(lyra, asked)["response"]["sentence"] == "something"
         until(lyra, lambda: home.state(satellite) == "idle")
         asked = home.call("assist_satellite.ask_question", satellite, **ask)
@@ -119,6 +118,8 @@ def test_a_day_with_home_assistant(home, port, stack):
         outcome(lyra, home.call("switch.turn_on", own["switch"]))
         until(lyra, lambda: home.state(own["switch"]) == "on" and lyra.status()["muted"])
         outcome(lyra, home.call("switch.turn_off", own["switch"]))
+        until(lyra, lambda: home.state(own["switch"]) == "off")
+        lyra.wait(3)
 
         # Home Assistant is killed in the middle of an announcement.
         before = lyra.seconds
