@@ -29,7 +29,7 @@ _TO_CONVERGE = 20.0
 
 
 class Run:
-    """Every thing is told only once, so that what must be left at the end is beyond doubt."""
+    """Outside the party list, a thing is told only once, so what must be left is beyond doubt."""
 
     def __init__(self, house: House, seed: int) -> None:
         self.house, self.random = house, random.Random(seed)
@@ -43,14 +43,15 @@ class Run:
         self.random.shuffle(self._items)
         self._has_broker = True
 
-    def step(self) -> None:
+    def make(self, steps: int) -> None:
         deeds = {
             self.add: 6, self.note: 2, self.remember: 2, self.remove: 4, self.forget: 2,
-            self.undo: 1, self.restart: 2, self.cable: 3, self.broker: 1, self.pause: 2,
+            self.undo: 1, self.quarrel: 6, self.restart: 2, self.cable: 3, self.broker: 1,
+            self.pause: 2,
         }  # fmt: skip
-        (deed,) = self.random.choices(list(deeds), list(deeds.values()))
-        name = self.random.choice(NAMES)
-        self.counts[deed.__name__] += deed(name, self.house.rooms[name]) is not False
+        chosen = self.random.choices(list(deeds), list(deeds.values()), k=steps)
+        for deed, name in zip(chosen, self.random.choices(NAMES, k=steps), strict=True):
+            self.counts[deed.__name__] += deed(name, self.house.rooms[name]) is not False
 
     def add(self, _name: str, room: HouseRoom) -> bool:
         item, where = self._items.pop(), self.random.choice(["shopping", "camping"])
@@ -68,7 +69,7 @@ class Run:
         return self._confirmed(text, room.ask(f"remember that {text}"))
 
     def remove(self, _name: str, room: HouseRoom) -> bool:
-        if not (things := [thing for thing in room.things if thing[0] != "fact"]):
+        if not (things := [thing for thing in room.things if thing[0] not in ("fact", "party")]):
             return False
         where, text = self.random.choice(things)
         wish = f"take {text} off the {where} list"
@@ -97,6 +98,13 @@ class Run:
             self.kept.discard(item)
         return is_undone
 
+    def quarrel(self, _name: str, room: HouseRoom) -> None:
+        """All rooms change the same few items. They need only end the same."""
+        item = self.random.choice(["cake", "crisps", "two candles", "ten candles"])
+        wishes = [f"add {item} to", f"add {item} to", f"take {item} off", "clear", "delete"]
+        if room.ask(f"{self.random.choice(wishes)} the party list").endswith("?"):
+            room.ask("yes")
+
     def restart(self, name: str, _room: HouseRoom) -> None:
         self.house.stop(name)
         self.house.start(name)
@@ -119,7 +127,8 @@ class Run:
 
     def faults(self) -> list[str]:
         first, *others = (room.things for room in self.house.rooms.values())
-        held, retained = {text for _, text in first}, " ".join(self.house.retained().values())
+        held = {text for where, text in first if where != "party"}
+        retained = " ".join(self.house.retained().values())
         traces = (place for f in self.forgotten for place in self.house.holding(self.secrets[f]))
         return [
             *(f"differs: {other} from {first}" for other in others if other != first),
@@ -135,13 +144,12 @@ class Run:
         return text in said
 
 
-def seeded_run(folder: Path, seed: int, steps: int = 40) -> tuple[list[str], Counter[str], float]:
+def seeded_run(folder: Path, seed: int, steps: int = 50) -> tuple[list[str], Counter[str], float]:
     """What was wrong at the end, what had been done, and how long the rooms took to agree."""
     with House(folder) as house:
         house.of(*NAMES)
         run = Run(house, seed)
-        for _ in range(steps):
-            run.step()
+        run.make(steps)
         run.mend()
         mended = time.monotonic()
         house.until_joined()

@@ -70,7 +70,8 @@ class Replica:
             row = {entry.mark(self._locale): entry for entry in shelf}
             self.entries |= row
             for mark, order in _between([(mark, orders.get(mark)) for mark in row]):
-                self.links[next(ids)] = Link(mark, order)
+                if row[mark].text or len(row) == 1:  # only an empty list needs an id of its own
+                    self.links[next(ids)] = Link(mark, order)
         for key in [key for key, link in self.links.items() if link.mark not in self.entries]:
             block, bit = placed(key)
             self.removals[block] = self._bits(block).joined(Bits(bit, bit * erased))

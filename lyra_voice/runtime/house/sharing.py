@@ -115,7 +115,7 @@ class Sharing:
                         self._removals[block] = bits
                         self._removed[block] = bits.joined(self._removed.get(block, bits))
                 case key, None:
-                    has_news |= key in self._known
+                    has_news |= key in self._on_broker
                     self._on_broker.discard(key)
                 case key, (Entry() as entry, order) if len(self._on_broker) < 2 * MOST_THINGS:
                     has_news |= key not in self._on_broker
@@ -140,8 +140,7 @@ class Sharing:
             conductor.edit(edits)
         self._known, self._told = frozenset(replica.links), set()
         self._unsent |= own
-        # A merge may leave more to note: the mark of an empty list that has items now.
-        self._seen = [] if edits else self._records()
+        self._seen = [] if quoted else self._records()  # erasing lets the mind go on
         if self.caught_up:
             self._added, self._removed = {}, {}
             self._publish(replica)

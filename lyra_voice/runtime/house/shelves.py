@@ -42,8 +42,9 @@ def digest(kind: str, key: str | None, text: str, at: float | None, locale: Loca
 
 
 def shelves_of(records: ByKind) -> Iterator[list[Entry]]:
+    """A list begins with an entry with no text, which stands for the list itself."""
     for record in records.get(LIST, ()):
-        name, items = record.fields["name"], record.fields["items"] or [""]
+        name, items = record.fields["name"], ("", *record.fields["items"])
         yield [Entry(LIST, item, record.key, name, record=record) for item in items]
     for kind in (NOTE, FACT):
         yield [

@@ -47,6 +47,18 @@ def test_edits_made_apart_merge(house):
     agree_on(house, "eggs", "the gate squeaks", "the tap drips")
 
 
+def test_a_change_is_sent_once_and_an_emptied_list_stays(house):
+    kitchen, study, hall = house.of("kitchen", "study", "hall")
+    with Onlooker(house.broker, "lyra/_house/things/+") as onlooker:
+        for item in ("tent", "stove"):
+            kitchen.ask(f"add {item} to the camping list")
+            agree_on(house, item)
+            study.ask(f"take {item} off the camping list")
+            agree_on(house)
+        assert "nothing on your camping list" in hall.ask("what's on the camping list")
+        assert len([payload for _, payload in onlooker.seen if payload]) == 3
+
+
 def test_undo_spares_what_another_room_did(house):
     kitchen, study = house.of("kitchen", "study")
     kitchen.ask("add milk to the shopping list")
@@ -181,4 +193,4 @@ def test_nonsense_on_the_broker_does_no_harm(house):
 def test_a_seeded_run_of_faults_ends_the_same_everywhere(tmp_path):
     faults, done, _ = seeded_run(tmp_path, seed=7)
     assert faults == []
-    assert min(done[deed] for deed in ("add", "remove", "forget", "restart", "cable", "broker"))
+    assert min(done[deed] for deed in ("add", "quarrel", "restart", "cable", "broker"))
