@@ -69,6 +69,8 @@ class Ear:
         self._home.advance(state.now.elapsed)
         if job := self.listener.next_job():
             told = replace(context(state), faint=job.utterance.faint, home=self._home.names)
+            if told.awaited == "interruption":  # the first is the plain "stop", too short to be clear
+                told = replace(told, words=(*told.words, state.locale["awaited"][told.awaited][0]))
             self.worker.start((job.samples, told, job.thorough))
 
     def _take_transcript(self, transcript: Transcript | None) -> None:
