@@ -5,7 +5,6 @@ import os
 
 from lyra_voice.audio.link import Link
 from lyra_voice.audio.mixer import Mixer
-from lyra_voice.audio.monitor import Monitor
 from lyra_voice.audio.native import Part, library
 from lyra_voice.audio.reflex import Reflex
 from lyra_voice.audio.resample import resampler
@@ -26,7 +25,7 @@ class Engine:
         input_rate: int,
         output_rate: int,
         hiss_db: float | None = None,
-        monitor: Monitor | None = None,
+        monitor: Part | None = None,
     ) -> None:
         """`hiss_db` is the level of a noise that keeps the speaker from going to sleep."""
         os.set_blocking(doorbell, False)

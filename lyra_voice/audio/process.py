@@ -19,7 +19,7 @@ from lyra_voice.audio.engine import Engine
 from lyra_voice.audio.link import Link
 from lyra_voice.audio.monitor import Monitor
 from lyra_voice.audio.reflex import Reflex
-from lyra_voice.audio.search import SOUND_SERVERS, Search, Setup
+from lyra_voice.audio.search import Search, Setup
 from lyra_voice.config.voice import Audio
 from lyra_voice.core.errors import LyraError
 from lyra_voice.core.sound import FRAME_SECONDS, RATE
@@ -66,9 +66,7 @@ def serve(daemon: "Connection[Any, Any]", options: Options) -> None:
     assert microphone and speaker
     hisses = not options.on_pipes and settings.keep_awake_db > _SILENT_DB
     hiss_db = settings.keep_awake_db if hisses else None
-    monitor = None
-    if settings.cancel_other_programs and speaker.name in SOUND_SERVERS:
-        (monitor := Monitor(hiss_db)).follow()
+    monitor = Monitor(hiss_db) if settings.cancel_other_programs and not options.on_pipes else None
     engine = Engine(link, options.doorbell, reflex, microphone.rate, speaker.rate, hiss_db, monitor)
     priority.stop_collecting_garbage()
     sending = threading.Lock()
@@ -91,6 +89,8 @@ def serve(daemon: "Connection[Any, Any]", options: Options) -> None:
         streams = devices.Streams()
         if not options.on_pipes:
             streams = stack.enter_context(devices.streaming(engine, microphone, speaker))
+            if monitor:
+                monitor.follow(microphone.name, speaker.name)
             if not _wakes(link):
                 # Not raised, since closing a dead stream can hang. The daemon ends this process.
                 send(LyraError("The microphone opens, but gives nothing. Plug it in again."))

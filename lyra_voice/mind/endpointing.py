@@ -42,7 +42,9 @@ def patience(state: State, request: Request) -> float:
         return _IN_DOUBT  # "what?" is also how most questions begin
     if state.skills.has(request.intent, Trait.OPENING):  # "cancel... the timer"
         is_expected = state.floor.reply or state.timekeeping.ring or state.dialogue.question
-        return _AFTER_A_SHORT_WORD if is_expected else _IN_DOUBT
+        if is_expected or (state.media.playing and request.intent == "control.stop"):
+            return _AFTER_A_SHORT_WORD if is_expected else WHOLE_REQUEST
+        return _IN_DOUBT
     if state.skills.has(request.intent, Trait.ENDS_SOON) and not _is_loose(request):
         return _A_BREATH
     return _after_a_request(state, request)

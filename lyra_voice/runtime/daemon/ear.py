@@ -23,6 +23,8 @@ from lyra_voice.runtime.recognition.profiles import profiled, schedule_of
 from lyra_voice.runtime.recognition.runners_up import most_sensible
 from lyra_voice.runtime.recognition.sayable import context
 
+_ONE_WORD_SECONDS = 0.8
+
 
 class Ear:
     def __init__(self, conductor: Conductor, worker: Worker[RecognitionOptions]) -> None:
@@ -69,8 +71,10 @@ class Ear:
         self._home.advance(state.now.elapsed)
         if job := self.listener.next_job():
             told = replace(context(state), faint=job.utterance.faint, home=self._home.names)
-            if told.awaited == "interruption":  # the first is the plain "stop", too short to be clear
-                told = replace(told, words=(*told.words, state.locale["awaited"][told.awaited][0]))
+            # One word has no others to explain it. Among others, "start" must not become "stop".
+            if told.awaited == "interruption" and job.utterance.seconds < _ONE_WORD_SECONDS:
+                plain_stop = state.locale.tables.get("awaited", {}).get(told.awaited, ())[:1]
+                told = replace(told, urged=tuple(plain_stop))
             self.worker.start((job.samples, told, job.thorough))
 
     def _take_transcript(self, transcript: Transcript | None) -> None:
