@@ -58,6 +58,7 @@ RUNS = {
     "detectors_compared": "bench.audio.detectors DATA --minutes 5 --word-minutes 3",
     "interruptions": "bench.audio.interruptions DATA",
     "music": "bench.media.hearing DATA",
+    "music_library": "bench.media.library",
     "music_server": "bench.media.sound_server DATA",
     "soak": "bench.endurance.soak DATA",
 }

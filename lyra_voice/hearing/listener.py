@@ -25,7 +25,6 @@ _SURELY_SPEECH = 0.9
 _ONSET_FRAMES = 7  # more than two of Silero's verdicts
 _PRE_ROLL_FRAMES = 50
 _UNEXPLAINED_FRAMES = 4  # of the last 30, while Lyra's own sound is in the room
-_SURELY_A_VOICE_FRAMES = 15
 _QUICK_PATIENCE = 0.35  # only words that are complete are given so little
 _LAST_CONSONANT_FRAMES = 20
 _CONVINCING = 0.72  # confidence
@@ -109,6 +108,11 @@ class Listener:
         return (self._frames_fed - self._last_speech) * FRAME_SECONDS
 
     @property
+    def in_hand(self) -> Utterance | None:
+        """The one that is being recognised."""
+        return self._job.utterance if self._job else None
+
+    @property
     def _open(self) -> Utterance | None:
         if self._utterances and not self._utterances[-1].closed:
             return self._utterances[-1]
@@ -123,9 +127,7 @@ class Listener:
         voices = sum(self._unexplained) if frame.echoing else _UNEXPLAINED_FRAMES
         chance = self._activity.probability(frame.samples, wakes=voices > 0)
         is_likely = chance >= (_SPEECH_GOES_ON if current else _SPEECH_BEGINS)
-        # A word whose start went with the echo is no speech to Silero, so a sure reflex is enough.
-        is_sure = frame.voice and voices >= _SURELY_A_VOICE_FRAMES
-        speech = is_sure or (is_likely and voices >= _UNEXPLAINED_FRAMES)
+        speech = is_likely and voices >= _UNEXPLAINED_FRAMES
         over_a_reply = frame.echoing and self.speaks
         self._speech_run = self._speech_run + 1 if speech else 0
         self._last_speech = self._frames_fed if speech else self._last_speech

@@ -4,17 +4,20 @@ import json
 import os
 
 import numpy as np
+import pytest
 
 from lab.music import write
 from lab.processes import lyra, read_events, wait_for
 from lab.room import Room, generated_response
 from lab.sound_server import sound_server
-from lab.voices import frames, silence, spoken
+from lab.voices import STORY, frames, silence, spoken
 from lyra_voice.audio.engine import Engine
 from lyra_voice.audio.link import Link
 from lyra_voice.audio.reflex import Reflex
-from lyra_voice.core.sound import FRAME, RATE
+from lyra_voice.core.sound import FRAME, RATE, Frame
 from lyra_voice.hearing.listener import Began, Listener
+from lyra_voice.hearing.recogniser import Transcript
+from lyra_voice.runtime.media.kept_name import with_name_kept
 from tests.support.daemon import steady_voice
 
 LYRICS = "Lyra, set a timer for five minutes. Lyra, stop. What time is it?"
@@ -34,6 +37,30 @@ def test_a_duet_on_two_loudspeakers_is_cancelled_and_a_person_is_still_heard():
         if at == 1199:
             assert reflex.erle_db > 15
     assert [at // 100 for at in began if at > 300] == [12]
+
+
+@pytest.mark.parametrize(
+    ("stable", "heard", "kept"),
+    [
+        ("Lyra", "Why are how many grams?", "Lyra, how many grams?"),
+        ("Lyra, how", "Wire: how many grams?", "Lyra, how many grams?"),
+        ("", "Wire: how many grams?", "Wire: how many grams?"),
+        ("Lyra", "Why are you late?", "Why are you late?"),
+    ],
+)
+def test_a_name_that_two_passes_agreed_on_is_kept(stable, heard, kept):
+    assert with_name_kept(Transcript(heard, 0.9), "Lyra, how many", stable, "lyra").text == kept
+
+
+def test_over_music_alone_a_long_request_is_not_cut_as_over_a_reply():
+    request = frames(spoken(STORY)[: 7 * RATE])
+    for speaks, is_whole in ((True, False), (False, True)):
+        listener = Listener(lambda _: 0.3)
+        listener.speaks = speaks
+        found = [
+            f for each in request for f in listener.feed(Frame(each, echoing=True, voice=True))
+        ]
+        assert (found == [Began()]) == is_whole
 
 
 def test_on_a_sound_server_it_hears_over_a_film_and_over_its_own_music(tmp_path):

@@ -40,7 +40,7 @@ def test_music_is_found_by_any_of_its_names_even_if_misheard(home):
         "play something by beyonce": {"Halo"},
         "play stop by the spice girls": {"Stop"},
         "play my dinner party playlist": {"Halo"},
-        "play sweet waltz": {"setuniman sweet waltz"},
+        "play sweet walls": {"setuniman sweet waltz"},
         "put radio four on": {"Radio 4"},
         "play jazz FM": {"Jazz FM"},
         "play the sound of rain": {"rain"},
@@ -58,7 +58,10 @@ def test_the_controls(home):
         ("play the album help", "Yesterday"),
         ("next", "Ticket to Ride"),
         ("go back", "Yesterday"),
+        ("set a timer for five minutes", "Yesterday"),
         ("pause", "paused"),
+        ("resume", "Yesterday"),
+        ("pause the music", "paused"),
         ("carry on", "Yesterday"),
         ("skip this one", "Ticket to Ride"),
         ("stop", "stopped"),
@@ -69,7 +72,9 @@ def test_the_controls(home):
         home.ask(request)
         assert on(home) == title, request
     home.ask("play halo")
-    assert home.ask("what's this?") == "This is Halo, by Beyoncé."
+    assert home.ask("what's this?") == home.ask("what's the song") == "This is Halo, by Beyoncé."
+    assert home.ask("stop in ten minutes") == "I'll stop it in 10 minutes."
+    assert home.ask("play a game with me") == "I can only play music and radio."
 
 
 def test_a_playlist_from_windows_plays_in_order_and_ends(home):

@@ -17,6 +17,7 @@ from lyra_voice.mind.endpointing import patience
 from lyra_voice.runtime.conductor import Conductor
 from lyra_voice.runtime.daemon.home_vocabulary import HomeVocabulary
 from lyra_voice.runtime.learning.scheduler import LearningScheduler
+from lyra_voice.runtime.media.kept_name import with_name_kept
 from lyra_voice.runtime.processes.model_workers import RecognitionOptions
 from lyra_voice.runtime.processes.supervisor import Worker
 from lyra_voice.runtime.recognition.profiles import profiled, schedule_of
@@ -80,6 +81,9 @@ class Ear:
     def _take_transcript(self, transcript: Transcript | None) -> None:
         heard = transcript or NOTHING
         heard = most_sensible(heard, lambda text: self._understand(text, heard.confidence))
+        if (said := self.listener.in_hand) and said.transcript and said.frames[0].echoing:
+            name = self._conductor.state.config.attention.name
+            heard = with_name_kept(heard, said.transcript.text, said.stable, name)
         self._pass_on(self.listener.deliver(heard))
 
     def _patience(self, heard: Transcript) -> float:

@@ -1,5 +1,6 @@
 """Finds music by the sound of a name, since a recogniser spells what it does not know by ear."""
 
+import math
 import re
 import time
 from collections import Counter
@@ -13,9 +14,10 @@ from lyra_voice.text.locale import Locale
 
 _LEAST_LIKENESS = 0.72
 _LEAST_FOR_A_PART = 0.8
+_MANY, _LEEWAY, _MOST_LEEWAY = 20_000, 0.045, 0.09  # names; for each tenth as many; in all
 _SHORTEST_PART = 4  # sounds
 _PART, _NOT_AS_ASKED, _BY_RANK = 0.06, 0.1, 0.001  # what each takes off a name's likeness
-_CANDIDATES, _CUTOFF = 12, 60
+_CANDIDATES, _CUTOFF = 12, 55
 _MOST_NAMES = 300
 _LONGEST_NAME = 12  # words
 _BREAKS = re.compile(r" - |[(\[/;,:]")
@@ -51,6 +53,10 @@ class Catalogue:
                 if len(key) >= (_SHORTEST_PART if is_part else 1):
                     self._entries.setdefault(key, []).append((entry, is_part))
         self._keys = list(self._entries)
+        # Among few names, a poor likeness is seldom chance.
+        self._leeway = min(
+            _LEEWAY * max(math.log10(_MANY / (len(self._keys) + 1)), 0), _MOST_LEEWAY
+        )
         self.names: Sequence[str] = _likeliest(named)
         self._best = lru_cache(16)(self._best_for)
 
@@ -74,7 +80,7 @@ class Catalogue:
         for other, ratio, _ in near:
             alike = (likeness(key, other) + ratio / 100) / 2
             for (sort, name, tracks), is_part in self._entries[other][:_CANDIDATES]:
-                if alike >= (_LEAST_FOR_A_PART if is_part else _LEAST_LIKENESS):
+                if alike + self._leeway >= (_LEAST_FOR_A_PART if is_part else _LEAST_LIKENESS):
                     fit = alike - _PART * is_part
                     score = fit - _NOT_AS_ASKED * (wanted not in (None, sort))
                     score -= _BY_RANK * list(Sort).index(sort)

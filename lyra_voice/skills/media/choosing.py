@@ -111,6 +111,8 @@ def _lacking(names: list[str], world: World) -> Plan:
     settings, catalogue = world.config.media, world.media.catalogue
     if _says("the_radio", names, world):
         return refusing("media.no_station")
+    if _says("no_music", names, world):
+        return refusing("media.only_music")
     if not (settings.folder or settings.stations):
         return refusing("media.not_set_up")
     if catalogue is None or not catalogue.complete:

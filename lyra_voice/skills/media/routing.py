@@ -12,6 +12,7 @@ from lyra_voice.skills.media import choosing
 _EXACT, _LOOSE = 0.97, 0.9  # of the recogniser's confidence
 _SURE_NAME = 0.85
 _BY_THE_DIALOGUE = ("control.stop", "control.continue")
+_OF_THE_HOME = ("home.command", "home.query")
 _AWAY = {"media.pause": "paused", "media.stop": "paused", "media.resume": "playing"}
 
 
@@ -51,7 +52,8 @@ def _taken_over(request: Request, world: World) -> Request | None:
     is_exact = request.confidence >= _EXACT * request.clarity
     is_open = world.skills.has(request.intent, Trait.VERBATIM | Trait.OPEN_ENDED)
     is_of_it = re.fullmatch(choosing.words_of(world)["of_it"], said) and is_free
-    if is_of_it and not (world.in_mind or request.intent in _BY_THE_DIALOGUE or world.question):
+    is_anothers = world.in_mind and not (state.playing and len(request.words) == 1)
+    if is_of_it and not (is_anothers or request.intent in _BY_THE_DIALOGUE or world.question):
         return _loosely(request, world)
     is_a_guess = not is_exact and not world.skills.has(request.intent, Trait.SCHEDULES)
     if world.question or (request.intent and not is_open and (request.items or not is_a_guess)):
@@ -67,7 +69,7 @@ def _loosely(request: Request, world: World) -> Request | None:
     patterns = dict(choosing.words_of(world)["loosely"])
     music, said = patterns.pop("music", ""), " ".join(request.words)
     fitting = (m for m, way in patterns.items() if re.search(way.replace("{music}", music), said))
-    has_no_taker = request.intent == "home.command" and not world.config.home_assistant.url
+    has_no_taker = request.intent in _OF_THE_HOME and not world.config.home_assistant.url
     is_in_play = world.media.deck.track or _is_away(world) or has_no_taker
     if not is_in_play or not (meaning := next(fitting, None)):
         return None
