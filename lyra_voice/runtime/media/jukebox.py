@@ -38,10 +38,9 @@ class Jukebox:
         self._catalogue: Catalogue | None = None
         conductor.errands[Perform] = self._perform
         conductor.on_forget.append(lambda: self._catalogue.forget() if self._catalogue else None)
-        self._follow_the_settings()
 
     def advance(self) -> None:
-        """Before the mind thinks."""
+        """Before the mind thinks. The folder waits for this, so as not to slow a start."""
         self._follow_the_settings()
         while not self._news.empty():
             cancelled, news = self._news.get()
@@ -52,6 +51,7 @@ class Jukebox:
         self._follow_the_player()
 
     def wait_for_the_folder(self) -> None:
+        self._follow_the_settings()
         self._read.wait()
         self.advance()
 
