@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from random import Random
+from typing import NamedTuple
 
 from bench.judgement.data import drawn, fillers, household, rows, sections, talk
 from lyra_voice.config import Config
@@ -14,8 +15,17 @@ from lyra_voice.text.locale import Locale
 
 # Only the conversation can tell whom these are for.
 _SAID_TO_ANYONE = {"yes", "no", "maybe", "thank_you", "greeting", "goodbye"}
-_HARD = 4  # the weight of a sentence that no template made
+_HARD = 3  # the weight of a sentence that no template made
+_NAME = re.compile(r"\blyra\b(?!['\N{RIGHT SINGLE QUOTATION MARK}])", re.IGNORECASE)
+_SHORT = 9  # words: such talk is the likeliest to pass for a follow-up
 Targets = dict[str, tuple[bool, float]]
+
+
+class Labelled(NamedTuple):
+    text: str
+    targets: Targets
+    share: float = 0.07
+    """Of the later epochs, that it is in."""
 
 
 def public(train: Path) -> tuple[list[str], list[str]]:
@@ -40,27 +50,31 @@ class Examples:
             for name, each in (("requests", 50), ("asks", 110), ("remarks", 35))
         )
 
-    def wordings(self) -> Iterator[tuple[str, Targets]]:
+    def wordings(self) -> Iterator[Labelled]:
+        """The outputs are "directed", "to_another", "goes_on", and following each skill."""
         follow_ups = sections("follow_ups", 70, self._folder)
         skills = {skill for heading in follow_ups for skill in heading.split()}
 
         def following(label: bool, weight: float) -> Targets:
             return dict.fromkeys(sorted(skills), (label, weight))
 
-        def remark(weight: float) -> Targets:
-            return following(False, 0.6 * weight) | {"directed": (False, weight)}
+        def remark(weight: float, for_each_skill: float = 0.6) -> Targets:
+            neither = dict.fromkeys(("directed", "goes_on"), (False, weight))
+            return following(False, for_each_skill * weight) | neither
 
         nobody_else = {"to_another": (False, 1.0)}
         request = following(False, 0.03) | {"directed": (True, 1.0)} | nobody_else
-        yield from ((text, request) for text in (*self._asked, *self._requests))
-        yield from ((text, remark(1) | {"to_another": (False, 0.2)}) for text in self._chat)
-        yield from ((text, remark(1)) for text in self._remarks)
-        yield from ((text, remark(1) | nobody_else) for text in self._asks)
+        yield from (Labelled(text, request) for text in (*self._asked, *self._requests))
+        for text in dict.fromkeys(self._chat):
+            chat = Labelled(text, remark(1) | {"to_another": (False, 0.2)})
+            yield chat._replace(share=0.4) if len(text.split()) <= _SHORT else chat
+        yield from (Labelled(text, remark(1)) for text in self._remarks)
+        yield from (Labelled(text, remark(1) | nobody_else) for text in self._asks)
         for heading, texts in follow_ups.items():
             # "Any" also stands for a skill that has no sentences here.
             fits = dict.fromkeys(skills if heading == "any" else heading.split(), (True, 2.0))
-            targets = following(False, 0.08) | {"any": (True, 0.3)} | fits | nobody_else
-            yield from ((text, targets) for text in texts)
+            targets = following(False, 0.08) | {"any": (True, 0.3), "goes_on": (True, 1.0)} | fits
+            yield from (Labelled(text, targets | nobody_else) for text in texts)
 
         random, others = Random(0), drawn("<other>", 400, self._folder)
         goes_on = [text for texts in follow_ups.values() for text in texts]
@@ -68,19 +82,30 @@ class Examples:
             targets = remark(0.5) if texts is self._asks else {}
             for text in _some(random, texts, 1500 if targets else 600):
                 way = random.choice(["{1} {0}", "{0} {1}", "{0} {1}"])
-                yield way.format(text, random.choice(others)), targets | {"to_another": (True, 1.0)}
+                addressed = way.format(text, random.choice(others))
+                yield Labelled(addressed, targets | {"to_another": (True, 1.0)})
 
         by_grammar = Understander(Config(), self.locale, BUILT_IN)
         for row in self.talk:
             if row["kind"] == "remark":
-                yield row["text"], remark(_HARD)
+                yield Labelled(row["text"], remark(_HARD, 0.3), 1)
             elif row["kind"] == "follow-up":
-                intent = by_grammar.understand(row["before"].partition(" ")[2]).intent
-                skill = str(intent).partition(".")[0]
-                fits = {skill: (True, _HARD)} if skill in skills else {"any": (True, 1.0)}
-                yield row["text"], fits | nobody_else
+                opening = by_grammar.understand(f"Lyra, {_NAME.sub('', row['before'])}")
+                skill = str(opening.intent).partition(".")[0]
+                fits = following(False, 0.12) | {skill: (True, _HARD)} if skill in skills else {}
+                targets = {"goes_on": (True, _HARD), "to_another": (False, _HARD)}
+                yield Labelled(row["text"], fits | targets, 1)
+        # Or a writer's manner would be taken for a sign of talk between people.
+        for text in self._by_name():
+            if _NAME.match(text):
+                targets = {"directed": (True, _HARD / 2), "to_another": (False, _HARD / 2)}
+                yield Labelled(_NAME.sub("", text), targets, 1)
 
-    def namings(self) -> Iterator[tuple[str, bool, float]]:
+    def _by_name(self) -> list[str]:
+        calls = [row["text"] for row in self.talk if row["kind"] == "by-name"]
+        return list(dict.fromkeys([*calls, *(row["before"] for row in self.talk)]))
+
+    def namings(self) -> Iterator[Labelled]:
         """Each has an @ for the name. Half have the commas that a recogniser might write."""
         random, folder, requests = Random(0), self._folder, self._requests
         words, rules = fillers(folder), {"request": requests}
@@ -123,10 +148,15 @@ class Examples:
                 if random.random() < (0.5 if label or is_quoted else 0.02):
                     before = random.choice([", @", ", @", " @"])
                     text = text.replace("@ ", "@, ").replace(" @", before)
-                yield text, label, 1.5 if label else 1.0
+                yield Labelled(text, {"called": (label, 1.5 if label else 1.0)}, 0.1)
         for row in self.talk:
+            if _NAME.match(row["before"]):
+                yield Labelled(_NAME.sub("@", row["before"]), {"called": (True, 0.3)}, 0.1)
             if row["kind"] in ("mention", "by-name"):
-                yield re.sub("(?i)lyra", "@", row["text"]), row["kind"] == "by-name", _HARD
+                for text in (row["text"], " ".join(plain_words(row["text"]))):
+                    for name in _NAME.finditer(text):
+                        marked = f"{text[: name.start()]}@{text[name.end() :]}"
+                        yield Labelled(marked, {"called": (row["kind"] == "by-name", 1.2)}, 1)
 
 
 def _some(random: Random, texts: Sequence[str], most: int) -> list[str]:

@@ -13,59 +13,78 @@ meetings (MRDA, Shriberg et al.). None has talk in a home, a follow-up or an ass
 
 import argparse
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 
 import numpy as np
 from scipy.sparse import csr_matrix
 from sklearn.linear_model import LogisticRegression
 
-from bench.judgement.examples import Examples, public
-from bench.judgement.network import Example, train
+from bench.judgement.examples import Examples, Targets, public
+from bench.judgement.network import Example, Weights, train
 from lyra_voice.adapters.embedder import embedder
 from lyra_voice.language.classifiers.addressee import Surroundings, from_the_ends, terms
 from lyra_voice.language.classifiers.embedding import BUCKETS, plain_words
 from lyra_voice.locale.loading import load_locale
 from lyra_voice.text.encoded import Encode, Encoded
+from lyra_voice.text.words import written
 
-_SHARE = 0.6  # of each model's log-odds: their errors overlap, so the sum would be too sure
+# How much each model's log-odds count, as found by cross-validation on the English talk.
+_DIRECTED, _DIRECTED_TERMS = 0.92, 0.46
+_FITS_THE_SKILL, _GOES_ON, _GOES_ON_TERMS, _READINESS = 0.85, 0.1, 0.25, 2.3
+_NAMING_TERMS = 0.4
+_MARK = "thename"
+_STEP = 2**-8  # weights are rounded to this, so that they compress
 
 
-def fit_wording(given: Examples, encode: Encode) -> dict[str, np.ndarray]:
-    plain = ((" ".join(plain_words(text)), targets) for text, targets in given.wordings())
-    distinct = {(text, str(targets)): targets for text, targets in plain if text}
-    examples = [Example(from_the_ends(encode(text)), t) for (text, _), t in distinct.items()]
-    found = [(terms(text.split()), targets) for (text, _), targets in distinct.items()]
-    asks = [(each, *targets["directed"]) for each, targets in found if "directed" in targets]
-    goes_on = [
-        (each, "directed" not in targets, 1.0)
-        for each, targets in found
-        if "any" in targets and not targets.get("directed", (False,))[0]
-    ]
-    weights = train(examples, 8)
-    weights["output.directed"] *= _SHARE
+def fit_wording(given: Examples, encode: Encode) -> Weights:
+    examples, found = [], []
+    for text, targets, share in given.wordings():
+        # As the understander gives it: without "um", or a word said twice.
+        if words := plain_words(written(given.locale.fluent(given.locale.split(text)))):
+            examples.append(Example(from_the_ends(encode(" ".join(words))), targets, share))
+            found.append((terms(words), targets))
+    weights, rows = train(examples)
+    goes_on = _GOES_ON * rows.pop("goes_on")
+    goes_on[-1] += _READINESS
+    own = {"directed": _DIRECTED * rows.pop("directed"), "to_another": rows.pop("to_another")}
+    rows = own | {skill: _FITS_THE_SKILL * row + goes_on for skill, row in rows.items()}
     return weights | {
-        "terms": _SHARE * _weights_of_terms(asks),
-        "following": _SHARE * _weights_of_terms(goes_on),
+        **{f"output.{name}": row for name, row in rows.items()},
+        "terms": _DIRECTED_TERMS * _weights_of_terms(found, "directed"),
+        "following": _GOES_ON_TERMS * _weights_of_terms(found, "goes_on"),
     }
 
 
-def fit_naming(given: Examples, encode: Encode) -> dict[str, np.ndarray]:
-    examples, known, stand_in = [], [], given.locale["judgement"]["stand_in"]
-    for text, label, weight in given.namings():
-        words = given.locale.split(text.replace("@", " Lyra "))
-        start = [word.key for word in words].index("lyra")
+def fit_naming(given: Examples, encode: Encode) -> Weights:
+    examples, found, stand_in = [], [], given.locale["judgement"]["stand_in"]
+    for text, targets, share in given.namings():
+        words = given.locale.split(text.replace("@", f" {_MARK} ", 1).replace("@", " Lyra "))
+        start = [word.key for word in words].index(_MARK)
         around = Surroundings.of(words, start, start + 1)
-        examples.append(Example(around.tokens(stand_in, encode), {"called": (label, weight)}))
-        known.append((around.terms(), label, weight))
-    return train(examples, 12) | {"terms": _weights_of_terms(known)}
+        examples.append(Example(around.tokens(stand_in, encode), targets, share))
+        found.append((around.terms(), targets))
+    weights, rows = train(examples)
+    by_terms = _NAMING_TERMS * _weights_of_terms(found, "called")
+    return weights | {"output.called": rows["called"], "terms": by_terms}
 
 
-def _weights_of_terms(known: Sequence[tuple[list[int], bool, float]]) -> np.ndarray:
+def _weights_of_terms(every: Sequence[tuple[list[int], Targets]], output: str) -> np.ndarray:
+    known = ((found, *targets[output]) for found, targets in every if output in targets)
     found, labels, weights = zip(*known, strict=True)
     columns, starts = np.concatenate(found), np.cumsum([0, *map(len, found)])
     counts = csr_matrix((np.ones(len(columns)), columns, starts), (len(found), BUCKETS))
     model = LogisticRegression(C=1.5, fit_intercept=False, solver="liblinear")
     return model.fit(counts, labels, weights).coef_[0]
+
+
+def fit(given: Examples, encode: Encode) -> None:
+    weights = {
+        f"{part}.{name}": np.float16(np.round(each / _STEP) * _STEP + 0.0)
+        for part, fitted in (("wording", fit_wording), ("naming", fit_naming))
+        for name, each in fitted(given, encode).items()
+    }
+    np.savez_compressed(given.locale.weights("addressee"), **weights)
 
 
 def main() -> None:
@@ -74,16 +93,15 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     parser.add_argument("data", type=Path, nargs="?")
     asked = parser.parse_args()
-    locale, weights = asked.language, {}
+    locale = asked.language
     given = Examples(locale, asked.folder, *(public(asked.data / "train") if asked.data else ()))
 
-    def encode(text: str) -> Encoded:
+    @cache
+    def encode(text: str) -> Encoded:  # only what is read, or they take gigabytes
         whole = embedder(locale).encode(text)
-        return whole._replace(tokens=whole.tokens.astype(np.float16))  # or they take gigabytes
+        return whole._replace(tokens=None, syntax=whole.syntax.astype(np.float16))
 
-    for part, fit in (("wording", fit_wording), ("naming", fit_naming)):
-        weights |= {f"{part}.{name}": np.float16(each) for name, each in fit(given, encode).items()}
-    np.savez_compressed(locale.weights("addressee"), **weights)
+    fit(given, encode)
 
 
 if __name__ == "__main__":

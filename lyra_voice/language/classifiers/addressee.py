@@ -1,8 +1,8 @@
 """Whom a sentence is for, by its wording alone.
 
-Two small networks read the encoder's state for each token, which knows the token's part in the
-sentence. The encoder blurs "reminded" into "remind", so words and word pairs have weights
-of their own. `bench/judgement/fit.py` fits them, and credits the data.
+Two small networks read each token's state in the encoder's middle layer, which knows the token's
+part in the sentence. The encoder blurs "reminded" into "remind", so words and word pairs have
+weights of their own. `bench/judgement/fit.py` fits them, and credits the data.
 """
 
 from collections.abc import Mapping, Sequence
@@ -26,11 +26,20 @@ from lyra_voice.text.words import Word, written
 PLACES = 11
 _REACH = 3  # tokens on either side of the name that have a place of their own
 _CONTEXT = 14  # words on either side of it
+_LEEWAY = 2.5  # log-odds
 
 
 class Tokens(NamedTuple):
     states: Floats
     places: NDArray[np.intp]
+
+
+class Layers(NamedTuple):
+    alone: Floats
+    windows: Floats
+    """Each token's row of `alone`, between its neighbours'."""
+    in_context: Floats
+    pooled: Floats
 
 
 class Wording(NamedTuple):
@@ -51,9 +60,10 @@ class Addressee:
         odds = outputs(self._wording, from_the_ends(self._encode(" ".join(plain))))
         asks, goes_on = (self._wording[n][terms(plain)].sum() for n in ("terms", "following"))
         directed, to_another = odds.pop("directed") + asks, odds.pop("to_another")
-        # The terms know nothing of the skill, so they may lower its odds more than raise them.
+        # What suits another skill far better is out of place here, however much it goes on.
+        par = max(odds.values()) - _LEEWAY
         follows = {
-            skill: round(logistic(min(0.7 * fit + goes_on, fit + 1.5)), 3)
+            skill: round(logistic(fit + min(fit - par, 0) + goes_on), 3)
             for skill, fit in odds.items()
         }
         return Wording(round(logistic(directed), 4), round(logistic(to_another), 4), follows)
@@ -73,10 +83,10 @@ def terms(words: Sequence[str]) -> list[int]:
 
 def from_the_ends(encoded: Encoded) -> Tokens:
     """An address or a link to the last sentence stands in the first two tokens, or the last two."""
-    count = len(encoded.tokens)
+    count = len(encoded.syntax)
     places = np.zeros(count, np.intp)
     places[-2:], places[:2] = (3, 4)[-count:], (1, 2)[:count]
-    return Tokens(encoded.tokens, places)
+    return Tokens(encoded.syntax, places)
 
 
 class Surroundings(NamedTuple):
@@ -104,9 +114,9 @@ class Surroundings(NamedTuple):
     def tokens(self, stand_in: str, encode: Encode) -> Tokens:
         encoded = encode(" ".join([*self.before, stand_in, *self.after]))
         name = np.searchsorted(encoded.starts, sum(len(word) + 1 for word in self.before))
-        places = np.clip(np.arange(len(encoded.tokens)) - name, -_REACH, _REACH) + _REACH
+        places = np.clip(np.arange(len(encoded.syntax)) - name, -_REACH, _REACH) + _REACH
         places[places == _REACH] = 2 * _REACH + 1 + self.pauses
-        return Tokens(encoded.tokens, places)
+        return Tokens(encoded.syntax, places)
 
     def terms(self) -> list[int]:
         (far, last), (first, second) = ["^", "^", *self.before][-2:], [*self.after, "$", "$"][:2]
@@ -121,10 +131,26 @@ class Surroundings(NamedTuple):
 
 
 def outputs(weights: Mapping[str, Floats], tokens: Tokens) -> dict[str, float]:
-    """Log-odds, from one hidden layer for each token, pooled by its maximum and its mean."""
-    hidden = np.maximum(tokens.states @ weights["hidden"] + weights["places"][tokens.places], 0)
-    pooled = np.concatenate([hidden.max(axis=0), hidden.mean(axis=0), [1]])
+    """In log-odds."""
+    pooled = layers(weights, Tokens(tokens.states[None], tokens.places[None])).pooled[0]
     return {name: float(pooled @ row) for name, row in _part(weights, "output").items()}
+
+
+def layers(weights: Mapping[str, Floats], batch: Tokens) -> Layers:
+    """Each token alone, then with its neighbours and the mean, pooled by maximum and by mean."""
+
+    def times(rows: Floats, name: str) -> Floats:  # as one product, which is far faster
+        return (rows.reshape(-1, rows.shape[2]) @ weights[name]).reshape(*rows.shape[:2], -1)
+
+    alone = np.maximum(times(batch.states, "hidden") + weights["places"][batch.places], 0)
+    edge = np.zeros_like(alone[:, :1])
+    padded = np.hstack([edge, alone, edge])
+    windows = np.dstack([padded[:, :-2], alone, padded[:, 2:]])
+    whole = times(alone.mean(axis=1, keepdims=True), "whole")
+    in_context = np.maximum(times(windows, "near") + whole, 0)
+    both = alone + in_context
+    pooled = np.hstack([both.max(axis=1), both.mean(axis=1), edge[:, 0, :1] + 1])
+    return Layers(alone, windows, in_context, pooled)
 
 
 def _part(weights: Mapping[str, Floats], name: str) -> dict[str, Floats]:

@@ -124,10 +124,19 @@ def _plain_case(state: State, request: Request, proposal: Proposal) -> tuple[flo
         return 0.9, "summoned"
     if not state.in_exchange and state.config.attention.mode != "open":
         return 0.03 * logistic(wording(state, request)), "unnamed"
-    is_talk = state.skills[proposal.intent].is_talk
-    if is_talk and is_talk(request, proposal.request, proposal.answers_question, state.world()):
-        return 0.05, "remark"
     return None
+
+
+def is_misread(state: State, request: Request, proposal: Proposal) -> bool:
+    """With no name, a skill doubts its own reading: "oh, and your mother called" is no shopping."""
+    is_talk = state.skills[proposal.intent].is_talk
+    if not is_talk or request.naming is not Naming.ABSENT:
+        return False
+    if state.now.elapsed < state.attention.summoned_until:
+        return False
+    if proposal.answers_question and state.dialogue.question:
+        return False
+    return is_talk(request, proposal.request, proposal.answers_question, state.world())
 
 
 def may_become_a_request(request: Request) -> bool:

@@ -4,7 +4,7 @@ What Lyra believes comes from `addressee.py`, and the goal is whatever the reque
 The winner becomes its intention, which `feedback.py` later holds against what happened.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from lyra_voice.core.meaning import Request
@@ -14,6 +14,7 @@ from lyra_voice.mind.judgement import addressee, explaining
 from lyra_voice.mind.judgement.responses import Response, responses
 from lyra_voice.mind.judgement.state import STOPS, Beliefs
 from lyra_voice.mind.state import State
+from lyra_voice.skill import refusing
 
 
 class Attributes(NamedTuple):
@@ -48,6 +49,9 @@ class Choice:
 
 def deliberate(state: State, request: Request) -> Choice:
     proposal = explaining.propose(state, request) or propose(state, request)
+    if addressee.is_misread(state, request, proposal):  # it may still have been meant for Lyra
+        request = replace(request, intent=None)
+        proposal = Proposal(request, refusing("say_it_whole"))
     return choose(state, proposal, addressee.believe(state, request, proposal))
 
 

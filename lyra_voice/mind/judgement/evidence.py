@@ -1,8 +1,8 @@
 """What speaks for and against a sentence without the name, in log-odds.
 
 It may be for Lyra as a follow-up or as a request of its own, and the likelier account is taken.
-Each key is a reason in `judgement.toml`. The weights were set by trial, on the half of the
-benchmark's sentences that is not reported on.
+Each key is a reason in `judgement.toml`. The weights were set by trial, on those of the
+benchmark's sentences that are not reported on.
 """
 
 import math
@@ -39,7 +39,7 @@ def gather(state: State, request: Request, proposal: Proposal) -> Evidence:
 
 def _as_a_request(state: State, request: Request, proposal: Proposal) -> Evidence:
     words, plan, has = wording(state, request), proposal.plan, state.skills.has
-    evidence = {"open": 0.2} if state.config.attention.mode == "open" else {"unrelated": -2.0}
+    evidence = {"open": 0.5} if state.config.attention.mode == "open" else {"unrelated": -2.0}
     if _is_a_reply(state, request):
         words -= 2.0
     elif not is_open_ended(state, request):
@@ -77,7 +77,7 @@ def _as_a_follow_up(state: State, request: Request, proposal: Proposal) -> Evide
     elif proposal.plan.ends_ring and state.timekeeping.ring:
         evidence["continues"] = 3.0
     elif not is_open_ended(state, request) and _skill_of(request.intent) == skill:
-        evidence["continues"] = 2.0 if is_plain or proposal.plan.looks_up else 1.0
+        evidence["continues"] = 2.0 if proposal.plan.looks_up else 1.0
     elif (acted := state.judgement.acted) and acted.request.intent == "control.never_mind":
         evidence["unrelated"] = -4.0
     elif proposal.plan.edits:  # by another skill
