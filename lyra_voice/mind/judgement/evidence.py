@@ -28,7 +28,7 @@ def gather(state: State, request: Request, proposal: Proposal) -> Evidence:
     if ignored and not state.wary and repeats(state, request, ignored.request):
         evidence["repeated"] = 1.5
     else:
-        evidence["company"] = -4.5 * state.judgement.company
+        evidence["company"] = -6.5 * state.judgement.company
     if state.in_exchange and is_open_ended(state, proposal.request):
         evidence["run"] = -0.5 * state.judgement.run
         # An apology or a guess is no reason to break off a reply, or to risk intruding.
@@ -79,7 +79,7 @@ def _as_a_follow_up(state: State, request: Request, proposal: Proposal) -> Evide
     elif not is_open_ended(state, request) and _skill_of(request.intent) == skill:
         evidence["continues"] = 2.0 if proposal.plan.looks_up else 1.0
     elif (acted := state.judgement.acted) and acted.request.intent == "control.never_mind":
-        evidence["unrelated"] = -4.0
+        evidence["unrelated"] = -6.0
     elif proposal.plan.edits:  # by another skill
         evidence["unrelated"] = -1.5
     return evidence | {"follow_up" if fit > 0 else "remark": fit}

@@ -12,6 +12,7 @@ _FAR_APART = 0.7  # octaves; more is as likely a slip of the pitch tracker
 _ANSWER_SECONDS = 6.0
 _TELLING = 0.7  # the odds of one voice, below which it counts against
 _JOINS_IN = 0.01  # the bound: someone else may well follow up
+_AGAINST_WORDS = 1.5  # by trial: the models of wording are too sure of their mistakes
 
 
 def observe(state: State, event: events.Event) -> None:
@@ -44,7 +45,7 @@ def evidence(state: State) -> dict[str, float]:
 def _against(voice: Voiceprint, earlier: Voiceprint) -> float:
     """The same voice proves nothing, since whoever asks Lyra is also talking to the room."""
     odds = math.exp(sum(map(math.prod, zip(WEIGHTS, differences(voice, earlier), strict=True))))
-    return math.log(min(odds / _TELLING + _JOINS_IN, 1))
+    return _AGAINST_WORDS * math.log(min(odds / _TELLING + _JOINS_IN, 1))
 
 
 def differences(one: Voiceprint, other: Voiceprint) -> tuple[float, ...]:

@@ -33,6 +33,12 @@ def test_a_thing_after_an_addition_is_listed(talk, opening, item):
     assert f"added {item}" in talk(ADD, (5, f"{opening} {item}")).said[1]
 
 
+def test_a_follow_up_that_cannot_be_read_is_asked_for_whole(talk):
+    events = talk(ADD, (5, "semi skimmed four pints"), (30, "Lyra, what's on the list?"))
+    assert "say the whole request" in events.said[1]
+    assert events.said[2] == "On your shopping list: milk."
+
+
 def test_a_chore_follows_another(talk):
     events = talk((0, "Lyra, add fix the gate to my to-do list"), (5, "and call the dentist"))
     assert "added call the dentist" in events.said[1]
