@@ -129,7 +129,8 @@ def one_request(rooms: Rooms, text: str, speech: Samples, tally: Counter[str]) -
     if answered != [np.argmin(distances)]:
         reasons = (event["reason"] for event in of(events[np.argmin(distances)], "decision"))
         tally["the nearest made out no request"] += all("Left alone" in each for each in reasons)
-        show(text, distances, events)
+        waits = [rooms.sessions[room].status()["rooms"]["waited"] for room in answered]
+        show(f"{text} after {waits} s", distances, events)
     if len(answered) != 1 or not (said := of(events[answered[0]], "say")):
         return []
     waited = rooms.sessions[answered[0]].status()["rooms"]["waited"]

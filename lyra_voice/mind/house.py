@@ -10,6 +10,7 @@ from lyra_voice.core.meaning import Act, Request
 from lyra_voice.core.messaging.house import Followed, HouseEvent, TimersElsewhere, Yielded
 from lyra_voice.core.reports import Action, Decided, Directive, Rang, Score
 from lyra_voice.language.wording import timer_name, word
+from lyra_voice.mind.dialogue.state import Dialogue
 from lyra_voice.mind.judgement import reflection
 from lyra_voice.mind.judgement.deliberation import deliberate
 from lyra_voice.mind.judgement.state import STOPS
@@ -46,12 +47,7 @@ def stake(state: State, request: Request) -> Stake | None:
         return Stake(Rank.TOLD_TO_STOP if _is_sounding(state) else Rank.ABLE, leans=True)
     if choice.response.falls_short:
         return Stake(Rank.AT_A_LOSS, leans=True)
-    leans = (
-        proposal.answers_question
-        or proposal.request.intent != request.intent
-        or request.intent not in state.skills
-        or state.skills.has(request.intent, _LEANING)
-    )
+    leans = proposal.answers_question or _leans(state, request, proposal.request)
     return Stake(Rank.IN_CONVERSATION if leans and _has_the_talk(state) else Rank.ABLE, leans)
 
 
@@ -95,6 +91,17 @@ def _stand_back(state: State, event: Yielded) -> Iterator[Command]:
     if not event.own_voice:
         state.house = replace(state.house, yielded_at=state.now.elapsed)
         state.attention.attentive_until = state.attention.summoned_until = NEVER
+
+
+def _leans(state: State, heard: Request, meant: Request) -> bool:
+    """The name alone, a call for help and an open question mean the same in every room."""
+    if meant.intent != "control.help" and state.skills.has(meant.intent, _LEANING):
+        return True
+    afresh = replace(state, dialogue=Dialogue())
+    return (
+        meant.intent != heard.intent
+        and meant.intent != deliberate(afresh, heard).proposal.request.intent
+    )
 
 
 def _is_sounding(state: State) -> bool:

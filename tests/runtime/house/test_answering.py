@@ -69,6 +69,8 @@ def test_the_nearest_answers_and_keeps_the_follow_ups(rooms):
         state = room.conductor.state
         assert not (room.of("say") or state.timers or state.dialogue.exchanges)
     assert say(MILK, {kitchen: 1, study: 3, hall: 5}) == [kitchen]
+    assert say("Lyra, help, I've fallen", {kitchen: 3, study: 5, hall: 1}) == [hall]
+    assert say("Lyra", {kitchen: 1, study: 5, hall: 3}) == [kitchen]
 
 
 def test_a_further_room_that_mishears_does_not_act(rooms):
