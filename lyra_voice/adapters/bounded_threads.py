@@ -1,7 +1,10 @@
 """For servers: a thread for each connection, but never many."""
 
+import contextlib
+import socket
 import socketserver
 import threading
+from collections.abc import Iterator
 from typing import Any
 
 _THREADS = 64
@@ -26,3 +29,20 @@ class FewThreads(socketserver.ThreadingMixIn):
             super().process_request_thread(request, client_address)
         finally:
             self._free.release()
+
+
+class PortServer(FewThreads, socketserver.TCPServer):
+    allow_reuse_address = True
+
+    def __init__(self, address: str, port: int, handler: Any) -> None:
+        self.address_family = socket.AF_INET6 if ":" in address else socket.AF_INET
+        super().__init__((address, port), handler)
+
+    @contextlib.contextmanager
+    def running(self) -> Iterator[None]:
+        with self:
+            threading.Thread(target=self.serve_forever, args=(0.2,), daemon=True).start()
+            try:
+                yield
+            finally:
+                self.shutdown()

@@ -5,15 +5,14 @@ import ipaddress
 import threading
 from collections.abc import Callable, Iterator
 
-import ifaddr
 import zeroconf
 
 from lyra_voice.adapters.esphome.identity import Identity
+from lyra_voice.adapters.network import own_addresses
 from lyra_voice.config.satellite import Satellite
 
 SERVICE = "_esphomelib._tcp.local."
 _GLANCE_SECONDS = 5.0
-_FOR_GUESTS = ("lo", "docker", "br-", "veth", "virbr")  # no other machine can reach these
 
 
 @contextlib.contextmanager
@@ -62,7 +61,4 @@ def advertised(
 
 
 def _addresses(bound: str) -> list[str]:
-    if not ipaddress.ip_address(bound).is_unspecified:
-        return [bound]
-    adapters = (each for each in ifaddr.get_adapters() if not each.name.startswith(_FOR_GUESTS))
-    return sorted(str(ip.ip) for adapter in adapters for ip in adapter.ips if ip.is_IPv4)
+    return own_addresses() if ipaddress.ip_address(bound).is_unspecified else [bound]

@@ -1,15 +1,13 @@
 """Listens for ESPHome clients, and answers what every device answers alike."""
 
 import contextlib
-import socket
 import socketserver
-import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any
 
 from aioesphomeapi import api_pb2
 
-from lyra_voice.adapters.bounded_threads import FewThreads
+from lyra_voice.adapters.bounded_threads import PortServer
 from lyra_voice.adapters.esphome.connection import Connection, Message
 from lyra_voice.adapters.esphome.identity import Identity
 from lyra_voice.config.satellite import Satellite
@@ -19,9 +17,7 @@ api: Any = api_pb2
 _VERSION = {"api_version_major": 1, "api_version_minor": 12}
 
 
-class Server(FewThreads, socketserver.TCPServer):
-    allow_reuse_address = True
-
+class Server(PortServer):
     def __init__(
         self, settings: Satellite, identity: Identity, take: Callable[[Connection, Message], None]
     ) -> None:
@@ -29,26 +25,19 @@ class Server(FewThreads, socketserver.TCPServer):
         self.clients: set[Connection] = set()
         self._key, self._identity, self._take = settings.shared_key(), identity, take
         self._closed = False
-        self.address_family = socket.AF_INET6 if ":" in settings.address else socket.AF_INET
         try:
-            super().__init__((settings.address, settings.port), socketserver.BaseRequestHandler)
+            super().__init__(settings.address, settings.port, socketserver.BaseRequestHandler)
         except OSError as error:
             raise LyraError(
                 f"Cannot listen on {settings.address}, port {settings.port}: {error.strerror}. "
                 "Correct satellite.address or satellite.port."
             ) from None
 
-    @contextlib.contextmanager
-    def running(self) -> Iterator[None]:
-        with self:
-            threading.Thread(target=self.serve_forever, args=(0.2,), daemon=True).start()
-            try:
-                yield
-            finally:
-                self._closed = True
-                self.shutdown()
-                for client in self.clients.copy():
-                    client.close()
+    def server_close(self) -> None:
+        self._closed = True
+        for client in self.clients.copy():
+            client.close()
+        super().server_close()
 
     def finish_request(self, request: Any, client_address: Any) -> None:
         with contextlib.suppress(OSError):

@@ -3,15 +3,12 @@
 import contextlib
 import hmac
 import json
-import socket
-import socketserver
-import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler
 from typing import Any
 
-from lyra_voice.adapters.bounded_threads import FewThreads
+from lyra_voice.adapters.bounded_threads import PortServer
 
 Headers = Mapping[str, str]
 
@@ -19,22 +16,10 @@ _TIMEOUT_SECONDS = 10
 _DISCARDED_BYTES = 1_000_000
 
 
-class Server(FewThreads, socketserver.TCPServer):
-    allow_reuse_address = True
-
+class Server(PortServer):
     def __init__(self, address: str, port: int, token: str, handler: "type[Handler]") -> None:
-        self.address_family = socket.AF_INET6 if ":" in address else socket.AF_INET
         self.token = token
-        super().__init__((address, port), handler)
-
-    @contextlib.contextmanager
-    def running(self) -> Iterator[None]:
-        with self:
-            threading.Thread(target=self.serve_forever, args=(0.2,), daemon=True).start()
-            try:
-                yield
-            finally:
-                self.shutdown()
+        super().__init__(address, port, handler)
 
 
 class Handler(BaseHTTPRequestHandler):

@@ -1,7 +1,6 @@
 """`lyra ui`."""
 
 import os
-import re
 import shutil
 import subprocess
 import sys
@@ -98,6 +97,7 @@ def _unpair(folder: Path, which: str) -> None:
 def _invitation(link: str, code: str) -> str:
     import segno
 
+    from lyra_voice.adapters.network import own_addresses
     from lyra_voice.runtime.page.phones import CODE_SECONDS
 
     if sys.stderr.isatty():
@@ -106,7 +106,8 @@ def _invitation(link: str, code: str) -> str:
         segno.make_qr(link).terminal(sys.stderr, border=2, compact=is_unicode)
         sys.stderr.write("\033[0m")
     place = urlsplit(link)
-    others = _own_addresses() if str(place.hostname).endswith(".local") else []
+    # Some phones do not know `.local` names.
+    others = own_addresses() if str(place.hostname).endswith(".local") else []
     origins = [f"http://{place.netloc}", *(f"http://{each}:{place.port}" for each in others)]
     return (
         f"Open this link on the phone, or go to {' or '.join(origins)} and enter "
@@ -115,13 +116,6 @@ def _invitation(link: str, code: str) -> str:
         "and could copy a phone's key.\n"
         "Paired phones can reach it from now on, after a restart too."
     )
-
-
-def _own_addresses() -> list[str]:
-    """For a phone that does not know `.local` names."""
-    routes = Path("/proc/net/fib_trie")
-    own = re.findall(r"([\d.]+)\n\s+/32 host LOCAL", routes.read_text() if routes.exists() else "")
-    return [address for address in dict.fromkeys(own) if not address.startswith("127.")]
 
 
 def _open_browser(link: str) -> bool:
