@@ -65,12 +65,15 @@ class Announcements:
         thread.start()
         self._turn = thread
 
-    def follow(self, state: State) -> None:
+    def follow(self) -> None:
         """One that is held back for long waits on in Lyra, and lets the automation go on."""
+        # In this order, so that a notice which is not in the state has been erased.
+        awaiting, state = self._awaited.copy(), self._intake.conductor.state
         sounding = {notice.id for reading in state.notices.readings for notice in reading.notices}
-        for notice_id, awaited in self._awaited.copy().items():
-            if notice_id in sounding or not (kept := ledger.look_up(state, notice_id)):
+        for notice_id, awaited in awaiting.items():
+            if notice_id in sounding:
                 continue
+            kept = ledger.look_up(state, notice_id) or {"outcome": None, "settled": True}
             if kept["outcome"] == Fate.DUPLICATE:
                 self._speaker.recordings.pop(notice_id, None)
             is_held = kept["outcome"] == Fate.SILENCED or time.monotonic() > awaited.until

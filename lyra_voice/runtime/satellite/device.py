@@ -1,6 +1,7 @@
 """Hands each of Home Assistant's messages to its part, and keeps it told of the mind's state."""
 
 import contextlib
+import string
 import threading
 from collections.abc import Iterator
 
@@ -49,7 +50,7 @@ class _Device:
         self.ended = threading.Event()
         self.server = Server(config.satellite, self.identity, self._take)
         self.pipeline = Pipeline(intake.conductor)
-        self._area = room.title() if config.mqtt.room else ""
+        self._area = string.capwords(room) if config.mqtt.room else ""
         self._intake = intake
         self._announcements = Announcements(intake, self.pipeline, self.complain)
         self._controls = entities.Controls(intake.conductor)
@@ -70,7 +71,7 @@ class _Device:
                 elif (states := self._controls.states(state)) != told:
                     client.send(*(each for each in states if each not in told))
                     told[:] = states
-            self._announcements.follow(state)
+            self._announcements.follow()
             if (client_of_voice := self.pipeline.client) not in (None, *self.server.clients.copy()):
                 self.pipeline.part_from(client_of_voice)
             self.pipeline.follow()

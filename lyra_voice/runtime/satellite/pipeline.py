@@ -17,6 +17,7 @@ from lyra_voice.adapters.esphome.connection import Connection, Message
 from lyra_voice.adapters.esphome.server import api
 from lyra_voice.adapters.services.home import speakable
 from lyra_voice.core.calls import ServiceError
+from lyra_voice.core.reports import Action
 from lyra_voice.core.sound import Samples, to_pcm
 from lyra_voice.runtime.conductor import Conductor
 from lyra_voice.skills.home import is_for_the_satellite
@@ -50,10 +51,12 @@ class Pipeline:
     def fitted(self) -> Iterator[None]:
         self._conductor.caller.lent["satellite"] = self._answer
         self._conductor.on_speech.append(self._keep)
+        self._conductor.listeners.append(self._drop_if_overheard)
         try:
             yield
         finally:
             self._conductor.on_speech.remove(self._keep)
+            self._conductor.listeners.remove(self._drop_if_overheard)
             self.hand_to(None)
 
     def hand_to(self, client: Connection | None) -> None:
@@ -103,6 +106,12 @@ class Pipeline:
         question = self._conductor.state.dialogue.question
         if question and is_for_the_satellite(question.about):
             self._sentences.append((text, samples))
+
+    def _drop_if_overheard(self, report: Mapping[str, Any]) -> None:
+        """Or it might be sent for an answer that was typed, and has no sound of its own."""
+        if report["event"] == "decision" and report["action"] == Action.WAIT:
+            with contextlib.suppress(IndexError):
+                self._sentences.pop()
 
     def _open(self) -> _Run | None:
         if self.client:

@@ -10,6 +10,7 @@ from lab.processes import PATIENCE, wait_for
 from lab.servers import StandIn
 from lyra_voice.core.events import NothingHeard, SpeechBegan
 from lyra_voice.core.sound import to_pcm
+from lyra_voice.core.stored.erasure import Erasure
 from lyra_voice.mind.endpointing import patience
 from lyra_voice.mind.judgement.deliberation import deliberate
 from tests.support import esphome
@@ -90,6 +91,15 @@ def test_one_that_waits_outlasts_its_client_and_is_said_once(room_with, join, po
     assert room.said == "The oven is hot The gate is open"
 
 
+def test_one_that_is_erased_while_it_waits_lets_the_automation_go_on(room_with, join):
+    room, home = room_with(), join()
+    post(room, SpeechBegan())
+    announcement = home.announce("", "The oven is hot")
+    wait_for(lambda: room.of("notice"))
+    room.within_loop(lambda: room.conductor.forget(Erasure(everything=True)))
+    assert not spoken(announcement)
+
+
 @pytest.fixture
 def asked(room_with, join):
     def ask(*settings):
@@ -113,6 +123,14 @@ def test_only_the_answer_goes_to_the_pipeline(asked):
     wait_for(lambda: home.runs[1] == {"sound": sound, "end": "answered"})
     home.stages(stt_end={"text": "kitchen"}, run_end={})
     wait_for(lambda: room.said == f"{QUESTION} Which ones? Okay.")
+
+
+def test_what_was_overheard_is_not_sent_for_an_answer_that_has_no_sound(asked):
+    room, home = asked()
+    answer(room, "did you know about the match last night, Tom?")
+    room.hear("no")
+    wait_for(lambda: home.runs[0]["end"])
+    assert home.runs == [{"sound": b"", "end": "called off"}]
 
 
 def test_an_answer_is_waited_for_and_taken_whole(asked):

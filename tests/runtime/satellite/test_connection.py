@@ -41,7 +41,7 @@ def shake_hands(line):
 
 
 def test_only_the_key_gets_in_and_nothing_else_disturbs_a_client(room_with, join, port, capfd):
-    room, home = room_with("mqtt.room=back kitchen"), join()
+    room, home = room_with("mqtt.room=ada's room"), join()
     for key, refusal in (
         (None, RequiresEncryptionAPIError),
         (ANOTHER_KEY, InvalidEncryptionKeyAPIError),
@@ -76,7 +76,7 @@ def test_only_the_key_gets_in_and_nothing_else_disturbs_a_client(room_with, join
         assert noise.decrypt(line.recv(100)[3:]) == b"\0\x08\0\0"
 
     device = home.device_info()
-    assert (device.friendly_name, device.suggested_area) == ("Lyra back kitchen", "Back Kitchen")
+    assert (device.friendly_name, device.suggested_area) == ("Lyra ada's room", "Ada's Room")
     assert not room.of("error") and "Traceback" not in capfd.readouterr().err
 
 
