@@ -1,5 +1,6 @@
 """What the page's buttons do. These are called beside the daemon's loop."""
 
+import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
@@ -56,7 +57,9 @@ class Actions:
         return replace(form, text=form.text and self._tidy(form.text, may_be_empty=True))
 
     def _tidy(self, text: str, *, may_be_empty: bool = False) -> str:
-        text = " ".join(printable(text).split())
+        # A phone's keyboard curls its apostrophes.
+        text = unicodedata.normalize("NFC", printable(text)).replace("\u2019", "'")
+        text = " ".join(text.split())
         if len(text) > _LONGEST_TYPED or not (text or may_be_empty):
             raise self._refusal("refused.length", most=_LONGEST_TYPED)
         return text

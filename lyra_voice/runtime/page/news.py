@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from lyra_voice.core.reports import Action
 from lyra_voice.learning import checkpoint
 from lyra_voice.mind.notices import inhibitions
 from lyra_voice.mind.notices.pressure import CommunicationInhibitionSystem
@@ -42,13 +43,13 @@ def follow(
             held += 1
         else:
             held = 0
-            for name, (source, view) in _parts(daemon, recorder, most).items():
+            for name, (source, view) in _parts(daemon, recorder, most, overhears).items():
                 if name not in sent or sent[name] != source:
                     sent[name], news[name] = source, view()
         yield news
 
 
-def _parts(daemon: Daemon, recorder: Recorder, most: int) -> Parts:
+def _parts(daemon: Daemon, recorder: Recorder, most: int, overhears: bool) -> Parts:
     """For each, something cheap that differs when it has changed, and how to make it."""
     state, folder = daemon.conductor.state, daemon.conductor.database.folder
     turns, moods, problems = recorder.turns, recorder.moods, daemon.problems
@@ -58,7 +59,7 @@ def _parts(daemon: Daemon, recorder: Recorder, most: int) -> Parts:
     return {
         "language": (state.config.locale, partial(language_of, state)),
         "problems": (problems, lambda: problems),
-        "turns": (turns, lambda: list(map(_turn, turns))),
+        "turns": (turns, lambda: [shown(turn, overhears=overhears) for turn in turns]),
         "moods": (moods, lambda: moods),
         "pressure": (urges, partial(_pressure, state)),
         "timers": (timers, partial(things.timers, state)),
@@ -103,7 +104,9 @@ def _doing(state: State, problems: list[str]) -> str:
     return next((name for name, sign in signs.items() if sign), "listening")
 
 
-def _turn(turn: Turn) -> dict[str, Any]:
+def shown(turn: Turn, *, overhears: bool) -> dict[str, Any]:
+    if not overhears and turn.decisions and turn.decisions[-1]["action"] == Action.RETRIEVE:
+        turn = replace(turn, heard="")  # what memory holds may yet show that it was for another
     origin = min((span.began for span in turn.spans), default=0.0)
     spans = [
         (stage, round(began - origin, 6), round(ended - began, 6))

@@ -90,6 +90,9 @@ def _scheduled(form: Form, timer: Timer, world: World) -> Plan:
     timer = replace(timer, rule=rule, at=at, paused_with=None)
     if rule:
         due = timer.next_after(world.now.wall, world.now)
+        if due and due.at and due.at < at and form.date:  # it is to begin on that day
+            later = replace(timer, rule=replace(rule, since=at))
+            due = later.next_after(world.now.wall, world.now)
     else:
         at += timedelta(at <= now and not form.date)
         due = replace(timer, skips=frozenset()).set_for(at, world.now) if at > now else None

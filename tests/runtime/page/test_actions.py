@@ -217,6 +217,19 @@ def test_words_are_added_respelled_and_deleted_with_undo(home):
     assert hand.texts("word") == ["Shivon"]
 
 
+def test_a_name_is_learned_whole_as_a_phone_types_it(home):
+    home.hand.add("word", text="O\u2019Brien, Siobha\u0301n")
+    assert set(home.hand.texts("word")) == {"O'Brien", "Siobhán"}
+
+
+def test_what_repeats_begins_on_the_date_that_is_given(tmp_path):
+    with started(tmp_path) as home:
+        home.hand.add("reminder", time="07:00", date="2027-06-01", weekdays=[1], text="swim")
+        home.hand.do("change", "reminder", time="06:00")
+    with started(tmp_path) as home:
+        assert home.hand.shown("reminder")[0]["at"] == "2027-06-01T06:00"
+
+
 def test_a_correction_teaches_the_word_and_does_it_again_only_while_it_can_be_undone(home):
     hand = home.hand
     home.ask("add go to Jang to the shopping list")

@@ -3,6 +3,7 @@
 import contextlib
 import itertools
 import operator
+from dataclasses import replace
 from datetime import UTC, datetime
 
 import pytest
@@ -14,8 +15,8 @@ from lyra_voice.core.events import NothingHeard, SpeechBegan
 from lyra_voice.core.stored.erasure import Erasure
 from lyra_voice.mind.step import step
 from lyra_voice.runtime.headless.silent import SilentLyra
+from lyra_voice.runtime.page import news, things
 from lyra_voice.runtime.page import recorder as recording
-from lyra_voice.runtime.page import things
 from lyra_voice.runtime.page.actions import Actions
 from lyra_voice.runtime.page.recorder import Recorder
 
@@ -119,6 +120,14 @@ def test_a_look_in_memory_is_one_turn_with_two_decisions(watched):
     turn = watched.say("Lyra, where is the spare key?")
     assert [decision["action"] for decision in turn.decisions] == ["RETRIEVE", "SPEAK"]
     assert "blue pot" in turn.said and len(watched.recorder.turns) == 2
+
+
+def test_a_phone_gets_no_words_until_the_look_in_memory_has_settled_whom_they_were_for(watched):
+    watched.say("Lyra, remember that the spare key is in the blue pot")
+    settled = watched.say("Lyra, where is the spare key?")
+    looking = replace(settled, decisions=settled.decisions[:1])
+    assert "spare" in news.shown(settled, overhears=False)["heard"]
+    assert "spare" not in repr(news.shown(replace(looking, said="", played=""), overhears=False))
 
 
 def test_it_keeps_only_so_much(watched):
