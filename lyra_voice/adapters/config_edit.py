@@ -5,9 +5,11 @@ import os
 import shutil
 from collections.abc import Iterable, Mapping
 from pathlib import Path
+from typing import Any
 
 import tomlkit
 from tomlkit.exceptions import TOMLKitError
+from tomlkit.items import Comment, Table, Whitespace
 
 from lyra_voice.config.loading import toml_of
 from lyra_voice.core.errors import ConfigError
@@ -33,7 +35,7 @@ def write_settings(
         for setting, value in values.items():
             section, _, key = setting.partition(".")
             table = document.setdefault(_as_spelt(section, document), tomlkit.table())
-            table[_as_spelt(key, table)] = tomlkit.item(value)
+            _put(table, _as_spelt(key, table), value)
         for key, secret in (secrets or {}).items():
             _replace(files[key], f"{secret}\n", keep_mode=False)
         _replace(path, document.as_string(), keep_mode=True)
@@ -45,6 +47,19 @@ def write_settings(
 
 def secret_file(config: Path, setting: str) -> Path:
     return config.absolute().with_name(f"{config.stem}.{setting}")
+
+
+def _put(table: Any, key: str, value: Value) -> None:
+    """A new key goes before any comment that stands over the next section."""
+    body = table.value.body if isinstance(table, Table) else []
+    heading = []
+    while body and isinstance(body[-1][1], Comment):
+        heading.append(body.pop())
+    if not (body and isinstance(body[-1][1], Whitespace)):  # they are this section's own
+        body += reversed(heading)
+        heading = []
+    table[key] = tomlkit.item(value)
+    body += reversed(heading)
 
 
 def _in_words(setting: str, value: Value) -> str:

@@ -8,6 +8,7 @@ import shutil
 import signal
 import tomllib
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 from typer.testing import CliRunner
@@ -20,9 +21,12 @@ from lyra_voice import LyraError, load_config
 from lyra_voice.adapters import control
 from lyra_voice.adapters.systemd import unit_file
 from lyra_voice.cli.app import app
-from lyra_voice.cli.setup import household
+from lyra_voice.cli.setup import household, sound
+from lyra_voice.cli.setup.draft import Draft
 from lyra_voice.cli.upkeep import models
+from lyra_voice.runtime.tools.device_list import Choice
 from lyra_voice.runtime.tools.server_devices import nodes
+from tests.support import esphome
 
 OURS = """# Ours.
 [attention]
@@ -153,11 +157,11 @@ def setup(file, tmp_path, monkeypatch):
     monkeypatch.setattr(models, "fetch", lambda **_: None)
     monkeypatch.delenv("SUDO_USER", raising=False)
 
-    def run(*options, keys=None):
+    def run(*options, keys=None, catch_exceptions=False):
         fixed = ["setup", "--no-sound", "--config", file, "--state-dir", tmp_path / "state"]
         typed = keys and "\n".join(keys) + "\n"
         arguments = list(map(str, [*fixed, *options]))
-        return CliRunner().invoke(app, arguments, typed, catch_exceptions=False)
+        return CliRunner().invoke(app, arguments, typed, catch_exceptions=catch_exceptions)
 
     return run
 
@@ -206,6 +210,29 @@ def test_a_script_saves_each_kind_of_setting_or_none(setup, file):
     expected = load_config(file, given)
     assert setup(*options).exit_code == 0 and load_config(file) == expected
     assert tomllib.loads(file.read_text())["speaking"] == {"volume": 0.7}
+
+
+def test_a_path_is_saved_whole(setup, file, monkeypatch):
+    monkeypatch.chdir(file.parent.parent)
+    Path("key").write_text("s3cret")
+    setup("--yes", "--no-service", "--set=media.folder=settings", "--set=chat.api_key=file:key")
+    monkeypatch.chdir("/")
+    config = load_config(file)
+    assert (config.media.folder, config.chat.api_key.reveal("")) == (str(file.parent), "s3cret")
+
+
+def test_the_key_is_told_even_if_the_models_cannot_be_fetched(setup, file, monkeypatch):
+    monkeypatch.setattr(models, "fetch", Mock(side_effect=LyraError("No network.")))
+    given = [f"--set={each}" for each in esphome.settings(free_port())]
+    result = setup("--no-service", *given, keys=[""] * 6, catch_exceptions=True)
+    assert str(result.exception) == "No network." and esphome.KEY in result.output
+
+
+def test_an_only_speaker_that_does_not_open_is_not_tried_for_ever(file, tmp_path, monkeypatch):
+    monkeypatch.setattr(sound, "choices", lambda *_: [Choice("HDMI", "HDMI", "", True, False)])
+    monkeypatch.setattr(sound, "_chime", Mock(side_effect=[LyraError("Busy.")] * 2 + [SystemExit]))
+    with CliRunner().isolation("y\nn\n"), pytest.raises(LyraError, match="--no-sound"):
+        sound.choose_speaker(Draft(file, (), asks=True), None, tmp_path)
 
 
 def test_the_service_is_started_with_the_saved_settings(setup, file, tmp_path, monkeypatch):

@@ -71,6 +71,7 @@ def setup(
 
     if draft.save():
         print(f"Saved in {draft.file}.")
+    household.tell_the_key(draft)  # now, since what follows may fail
     if no_models:
         raise no_models
     if installs:

@@ -10,6 +10,7 @@ from typing import Any
 import typer
 
 from lyra_voice.adapters.config_edit import Value, secret_file, write_settings
+from lyra_voice.cli.upkeep.service import anchored
 from lyra_voice.config import Config
 from lyra_voice.config.loading import from_option, load_config
 from lyra_voice.config.secret import Secret, source_of
@@ -35,7 +36,7 @@ class Draft:
 
     def set(self, answers: dict[str, str]) -> None:
         """Raises `ConfigError`, and then takes none of them."""
-        wanted = _as_options(self._answers | answers)
+        wanted = list(map(anchored, _as_options(self._answers | answers)))
         self.config = load_config(self.existing_file, wanted)
         self._answers = {given.key: given.value for given in map(from_option, wanted)}
 

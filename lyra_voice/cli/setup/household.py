@@ -79,14 +79,19 @@ def check_the_rest(draft: Draft, status: Message | None) -> None:
             _check_if_new(draft, name)
 
 
-def last_words(draft: Draft, config: Path | None, state_dir: Path | None, *, started: bool) -> None:
-    satellite, words = draft.config.satellite, ["lyra", "run"]
+def tell_the_key(draft: Draft) -> None:
+    """A script's output may be kept, so it has only the setting's name."""
+    satellite = draft.config.satellite
     if satellite.port and satellite != draft.saved.satellite:
         key = satellite.key.reveal("satellite.key") if draft.asks else "that of satellite.key"
         print(
             f"Home Assistant will offer to add Lyra, under Devices & services. If not, add ESPHome "
             f"with {socket.gethostname()}.local and port {satellite.port}. The key is {key}"
         )
+
+
+def last_words(draft: Draft, config: Path | None, state_dir: Path | None, *, started: bool) -> None:
+    words = ["lyra", "run"]
     if not started:
         for flag, path in (("--config", config), ("--state-dir", state_dir)):
             words += [flag, str(path)] if path else []

@@ -15,6 +15,7 @@ from lyra_voice.runtime.tools.device_list import Choice, choices
 from lyra_voice.runtime.tools.doctor import echo, sound
 from lyra_voice.runtime.tools.doctor.finding import Finding, Verdict, attempt
 
+_UNCHANGED = "so nothing was changed. --no-sound goes on without."
 _METER_SECONDS = 4.0
 _METER_WIDTH, _METER_RANGE_DB = 40, 80
 
@@ -63,6 +64,8 @@ def choose_speaker(draft: Draft, named: str | None, folder: Path) -> None:
         finding = attempt(lambda: _chime(draft, choice, folder))  # noqa: B023
         if finding.verdict is Verdict.FAULT:
             draft.report(finding)
+            if draft.asks and not draft.confirm("Try again, or another?", default=True):
+                raise NoDeviceError(f"No speaker was chosen, {_UNCHANGED}")
         elif draft.confirm("Did you hear a chime?", default=True):
             draft.set({"audio.output_device": choice.setting})
             return
@@ -97,7 +100,7 @@ def _offered(draft: Draft, kind: Kind, named: str | None, status: Message | None
     while not (offered := choices(kind, setting, named, in_use)):
         cause = f"No {NOUNS[kind]} was found"
         if not draft.confirm(f"{cause}. Plug one in. Look again?", default=draft.asks):
-            raise NoDeviceError(f"{cause}, so nothing was changed. --no-sound goes on without.")
+            raise NoDeviceError(f"{cause}, {_UNCHANGED}")
     return offered
 
 
@@ -127,8 +130,7 @@ def _try_microphone(draft: Draft, choice: Choice, finding: Finding) -> bool:
         print("Say something, from where you would stand.")
         finding = attempt(lambda: sound.listen(choice.setting, _METER_SECONDS, _show_level))
         print("\r\x1b[K" * sys.stdout.isatty(), end="")
-    is_working = draft.report(Finding(finding.verdict, f"It {_brief(finding)}.", finding.fix))
-    return draft.confirm("Use this microphone?", default=is_working)
+    return draft.confirm("Use this microphone?", default=draft.report(finding))
 
 
 def _show_level(level_db: float) -> None:

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from lyra_voice.config import Config
 
 _FOLDER_VARIABLES = ("XDG_CONFIG_HOME", "XDG_STATE_HOME", "XDG_CACHE_HOME")
+_PATHS = ("hearing.model", "speaking.voice", "mqtt.ca_file", "media.folder")
 _NOT_RUNNING = 3  # as `systemctl status` exits
 _GLANCE_SECONDS = 0.5
 _TROUBLE_GLANCES = 10  # a sound server that is only just starting is no trouble
@@ -142,26 +143,29 @@ def _lyra() -> list[str]:
 
 
 def _for_the_unit(override: str, settings: "Config") -> str:
-    """A `--set` whose path no longer depends on the current folder."""
-    from lyra_voice.adapters.models.recognisers import is_pinned
+    from lyra_voice.config.loading import from_option
     from lyra_voice.config.secret import secrets_in, source_of
 
-    key, _, value = (part.strip() for part in override.partition("="))
-    key, value, prefix = key.lower(), value.strip("\"'"), ""
-    if key in secrets_in(settings) and value:
-        source = source_of(secrets_in(options.settings(None, [override]))[key])
-        if source == "text":
-            raise ConfigError(
-                f"Every user could read {key} in the service's command line. "
-                f"Put it in the config file, or write --set {key}=file:PATH."
-            )
-        if source == "env":
-            return override
-        prefix, value = "file:", value.partition(":")[2].strip()
-    elif key not in ("hearing.model", "speaking.voice", "mqtt.ca_file"):
-        return override
-    is_path = value and not is_pinned(value) and os.path.lexists(value)
-    return f"{key}={prefix}{Path(value).absolute()}" if is_path else override
+    key, value, _ = from_option(override)
+    is_secret = key in secrets_in(settings) and value
+    if is_secret and source_of(secrets_in(options.settings(None, [override]))[key]) == "text":
+        raise ConfigError(
+            f"Every user could read {key} in the service's command line. "
+            f"Put it in the config file, or write --set {key}=file:PATH."
+        )
+    return anchored(override)
+
+
+def anchored(override: str) -> str:
+    """A `--set` whose path no longer depends on the current folder."""
+    from lyra_voice.adapters.models.recognisers import is_pinned
+    from lyra_voice.config.loading import from_option
+
+    key, value, _ = from_option(override)
+    prefix = "file:" * value.lower().startswith("file:")
+    path = value[len(prefix) :].strip()
+    is_path = (prefix or key in _PATHS) and not is_pinned(path) and os.path.lexists(path)
+    return f"{key}={prefix}{Path(path).absolute()}" if is_path else override
 
 
 def _check_secrets(settings: "Config") -> None:

@@ -91,6 +91,8 @@ def test_a_secret_that_is_not_there_names_only_its_setting(written):
         ("# mine\n[quiet]\n", '# mine\n[quiet]\n\n[chat]\nembedded = "360M"\n'),
         ("[chat] # x\nmodel = 'a'\n", "[chat] # x\nmodel = 'a'\nembedded = \"360M\"\n"),
         ("[chat]\nmodel = 'a'", "[chat]\nmodel = 'a'\nembedded = \"360M\"\n"),
+        ("[chat]\n\n# x\n[quiet]\n", '[chat]\nembedded = "360M"\n\n# x\n[quiet]\n'),
+        ("[chat]\n# x\n", '[chat]\n# x\nembedded = "360M"\n'),
         ("chat = { embedded = '' } # x", 'chat = { embedded = "360M" } # x'),
         ("chat.embedded = ''\nmqtt.tls = Yes", 'chat.embedded = "360M"\nmqtt.tls = true'),
         (
