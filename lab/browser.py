@@ -15,11 +15,11 @@ def chromium_path() -> str | None:
 
 
 @contextlib.contextmanager
-def chromium() -> Iterator[Browser]:
+def chromium(*more_flags: str) -> Iterator[Browser]:
     if not (path := chromium_path()):
         raise SystemExit("Chromium is not on PATH. Install your system's chromium package.")
     with sync_playwright() as playwright:
-        flags = ["--disable-gpu", "--disable-quic"]
+        flags = ["--disable-gpu", "--disable-quic", *more_flags]
         with playwright.chromium.launch(executable_path=path, args=flags) as browser:
             yield browser
 

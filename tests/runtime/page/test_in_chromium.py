@@ -30,6 +30,13 @@ from tests.support.daemon import SteppedSession
 pytestmark = pytest.mark.skipif(not chromium_path(), reason="Chromium is not installed")
 
 MARKUP = "<marquee><img src=x>tea"
+# These halve the browser's processor time. The list replaces Playwright's, so it repeats a few.
+THRIFTY = (
+    "--in-process-gpu",
+    "--disable-threaded-compositing",
+    "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,InitialWebUI,WebUIReloadButton,"
+    "SpareRendererForSitePerProcess,PaintHolding,Translate,OptimizationHints,MediaRouter",
+)
 
 
 @pytest.fixture(scope="module")
@@ -44,7 +51,7 @@ def session(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def browser():
-    with chromium() as browser:
+    with chromium(*THRIFTY) as browser:
         yield browser
 
 
