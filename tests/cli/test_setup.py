@@ -246,3 +246,7 @@ def test_the_service_is_started_with_the_saved_settings(setup, file, tmp_path, m
     assert not unit_file.path().exists()
     assert setup("--yes", "--set=attention.name=Juno").exit_code == 0
     assert str(file) in (tmp_path / "running").read_text() and "Juno" in file.read_text()
+
+    (tmp_path / "running").unlink()
+    unit_file.write(own := unit_file.text_for(["lyra", "run", "--set", "mqtt.room=hall"], {}))
+    assert "left as it is" in setup("--yes").output and unit_file.path().read_text() == own

@@ -1,6 +1,7 @@
 """`lyra setup`. Its answers are gathered in a draft, and only its last step changes anything."""
 
 import contextlib
+import re
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -61,7 +62,10 @@ def setup(
         household.home_assistant(draft)
         household.rooms(draft)
         household.check_the_rest(draft, sound.status_of(folder))
-        installs = _review(draft, folder, with_service=with_service)
+        draft.heading("Finishing")
+        is_due = with_service and not sound.status_of(folder)  # a Lyra that runs is left to run
+        installs = is_due and _wants_service(draft, config, state_dir)
+        _review(draft)
         no_models = _fetch_models(draft)
     except (typer.Abort, KeyboardInterrupt):
         print(
@@ -84,25 +88,30 @@ def setup(
     )
 
 
-def _review(draft: "Draft", folder: Path, *, with_service: bool) -> bool:
-    """Returns whether the service is to be installed. A Lyra that runs is left to run."""
-    from lyra_voice.cli.setup import sound
-
-    draft.heading("Finishing")
-    installs = with_service and not sound.status_of(folder)
-    if installs and not user_manager.is_running():
+def _wants_service(draft: "Draft", config: Path | None, state_dir: Path | None) -> bool:
+    if not user_manager.is_running():
         print("No systemd user manager answers here, so Lyra cannot run in the background.")
-        installs = False
-    elif installs:
-        question = "Start Lyra's service" if unit_file.path().exists() else "Run Lyra from boot"
-        installs = draft.confirm(f"{question}, in the background?", default=True)
+        return False
+    unit, kept = unit_file.path(), {"--config": config, "--state-dir": state_dir, "--set": None}
+    if not unit.is_file():
+        return draft.confirm("Run Lyra from boot, in the background?", default=True)
+    command = "".join(re.findall("(?m)^ExecStart=.*", unit.read_text(errors="replace")))
+    if lost := [flag for flag, given in kept.items() if flag in command and not given]:
+        print(
+            f"The service has its own {' and '.join(lost)}, so it is left as it is. "
+            "`lyra service install` replaces it."
+        )
+        return False
+    return draft.confirm("Start Lyra's service, in the background?", default=True)
+
+
+def _review(draft: "Draft") -> None:
     if changes := draft.summary():
         print(f"For {draft.file}:", *changes, sep="\n  ")
         if not draft.confirm("Save these?", default=True):
             raise typer.Abort
     else:
         print("No setting needs to change.")
-    return installs
 
 
 def _fetch_models(draft: "Draft") -> LyraError | None:
