@@ -31,7 +31,7 @@ from lyra_voice.text.words import written
 
 # How much each model's log-odds count, as found by cross-validation on the English talk.
 _DIRECTED, _DIRECTED_TERMS = 0.92, 0.46
-_FITS_THE_SKILL, _GOES_ON, _GOES_ON_TERMS, _READINESS = 0.85, 0.1, 0.25, 2.3
+_FITS_THE_SKILL, _GOES_ON, _GOES_ON_TERMS, _READINESS = 0.85, 0.1, 0.25, 1.8
 _NAMING_TERMS = 0.4
 _MARK = "thename"
 _STEP = 2**-8  # weights are rounded to this, so that they compress
