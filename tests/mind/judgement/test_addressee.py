@@ -83,6 +83,11 @@ def test_a_request_to_a_person_is_left_alone(words):
     assert not Mind("open").responds(words)
 
 
+@pytest.mark.parametrize("words", ["I added milk to the list", "I turned the lights off"])
+def test_telling_what_was_done_asks_for_nothing(words):
+    assert not Mind("open").responds(words)
+
+
 @pytest.mark.parametrize("address", ["Dave", "sweetheart"])
 def test_an_address_to_someone_else_decides_and_is_named(address):
     assert Mind("open").responds("what's the capital of Australia")
