@@ -1,11 +1,21 @@
 """Takes back what the speaker took back: "five, no, six minutes"."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from lyra_voice.text.locale import Locale
+from lyra_voice.text.times import CLOCK
 from lyra_voice.text.words import Keys, Word, at, keys_of
 
 _REACH, _LONGEST_THING = 8, 3  # words
+
+
+class _Clock(NamedTuple):
+    start: int
+    end: int
+    time: tuple[int, int]
+    has_its_half: bool
+    is_bare: bool
 
 
 def repaired(words: Sequence[Word], start: int, locale: Locale) -> list[list[Word]]:
@@ -15,6 +25,9 @@ def repaired(words: Sequence[Word], start: int, locale: Locale) -> list[list[Wor
         resumed = locale.phrases("corrections").skip_all(keys, slip)
         if not slip < resumed < len(keys) or _within_a_correction(keys, slip, locale):
             continue
+        is_apart = words[slip].after_a_pause or resumed > slip + 1 or is_numeric(keys[resumed])
+        if retimed := is_apart and _with_another_clock(words, slip, resumed, locale):
+            return repaired(retimed, start, locale) or [retimed]
         again = _said_again(keys, slip, resumed, locale)
         plainly = again is not None and (is_numeric(keys[resumed]) or resumed > slip + 1)
         set_apart = words[slip].after_a_pause and (
@@ -36,6 +49,35 @@ def repaired(words: Sequence[Word], start: int, locale: Locale) -> list[list[Wor
             mended += words[day[0] : slip] if len(rest) == 1 else []
         return repaired(mended, start, locale) or [mended]
     return []
+
+
+def _with_another_clock(
+    words: Sequence[Word], slip: int, resumed: int, locale: Locale
+) -> list[Word] | None:
+    """A time of several words goes as a whole: "half past seven, no, eight o'clock"."""
+    before, rest = words[:slip], [words[resumed]._replace(gap=" "), *words[resumed + 1 :]]
+    if not (clocks := [clock for n in range(slip) for clock in _clocks(before, n, locale)]):
+        return None
+    last = max(clocks, key=lambda clock: (clock.end, -clock.start))
+    same = [clock for clock in clocks if clock.time == last.time]
+    old = min(same, key=lambda clock: (-clock.start, clock.end))  # without its "at" and its "pm"
+    # "Ten to seven, no, ten past" keeps the hour.
+    with_the_hour = ([*rest[:n], words[old.end - 1], *rest[n:]] for n in (2, 3) if n <= len(rest))
+    for said in (rest, *with_the_hour) if old.time[1] else ():
+        new = max(_clocks(said, 0, locale), key=lambda clock: clock.end, default=None)
+        is_whole = said is rest or (new and words[old.end - 1] in said[: new.end] and new.time[1])
+        if new and is_whole and new.end > 1 and not new.is_bare:
+            start = old.start - (words[old.start - 1].key == said[0].key)
+            kept = before[last.end if new.has_its_half else old.end :]
+            return [*before[:start], *said[: new.end], *kept, *said[new.end :]]
+    return None
+
+
+def _clocks(words: Sequence[Word], start: int, locale: Locale) -> Iterator[_Clock]:
+    for end, said in locale.numerals.times(keys_of(words), start, bare=True):
+        if {"hour"} <= (parts := said.parts).keys() <= CLOCK - {"also"}:
+            time = parts["hour"], parts.get("minute", 0)
+            yield _Clock(start, end, time, "half" in parts, parts.get("bare", False))
 
 
 def _thing_before(words: Sequence[Word], slip: int, locale: Locale) -> int:

@@ -46,6 +46,7 @@ WORKDAYS = frozenset(range(5))
         ("May 3rd at 9 am", When(time(9), day=3, month=5)),
         ("the twenty first of June 2031", When(day=21, month=6, year=2031)),
         ("seven, no, eight am", When(time(8))),
+        ("ten to seven, no, ten past", When(time(7, 10), True)),
         ("7 am on Monday, I mean Tuesday", When(time(7), weekday=1)),
         # It asks, rather than guess.
         ("25:00", None),
