@@ -21,6 +21,8 @@ DATA = "DATA"
 # What follows `python -m`. The longest come last.
 RUNS = {
     "latency": "bench.hearing.latency DATA --plot docs/img/latency.png",
+    "languages": "bench.hearing.languages DATA",
+    "languages_gap": "bench.hearing.languages DATA --gap",
     "latency_crowded": "bench.hearing.latency DATA --crowded --every 3",
     "latency_page": "bench.hearing.latency DATA --page",
     "peer": "bench.hearing.peer DATA",
@@ -67,6 +69,7 @@ LEFT_OUT = {
     "bench.language.emergency_fit": "it replaces weights that Lyra ships",
     "bench.judgement.fit": "it replaces weights that Lyra ships",
     "bench.language.understanding_fit": "it replaces weights that Lyra ships",
+    "bench.language.translation_fit": "it replaces weights that Lyra ships",
     "bench.hearing.confidence_fit": "it prints weights for Lyra to ship",
     "bench.hearing.stock_transcripts": "the hearing run makes those that it lacks",
     "bench.hearing.word_counts": "it replaces counts that Lyra ships",

@@ -18,7 +18,6 @@ from lab.session import Session
 from lyra_voice.adapters.models import ensure_voice
 from lyra_voice.core.sound import RATE
 from lyra_voice.locale.loading import load_locale
-from lyra_voice.runtime.tools.demo import PERSON_VOICE
 from lyra_voice.speaking.clip import Order
 from lyra_voice.speaking.synthesiser import Synthesiser
 
@@ -33,7 +32,9 @@ SPOKEN = (
 
 
 def converse(session: Session) -> None:
-    person = Synthesiser(ensure_voice(PERSON_VOICE), RATE, locale=load_locale("en"), steady=True)
+    english = load_locale("en")
+    voice = ensure_voice(english["language"]["second_voice"])
+    person = Synthesiser(voice, RATE, locale=english, steady=True)
     sounds = [np.float32(0.5) * person.synthesise(Order(line, 1.0)).samples for line in SPOKEN]
     session.wait(1)
     for sound, line in zip(sounds, SPOKEN, strict=True):

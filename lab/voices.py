@@ -7,7 +7,6 @@ import numpy as np
 from lyra_voice.adapters.models import ensure_recogniser, ensure_voice
 from lyra_voice.core.sound import FRAME, RATE
 from lyra_voice.locale.loading import load_locale
-from lyra_voice.runtime.tools.demo import PERSON_VOICE
 from lyra_voice.speaking.clip import Order
 from lyra_voice.speaking.synthesiser import Synthesiser
 
@@ -20,7 +19,9 @@ STORY = (
 
 @cache
 def _person():
-    return Synthesiser(ensure_voice(PERSON_VOICE), RATE, locale=load_locale("en"), steady=True)
+    english = load_locale("en")
+    voice = ensure_voice(english["language"]["second_voice"])
+    return Synthesiser(voice, RATE, locale=english, steady=True)
 
 
 @cache

@@ -85,11 +85,12 @@ import sys
 from lyra_voice.adapters.models import ensure_voice
 from lyra_voice.core.sound import RATE, to_pcm
 from lyra_voice.locale.loading import load_locale
-from lyra_voice.runtime.tools.demo import PERSON_VOICE
 from lyra_voice.speaking.clip import Order
 from lyra_voice.speaking.synthesiser import Synthesiser
 
-person = Synthesiser(ensure_voice(PERSON_VOICE), RATE, locale=load_locale("en"), steady=True)
+english = load_locale("en")
+voice = ensure_voice(english["language"]["second_voice"])
+person = Synthesiser(voice, RATE, locale=english, steady=True)
 speech = to_pcm(0.5 * person.synthesise(Order(sys.argv[1], 1.0)).samples)
 sys.stdout.buffer.write(bytes(RATE) + speech + bytes(RATE))
 PYTHON

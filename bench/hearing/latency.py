@@ -73,12 +73,12 @@ def recordings(data: Path) -> Iterator[Recording]:
         if is_right(text := row["text"], "") is not None:
             kind = _CACHED if seconds_in(text) in lengths else _NEW
             lengths.add(seconds_in(text))
-            yield _trimmed(text, read(data / "commands" / row["file"]), kind)
+            yield trimmed(text, read(data / "commands" / row["file"]), kind)
     for text, kind in _SPOKEN.items():
-        yield _trimmed(text, spoken(text), kind)
+        yield trimmed(text, spoken(text), kind)
 
 
-def _trimmed(text: str, sound: Samples, kind: str) -> Recording:
+def trimmed(text: str, sound: Samples, kind: str) -> Recording:
     # Some recordings end with a click or a breath, which is loud enough but no speech.
     voiced_to = get_speech_timestamps(sound, _SILERO)[-1]["end"]
     first, last = active(sound[:voiced_to])[[0, -1]]
@@ -87,9 +87,9 @@ def _trimmed(text: str, sound: Samples, kind: str) -> Recording:
     return Recording(text, sound, 0.5 + (last + 1 - first) * FRAME_SECONDS, kind)
 
 
-def lyra(requests: Sequence[Recording]) -> list[Turn | None]:
+def lyra(requests: Sequence[Recording], *options: str) -> list[Turn | None]:
     """One daemon hears them all. None is a request that got no answer."""
-    with Session(options=["--set=attention.mode=open"]) as session:
+    with Session(options=["--set=attention.mode=open", *options]) as session:
         turns, pids = [], family(session.process.pid)
         for request in requests:
             _come_to_rest(session)

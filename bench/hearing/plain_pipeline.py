@@ -20,8 +20,8 @@ _SILENCE = 0.7  # seconds
 class PlainPipeline:
     """It is told the language and given its reply for nothing, which both count in its favour."""
 
-    def __init__(self, threads: int = 0) -> None:
-        config = Config()
+    def __init__(self, threads: int = 0, language: str = "en") -> None:
+        config, self._language = Config(), language
         folder = str(ensure_recogniser("base"))
         self._whisper = WhisperModel(
             folder, compute_type="int8", cpu_threads=threads or default_threads()
@@ -29,7 +29,7 @@ class PlainPipeline:
         self._voice = PiperVoice.load(ensure_voice(config.speaking.voice))
 
     def transcribe(self, sound: Samples) -> str:
-        segments, _ = self._whisper.transcribe(sound, language="en")
+        segments, _ = self._whisper.transcribe(sound, language=self._language)
         return "".join(segment.text for segment in segments)
 
     def turn(self, sound: Samples, ends: float, reply: str) -> dict[str, float]:

@@ -27,6 +27,7 @@ from lyra_voice.language.classifiers.addressee import Surroundings, from_the_end
 from lyra_voice.language.classifiers.embedding import BUCKETS, plain_words
 from lyra_voice.locale.loading import load_locale
 from lyra_voice.text.encoded import Encode, Encoded
+from lyra_voice.text.locale import Locale
 from lyra_voice.text.words import written
 
 # How much each model's log-odds count, as found by cross-validation on the English talk.
@@ -87,6 +88,15 @@ def fit(given: Examples, encode: Encode) -> None:
     np.savez_compressed(given.locale.weights("addressee"), **weights)
 
 
+def remembering(locale: Locale) -> Encode:
+    @cache
+    def encode(text: str) -> Encoded:  # only what is read, or they take gigabytes
+        whole = embedder(locale).encode(text)
+        return whole._replace(tokens=None, syntax=whole.syntax.astype(np.float16))
+
+    return encode
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("language", type=load_locale)
@@ -95,13 +105,7 @@ def main() -> None:
     asked = parser.parse_args()
     locale = asked.language
     given = Examples(locale, asked.folder, *(public(asked.data / "train") if asked.data else ()))
-
-    @cache
-    def encode(text: str) -> Encoded:  # only what is read, or they take gigabytes
-        whole = embedder(locale).encode(text)
-        return whole._replace(tokens=None, syntax=whole.syntax.astype(np.float16))
-
-    fit(given, encode)
+    fit(given, remembering(locale))
 
 
 if __name__ == "__main__":

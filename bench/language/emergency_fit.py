@@ -25,6 +25,7 @@ from lyra_voice.adapters.embedder import embedder
 from lyra_voice.language.classifiers import emergency
 from lyra_voice.language.classifiers.embedding import BUCKETS, plain_words, unit
 from lyra_voice.locale.loading import load_locale
+from lyra_voice.text.locale import Locale
 
 SENTENCES = Path(__file__).parent / "emergencies"
 # Both sides get the same people and the same cries, so that neither is evidence.
@@ -71,15 +72,18 @@ def typical(vectors: np.ndarray, count: int) -> np.ndarray:
     return np.int8(np.round(127 * centres / np.abs(centres).max(axis=1, keepdims=True)))
 
 
-def fit(sentences: list[str], vectors: np.ndarray, labels: np.ndarray) -> dict[str, np.ndarray]:
+def fit(
+    sentences: list[str], vectors: np.ndarray, labels: np.ndarray, locale: Locale
+) -> dict[str, np.ndarray]:
     sides = (typical(vectors[labels], _TYPICAL_CALLS), typical(vectors[~labels], _TYPICAL_OTHERS))
     centres = np.vstack(sides)
     likeness = emergency.likeness(vectors, unit(np.float32(centres)))
     meaning = LogisticRegression(C=30, max_iter=300).fit(likeness, labels)
-    found = [emergency.terms(sentence, load_locale("en")) for sentence in sentences]
-    columns, starts = np.concatenate(found), np.cumsum([0, *map(len, found)])
+    found = [emergency.terms(sentence, locale) for sentence in sentences]
+    columns, starts = np.concatenate(found).astype(int), np.cumsum([0, *map(len, found)])
     counts = csr_matrix((np.ones(len(columns)), columns, starts), (len(found), BUCKETS))
-    words = LogisticRegression(C=3, max_iter=300).fit(counts, labels)
+    has_words = np.diff(starts) > 0
+    words = LogisticRegression(C=3, max_iter=300).fit(counts[has_words], labels[has_words])
     return {
         "typical": centres,
         "by_typical": np.float16(_SHARE * meaning.coef_[0]),
@@ -91,7 +95,9 @@ def fit(sentences: list[str], vectors: np.ndarray, labels: np.ndarray) -> dict[s
 def main(data: Path) -> None:
     labelled = examples(data / "train")
     sentences, labels = list(labelled), np.array(list(labelled.values()))
-    weights = fit(sentences, embedder(load_locale("en")).embed(sentences), labels)
+    weights = fit(
+        sentences, embedder(load_locale("en")).embed(sentences), labels, load_locale("en")
+    )
     np.savez_compressed(load_locale("en").weights("emergency"), **weights)
     print(f"Fitted on {len(sentences)} sentences, {labels.sum()} of them calls for help.")
 

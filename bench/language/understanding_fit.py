@@ -30,13 +30,13 @@ TERM_WEIGHT, TERM_DROPOUT, HIDDEN_DROPOUT = 0.5, 0.3, 0.2
 RATE, DECAY = 3e-3, 0.05
 
 
-def encoded(sentences, file):
+def encoded(sentences, file, locale=LOCALE):
     """Tokens are kept only for the sentences that have tags."""
     known = pickle.loads(file.read_bytes()) if file and file.exists() else {}
     texts, size = [" ".join(plain_words(written(s.words))) for s in sentences], len(known)
     for text, sentence in zip(texts, sentences, strict=True):
         if text not in known or (sentence.tags and known[text].tokens is None):
-            vector, tokens, starts, _ = embedder(LOCALE).encode(text)
+            vector, tokens, starts, _ = embedder(locale).encode(text)
             kept = tokens.astype(np.float16) if sentence.tags else None
             known[text] = Encoded(vector.astype(np.float16), kept, starts, None)
     if file and len(known) > size:
@@ -48,7 +48,7 @@ def as_matrix(bags, worth, most):
     """Of the terms that are worth most, summed over the bags that they are in."""
     numbers = {}
     rows = [[numbers.setdefault(term, len(numbers)) for term in dict.fromkeys(b)] for b in bags]
-    ends, columns = np.cumsum([0, *map(len, rows)]), np.concatenate(rows)
+    ends, columns = np.cumsum([0, *map(len, rows)]), np.concatenate(rows).astype(int)
     matrix = sparse.csr_matrix((np.ones(len(columns), np.float32), columns, ends))
     # Every word of a sentence has the terms of all the others, which tell it less than its own.
     discount = np.array([0.04 if term[0] in "<>" else 1 for term in numbers])
@@ -88,14 +88,14 @@ def fit(vectors, bags, labels, weights, *, hidden, epochs, batch):
     return layers
 
 
-def save(name, layers, terms, classes, vector_weight=1.0, temperature=1.0):
+def save(locale, name, layers, terms, classes, vector_weight=1.0, temperature=1.0):
     by_vector, by_term, output, bias, offset = layers
     scale = np.abs(by_term).max(axis=0).clip(1e-9) / 31  # six bits are enough, and pack well
     np.savez_compressed(
-        LOCALE.weights(name),
+        locale.weights(name),
         terms=np.frombuffer("\n".join(terms).encode(), np.uint8),
         classes=classes,
-        known=sorted({meaning.split()[0] for meaning in (*LOCALE["intents"], *classes)}),
+        known=sorted({meaning.split()[0] for meaning in (*locale["intents"], *classes)}),
         by_vector=(by_vector * vector_weight).astype(np.float16),
         by_term=np.round(by_term / scale).astype(np.int8),
         term_scale=scale * TERM_WEIGHT,
@@ -105,33 +105,33 @@ def save(name, layers, terms, classes, vector_weight=1.0, temperature=1.0):
     )
 
 
-def fit_intents(sentences, encodings):
+def fit_intents(sentences, encodings, locale=LOCALE):
     whole = [(s, e) for s, e in zip(sentences, encodings, strict=True) if not s.is_joined]
     meanings = [sentence.meaning for sentence, _ in whole]
     classes, labels = np.unique(meanings, return_inverse=True)
     # Terms of requests come first: talk has many, and the embedding knows it well enough.
     worth = np.where(np.isin(meanings, (intents.TALK, intents.UNSUPPORTED)), 0.3, 1)
-    bags = (intents.terms(keys_of(sentence.words), LOCALE) for sentence, _ in whole)
+    bags = (() if s.is_borrowed else intents.terms(keys_of(s.words), locale) for s, _ in whole)
     bags, terms = as_matrix(bags, worth, 6000)
     # Part of the way to equal classes: talk would drown the small ones.
     weights = (np.bincount(labels)[labels] ** -0.3).astype(np.float32)
     vectors = np.array([each.vector for _, each in whole]) * 4
     layers = fit(vectors, bags, labels, weights, hidden=128, epochs=10, batch=256)
-    save("intents", layers, terms, classes, vector_weight=4, temperature=1.1)
+    save(locale, "intents", layers, terms, classes, vector_weight=4, temperature=1.1)
     print(f"Intents: {len(whole)} sentences, {len(classes)} classes")
 
 
-def fit_tags(sentences, encodings):
+def fit_tags(sentences, encodings, locale=LOCALE):
     tagged = [(s, e) for s, e in zip(sentences, encodings, strict=True) if s.tags]
     tags = np.array([tag for sentence, _ in tagged for tag in sentence.tags])
     known = tags != ""
     classes, labels = np.unique(tags[known], return_inverse=True)
-    bags = (b for s, _ in tagged for b in tagger.terms(s.words, s.meaning.split()[0], LOCALE))
+    bags = (b for s, _ in tagged for b in tagger.terms(s.words, s.meaning.split()[0], locale))
     bags, terms = as_matrix(bags, known.astype(float), 7000)
     vectors = np.concatenate([tagger.vectors_of(s.words, each) for s, each in tagged])[known]
     weights = np.ones(len(labels), np.float32)
     layers = fit(vectors, bags[known], labels, weights, hidden=96, epochs=4, batch=768)
-    save("tags", layers, terms, classes)
+    save(locale, "tags", layers, terms, classes)
     print(f"Tags: {len(tagged)} sentences, {dict(Counter(tags[known].tolist()))}")
 
 

@@ -28,7 +28,6 @@ CLASSES, FILLERS, HOUSEHOLD = (
 RULES = LOCALE["rules"] | LOCALE["example_rules"] | CLASSES["rules"]
 GOODS = {"goods": f"({'|'.join(LOCALE.vocabulary('lists')['goods'].split())})"}
 SPOKEN_RULES = RULES | GOODS | FILLERS["rules"] | HOUSEHOLD["rules"]
-SPOKEN_FILLERS = FILLERS["fillers"] | HOUSEHOLD["fillers"]
 RICHLY_FILLED = {meaning.partition(".")[0] for meaning in HOUSEHOLD["sequels"]}
 UNKNOWN = ""
 parsed = cache(
@@ -41,12 +40,46 @@ class Sample(NamedTuple):
     meaning: str
     tags: tuple[str, ...] = ()
     is_joined: bool = False
+    is_borrowed: bool = False
+    """From another language, so that only its meaning counts."""
+
+
+class Source(NamedTuple):
+    """What a language's sentences are drawn from."""
+
+    locale: object
+    fillers: dict
+    rules: dict
+    sentences: dict
+    sequels: dict
+    politeness: list
+    joints: list
+
+    def learnt(self):
+        return {
+            meaning: templates
+            for meaning, templates in self.locale["intents"].items()
+            if meaning.split()[0] not in CLASSES["only_by_grammar"]
+            and not any(value in meaning for value in CLASSES["exact_values"])
+        }
+
+
+ENGLISH = Source(
+    LOCALE,
+    FILLERS["fillers"] | HOUSEHOLD["fillers"],
+    SPOKEN_RULES,
+    HOUSEHOLD["sentences"],
+    HOUSEHOLD["sequels"],
+    CLASSES["politeness"],
+    CLASSES["joints"],
+)
 
 
 class Speaker:
     """Its pieces are a text and a tag. It has its own seed, so other templates' draws stay put."""
 
-    def __init__(self, seed, meaning, rules, talk):
+    def __init__(self, source, seed, meaning, rules, talk):
+        self.source, self.locale = source, source.locale
         self.chance, self.rules, self.talk = Random(seed), rules, talk
         self.meaning, self.skill = meaning, meaning.partition(".")[0]
 
@@ -68,10 +101,10 @@ class Speaker:
 
     def filler(self, name):
         own, rich = f"{self.skill} {name}", self.skill in RICHLY_FILLED
-        tables = [SPOKEN_FILLERS, LOCALE["fillers"]][:: 1 if rich else -1]
+        tables = [self.source.fillers, self.locale["fillers"]][:: 1 if rich else -1]
         found = (table.get(key) for key in (own, name) for table in tables)
         template = next(filter(None, found), None) or LOCALE["slot_examples"].get(name, "it")
-        return " ".join(text for text, _ in self.draw(template, rules=SPOKEN_RULES)).strip()
+        return " ".join(text for text, _ in self.draw(template, rules=self.source.rules)).strip()
 
     def happens(self, probability):
         return self.chance.random() < probability
@@ -81,7 +114,7 @@ class Speaker:
         if self.meaning == TALK or not self.happens(how_much):
             return pieces
         if BUILT_IN.has(self.meaning.split()[0], Trait.ASIDE | Trait.REMARK) or self.happens(0.15):
-            before, after = self.filler_of(self.chance.choice(CLASSES["politeness"])).split("_")
+            before, after = self.filler_of(self.chance.choice(self.source.politeness)).split("_")
             return [(f"{before} ", UNKNOWN), *pieces, (f" {after}", UNKNOWN)]
         pieces = self.stumbling(pieces) if self.happens(0.35) else pieces
         if self.happens(0.5):
@@ -108,13 +141,13 @@ class Speaker:
         return [*pieces[:n], (f", {self.filler('amid')}, ", ASIDE), *pieces[n:]]
 
     def sample(self, pieces, *, tagged=True, is_joined=False):
-        text = re.sub(r"\s+(?=[',])", "", "".join(text for text, _ in pieces))
+        text = re.sub(r"\s+(?=[',-])|(?<=[^s]')\s+", "", "".join(text for text, _ in pieces))
         text = text.replace(",", " ") if self.happens(0.5) else text
-        words = LOCALE.fluent(LOCALE.split(text.strip(" ,")))
+        words = self.locale.fluent(self.locale.split(text.strip(" ,")))
         if not (tagged and words):
             return Sample(words, self.meaning)
         by_letter = [tag for text, tag in pieces for letter in text if letter.isalnum()]
-        whole = LOCALE.split(text.strip(" ,"))
+        whole = self.locale.split(text.strip(" ,"))
         at = iter(zip(whole, letters_before(whole), strict=True))
         starts = [next(start for other, start in at if other.key == word.key) for word in words]
         tags = [by_letter[min(start, len(by_letter) - 1)] for start in starts]
@@ -123,10 +156,10 @@ class Speaker:
         return Sample(words, self.meaning, tuple(tags), is_joined)
 
 
-def drawn(table, most, talk, *, rules=RULES, frame=FRAME, how_much=0.3, by_choice=0):
+def drawn(source, table, most, talk, *, rules=RULES, frame=FRAME, how_much=0.3, by_choice=0):
     for meaning, templates in table.items():
         for template in templates:
-            speaker = Speaker(template, meaning, rules, talk)
+            speaker = Speaker(source, template, meaning, rules, talk)
             # Wordings differ more than draws from one of them do, so each counts at least thrice.
             tries = range(most + min(template.count("|"), 30) * by_choice)
             draws = list(dict.fromkeys(tuple(speaker.draw(template, frame)) for _ in tries))
@@ -135,19 +168,21 @@ def drawn(table, most, talk, *, rules=RULES, frame=FRAME, how_much=0.3, by_choic
                 yield speaker.sample(pieces, tagged=meaning not in (TALK, UNSUPPORTED))
 
 
-def joined(count, talk):
-    meanings = [m for m in HOUSEHOLD["sentences"] if m.partition(".")[0] in RICHLY_FILLED]
-    meanings += [*HOUSEHOLD["sequels"]] * 6 + ["time.now", "home.command"] * 2
+def joined(source, count, talk):
+    meanings = [m for m in source.sentences if m.partition(".")[0] in RICHLY_FILLED]
+    meanings += [*source.sequels] * 6 + ["time.now", "home.command"] * 2
     for n in range(count):
         chance = Random(n)
-        one, other = (Speaker(f"{n}{k}", chance.choice(meanings), SPOKEN_RULES, talk) for k in "ab")
-        first = one.draw(chance.choice(HOUSEHOLD["sentences"][one.meaning]))
-        if one.meaning in HOUSEHOLD["sequels"] and chance.random() < 0.45:
+        one, other = (
+            Speaker(source, f"{n}{k}", chance.choice(meanings), source.rules, talk) for k in "ab"
+        )
+        first = one.draw(chance.choice(source.sentences[one.meaning]))
+        if one.meaning in source.sequels and chance.random() < 0.45:
             other = one
-            second = one.draw(chance.choice(HOUSEHOLD["sequels"][one.meaning]))
+            second = one.draw(chance.choice(source.sequels[one.meaning]))
         else:
-            second = other.draw(chance.choice(HOUSEHOLD["sentences"][other.meaning]))
-        if not (joint := chance.choice(CLASSES["joints"])):
+            second = other.draw(chance.choice(source.sentences[other.meaning]))
+        if not (joint := chance.choice(source.joints)):
             (text, tag), *rest = second[next(n for n, p in enumerate(second) if p[0].strip()) :]
             word, space, text = text.lstrip().partition(" ")
             joint, second = f", {word}", [(space + text, tag), *rest]
@@ -172,19 +207,21 @@ def samples(data):
     talk = [row["text"] for row in rows if len(row["text"].split()) > 3][::2]
     short = [text.strip(".?! ") for text in talk if len(text.split()) < 8]
     public = [*from_clinc(read_rows(data / "train" / "clinc150.tsv")), *((t, TALK) for t in talk)]
-    learnt = {
-        meaning: templates
-        for meaning, templates in LOCALE["intents"].items()
-        if meaning.split()[0] not in CLASSES["only_by_grammar"]
-        and not any(value in meaning for value in CLASSES["exact_values"])
-    }
     every = (
         *(Sample(LOCALE.fluent(LOCALE.split(text)), meaning) for text, meaning in public),
-        *drawn(learnt, 10, short),
+        *drawn(ENGLISH, ENGLISH.learnt(), 10, short),
         # These spell out what a slot would hold, so their other words may be no part of the frame.
-        *drawn(LOCALE["examples"], 16, short, frame=UNKNOWN),
-        *drawn(CLASSES["sentences"], 20, short, frame=UNKNOWN, by_choice=1),
-        *drawn(HOUSEHOLD["sentences"], 32, short, rules=SPOKEN_RULES, how_much=0.5, by_choice=3),
-        *joined(2500, short),
+        *drawn(ENGLISH, LOCALE["examples"], 16, short, frame=UNKNOWN),
+        *drawn(ENGLISH, CLASSES["sentences"], 20, short, frame=UNKNOWN, by_choice=1),
+        *drawn(
+            ENGLISH,
+            HOUSEHOLD["sentences"],
+            32,
+            short,
+            rules=SPOKEN_RULES,
+            how_much=0.5,
+            by_choice=3,
+        ),
+        *joined(ENGLISH, 2500, short),
     )
     return (sample for sample in every if len(sample.words) > 0 and len(sample.tags) <= 36)

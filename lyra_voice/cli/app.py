@@ -9,7 +9,7 @@ from lyra_voice import __version__
 from lyra_voice.cli.setup import setup
 from lyra_voice.cli.stored import history, learning, why
 from lyra_voice.cli.talking import chat, demo, files, notices, page, remote, run
-from lyra_voice.cli.upkeep import bench, devices, doctor, echo, models, service
+from lyra_voice.cli.upkeep import bench, devices, doctor, echo, language, models, service
 
 app = typer.Typer(
     help="Lyra, an offline voice assistant.",
@@ -61,6 +61,7 @@ for command in _COMMANDS:
 
 for name, summary, subcommands in (
     ("models", "Manage the models.", models.COMMANDS),
+    ("language", "For translators.", language.COMMANDS),
     ("service", "Run Lyra in the background, with systemd.", service.COMMANDS),
 ):
     group = typer.Typer(help=summary, no_args_is_help=True)

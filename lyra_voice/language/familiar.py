@@ -6,7 +6,7 @@ from lyra_voice.core.stored.erasure import text_of
 from lyra_voice.text.locale import Locale
 
 # These hold names and rare words, which are no less strange for being there.
-_LEFT_OUT = ("examples", "example_rules", "fillers", "vocabulary")
+_LEFT_OUT = ("examples", "example_rules", "fillers", "training", "vocabulary")
 
 
 def is_familiar(word: str, locale: Locale) -> bool:

@@ -45,7 +45,7 @@ class _Wording(Formatter):
 
     def name(self, timer: Timer) -> str:
         if timer.label or timer.at is None:
-            return timer.label or self._length(timer.seconds, adjective=True)
+            return timer.label or self._length(timer.seconds, adjective=not self._words["unnamed"])
         return self._time(timer.at)
 
     def act(self, act: Act) -> str:
@@ -88,6 +88,8 @@ class _Wording(Formatter):
                 items = [self.format_field(item, "") for item in value]
                 return self._series(items, "and" if format_spec == "series" else "or")
             case "timer":
+                if not value.label and (form := self._words["unnamed"].get(value.kind)):
+                    return str(form.format(name=self.name(value)))
                 name = self.name(value)
                 name = self._locale.said_back(name) if value.kind.is_its_words else name
                 return str(self._words[value.kind].format(name=name))

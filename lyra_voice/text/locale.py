@@ -1,7 +1,6 @@
 """A language, as the rest of Lyra sees it: its tables, and what is done to words by them."""
 
 import re
-import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Protocol
@@ -71,7 +70,6 @@ class Locale:
         self._listed = {name: frozenset(words) for name, words in tables["words"].items()}
         self._phrases = {name: Phrases(words) for name, words in tables["words"].items()}
         self._grammar = grammar = self.vocabulary("grammar")
-        self._clitic = re.compile(grammar["clitic"])
         self._plurals = [(re.compile(ending), instead) for ending, instead in grammar["plurals"]]
         self._tenses = [(re.compile(ending), instead) for ending, instead in grammar["tenses"]]
         self._small_words = frozenset(grammar["small_words"].split())
@@ -127,7 +125,7 @@ class Locale:
         for word in words:
             if word.key in self.listed("hesitations"):
                 continue
-            if word.key in self.listed("padding"):
+            if self.is_padding(word.key, kept[-1].key if kept else ""):
                 hidden += word.gap + word.written
             elif kept and word.key == kept[-1].key and self._may_be_stammered(word.key):
                 kept[-1] = kept[-1]._replace(written=kept[-1].written + word.gap + word.written)
@@ -136,11 +134,17 @@ class Locale:
                 hidden = ""
         return kept
 
+    def is_padding(self, key: str, before: str) -> bool:
+        """German's "mal" is, in "stell mal", but not in "drei mal vier"."""
+        if key not in self.listed("padding"):
+            return False
+        if not (after := self.tables.get("meant_after", {}).get(key)):
+            return True
+        return ("0" if self.numerals.is_numeric(before) else before) not in after
+
     def plain_words(self, text: str) -> list[str]:
         """In lower case, without accents, punctuation or a possessive's ending."""
-        letters = unicodedata.normalize("NFKD", self.spelling.folded(text).casefold())
-        bare = "".join(letter for letter in letters if not unicodedata.combining(letter))
-        return re.findall(r"[^\W_]+", self._clitic.sub("", bare).replace("'", ""))
+        return self.spelling.plain_words(text)
 
     def singular(self, word: str) -> str:
         """The same for a noun and its plural, though not always a word."""

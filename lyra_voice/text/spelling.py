@@ -27,6 +27,7 @@ class Spelling:
         """Its keys have no accents, which recognisers and typists often get wrong."""
         self._letters = str.maketrans(language.get("letters", {}))
         self._figures = [(re.compile(old), new) for old, new in language["figures"]]
+        self._clitic = re.compile(tables["vocabulary"]["grammar"]["clitic"])
         self._date_order = language.get("date_order", "")
         self._months = tables["wording"]["months"]
         dates = [_DATE.pattern] if self._date_order else []
@@ -47,6 +48,11 @@ class Spelling:
             return plain
         plain = unicodedata.normalize("NFC", plain).translate(self._letters)
         return _ACCENT.sub("", unicodedata.normalize("NFD", plain)).strip()
+
+    def plain_words(self, text: str) -> list[str]:
+        letters = unicodedata.normalize("NFKD", self.folded(text).casefold())
+        bare = "".join(letter for letter in letters if not unicodedata.combining(letter))
+        return re.findall(r"[^\W_]+", self._clitic.sub("", bare).replace("'", ""))
 
     def split(self, text: str) -> list[Word]:
         text = unicodedata.normalize("NFC", text) if self.folds else text

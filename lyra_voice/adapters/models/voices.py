@@ -61,7 +61,9 @@ def _espeak(otherwise: str) -> Path:
 
 
 def _of_the_languages() -> set[str]:
-    return {defaults_of(code)["voice"] for code in known_languages()}
+    return {
+        defaults_of(code)[key] for code in known_languages() for key in ("voice", "second_voice")
+    }
 
 
 def _path_of(parts: re.Match[str]) -> str:

@@ -23,12 +23,12 @@ def fetch(
         recogniser_of,
     )
     from lyra_voice.locale.loading import load_locale
-    from lyra_voice.runtime.tools.demo import PERSON_VOICE
 
     settings = options.settings(config, overrides)
     print(ensure_recogniser(recogniser_of(settings), repair=True))
-    print(ensure_embedder(load_locale(settings.locale.language).embedder, repair=True))
-    for voice in [settings.speaking.voice] + [PERSON_VOICE] * demo:
+    locale = load_locale(settings.locale.language)
+    print(ensure_embedder(locale.embedder, repair=True))
+    for voice in [settings.speaking.voice] + [locale["language"]["second_voice"]] * demo:
         print(ensure_voice(voice, repair=True))
     if settings.chat.embedded:
         print(ensure_chat_model(settings.chat.embedded))

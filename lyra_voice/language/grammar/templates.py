@@ -6,7 +6,7 @@ only the cheapest way to reach each word, so that its time is bounded by the sen
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import permutations
+from itertools import groupby, pairwise, permutations
 from typing import Any, NamedTuple
 
 import hassil
@@ -140,7 +140,7 @@ class Compiler:
 
     def _build(self, part: hassil.expression.Expression) -> Template:
         match part:
-            case hassil.TextChunk() if words := keys_of(self._locale.split(part.text)):
+            case hassil.TextChunk() if words := self._keys_in(part.text):
                 return _Words(words)
             case hassil.ListReference():
                 return _Slot(part.list_name)
@@ -152,9 +152,16 @@ class Compiler:
                 parts = [self._build(item) for item in part.items]
                 return _Choice([_Series(order) for order in permutations(parts)])
             case hassil.Sequence():
-                parts = [self._build(item) for item in _without_spaces(part.items)]
+                parts = [self._build(item) for item in _with_whole_texts(part.items)]
                 return parts[0] if len(parts) == 1 else _Series(parts)
         return _Series([])
+
+    def _keys_in(self, text: str) -> list[str]:
+        """A sentence comes without its padding, so a template must too."""
+        keys = keys_of(self._locale.split(text))
+        return [
+            key for before, key in pairwise(["", *keys]) if not self._locale.is_padding(key, before)
+        ]
 
 
 def parse(template: str) -> hassil.expression.Expression:
@@ -165,5 +172,10 @@ def parse(template: str) -> hassil.expression.Expression:
     return hassil.parse_sentence(template).expression
 
 
-def _without_spaces(parts: Iterable[Any]) -> Iterator[Any]:
-    return (part for part in parts if not isinstance(part, hassil.TextChunk) or part.text.strip())
+def _with_whole_texts(parts: Iterable[Any]) -> Iterator[Any]:
+    """hassil gives each word apart, but a language may read several as one."""
+    for is_text, run in groupby(parts, lambda part: isinstance(part, hassil.TextChunk)):
+        if not is_text:
+            yield from run
+        elif text := " ".join(word for part in run for word in part.text.split()):
+            yield hassil.TextChunk(text)

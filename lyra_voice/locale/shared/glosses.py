@@ -47,17 +47,10 @@ class Glosses:
         self.is_numeric = lru_cache(1024)(self._is_numeric)
 
     def number(self, keys: Keys, position: int) -> Read | None:
-        return (
-            None if self._is_an_article(keys, position) else self._read(en.number, keys, position)
-        )
+        return self._or_as_spelt(self._read(en.number, keys, position), keys, position)
 
     def quantity(self, keys: Keys, position: int) -> Read | None:
-        read = self._read(en.quantity, keys, position)
-        return (
-            None
-            if read and read.end == position + 1 and self._is_an_article(keys, position)
-            else read
-        )
+        return self._or_as_spelt(self._read(en.quantity, keys, position), keys, position)
 
     def ordinal(self, keys: Keys, position: int) -> Read | None:
         return self.words.ordinal(keys, position)
@@ -71,10 +64,11 @@ class Glosses:
         if not (found := self._around("times", keys, position)):
             return
         words, start, ends = found
+        # "Deux heures" is a time of day, but not after "dans".
+        is_a_length = at(keys, position - 1) in self._times["before_lengths"]
+        is_a_length = is_a_length and self.length(keys, position) is not None
         for end, said in en.times(words, start, bare=bare, further=further):
-            if (count := ends.get(end - start)) and not (
-                said.parts.get("hour") == 1 and self._is_an_article(keys, position + count - 1)
-            ):
+            if (count := ends.get(end - start)) and not (is_a_length and "hour" in said.parts):
                 yield position + count, said
 
     def weekday_of(self, key: str) -> int | None:
@@ -90,13 +84,14 @@ class Glosses:
     def _is_an_article(self, keys: Keys, position: int) -> bool:
         """As the "un" of "un minuteur" is, but not that of "un plus deux"."""
         after = at(keys, position + 1)
-        is_counted = not after.isalpha() or after in self._numbers["after_one"]
-        is_within = self.is_numeric(after) or self.is_numeric(at(keys, position - 1))
-        is_within = is_within or (
-            at(keys, position - 1) == self._numbers["and"]
-            and self.is_numeric(at(keys, position - 2))
-        )
-        return at(keys, position) in self._numbers["articles"] and not (is_counted or is_within)
+        is_counted = not after[:1].isalnum() or after in self._numbers["after_one"]
+        return at(keys, position) in self._numbers["articles"] and not is_counted
+
+    def _or_as_spelt(self, read: Read | None, keys: Keys, position: int) -> Read | None:
+        """The "un" that ends "mille un", or stands alone, has been glossed as an article."""
+        spelt = self.words.cardinal(keys, position)
+        is_longer = spelt and (spelt.end > read.end if read else len(keys) == 1)
+        return spelt if is_longer else read
 
     def _read(
         self, read: Callable[[Keys, int], Read | None], keys: Keys, position: int
@@ -171,6 +166,8 @@ class Glosses:
         if key[:1].isdecimal() and key[-1].isdecimal():
             return position + 1, key
         read = self.words.cardinal(keys, position)
+        if read and read.end == position + 1 and self._is_an_article(keys, position):
+            return None
         return read and (read.end, str(read.value))
 
     def _plant(self, tree: _Tree, template: str, means: str, rules: Mapping[str, str]) -> None:

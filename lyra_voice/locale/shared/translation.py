@@ -10,11 +10,19 @@ Tables = dict[str, Any]
 
 # A path goes down through tables, and * is every entry of one.
 NEUTRAL = (
-    *("language.classifiers", "vocabulary.emergency.numbers", "sounds.said", "sounds.spelled"),
+    *(
+        "language.classifiers",
+        "vocabulary.emergency.numbers",
+        "vocabulary.dialogue.topics",
+        "sounds.said",
+        "sounds.spelled",
+    ),
     *(f"vocabulary.places.{part}" for part in ("across", "called", "several", "zones", "offset")),
     *(f"vocabulary.units.{part}" for part in ("smaller", "volumes")),
 )
 """These are the same in every language."""
+OWN = ("vocabulary.pronunciation.*", "vocabulary.media.title_cues")
+"""Only English has any use for these."""
 LISTS = ("words.*", "vocabulary.*.*", "judgement.*", "sums.*", "teaching.*", "routines.*")
 """English stands in for any of these that is missing, so that a language works as it is written."""
 _WORDS = (
@@ -25,7 +33,7 @@ _WORDS = (
     *(f"sums.{part}" for part in ("asking", "with", "taken_off", "put_on", "serving", "scaled_to")),
     *("vocabulary.timers.least", "vocabulary.timers.by_length", "vocabulary.chat.more"),
     *("vocabulary.home.player", "vocabulary.units.weighing"),
-    *(f"vocabulary.dialogue.{part}" for part in ("corrections", "rest_of_the_list", "nouns")),
+    *("vocabulary.dialogue.rest_of_the_list", "times.before_lengths", "meant_after"),
 )
 """Lists that are compared with keys."""
 _PLAIN = (
@@ -36,7 +44,7 @@ _PLAIN = (
 )
 """Lists that are compared with plain words, which are folded but not respelt."""
 _TEXTS = (
-    *(f"vocabulary.lists.{part}" for part in ("goods", "talk", "chores")),
+    *(f"vocabulary.lists.{part}" for part in ("goods", "talk", "chores", "staples")),
     *(f"vocabulary.memory.questions.{part}" for part in ("general", "of_deeds", "people")),
     "vocabulary.grammar.small_words",
 )
@@ -62,6 +70,10 @@ PATTERNS = (
     *(f"vocabulary.memory.{part}" for part in ("conditions", "owners", "clock.spoken", "asked.*")),
     *(f"vocabulary.memory.{part}" for part in ("statements.*.pattern", "forms.*.*", "parts.*")),
     *(f"vocabulary.memory.questions.{part}" for part in ("opening", "kinds.*.*", "personal")),
+    *(f"vocabulary.media.{part}" for part in ("asking.*", "frames.*", "sorts.*", "loosely.*")),
+    *(f"vocabulary.media.{part}" for part in ("surely", "anything", "the_radio", "the_same")),
+    *(f"vocabulary.media.{part}" for part in ("shuffled", "waking_with", "of_it", "after_a_time")),
+    *(f"vocabulary.media.{part}" for part in ("pausing", "elsewhere", "of_lyra")),
     *("vocabulary.lists.compounds", "vocabulary.places.trimmings", "vocabulary.places.directions"),
 )
 """Regular expressions."""
@@ -81,12 +93,15 @@ def places(tables: Any, path: str, *, above: str = "") -> Iterator[tuple[Any, An
 def translated(own: Tables, english: Tables) -> Tables:
     """`own` is changed."""
     spelling = Spelling(own)
+    padding = {*keys_of(spelling.split(" ".join(own["words"]["padding"])))}
+    padding -= own.get("meant_after", {}).keys()
 
     def respelt(text: str) -> str:
-        return " ".join(keys_of(spelling.split(text))) or text
+        keys = keys_of(spelling.split(text))
+        return " ".join([key for key in keys if key not in padding] or keys) or text
 
     def plain(text: str) -> str:
-        return spelling.folded(text).replace("-", " ")
+        return " ".join(spelling.plain_words(text))
 
     def keyed(table: Tables) -> Tables:
         return {respelt(key): value for key, value in table.items()}
@@ -108,6 +123,8 @@ def translated(own: Tables, english: Tables) -> Tables:
         for step in path.split(".")[:-1]:
             table = table.setdefault(step, {})
         table.setdefault(key, holder[key])
+    sorry = own["phrases"]["other_language"]
+    own["phrases"] = dict.fromkeys(english["phrases"], sorry) | own["phrases"]
     _name_units(own["vocabulary"]["units"]["units"], english["vocabulary"]["units"]["units"])
     return own
 
@@ -119,7 +136,7 @@ def _in_lists(table: Any, change: Callable[[str], str]) -> Any:
 
 
 def _name_units(own: Tables, english: Tables) -> None:
-    """A language gives a unit's names. Its sizes, and what it is converted to, are known."""
+    """A language gives a unit's names. Its sizes, and what it is converted to, are mostly known."""
     for unit, names in own.items():
-        known = english[unit]
+        known = english.get(unit, {})
         own[unit] = {key: known[key] for key in ("usual", "imperial", "us") if key in known} | names

@@ -17,7 +17,6 @@ from lyra_voice.runtime.tools.piped import PipedLyra
 from lyra_voice.speaking.clip import Order
 from lyra_voice.speaking.synthesiser import Synthesiser
 
-PERSON_VOICE = "en_US-john-medium"
 _PERSON_GAIN = 0.5
 _ECHO_GAIN, _ECHO_FRAMES = 0.3, 4
 _LONGEST_WAIT = 90.0
@@ -25,19 +24,19 @@ _LONGEST_WAIT = 90.0
 
 @dataclass(frozen=True)
 class _Cue:
-    line: str
     until: str
-    """The event that the person waits for after it."""
+    """The event that the person waits for after a line."""
     pause: float = 0.7
     """And how long they then wait."""
 
 
-_SCRIPT = (
-    _Cue("{name}, what time is it?", until="closure"),
-    _Cue("I think we should have soup tonight.", until="decision"),
-    _Cue("{name}, what can you do?", until="say", pause=2.0),
-    _Cue("Set a timer for five seconds.", until="ring", pause=3.5),
-    _Cue("{name}, stop.", until="decision", pause=1.0),
+# One for each line of the language's `demo`.
+_CUES = (
+    _Cue("closure"),
+    _Cue("decision"),
+    _Cue("say", 2.0),
+    _Cue("ring", 3.5),
+    _Cue("decision", 1.0),
 )
 
 
@@ -56,13 +55,13 @@ class Demo:
         config = self._config
         ensure_recogniser(recogniser_of(config))  # here, where the progress can be seen
         ensure_voice(config.speaking.voice)
-        person = Synthesiser(
-            ensure_voice(PERSON_VOICE), RATE, locale=load_locale("en"), steady=True
-        )
+        locale = load_locale(config.locale.language)
+        voice = ensure_voice(locale["language"]["second_voice"])
+        person = Synthesiser(voice, RATE, locale=locale, steady=True)
         with PipedLyra(like=config) as lyra:
             self._wait(lyra, 0.5)
-            for cue in _SCRIPT:
-                line = cue.line.format(name=config.attention.name.title())
+            for cue, template in zip(_CUES, locale["demo"], strict=True):
+                line = template.format(name=config.attention.name.title())
                 speech = person.synthesise(Order(line, 1.0))
                 self._perform(lyra, cue, line, speech.samples * np.float32(_PERSON_GAIN))
         return np.concatenate(self._recording)

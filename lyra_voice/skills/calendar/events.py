@@ -29,7 +29,6 @@ from lyra_voice.skill import (
 MOST = 5000
 LONGEST = 200
 _USUAL_LENGTH, _KEPT_FOR = timedelta(hours=1), timedelta(30)
-_DAY_BEGINS = 8  # with no am or pm, "at seven" is in the evening
 
 
 def add(request: Request, world: World) -> Plan:
@@ -130,7 +129,8 @@ def _start(request: Request, title: str, world: World) -> date | Plan:
             return asking(Wanted.WHEN, request, "calendar.what_time")
         day = schedule.day_of(when, now.date())
         return day if day and day >= now.date() else refusing("time.passed")
-    begins = 12 if world.locale.has_cue("evening_event", title) else _DAY_BEGINS
+    usual = world.locale["times"]["day_begins"] + 1  # in English, "at seven" is in the evening
+    begins = 12 if world.locale.has_cue("evening_event", title) else usual
     begins = 0 if world.locale.has_cue("morning_event", title) else begins
     return schedule.moment_of(when, now, day_begins=begins, waking=False) or refusing("time.passed")
 

@@ -52,10 +52,10 @@ def _run_on(item: str, is_a_series: bool, locale: Locale) -> list[str]:
             pieces[-1] = joined
         else:
             pieces.append(word)
-        is_whole = locale.singular(word.lower()) in _goods(locale)
+        is_whole = locale.singular(locale.spelling.folded(word)) in _goods(locale)
     if not all(is_a_thing(piece, None, locale, or_any_word=False) for piece in pieces):
         return [item]
-    are_staples = all(piece.lower() in vocabulary["staples"].split() for piece in pieces)
+    are_staples = {*map(locale.spelling.folded, pieces)} <= {*vocabulary["staples"].split()}
     return pieces if len(pieces) > 2 or (is_a_series and are_staples) else [item]
 
 

@@ -274,10 +274,14 @@ def _meant(request: Request, world: World) -> Record:
         name = _name(obvious[0]) if len(obvious) == 1 else vocabulary["default"]
     elif name not in usual:
         name = (request.label or "").strip()
-    name = usual.get(name, name)
+    name = usual.get(" ".join(world.locale.plain_words(name)), name)
     key = "".join(map(world.locale.singular, world.locale.plain_words(name)))
-    new = Record("list", key, {"name": name, "items": []}, world.user)
+    # The usual lists have one key in every language, and the others are also known by their names.
+    new = Record(
+        "list", key, {"name": vocabulary["called"].get(name, name), "items": []}, world.user
+    )
     found = [kept for kept in lists if kept.key == key]
+    found = found or [kept for kept in lists if _name(kept).lower() == name.lower()]
     if not found and request.intent not in _STARTING and name not in usual.values():
         words = world.locale.key_words(name).keys()  # "the camping list" is the camping trip list
         found = [

@@ -31,7 +31,7 @@ from lyra_voice.skills.timers.repeating import FURTHEST, FURTHEST_YEARS
 MOST = {Kind.ALARM: 50, Kind.REMINDER: 200, Kind.ROUTINE: 50}
 LONGEST = 300
 # With no am or pm, earlier hours than these are taken for the afternoon.
-_ALARMS_BEGIN, _DAY_BEGINS = 4, 7
+_ALARMS_BEGIN = 4
 _DAY = 86_400
 
 
@@ -186,7 +186,7 @@ def _lacking(request: Request, when: When, world: World) -> Plan | None:
 
 def _moment(request: Request, when: When, kind: Kind, world: World) -> datetime | None:
     waking = kind is Kind.ALARM and mentions(request.words, "waking", world.locale)
-    begins = _ALARMS_BEGIN if kind is Kind.ALARM else _DAY_BEGINS
+    begins = _ALARMS_BEGIN if kind is Kind.ALARM else world.locale["times"]["day_begins"]
     return schedule.moment_of(when, world.now.local, day_begins=begins, waking=waking)
 
 

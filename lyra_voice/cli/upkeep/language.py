@@ -1,0 +1,41 @@
+"""`lyra language`."""
+
+from collections.abc import Callable
+from typing import Annotated
+
+import typer
+
+
+def check(
+    language: Annotated[str, typer.Argument(help="Such as fr, or fr-CA.")],
+) -> None:
+    """List what a translation lacks, and try its examples."""
+    from lyra_voice.config.loading import load_config
+    from lyra_voice.core.errors import LyraError
+    from lyra_voice.locale.loading import LANGUAGES
+    from lyra_voice.locale.shared.gaps import gaps
+    from lyra_voice.runtime.tools.trials import conversations, tried
+
+    config = load_config(None, [f"locale.language={language}"])
+    file = LANGUAGES / config.locale.code / "trials.txt"
+    problems = passed = 0
+    try:
+        for gap in gaps(config.locale.code) if config.locale.code != "en" else ():
+            problems += 1
+            print(gap)
+        for conversation in conversations(file) if file.exists() else ():
+            for trial in tried(conversation, config):
+                passed, problems = passed + trial.passed, problems + (not trial.passed)
+                if not trial.passed:
+                    print(f"{trial.said}\n  expected: {trial.expected}\n  got: {trial.reply}")
+    except KeyError as error:
+        raise LyraError(
+            f"{language} has no {error}. Add it, as {LANGUAGES / 'en'} has it."
+        ) from None
+    except ValueError as error:
+        raise LyraError(f"{error}. Mend it in {file.parent}.") from None
+    print(f"Examples that passed: {passed}. Problems: {problems}.")
+    raise typer.Exit(bool(problems))
+
+
+COMMANDS: list[Callable[..., None]] = [check]
