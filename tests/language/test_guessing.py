@@ -105,7 +105,7 @@ def test_one_embedding_serves_the_intent_and_the_addressee():
 
     request = understander("lyra", encode).understand("Lyra, um, is it brolly weather out there?")
     assert request.intent == "weather.forecast"
-    assert request.directed > 0.5
+    assert request.follows["weather"] > 0.5 > request.follows["timer"]
     assert len(texts) == 2  # and one, with the name in it, tells a call from a mention
 
 
