@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from enum import IntEnum
 
 from lyra_voice.core.clock import NEVER
-from lyra_voice.core.commands import Command
+from lyra_voice.core.commands import Command, Tone
 from lyra_voice.core.meaning import Act, Request
 from lyra_voice.core.messaging.house import Followed, HouseEvent, TimersElsewhere, Yielded
 from lyra_voice.core.reports import Action, Decided, Directive, Rang, Score
@@ -47,6 +47,8 @@ def stake(state: State, request: Request) -> Stake | None:
         return Stake(Rank.TOLD_TO_STOP if _is_sounding(state) else Rank.ABLE, leans=True)
     if choice.response.falls_short:
         return Stake(Rank.AT_A_LOSS, leans=True)
+    if choice.response.plan.tone is Tone.CHIME:  # another room may have heard more than the name
+        return Stake(Rank.AT_A_LOSS, leans=False)
     leans = proposal.answers_question or _leans(state, request, proposal.request)
     return Stake(Rank.IN_CONVERSATION if leans and _has_the_talk(state) else Rank.ABLE, leans)
 
@@ -94,7 +96,7 @@ def _stand_back(state: State, event: Yielded) -> Iterator[Command]:
 
 
 def _leans(state: State, heard: Request, meant: Request) -> bool:
-    """The name alone, a call for help and an open question mean the same in every room."""
+    """A call for help and an open question mean the same in every room."""
     if meant.intent != "control.help" and state.skills.has(meant.intent, _LEANING):
         return True
     afresh = replace(state, dialogue=Dialogue())

@@ -94,7 +94,7 @@ def test_a_further_room_that_hears_it_in_pieces_does_not_act(rooms):
     assert not study.of("say")
 
 
-@pytest.mark.parametrize("words", ["", "so set a time for nine"])
+@pytest.mark.parametrize("words", ["", "so set a time for nine", "Lyra"])
 def test_a_further_room_answers_if_the_nearest_makes_nothing_of_it(rooms, words):
     kitchen, study, _ = rooms
     listen(kitchen, TIMER, 1)
@@ -103,6 +103,7 @@ def test_a_further_room_answers_if_the_nearest_makes_nothing_of_it(rooms, words)
     assert not study.of("decision")
     recognise(kitchen, words)
     assert answering([study]) == [study]
+    assert not kitchen.of("say")
 
 
 def test_different_requests_at_once_are_both_served(rooms):
