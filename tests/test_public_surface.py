@@ -65,10 +65,11 @@ def shape(thing):
 
 def flags(group, prefix=""):
     for name, command in group.commands.items():
+        if getattr(command, "invoke_without_command", True):
+            options = (o for p in command.params for o in p.opts + p.secondary_opts)
+            yield prefix + name, {option for option in options if option.startswith("--")}
         if hasattr(command, "commands"):
             yield from flags(command, f"{name} ")
-        else:
-            yield prefix + name, {o for p in command.params for o in p.opts if o.startswith("--")}
 
 
 def test_the_surface_is_as_recorded():
