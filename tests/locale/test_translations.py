@@ -13,9 +13,10 @@ from lyra_voice.cli.upkeep.language import check
 from lyra_voice.config.locale import known_languages
 from lyra_voice.language.understanding import Understander
 from lyra_voice.locale.loading import load_locale
+from lyra_voice.locale.shared.gaps import gaps
 from lyra_voice.skill import Skill, Skills, refusing, saying
 from lyra_voice.skills import BUILT_IN
-from tests.support.languages import each_translation, sentences
+from tests.support.languages import each_translation, sentences, with_their_models
 
 
 def speaking(tag):
@@ -28,7 +29,13 @@ def spelling(code):
 
 
 @each_translation
-def test_nothing_is_missing_and_every_trial_passes(code, capsys):
+def test_nothing_is_missing(code):
+    assert not list(gaps(code))
+
+
+@with_their_models
+@each_translation
+def test_every_trial_passes(code, capsys):
     with pytest.raises(typer.Exit) as ended:
         check(code)
     assert not ended.value.exit_code, capsys.readouterr().out
@@ -59,6 +66,7 @@ def test_every_five_minutes_of_the_day_is_read_from_its_words(code):
             assert (when.time.hour % 12, when.time.minute) == (hour, minute)
 
 
+@with_their_models
 @each_translation
 def test_what_was_kept_in_english_is_still_there(talk, code):
     talk((0, "Lyra, add bananas to the shopping list"))
@@ -85,11 +93,17 @@ def test_a_skill_with_only_english_words_says_so(code):
         ("en-US", "how many millilitres in a pint", "473"),
         ("en-GB", "what day is 3/4/2027", "Saturday"),
         ("en-US", "what day is 3/4/2027", "Thursday"),
-        *(row for code in known_languages() if code != "en" for row in sentences(code)["regions"]),
     ],
 )
 def test_a_region_has_its_own_ways(talk, tag, said, expected):
     assert expected in talk((0, f"Lyra, {said}"), settings=speaking(tag)).said[0]
+
+
+@with_their_models
+@each_translation
+def test_the_regions_of_a_translation(talk, code):
+    for tag, said, expected in sentences(code)["regions"]:
+        assert expected in talk((0, f"Lyra, {said}"), settings=speaking(tag)).said[0]
 
 
 def test_an_unknown_language_is_told_the_known_ones():

@@ -1,5 +1,6 @@
 """The translations, each with its sentences in tests/locale/."""
 
+import os
 import tomllib
 from pathlib import Path
 
@@ -8,6 +9,9 @@ import pytest
 from lyra_voice.config.locale import known_languages
 
 each_translation = pytest.mark.parametrize("code", sorted({*known_languages()} - {"en"}))
+_ARE_WANTED = "LYRA_TEST_LANGUAGES" in os.environ
+with_their_models = pytest.mark.skipif(not _ARE_WANTED, reason="set LYRA_TEST_LANGUAGES")
+WITH_MODELS = known_languages() if _ARE_WANTED else ["en"]
 
 
 def sentences(code):

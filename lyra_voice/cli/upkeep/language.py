@@ -5,26 +5,34 @@ from typing import Annotated
 
 import typer
 
+from lyra_voice.cli import options
+
 
 def check(
-    language: Annotated[str, typer.Argument(help="Such as fr, or fr-CA.")],
+    code: Annotated[str | None, typer.Argument(help="Such as fr, or fr-CA. Else your own.")] = None,
+    config: options.ConfigFile = None,
+    state_dir: options.StateDir = None,
+    overrides: options.Overrides = None,
 ) -> None:
     """List what a translation lacks, and try its examples."""
-    from lyra_voice.config.loading import load_config
+    from lyra_voice.config import Config
     from lyra_voice.core.errors import LyraError
     from lyra_voice.locale.loading import LANGUAGES
     from lyra_voice.locale.shared.gaps import gaps
     from lyra_voice.runtime.tools.trials import conversations, tried
 
-    config = load_config(None, [f"locale.language={language}"])
-    file = LANGUAGES / config.locale.code / "trials.txt"
+    chosen = [*(overrides or ()), *([f"locale.language={code}"] if code else ())]
+    language = options.settings(config, chosen).locale.language
+    # No other setting, so that a trial reaches none of the user's services.
+    plain = Config.model_validate({"locale": {"language": language}})
+    file = LANGUAGES / plain.locale.code / "trials.txt"
     problems = passed = 0
     try:
-        for gap in gaps(config.locale.code) if config.locale.code != "en" else ():
+        for gap in gaps(plain.locale.code) if plain.locale.code != "en" else ():
             problems += 1
             print(gap)
         for conversation in conversations(file) if file.exists() else ():
-            for trial in tried(conversation, config):
+            for trial in tried(conversation, plain):
                 passed, problems = passed + trial.passed, problems + (not trial.passed)
                 if not trial.passed:
                     print(f"{trial.said}\n  expected: {trial.expected}\n  got: {trial.reply}")

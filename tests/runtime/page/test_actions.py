@@ -11,11 +11,11 @@ import pytest
 import lyra_voice
 from lab.rooms import Mosquitto, TextRoom, until
 from lyra_voice import LyraError
-from lyra_voice.config.locale import known_languages
 from lyra_voice.runtime.page import music, things, words
 from lyra_voice.runtime.page.actions import Actions
 from lyra_voice.runtime.page.recorder import Recorder
 from tests.support.household import holds, household
+from tests.support.languages import WITH_MODELS
 
 PACKAGE = Path(lyra_voice.__file__).parent
 
@@ -274,7 +274,7 @@ def test_a_change_by_hand_reaches_the_other_rooms(tmp_path):
         until(lambda: lengths() == [[], []])
 
 
-@pytest.mark.parametrize("code", known_languages())
+@pytest.mark.parametrize("code", WITH_MODELS)
 def test_the_usual_list_and_the_noises_go_by_each_languages_names(tmp_path, code):
     with started(tmp_path, f"locale.language={code}") as home:
         usual = things.records("list", home.conductor.state, 1)["usual"]
