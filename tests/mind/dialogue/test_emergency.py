@@ -104,7 +104,13 @@ def test_an_unknown_language_is_refused():
 
 
 @pytest.mark.parametrize(
-    "words", ["this cake is to die for", "my phone has died", "we need bleach"]
+    "words",
+    [
+        "this cake is to die for",
+        "my phone has died",
+        "we need bleach",
+        "I'm scared, I had a bad dream",
+    ],
 )
 def test_what_only_sounds_dangerous_gets_no_such_advice(talk, words):
     assert "emergency" not in talk((0, f"Lyra, {words}")).said[0]
