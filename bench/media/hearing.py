@@ -123,7 +123,9 @@ def _requests(trials: Trials, sounds: list[tuple[str, Samples]]) -> str:
         for line, sound in sounds[number::rooms]:
             session.wait(trials.random.uniform(3, 5))
             began, _ = _speak(session, sound, -6)
-            session.wait_until("decision", 4, since=began)
+            decision = session.wait_until("decision", 4, since=began)
+            if decision and not str(decision["intent"]).startswith("media."):
+                session.wait_until("say", 10, since=began)  # a skill may have to look something up
             _wait_for_the_music(session)
             acts = (e["intent"] for e in session.since(began, "decision") if e["action"] == "SPEAK")
             outcome = " ".join([*map(str, acts), *(e["text"] for e in session.since(began, "say"))])
