@@ -107,8 +107,9 @@ def _resampled(frames: Iterator[Any], rate: int) -> Iterator[Samples]:
     ):
         # FFmpeg would make a mono sound 3 dB softer in spreading it.
         channels = 1 if av.AudioLayout(layout).nb_channels == 1 else 2
+        # More threads would outlive the track, until the next collection of garbage.
         resampler = av.AudioResampler(
-            "flt", ("mono", "stereo")[channels - 1], rate, rate // _BLOCKS_A_SECOND
+            "flt", ("mono", "stereo")[channels - 1], rate, rate // _BLOCKS_A_SECOND, threads=1
         )
         for frame in itertools.chain(run, [None]):
             if frame:

@@ -3,6 +3,7 @@
 import os
 import threading
 import time
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -16,6 +17,7 @@ from lyra_voice.audio.reflex import Reflex
 from lyra_voice.core import media
 from lyra_voice.core.media import Mishap, Playing, Track
 from lyra_voice.media import library, outlets
+from lyra_voice.media.decoding import decoded
 from lyra_voice.media.outlets import MixerOutlet
 from lyra_voice.media.player import Player
 
@@ -80,6 +82,14 @@ def test_every_format_keeps_its_pitch_level_and_sides(stereo, tmp_path, ending, 
     assert 1 <= len(sound) / RATE < 1.1
     assert pitches(sound) == [hertz[0], hertz[-1]]
     assert sound[RATE // 4 : -RATE // 4].std(axis=0) == pytest.approx(0.21, abs=0.02)
+
+
+def test_decoding_starts_no_threads_of_its_own(tmp_path):
+    path = write(tmp_path / "a.flac", tones(1, 44_100, 440), 44_100)
+    before = set(Path("/proc/self/task").iterdir())
+    assert not [
+        _ for _ in decoded(str(path), RATE) if set(Path("/proc/self/task").iterdir()) - before
+    ]
 
 
 def test_neither_a_pause_nor_a_change_of_track_clicks_or_loses_sound(stereo, tmp_path):
