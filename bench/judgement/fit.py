@@ -30,9 +30,9 @@ from lyra_voice.text.encoded import Encode, Encoded
 from lyra_voice.text.locale import Locale
 from lyra_voice.text.words import written
 
-# How much each model's log-odds count, as found by cross-validation on the English talk.
-_DIRECTED, _DIRECTED_TERMS = 0.92, 0.46
-_FITS_THE_SKILL, _GOES_ON, _GOES_ON_TERMS, _READINESS = 0.85, 0.1, 0.25, 1.8
+# How much each model's log-odds count, by cross-validation across the English talk's writers.
+_DIRECTED, _DIRECTED_TERMS, _RESERVE = 0.92, 0.46, 0.4
+_FITS_THE_SKILL, _GOES_ON, _GOES_ON_TERMS, _READINESS = 0.85, 0.1, 0.25, 0.8
 _NAMING_TERMS = 0.4
 _MARK = "thename"
 _STEP = 2**-8  # weights are rounded to this, so that they compress
@@ -49,6 +49,7 @@ def fit_wording(given: Examples, encode: Encode) -> Weights:
     goes_on = _GOES_ON * rows.pop("goes_on")
     goes_on[-1] += _READINESS
     own = {"directed": _DIRECTED * rows.pop("directed"), "to_another": rows.pop("to_another")}
+    own["directed"][-1] -= _RESERVE
     rows = own | {skill: _FITS_THE_SKILL * row + goes_on for skill, row in rows.items()}
     return weights | {
         **{f"output.{name}": row for name, row in rows.items()},

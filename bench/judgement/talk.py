@@ -3,7 +3,7 @@
     python -m bench.judgement.talk [fit]
 
 Each row of `sentences/talk_*.tsv` is a sentence, and what was said to Lyra just before it. All are
-model-written. The writers of `talk_held_out*.tsv` had not seen the code, and those files are only
+model-written. The writer of `talk_held_out.tsv` had not seen the code, and that file is only
 ever scored in aggregate. With `fit`, the others are scored, and their mistakes are listed.
 """
 

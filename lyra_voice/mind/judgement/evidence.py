@@ -39,15 +39,16 @@ def gather(state: State, request: Request, proposal: Proposal) -> Evidence:
 
 def _as_a_request(state: State, request: Request, proposal: Proposal) -> Evidence:
     words, plan, has = wording(state, request), proposal.plan, state.skills.has
-    evidence = {"open": 0.5} if state.config.attention.mode == "open" else {"unrelated": -2.0}
+    evidence = {"open": 0.1} if state.config.attention.mode == "open" else {"unrelated": -2.0}
     if _is_a_reply(state, request):
         words -= 2.0
     elif not is_open_ended(state, request):
         evidence["known"] = 2.0 if _is_exact(request) else 0.7
         if _is_exact(request) and not request.text:
             evidence["known"] += 0.5
-            # Every word fits a template, and little is at stake or they are too few to judge.
-            if not plan.edits or len(request.words) < A_SENTENCE:
+            # A few words fit a template, and little is at stake or they are too few to judge.
+            is_brief = len(request.sentence.split()) <= 2 * A_SENTENCE
+            if is_brief and (not plan.edits or len(request.words) < A_SENTENCE):
                 words = max(words, 0.0 if state.in_exchange else -1.5)
     hearer, errand = state.locale["judgement"]["hearer"], request.text or ""
     if has(request.intent, Trait.SCHEDULES) and hearer in state.locale.plain_words(errand):
