@@ -223,11 +223,13 @@ class Conductor:
     def write_log(self) -> None:
         self.attempt(lambda: self._recovery.write_log(self.state))
 
-    def forget(self, erasure: Erasure) -> dict[str, int]:
+    def forget(self, erasure: Erasure, *, throughout_the_house: bool = False) -> dict[str, int]:
         """For `lyra forget`. Returns how many of each kind of thing went."""
         self.think()
         self.write_log()
         self._recovery.prepare_to_erase(self.state)
+        if throughout_the_house and self.house:
+            self.house.forget_elsewhere(erasure)
         words = self._unlearn(erasure, erasure.user)
         try:
             return self.database.erase(Eraser(erasure, self.state.locale), self._clock()) | words

@@ -238,3 +238,16 @@ def test_of_two_rooms_only_the_one_that_was_told_sends_an_item(phone, tmp_path, 
         study = house.start("study", phone.settings)
         until(lambda: is_on_the_server(study) == [True])
     assert len(phone["Shopping"].todos()) == 1
+
+
+def test_an_item_ticked_off_while_rooms_were_apart_does_not_come_back(phone, tmp_path, monkeypatch):
+    monkeypatch.setattr(sharing, "_CALDAV_SECONDS", PATIENCE)
+    phone.principal.make_calendar(name="Shopping").add_todo(summary="milk")
+    with House(tmp_path) as house:
+        study = house.start("study", [*phone.settings, "caldav.seconds=3600"])
+        house.until_joined()
+        until(lambda: "milk" in str(house.retained()))
+        house.pull("study")
+        phone.todos("Shopping")["milk"].complete()
+        house.cables["study"].pulled = False
+        until(lambda: not study.things and "milk" not in str(house.retained()))

@@ -76,6 +76,8 @@ def forget(
     wish = forgetting.Wish(options.locale(settings), " ".join(words or ()), last, everything, user)
     if settings.mqtt.host and settings.mqtt.share and not last:
         print("Lists, notes and facts that go from here go from every room.", file=sys.stderr)
+        if words:
+            print("Rooms that are connected now lose all else with those words.", file=sys.stderr)
     # A script that takes the output of one that names its words is not stopped by a question.
     if not yes and sys.stdin.isatty() and (everything or sys.stdout.isatty()):
         try:

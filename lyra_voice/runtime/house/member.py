@@ -14,9 +14,11 @@ from lyra_voice.config.notices import Mqtt
 from lyra_voice.core.errors import LyraError
 from lyra_voice.core.messaging.house import TimersElsewhere
 from lyra_voice.core.reports import Failed
+from lyra_voice.core.stored.erasure import Erasure
 from lyra_voice.mind.state import Medium
 from lyra_voice.runtime.conductor import Conductor
-from lyra_voice.runtime.house.messages import ERRAND, Presence, parsed
+from lyra_voice.runtime.house.forgetting import Forgetting
+from lyra_voice.runtime.house.messages import ERRAND, Presence, Unwanted, parsed
 from lyra_voice.runtime.house.referee import CLAIMS, Referee
 from lyra_voice.runtime.house.roster import Roster
 from lyra_voice.runtime.house.sharing import GONE, THINGS, Sharing
@@ -37,9 +39,10 @@ class Member:
         branches = (CLAIMS, THINGS, GONE) if settings.share else (CLAIMS,)
         self.line = line = HouseLine(settings, branches, self._receive, self._changed)
         self.roster = roster = Roster()
-        self.referee = Referee(line, lambda: conductor.state, roster.rivals)
+        self.referee = Referee(line, conductor, roster.rivals)
         self.sharing = Sharing(line, conductor, roster.rooms)
         self.timers = Timers(line, conductor, roster)
+        self._forgetting = Forgetting(line, conductor, roster)
         self._slow: SimpleQueue[Callable[[], None] | None] = SimpleQueue()
         self._is_new = self._closed = self._is_advancing = False
         self._told: object = None
@@ -75,6 +78,10 @@ class Member:
         time.sleep(_REPLY_FIRST_SECONDS * self.line.is_up)  # for the other rooms to greet it
         self._conductor.think()
 
+    def forget_elsewhere(self, erasure: Erasure) -> None:
+        if self._shares:
+            self._forgetting.pass_on(erasure)
+
     def advance(self) -> bool:
         """Once the mind has taken in all that waited. Returns whether there is more for it now."""
         if self._is_advancing:  # a change from another room has had the mind think
@@ -90,6 +97,7 @@ class Member:
         conductor, now = self._conductor, time.monotonic()
         if self._shares:
             self.timers.advance()
+            self._forgetting.advance()
         self._tell_of_this_room()
         playback = conductor.speaker.playback
         if not playback or playback.audible:
@@ -135,7 +143,10 @@ class Member:
         if branch == ROOMS and leaf != self.line.id:
             self.roster.receive(leaf, payload, self._conductor.state.now.elapsed)
         elif branch == TO and self._shares and (message := parsed(ERRAND, payload)):
-            self.timers.arrived.append(message)
+            if isinstance(message, Unwanted):
+                self._forgetting.arrived.append(message)
+            else:
+                self.timers.arrived.append(message)
         elif not (branch == CLAIMS and self.referee.receive(payload)):
             return
         self._slow.put(lambda: None)

@@ -90,6 +90,7 @@ class Claim(Message):
     fingerprint: Fingerprint
     meaning: int
     """A checksum, too short to tell what it is of."""
+    called: bool = False
     leans: bool
     rank: Rank
     clearness: Number
@@ -124,6 +125,14 @@ class Receipt(Message):
     done: bool
 
 
+class Unwanted(Message):
+    """Whatever holds all these words is to be forgotten."""
+
+    type: Literal["unwanted"] = "unwanted"
+    salt: Name
+    digests: Annotated[frozenset[int], Field(min_length=1)]
+
+
 class Thing(Message):
     """An item, a note or a fact. A list with no items is an item with no text."""
 
@@ -145,7 +154,7 @@ class Removals(Message):
 
 PRESENCE, THING, REMOVALS = TypeAdapter(Presence), TypeAdapter(Thing), TypeAdapter(Removals)
 CONTEST: TypeAdapter[Claim | Bid] = TypeAdapter(Claim | Bid)
-ERRAND: TypeAdapter[Order | Receipt] = TypeAdapter(Order | Receipt)
+ERRAND: TypeAdapter[Order | Receipt | Unwanted] = TypeAdapter(Order | Receipt | Unwanted)
 
 
 def parsed(shape: TypeAdapter[Parsed], payload: bytes) -> Parsed | None:

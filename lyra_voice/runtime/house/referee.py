@@ -6,29 +6,35 @@ claimant stands back while there is a better bid. Then it takes the request, and
 broker to send that back: all rooms get the messages in one order, and the first to take it has it.
 So a late or lost bid can make a further room answer, but never two.
 
+The name is the word most often misheard. A room that left a sentence alone, and heard it better
+than one that was called by it, reads it again with the name, and claims it if the two then agree.
+
 No time is sent. A message counts for a sentence if it came after that sentence began here.
 """
 
+import contextlib
 import itertools
 import threading
 import time
 import uuid
-import zlib
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 
 from lyra_voice.adapters.mqtt.house_line import HouseLine
 from lyra_voice.core import events
+from lyra_voice.core.errors import DialoguePolicyError
 from lyra_voice.core.mailbox import Event
-from lyra_voice.core.meaning import Request
+from lyra_voice.core.meaning import Naming, Request
 from lyra_voice.core.messaging.house import Yielded
+from lyra_voice.core.reports import Transcribed
 from lyra_voice.core.sound import FRAMES_PER_SECOND, SILENCE, Frame, Samples
 from lyra_voice.mind import house
 from lyra_voice.mind.house import Rank
-from lyra_voice.mind.state import State
+from lyra_voice.runtime.conductor import Conductor
 from lyra_voice.runtime.house.fingerprint import (
     LONGEST_FRAMES,
     Sound,
@@ -37,6 +43,7 @@ from lyra_voice.runtime.house.fingerprint import (
     seconds_of,
 )
 from lyra_voice.runtime.house.messages import CONTEST, Bid, Claim, parsed
+from lyra_voice.runtime.house.readings import checksum, with_the_name
 
 CLAIMS = "claims"
 BID_SECONDS, RETURN_SECONDS = 0.2, 0.3  # at most: each wait ends when its message comes
@@ -49,12 +56,27 @@ _MOST_OF_IT = 0.7
 
 
 @dataclass
-class _Contest:
+class _Sentence:
     heard: events.Heard
-    sound: Sound
-    claim: Claim
+    samples: Samples
     began: float
     recognised: float
+
+    @cached_property
+    def sound(self) -> Sound:
+        return analysed(self.samples)
+
+    def was_a_call(self, claim: Claim) -> bool:
+        """By another room's account, which heard it less well."""
+        is_wanted = claim.called and claim.rank is Rank.ABLE
+        is_better = is_wanted and self.sound.clearness > claim.clearness
+        return is_better and _is_in(self.sound, claim, _ALIKE)
+
+
+@dataclass
+class _Contest:
+    sentence: _Sentence
+    claim: Claim
     claimed: float = field(default_factory=time.monotonic)
     bids: dict[str, Bid] = field(default_factory=dict)
     taker: str | None = None
@@ -64,17 +86,17 @@ class _Contest:
         """Two rooms that are sure of different requests must have heard the very same sound."""
         is_unsure = Rank.AT_A_LOSS in (other.rank, self.claim.rank)
         least = _ALIKE if is_unsure else _THE_SAME
-        return other.meaning == self.claim.meaning or _is_in(self.sound, other, least)
+        return other.meaning == self.claim.meaning or _is_in(self.sentence.sound, other, least)
 
 
 class Referee:
     """Bids are made in the broker's thread, so that they never wait for the loop."""
 
     def __init__(
-        self, line: HouseLine, state: Callable[[], State], rivals: Callable[[], Mapping[str, str]]
+        self, line: HouseLine, conductor: Conductor, rivals: Callable[[], Mapping[str, str]]
     ) -> None:
         """`rivals` gives the names of the other rooms that have a microphone, by their ids."""
-        self._line, self._state, self._rivals = line, state, rivals
+        self._line, self._conductor, self._rivals = line, conductor, rivals
         self._news = threading.Condition()
         self._frames: deque[tuple[Samples, Samples]] = deque(maxlen=_KEPT_FRAMES)
         self._fed = 0
@@ -83,11 +105,14 @@ class Referee:
         self._taken: deque[tuple[float, Claim]] = deque(maxlen=32)
         self._bid_on: deque[Claim] = deque(maxlen=32)
         self._contest: _Contest | None = None
+        self._left_alone: _Sentence | None = None
+        self._call: Claim | None = None
+        """Another room's claim to that sentence."""
         self.waited = 0.0
         """The seconds for which it last held a request. A room alone holds none."""
 
     def feed(self, frame: Frame) -> None:
-        played = frame.played if self._state().floor.reply else SILENCE
+        played = frame.played if self._conductor.state.floor.reply else SILENCE
         with self._news:
             self._fed += 1
             self._frames.append((frame.samples, played))
@@ -95,6 +120,7 @@ class Referee:
     def forget(self) -> None:
         with self._news:
             self._frames.clear()
+            self._left_alone = None
 
     def sift(self, event: Event) -> Iterator[Event]:
         """The events for the mind. A request comes out once it is settled whose it is."""
@@ -105,20 +131,25 @@ class Referee:
                 yield event
             case events.Heard(final=True):
                 yield from self.settled(at_once=True)
-                yield from self.settled() if self._claims(event) else [event]
+                is_held = self._claims(event) or self._claims_with_the_name()
+                yield from self.settled() if is_held else [event]
             case events.NothingHeard() | events.EchoHeard(True) | events.Faulted(heard=Request()):
-                self._recognised(None)
+                self._recognised()
                 yield event
             case events.Closing():
                 yield from self.settled(at_once=True)
                 yield event
+            case events.Tick():
+                yield event
+                if text := self._claims_with_the_name():  # the mind has closed its first reading
+                    self._conductor.report(Transcribed(text, True, text))
+                    yield events.SpeechBegan()
+                yield from self.settled()
             case _:
                 yield event
-                if self._contest and isinstance(event, events.Tick):
-                    yield from self.settled()
 
     def receive(self, payload: bytes) -> bool:
-        """Returns whether a request is being held here."""
+        """Returns whether the loop has anything to settle."""
         message = parsed(CONTEST, payload)
         with self._news:
             contest, is_own = self._contest, message and message.sender == self._line.id
@@ -136,48 +167,82 @@ class Referee:
             elif message and not is_own:
                 self._bid(message)
             self._news.notify_all()
-            return contest is not None
+            return bool(contest or self._call)
 
     def _claims(self, heard: events.Heard) -> bool:
-        now = time.monotonic()
         with self._news:
             onset, began = self._onsets[0] if self._onsets else (self._fed, 0.0)
             # What has been said since is no part of it.
             end = self._onsets[1][0] if len(self._onsets) > 1 else self._fed
             samples = self._sound(onset - _LEAD_FRAMES, end)
-        stake = None
-        if end > onset and len(samples) and self._rivals():
-            try:
-                stake = house.stake(self._state(), heard.request)
-            except Exception:  # the mind will meet the same fault, and tell of it
-                stake = house.Stake(Rank.AT_A_LOSS, leans=True)
+        sentence = _Sentence(heard, samples, began, time.monotonic())
+        is_contested = end > onset and len(samples) and self._rivals()
+        contest = self._contest_for(sentence) if is_contested else None
+        with self._news:
+            self._left_alone = sentence if is_contested and not contest else None
+            self._call = None
+            self._enter(contest)
+            self._recognised()
+        return contest is not None
+
+    def _claims_with_the_name(self) -> str | None:
+        """The words of the sentence that was left alone, if it is claimed after all."""
+        with self._news:
+            sentence, call, self._call = self._left_alone, self._call, None
+            if sentence and time.monotonic() > sentence.recognised + BETTER_ROOM_SECONDS:
+                self._left_alone = None
+        if not (sentence and call):
+            return None
+        heard, contest, text = sentence.heard, None, None
+        name = self._conductor.state.config.attention.name
+        with contextlib.suppress(DialoguePolicyError):
+            for text in with_the_name(heard.request.sentence, name):
+                request = self._conductor.understand(text, heard.request.clarity)
+                if checksum(request) == call.meaning:
+                    sentence.heard = replace(heard, request=request)
+                    contest = self._contest_for(sentence)
+                    break
+        with self._news:
+            self._left_alone = None
+            self._enter(contest)
+            self._bid_again()
+        return text if contest else None
+
+    def _contest_for(self, sentence: _Sentence) -> _Contest | None:
+        request = sentence.heard.request
+        try:
+            stake = house.stake(self._conductor.state, request)
+        except Exception:  # the mind will meet the same fault, and tell of it
+            is_a_call = request.naming is Naming.CALLED
+            stake = house.Stake(Rank.AT_A_LOSS, leans=True) if is_a_call else None
         if stake is None:
-            self._recognised(None)
-            return False
-        sound = analysed(samples)
+            return None
         claim = Claim(
             id=uuid.uuid4().hex[:8],
             sender=self._line.id,
-            fingerprint=sound.fingerprint,
-            meaning=_checksum(heard.request),
+            fingerprint=sentence.sound.fingerprint,
+            meaning=checksum(request),
+            called=request.naming is Naming.CALLED,
             leans=stake.leans,
             rank=stake.rank,
-            clearness=sound.clearness,
+            clearness=sentence.sound.clearness,
         )
-        self._recognised(_Contest(heard, sound, claim, began, now))
-        return True
+        return _Contest(sentence, claim)
 
-    def _recognised(self, contest: _Contest | None) -> None:
+    def _enter(self, contest: _Contest | None) -> None:
+        if not contest:
+            return
+        self._contest = contest
+        others = (claim for at, claim in self._taken if at > contest.sentence.began)
+        others = (claim for claim in others if claim.sender != self._line.id)
+        contest.taker = next((claim.sender for claim in others if contest.is_about(claim)), None)
+        if not contest.taker:
+            self._send(contest.claim)
+
+    def _recognised(self) -> None:
         with self._news:
             if self._onsets:
                 self._onsets.popleft()
-            if contest:
-                self._contest = contest
-                others = (claim for at, claim in self._taken if at > contest.began)
-                others = (claim for claim in others if claim.sender != self._line.id)
-                contest.taker = next((c.sender for c in others if contest.is_about(c)), None)
-                if not contest.taker:
-                    self._send(contest.claim)
             self._bid_again()
 
     def settled(self, *, at_once: bool = False) -> Iterator[Event]:
@@ -208,13 +273,13 @@ class Referee:
                 else:
                     self._send(claim.model_copy(update={"taken": True}))
                 self._news.wait_for(lambda: contest.taker or not self._line.is_up, RETURN_SECONDS)
-            self._contest, self.waited = None, time.monotonic() - contest.recognised
+            self._contest, self.waited = None, time.monotonic() - contest.sentence.recognised
             winner = speaker or (own if insists else contest.taker or own)
             if winner == own:
                 self._bid_on.clear()  # its taking tells them
             self._bid_again()
         if winner == own:
-            yield contest.heard
+            yield contest.sentence.heard
         else:
             yield Yielded(rivals.get(winner, self._line.room), own_voice=bool(speaker))
 
@@ -234,8 +299,11 @@ class Referee:
             stands = {"own_voice": True}
         elif contest and contest.is_about(claim):
             stands = {"rank": contest.claim.rank, "clearness": contest.claim.clearness}
+        elif self._left_alone and self._left_alone.was_a_call(claim):
+            self._call = claim
+            stands = {"rank": claim.rank, "clearness": self._left_alone.sound.clearness}
         elif len(heard) and _is_in(sound := analysed(heard), claim, _ALIKE):
-            rank = house.hope(self._state(), leans=claim.leans)
+            rank = house.hope(self._conductor.state, leans=claim.leans)
             stands = {"rank": rank, "clearness": sound.clearness}
         if "rank" in stands:
             self._bid_on.append(claim)
@@ -260,10 +328,3 @@ def _accounts_for(played: Sound, claim: Claim) -> bool:
     """The last word of a reply cannot be the whole of a request."""
     is_long_enough = played.seconds >= _MOST_OF_IT * seconds_of(claim.fingerprint)
     return is_long_enough and _is_in(played, claim, _THE_SAME)
-
-
-def _checksum(request: Request) -> int:
-    values = request.seconds, request.number, request.when, sorted(request.slots.items())
-    texts = request.label, request.text, request.items, request.place
-    unread = () if request.intent else request.words
-    return zlib.crc32(ascii((request.intent, values, texts, unread)).lower().encode()) % 4096

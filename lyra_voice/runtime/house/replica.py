@@ -9,7 +9,6 @@ time. A link ties an id to the mark of a thing in the records. Changes here are 
 the two, so none is missed, whatever made it and whether or not the daemon was running.
 """
 
-import itertools
 import uuid
 from collections.abc import Collection, Iterator, Mapping
 from typing import NamedTuple
@@ -69,7 +68,7 @@ class Replica:
         for shelf in shelves_of(self._records):
             row = {entry.mark(self._locale): entry for entry in shelf}
             self.entries |= row
-            for mark, order in _between([(mark, orders.get(mark)) for mark in row]):
+            for mark, order in _between(row, orders):
                 if row[mark].text or len(row) == 1:  # only an empty list needs an id of its own
                     self.links[next(ids)] = Link(mark, order)
         for key in [key for key, link in self.links.items() if link.mark not in self.entries]:
@@ -124,14 +123,19 @@ class Replica:
         return {mark: (order, key) for order, key, mark in in_order}
 
 
-def _between(row: list[tuple[str, float | None]]) -> Iterator[tuple[str, float]]:
-    """An order for each that has none, which keeps it between its neighbours."""
-    before = 0.0
-    for is_new, run in itertools.groupby(enumerate(row), lambda each: each[1][1] is None):
-        places = [place for place, _ in run]
-        if not is_new:
-            before = row[places[-1]][1] or 0.0
+def _between(row: Mapping[str, Entry], orders: Mapping[str, float]) -> Iterator[tuple[str, float]]:
+    """An order for each that has none, which keeps it between its neighbours.
+
+    At the end of the row it is the time, where that is known, so rooms' facts merge by their age.
+    """
+    order, new = 0.0, list[str]()
+    for mark in row:
+        if mark not in orders:
+            new.append(mark)
             continue
-        after = row[places[-1] + 1][1] if places[-1] + 1 < len(row) else None
-        step = 1.0 if after is None else (after - before) / (len(places) + 1)
-        yield from ((row[place][0], before + step * n) for n, place in enumerate(places, 1))
+        step = (orders[mark] - order) / (len(new) + 1)
+        yield from ((each, order + step * n) for n, each in enumerate(new, 1))
+        order, new = orders[mark], []
+    for mark in new:
+        order = max(order + 1, row[mark].at or 0.0)
+        yield mark, order

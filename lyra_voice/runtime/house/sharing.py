@@ -107,7 +107,9 @@ class Sharing:
             match self._arrived.popleft():
                 case bool(is_up):
                     self.caught_up = has_news = is_up
-                    if not is_up:
+                    if is_up:
+                        self._conductor.syncer.catch_up()
+                    else:
                         self._on_broker, self._removals = set(), {}
                 case block, Bits() as bits:
                     if block in self._removals or len(self._removals) < MOST_THINGS:

@@ -160,7 +160,8 @@ class Timers:
     def _pass_on_reminders(self) -> None:
         """It is deleted here only once it is stored there, so a fault doubles it at worst."""
         conductor, state = self._conductor, self._conductor.state
-        reminder = next((t for t in state.missed_timers if t.kind is Kind.REMINDER), None)
+        missed = sent((t for t in state.missed_timers if t.kind is Kind.REMINDER), state)
+        reminder = next(iter(missed), None)
         if not reminder or time.monotonic() < self._offer_at:
             return
         peer, spoken_at = self._roster.last_spoken_to()
@@ -174,4 +175,4 @@ class Timers:
 
             self._offer_at = time.monotonic() + _OFFER_SECONDS
             self._errands.append(errand := _Errand(set(), end))
-            self._send(peer, errand, follow=sent([reminder], state))
+            self._send(peer, errand, follow=[reminder])

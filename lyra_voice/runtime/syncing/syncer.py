@@ -52,6 +52,11 @@ class Syncer:
         if ended := self._round.take():
             self._finish(ended)
 
+    def catch_up(self) -> None:
+        """What was ticked off since the last round must not be passed on as if it were new."""
+        self._due = 0
+        self.advance()
+
     def hold(self, seconds: float) -> None:
         """Another room may be sending the same change, and is to be seen to have done so."""
         self._barred_until = max(self._barred_until, self._state().now.elapsed + seconds)

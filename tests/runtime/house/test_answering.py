@@ -94,7 +94,7 @@ def test_a_further_room_that_hears_it_in_pieces_does_not_act(rooms):
     assert not study.of("say")
 
 
-@pytest.mark.parametrize("words", ["", "so set a time for nine", "Lyra"])
+@pytest.mark.parametrize("words", ["", "so set a time for nine", "Lyra", "Neymar, what day is it"])
 def test_a_further_room_answers_if_the_nearest_makes_nothing_of_it(rooms, words):
     kitchen, study, _ = rooms
     listen(kitchen, TIMER, 1)
@@ -104,6 +104,20 @@ def test_a_further_room_answers_if_the_nearest_makes_nothing_of_it(rooms, words)
     recognise(kitchen, words)
     assert answering([study]) == [study]
     assert not kitchen.of("say")
+
+
+@pytest.mark.parametrize("is_quicker", [True, False])
+def test_the_nearest_answers_though_only_another_made_out_the_name(rooms, is_quicker):
+    kitchen, study, _ = rooms
+    listen(kitchen, TIMER, 1)
+    listen(study, TIMER, 4)
+    readings = [(study, TIMER), (kitchen, TIMER.replace("Lyra", "Neymar"))]
+    for room, words in reversed(readings) if is_quicker else readings:
+        recognise(room, words)
+    until(lambda: kitchen.conductor.state.timers)
+    assert answering([kitchen, study]) == [kitchen]
+    assert len(kitchen.of("decision")) == len(kitchen.of("heard"))
+    assert not (kitchen.conductor.state.attention.utterances or study.conductor.state.timers)
 
 
 def test_different_requests_at_once_are_both_served(rooms):

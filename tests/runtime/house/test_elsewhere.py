@@ -92,10 +92,11 @@ def test_an_unanswered_reminder_follows_to_where_someone_last_spoke(tmp_path):
 def test_an_old_reminder_follows_in_silence_and_is_told_after_an_answer(house):
     kitchen, study = house.of("kitchen", "study")
     missed = Timer(1, "feed the cat", 60, due=-7200, rung=True, kind=Kind.REMINDER)
-    kitchen.within_loop(lambda: kitchen.conductor.edit(Edits(save=(missed,))))
+    unsendable = Timer(2, "a\tb", 60, due=-9000, rung=True, kind=Kind.REMINDER)
+    kitchen.within_loop(lambda: kitchen.conductor.edit(Edits(save=(unsendable, missed))))
     study.ask("what time is it")
-    until(lambda: not labels(kitchen))
-    said = study.ask("what day is it")
-    assert "2 hours ago" in said
-    assert "feed the cat" in said
+    until(lambda: "feed the cat" not in labels(kitchen))
+    assert labels(kitchen) == [unsendable.label]
+    study.ask("what day is it")  # it may have come too late for the first answer
+    assert study.said.count("2 hours ago") == study.said.count("feed the cat") == 1
     assert not study.of("ring")

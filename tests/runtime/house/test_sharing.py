@@ -8,6 +8,7 @@ from functools import partial
 from bench.notices.sharing import seeded_run
 from lab.rooms import Onlooker, TextRoom, until
 from lyra_voice.core.stored.edits import Edits
+from lyra_voice.core.stored.erasure import Erasure
 from lyra_voice.core.stored.records import Record
 from lyra_voice.runtime.storage import forgetting
 
@@ -101,6 +102,33 @@ def test_what_is_forgotten_while_a_room_is_stopped_goes_everywhere(house):
     until(lambda: not house.holding("saffron"))
 
 
+def test_forgotten_words_go_from_other_rooms_own_turns_and_are_not_sent(house):
+    kitchen, study = house.of("kitchen", "study")
+    study.ask("remind me in two hours to buy saffron buns")
+    study.ask("remind me in three hours to buy buns")
+    forget = partial(kitchen.conductor.forget, Erasure(phrase="bun Saffron"))
+    with Onlooker(house.broker, "lyra/_house/to/+") as onlooker:
+        kitchen.within_loop(partial(forget, throughout_the_house=True))
+        until(lambda: onlooker.seen and not house.holding("saffron"))
+    assert "saffron" not in str(onlooker.seen).lower()
+    (left,) = study.within_loop(lambda: study.conductor.state.timers)
+    assert left.label.endswith("buy buns")
+
+
+def test_facts_that_rooms_had_before_merge_by_their_age(house):
+    had = {"kitchen": {"the oldest": 1e9, "an old one": 1.1e9}, "study": {"the newest": 1.2e9}}
+    for name, facts in had.items():
+        records = (
+            Record("fact", str(key), {"text": text, "at": at})
+            for key, (text, at) in enumerate(facts.items(), 1)
+        )
+        with TextRoom(house.folder / name, []) as alone:
+            alone.within_loop(partial(alone.conductor.edit, Edits(keep=tuple(records))))
+    kitchen, _ = house.of(*had)
+    agree_on(house, *had["kitchen"], *had["study"])
+    assert [text for _, text in kitchen.things] == [*had["kitchen"], *had["study"]]
+
+
 def test_what_was_not_meant_for_lyra_is_taken_back_everywhere(house):
     kitchen, study = house.of("kitchen", "study")
     kitchen.ask("add saffron to the shopping list")
@@ -175,6 +203,7 @@ def test_nonsense_on_the_broker_does_no_harm(house):
         {"room": "cellar", "timers": [timer]},
         {"type": "order", "id": "1", "sender": "0" * 8, "follow": [timer]},
         {"type": "claim", "id": "1", "sender": "x", "fingerprint": "="},
+        {"type": "unwanted", "salt": "x", "digests": []},
         {"gone": "-1", "forgotten": ""},
     ]
     leaves = ["things/0123456789ab-00", "things/x", "gone/0123456789ab", "rooms/x", "claims/all"]

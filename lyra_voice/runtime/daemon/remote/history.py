@@ -10,7 +10,8 @@ def forget(daemon: Daemon, message: Message) -> Message:
 
     def work() -> dict[str, int]:
         daemon.conductor.write_log()  # the last conversation may not be on disk yet
-        return daemon.conductor.forget(erasure_for(wish, daemon.parts.database))
+        erasure = erasure_for(wish, daemon.parts.database)
+        return daemon.conductor.forget(erasure, throughout_the_house=True)
 
     return {"forgotten": daemon.within_loop(work)}
 
