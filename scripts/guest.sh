@@ -7,12 +7,15 @@ trap 'echo "Failed at line $LINENO: $BASH_COMMAND"; journalctl -b -n 60 --no-pag
 
 user=new
 
+# Before 9.0, QEMU misreads some of the AVX2 gathers with which numpy sorts.
+NO_GATHERS=NPY_DISABLE_CPU_FEATURES=X86_V3
+
 passed() { printf 'ok  %s\n' "$*"; }
 
 # As the user, with no login session.
 as_user() {
     setpriv --reuid="$user" --regid="$user" --init-groups env -i -C "/home/$user" \
-        HOME="/home/$user" LANG=C.UTF-8 PATH="/home/$user/.local/bin:/usr/bin" \
+        HOME="/home/$user" LANG=C.UTF-8 "$NO_GATHERS" PATH="/home/$user/.local/bin:/usr/bin" \
         XDG_RUNTIME_DIR="/run/user/$(id -u "$user")" "$@"
 }
 
@@ -41,7 +44,7 @@ has_replaced() { ! is MainPID "$1" && is ActiveState active; }
 nobody_is_logged_in() { [[ -z $(loginctl list-sessions --no-legend) ]]; }
 audio_process() { pgrep --parent "$(unit MainPID)" --full lyra_voice.audio; }
 is_scheduled() { [[ $(ps -L -o cls= -p "$(audio_process)" | sort -u | xargs) == "$1" ]]; }
-has_sounded() { (($(tr -d '\0\1\2\3\374-\377' <"$1" | wc -c) > 4000)); }
+has_sounded() { (($(tr -d '\0-\17\360-\377' <"$1" | wc -c) > 4000)); }
 
 # answers REQUEST WHEN: the host listens to the recording of the reply.
 answers() {
@@ -78,6 +81,7 @@ CONF
 
 installing() {
     local install=(lyra service install --set hearing.profile=pi4)
+    echo "$NO_GATHERS" >>/etc/environment
     systemctl --quiet --global mask "${sound_server[@]}"
     logged_in "${install[@]}" >/root/advice
     shows 'not listening yet.*(microphone|speaker)' cat /root/advice
@@ -156,7 +160,7 @@ unattended() {
 
 after_power_cut() {
     eventually is ActiveState active
-    shows 'EXT4-fs.*recovery complete' dmesg --grep EXT4
+    dmesg | grep 'EXT4-fs.*recovery complete'
     is NRestarts 0
     passed "it starts by itself after a power cut"
     answers list after-power-cut
@@ -180,8 +184,8 @@ upgrading() {
     daemon=$(unit MainPID)
     passed "the last release runs, with a list, a fact and an alarm"
 
-    logged_in uv tool install --quiet --reinstall --no-index --find-links /opt/wheels \
-        /opt/dist/new/*.whl
+    logged_in uv tool install --quiet --reinstall-package lyra-voice --no-index \
+        --find-links /opt/wheels /opt/dist/new/*.whl
     shows 'is (listening|running)' logged_in "${install[@]}"
     has_replaced "$daemon"
     as_user lyra export >/root/export
