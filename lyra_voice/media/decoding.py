@@ -46,7 +46,7 @@ def decoded(location: str, rate: int) -> Generator[Samples, None, bool]:
             yield block
         if not sounded:
             raise UnplayableError("it holds no sound")
-        return bool(container.size > 0)
+        return bool(container.size > 0 and container.duration)  # live HLS has its list's size
 
 
 @contextlib.contextmanager

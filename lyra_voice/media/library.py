@@ -23,7 +23,7 @@ _SOUNDS = (
     *(".mp3", ".flac", ".ogg", ".oga", ".opus", ".m4a", ".m4b", ".mp4", ".aac", ".wav"),
     *(".aif", ".aiff", ".wma", ".mka", ".webm", ".wv", ".ape"),
 )
-_PLAYLISTS = (".m3u", ".m3u8")
+_PLAYLISTS = (".m3u", ".m3u8", ".pls")
 _LONGEST_TAG = 200  # characters
 _LARGEST_PLAYLIST = 20_000_000  # bytes
 
@@ -165,13 +165,14 @@ def _listed(playlist: Path, by_name: dict[str, list[Track]]) -> Iterator[Track]:
     except LyraError:
         return
     for line in (line.strip().strip('"').replace("\\", "/") for line in lines):
-        if line.startswith("#") or re.match("https?:", line):
+        entry = re.sub(r"^File\d+=", "", line)  # as in a PLS
+        if re.match(r"#|https?:|Title\d+=", entry):
             continue
-        entry = unquote(line) if line.startswith("file:") else line
-        parts = PurePosixPath(_folded(os.path.normpath(playlist.parent / entry))).parts[::-1]
-        namesakes = by_name.get(parts[0], ())
-        if namesakes:
-            yield max(namesakes, key=partial(_agreement, parts))
+        for path in (entry, unquote(entry)):  # VLC escapes even a relative path
+            parts = PurePosixPath(_folded(os.path.normpath(playlist.parent / path))).parts[::-1]
+            if namesakes := by_name.get(parts[0]):
+                yield max(namesakes, key=partial(_agreement, parts))
+                break
 
 
 def _agreement(parts: tuple[str, ...], track: Track) -> list[bool]:

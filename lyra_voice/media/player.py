@@ -26,6 +26,8 @@ class Player:
         self._past: deque[Track] = deque(maxlen=_REMEMBERED)
         self._coming: deque[Track] = deque()
         self._shuffled = self._repeats = False
+        self._loops = False
+        """This track comes round again, while the queue waits."""
         self._sleeps_at: float | None = None
         self._reel: Reel | None = None
         self._ahead: Reel | None = None
@@ -66,6 +68,7 @@ class Player:
             case media.Play(tracks, shuffled):
                 self._unload()
                 self._all, self._shuffled, self._repeats = tracks, shuffled, False
+                self._loops = False
                 self._coming, self._failures = deque(self._in_order(tracks)), 0
                 self._step_on()
             case media.Switch(state) if self._track:
@@ -76,9 +79,7 @@ class Player:
                 self._shuffled, left = on, set(self._coming)
                 self._coming = deque(self._in_order([t for t in self._all if t in left]))
             case media.Repeat(on, just_this):
-                self._repeats = on
-                if just_this and self._track:
-                    self._all, self._coming = (self._track,), deque()
+                self._loops, self._repeats = on and just_this, on and not just_this
             case media.Sleep(seconds):
                 self._sleeps_at = None if seconds is None else now + seconds
             case media.Switch() | media.Skip() | media.Elsewhere():
@@ -97,13 +98,16 @@ class Player:
             self._switch(Playing.STOPPED)
         while self._state is Playing.PLAYING and (reel := self._reel) and reel.end < math.inf:
             if self._outlet.position < reel.end and reel.sounded:
-                if not (self._ahead or reel.trouble) and (track := self._next()):
+                is_followed = not (self._ahead or reel.trouble or self._loops)
+                if is_followed and (track := self._next()):
                     self._ahead = self._outlet.cue(track)
                 return
             self._failures = self._failures + 1 if reel.trouble and not reel.sounded else 0
             gives_up = self._failures >= min(_MOST_FAILURES, len(self._all) + (not self._repeats))
             if gives_up:
                 self._finish()
+            elif self._loops and not reel.trouble:
+                self._skip(0)
             else:
                 self._step_on()
             if reel.trouble:
@@ -158,6 +162,7 @@ class Player:
     def _skip(self, by: int) -> None:
         assert self._track
         self._unload()
+        self._loops &= not by
         if by > 0:
             self._step_on()
         elif by < 0 and self._past:

@@ -10,7 +10,6 @@ from lyra_voice.core.commands import (
     Command,
     Extend,
     Fault,
-    Perform,
     Speech,
     Store,
     Tone,
@@ -21,7 +20,7 @@ from lyra_voice.core.meaning import Act, Request
 from lyra_voice.core.stored.conversation import Exchange, Standing
 from lyra_voice.core.stored.edits import Edits
 from lyra_voice.core.stored.erasure import Erasure
-from lyra_voice.mind import floor
+from lyra_voice.mind import floor, media
 from lyra_voice.mind.dialogue import conversation
 from lyra_voice.mind.dialogue.planning import plan_for
 from lyra_voice.mind.state import SUMMONS_SECONDS, Intention, Purpose, State, Work
@@ -170,7 +169,8 @@ def _respond(state: State, request: Request, plan: Plan, reply: int | None) -> I
     if plan.fault:
         yield Fault(plan.fault)
     _note_what_was_done(state, request, plan)
-    yield from map(Perform, plan.orders)
+    for order in plan.orders:
+        yield from media.perform(state, order)
     if plan.call:
         state.turn.work = Work(state.new_id(), request, plan, state.now.elapsed, reply)
         state.attention.attentive_until = state.now.elapsed + plan.call.patience

@@ -12,16 +12,17 @@ from lyra_voice.core.reports import MusicVolume
 from lyra_voice.core.stored.edits import Edits
 from lyra_voice.mind import floor
 from lyra_voice.mind.state import Purpose, State
-from lyra_voice.mind.timekeeping import waking
+from lyra_voice.mind.timekeeping import ringing, waking
 
 _DIPPED = 0.18  # 15 dB
+_MUSIC_TO_RING = 0.5  # the gain at which a song is about as loud
 _AWAY_SECONDS = 4 * 3600.0
 
 
 def observe(state: State, event: Event) -> Iterator[Command]:
     match event:
         case media.Ordered(order):
-            yield Perform(order)
+            yield from perform(state, order)
         case media.VolumeSet(percent):
             record = media.volume_record(min(max(percent, 0), 100), state.user)
             state.apply_for_good(Edits(keep=(record,)))
@@ -48,6 +49,14 @@ def observe(state: State, event: Event) -> Iterator[Command]:
     yield from _tell(state)
 
 
+def perform(state: State, order: media.Order) -> Iterator[Command]:
+    """Whoever takes an alarm's music in hand is awake, and it is theirs from then on."""
+    if state.media.wakes and isinstance(order, media.Play | media.Skip | media.Switch):
+        state.media = replace(state.media, wakes=False)
+        yield from ringing.dismiss(state)
+    yield Perform(order)
+
+
 def is_dipped(state: State) -> bool:
     """Only words can tell a request from a remark, so a voice alone is not enough."""
     now, attention = state.now.elapsed, state.attention
@@ -60,10 +69,8 @@ def is_dipped(state: State) -> bool:
 
 def gain(state: State) -> float:
     """Loudness goes roughly by the square root of the gain, so equal steps sound equal."""
-    volume = state.media.volume / 100
-    if state.media.wakes:
-        volume = max(volume, state.config.ring.min_volume)
-    return volume**2 * (_DIPPED if is_dipped(state) else 1)
+    least = _MUSIC_TO_RING * state.config.ring.min_volume if state.media.wakes else 0
+    return max((state.media.volume / 100) ** 2, least) * (_DIPPED if is_dipped(state) else 1)
 
 
 def _follow_the_volume(state: State) -> Iterator[Command]:

@@ -148,6 +148,40 @@ def test_no_file_in_the_folder_can_reach_the_network(stereo, tmp_path):
     assert stereo.mishaps == [Mishap.UNPLAYABLE]
 
 
+def test_live_hls_that_runs_out_has_dropped(stereo, tmp_path, monkeypatch):
+    monkeypatch.setattr(outlets, "_RETRY_SECONDS", (0,))
+    piece = write(tmp_path / "a.aac", tones(1, RATE, 440), RATE).read_bytes()
+    live = b"#EXTM3U\n#EXT-X-TARGETDURATION:1\n#EXT-X-MEDIA-SEQUENCE:1\n#EXTINF:1,\na.aac\n"
+    bodies = {"/live.m3u8": iter([live]), "/a.aac": iter([piece])}
+
+    def answer(request):
+        body = next(bodies[request.path], None)
+        return Reply([body], headers={"Content-Length": str(len(body))}) if body else Reply([], 404)
+
+    with StandIn(answer) as server:
+        stereo.play(Track(f"{server.url}/live.m3u8", "Radio", live=True))
+    assert stereo.mishaps == [Mishap.LOST]
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("vlc.m3u8", "#EXTM3U\n#EXTINF:1,Zoë\nZo%C3%AB%20b.wav\n100%25.wav\n"),
+        ("plain.m3u", "Zoë b.wav\n100%.wav"),
+        ("a.pls", "[playlist]\nFile1=Zoë b.wav\nTitle1=x/100%.wav\nFile2=D:\\100%.wav\n"),
+    ],
+)
+def test_playlists_are_read_as_players_save_them_and_links_not_in_circles(tmp_path, name, text):
+    for file in ("Zoë b.wav", "100%.wav"):
+        (tmp_path / file).touch()
+    (tmp_path / name).write_text(text)
+    (tmp_path / "again").symlink_to(tmp_path)
+    (tmp_path / "knot").symlink_to(tmp_path / "knot")
+    (contents,) = library.Library(tmp_path, tmp_path / "index").read(threading.Event())
+    (listed,) = contents.playlists.values()
+    assert ([track.title for track in listed], len(contents.tracks)) == (["Zoë b", "100%"], 2)
+
+
 def test_a_large_folder_is_offered_by_name_at_once_and_its_tags_are_read_only_once(tmp_path):
     song = write(tmp_path / "music/0.flac", tones(0.1, 8000, 440), 8000, title="Tagged")
     for n in range(1, 120):

@@ -42,6 +42,11 @@ def test_music_is_found_by_any_of_its_names_even_if_misheard(home):
         "play my dinner party playlist": {"Halo"},
         "play sweet walls": {"setuniman sweet waltz"},
         "put radio four on": {"Radio 4"},
+        "put some jazz music on": jazz,
+        "radio on": {"Radio 4"},
+        "I don't mind, play some jazz": jazz,
+        "radio four please": {"Radio 4"},
+        "why don't you play halo": {"Halo"},
         "play jazz FM": {"Jazz FM"},
         "play the sound of rain": {"rain"},
         "play white noise": {"white noise"},
@@ -50,7 +55,11 @@ def test_music_is_found_by_any_of_its_names_even_if_misheard(home):
         home.ask(request)
         assert on(home) in titles, request
     assert home.ask("play Nirvana") == "I can't find nirvana in your music."
-    assert on(home) == "white noise"
+    for request in ("don't play the beatles", "don't put the beatles on", "never play halo again"):
+        home.ask(request)
+        assert on(home) == "white noise", request
+    assert home.ask("what stations do you have") == "You could ask for Radio 4 or Jazz FM."
+    assert "Dinner Party" in home.ask("what music have you got")
 
 
 def test_the_controls(home):
@@ -67,6 +76,8 @@ def test_the_controls(home):
         ("stop", "stopped"),
         ("put the music back on", "Ticket to Ride"),
         ("turn that racket off", "stopped"),
+        ("play yesterday", "Yesterday"),
+        ("stop playing yesterday", "stopped"),
     ]
     for request, title in steps:
         home.ask(request)
@@ -75,6 +86,30 @@ def test_the_controls(home):
     assert home.ask("what's this?") == home.ask("what's the song") == "This is Halo, by Beyoncé."
     assert home.ask("stop in ten minutes") == "I'll stop it in 10 minutes."
     assert home.ask("play a game with me") == "I can only play music and radio."
+
+
+def test_music_is_not_the_rain_that_was_on_last(home):
+    for request in ("play rain", "pause", "play music"):
+        home.ask(request)
+    assert on(home) not in ("rain", "paused")
+
+
+def test_a_song_on_repeat_holds_the_queue_up_and_does_not_lose_it(home):
+    home.ask("play the album help")
+    home.ask("repeat this song")
+    for _ in range(2):
+        home.jump(61)
+        assert on(home) == "Yesterday"
+    home.ask("next")
+    assert on(home) == "Ticket to Ride"
+
+
+def test_an_album_on_two_discs_is_one(talk, tmp_path):
+    for disc in ("CD1", "CD2"):
+        path = tmp_path / f"music/Floyd/{disc}/1.flac"
+        write(path, 0 * tones(5, 8000, 440), 8000, title=disc, album="The Wall")
+    events = talk((0, "Lyra, play The Wall"), until=20, settings=[f"media.folder={tmp_path}/music"])
+    assert [e["title"] for e in events.of("media") if e["state"] == "playing"] == ["CD1", "CD2"]
 
 
 def test_a_playlist_from_windows_plays_in_order_and_ends(home):
@@ -89,6 +124,36 @@ def test_the_sleep_timer_outlasts_the_queue(home):
     home.jump(19 * 60)
     assert on(home) == "Halo"
     home.jump(61)
+    assert on(home) == "stopped"
+
+
+def test_a_sleep_timer_may_come_first_and_never_rings(home):
+    assert "Nothing is playing yet" in home.ask("put a sleep timer on for ten minutes")
+    home.ask("play rain")
+    assert "15 minutes" in home.ask("add five minutes to the sleep timer")
+    assert "15 minutes" in home.ask("how long is left on the sleep timer")
+    assert home.ask("turn off in half an hour") == "I'll stop it in 30 minutes."
+    assert "stop it" in home.ask("set a timer for ten minutes called sleep")
+    home.jump(601)
+    assert (on(home), home.of("ring", "kind")) == ("stopped", [])
+
+
+@pytest.mark.parametrize("request_", ["play jazz FM", "keep playing"])
+def test_music_that_is_asked_for_over_an_alarms_outlasts_the_alarm(home, request_):
+    home.ask("wake me at 9:01 with radio four")
+    home.jump(60)
+    home.ask(request_)
+    assert not home.conductor.state.timekeeping.ring
+    home.jump(3600)
+    assert on(home) != "stopped"
+
+
+def test_an_alarms_station_does_not_play_on_for_ever_once_a_timer_joins_it(home):
+    home.ask("wake me at 9:01 with radio four")
+    home.ask("set a timer for 70 seconds")
+    home.jump(60)
+    assert on(home) == "Radio 4"
+    home.jump(15)
     assert on(home) == "stopped"
 
 
@@ -152,9 +217,12 @@ def test_a_broken_file_is_skipped_with_a_word_and_tags_are_only_text(talk, tmp_p
 
 def test_it_says_what_is_lacking(talk, tmp_path):
     assert "no music yet" in talk((0, "Lyra, play some music")).said[0]
-    events = talk((0, "Lyra, play some music"), settings=[f"media.folder={tmp_path}/gone"])
-    assert "Correct media.folder" in events.of("error")[0]["message"]
-    assert events.said == ["I can't find any music in your music folder."]
+    with dead_address() as url, closing(Database(tmp_path)) as database:
+        config = Config(media={"folder": f"{tmp_path}/gone", "stations": {"Unasked": url}})
+        home = Household(config, database, "2027-03-01T09:00:00")
+        home.lyra.jukebox.wait_for_the_folder()
+        assert home.ask("play some music") == "I can't find any music in your music folder."
+    assert "Correct media.folder" in home.of("error", "message")[0]
 
 
 def test_music_that_home_assistant_plays_is_stopped_and_turned_there(tmp_path):

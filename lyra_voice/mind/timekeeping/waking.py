@@ -19,6 +19,8 @@ def begin(state: State, due: Sequence[Timer]) -> Iterator[Command]:
     kept = {record.key: record.fields for record in state.records.get(media.WAKES_TO, ())}
     fields = kept.get(str(due[0].id)) if ring and len(ring.timers) == 1 else None
     chosen = _selection(state, **fields) if fields else None
+    if state.media.wakes and not chosen:
+        yield Perform(media.Switch(media.Playing.STOPPED))
     state.media = replace(state.media, wakes=bool(chosen), silent_since=state.now.elapsed)
     if ring and chosen:
         state.timekeeping.ring = replace(ring, rounds=1)
@@ -51,6 +53,8 @@ def _selection(state: State, name: str, sort: str, noise: str = "") -> media.Sel
     if noise:
         return media.Selection(media.Sort.TRACK, name, (media.Track(noise, name),))
     if catalogue and name:
-        return catalogue.find([name], media.Sort(sort))
+        found = catalogue.find([name], media.Sort(sort))
+        is_unasked = found and found.sort is media.Sort.STATION and found.name != name
+        return None if is_unasked else found
     tracks = catalogue.tracks if catalogue else ()
     return media.Selection(media.Sort.FOLDER, name, tracks) if tracks else None

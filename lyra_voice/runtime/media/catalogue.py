@@ -21,6 +21,7 @@ _CANDIDATES, _CUTOFF = 12, 55
 _MOST_NAMES = 300
 _LONGEST_NAME = 12  # words
 _BREAKS = re.compile(r" - |[(\[/;,:]")
+_DISC_AND_FILE = re.compile(r"(/(cd|dis[ck])[ _-]*\d+\b[^/]*)?/[^/]*$", re.IGNORECASE)
 
 _Entry = tuple[Sort, str, list[Track]]
 
@@ -101,11 +102,10 @@ class Catalogue:
             names += ((Sort.FOLDER, plain(name.replace("_", " "))) for name in folders[-3:])
             for sort, name in dict.fromkeys(names):
                 # Many have made a "Greatest Hits".
-                where = track.location.rpartition("/")[0] if sort is Sort.ALBUM else ""
+                where = _DISC_AND_FILE.sub("", track.location) if sort is Sort.ALBUM else ""
                 if name:
-                    groups.setdefault((sort, name.casefold() + where), (sort, name, []))[2].append(
-                        track
-                    )
+                    key = sort, name.casefold() + where
+                    groups.setdefault(key, (sort, name, []))[2].append(track)
         yield from groups.values()
         yield from ((Sort.TRACK, track.title, [track]) for track in contents.tracks)
 

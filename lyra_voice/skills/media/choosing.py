@@ -4,9 +4,10 @@ import re
 from dataclasses import replace
 from typing import Any
 
-from lyra_voice.skill import Act, Plan, Request, World, media, own_sentence, refusing
+from lyra_voice.skill import Act, Plan, Request, World, media, own_sentence, refusing, saying
 
 _SURE = 0.95
+_SUGGESTIONS = 5
 
 
 def words_of(world: World) -> dict[str, Any]:
@@ -37,7 +38,9 @@ def selection(names: list[str], world: World) -> media.Selection | None:
     tracks, stations = (catalogue.tracks, catalogue.stations) if catalogue else ((), ())
     wordings = _wordings(names, world)
     if not names or _says("anything", wordings[:2], world):
-        return media.Selection(media.Sort.FOLDER, "", tracks) if tracks else _tuned(world)
+        if not world.config.media.folder:
+            return _tuned(world)
+        return media.Selection(media.Sort.FOLDER, "", tracks) if tracks else None
     if _says("the_radio", wordings, world):
         return _tuned(world)
     sorts = (name for name, cue in words["sorts"].items() if re.search(cue, names[0]))
@@ -48,8 +51,8 @@ def selection(names: list[str], world: World) -> media.Selection | None:
 
 
 def play(request: Request, world: World) -> Plan:
-    names, deck = asked_for(request, world), world.media.deck
-    if deck.track and not world.media.playing and _says("the_same", names, world):
+    names = asked_for(request, world)
+    if _says("the_same", names, world) and _was_cut_short(world.media.deck):
         return Plan(orders=(media.Switch(media.Playing.PLAYING),))
     if not (chosen := selection(names, world)):
         return _lacking(names, world)
@@ -62,11 +65,29 @@ def play(request: Request, world: World) -> Plan:
     return Plan(say=(*plan.say, ending), orders=orders)
 
 
+def suggest(about: str, world: World) -> Plan:
+    catalogue = world.media.catalogue
+    if about == "stations":
+        names = list(world.config.media.stations)
+        return saying("media.offer", names=names) if names else refusing("media.no_station")
+    if not (catalogue and catalogue.names):
+        return _lacking([], world)
+    return saying("media.offer", names=catalogue.names[:_SUGGESTIONS])
+
+
 def instead(old: Request, heard: Request, world: World) -> Request | None:
     """For "no, the Beatles"."""
     name = heard.label or heard.text
     is_known = name and selection([spelled(name, world)], world)
     return replace(old, text=name, words=(), sentence="") if is_known else None
+
+
+def _was_cut_short(deck: media.Deck) -> bool:
+    """Neither last night's rain nor a song that ran out is what "play music" means."""
+    if not deck.track or deck.track.location.startswith(media.NOISE):
+        return False
+    has_more = deck.state is media.Playing.STOPPED and (deck.to_come > 0 or deck.track.live)
+    return has_more or deck.state is media.Playing.PAUSED
 
 
 def _wordings(names: list[str], world: World) -> list[str]:

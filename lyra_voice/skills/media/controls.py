@@ -1,7 +1,7 @@
 """What can be done about the music that is on. Most of it is heard at once, and needs no words."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import wraps
 
@@ -26,13 +26,13 @@ def _ordering(*orders: media.Order) -> Plan:
 
 
 @_with_a_track
-def pause(_request: Request, world: World) -> Plan:
-    return replace(_ordering(media.Switch(media.Playing.PAUSED)), ends_ring=world.media.wakes)
+def pause(_request: Request, _world: World) -> Plan:
+    return _ordering(media.Switch(media.Playing.PAUSED))
 
 
 @_with_a_track
-def stop(_request: Request, world: World) -> Plan:
-    return replace(_ordering(media.Switch(media.Playing.STOPPED)), ends_ring=world.media.wakes)
+def stop(_request: Request, _world: World) -> Plan:
+    return _ordering(media.Switch(media.Playing.STOPPED))
 
 
 def resume(request: Request, world: World) -> Plan:
@@ -62,7 +62,7 @@ def skip(_request: Request, world: World) -> Plan:
     if deck.to_come or deck.repeats:
         return _ordering(media.Skip())
     if catalogue and deck.track in catalogue.stations:
-        return _tuning(1, world)
+        return _next_station(catalogue.stations, deck.track)
     others = [track for track in catalogue.tracks if track is not deck.track] if catalogue else []
     return (
         _ordering(media.Play(others, shuffled=True)) if others else refusing("media.nothing_else")
@@ -79,12 +79,10 @@ def restart(_request: Request, _world: World) -> Plan:
     return _ordering(media.Skip(0))
 
 
-def _tuning(by: int, world: World) -> Plan:
-    assert world.media.catalogue
-    stations = world.media.catalogue.stations
+def _next_station(stations: Sequence[media.Track], this: media.Track) -> Plan:
     if len(stations) == 1:
         return refusing("media.nothing_else")
-    station = stations[(stations.index(world.media.deck.track) + by) % len(stations)]
+    station = stations[(stations.index(this) + 1) % len(stations)]
     return replace(saying("media.playing", name=station.title), orders=(media.Play((station,)),))
 
 
@@ -103,17 +101,27 @@ def repeat(request: Request, _world: World) -> Plan:
 
 
 def sleep(request: Request, world: World) -> Plan:
-    if request.slots.get("to") == "off":
+    """It may be set before the music is chosen. It never rings."""
+    to, ends = request.slots.get("to"), world.media.deck.sleeps_at
+    left = max(round(ends - world.now.elapsed), 1) if ends else 0
+    if to == "off" or (to == "tell" and not left):
         return replace(saying("media.stays_awake"), orders=(media.Sleep(None),))
-    if not world.media.playing:
-        return refusing("media.nothing")
+    phrase = "media.sleeps" if world.media.playing else "media.will_sleep"
+    if to == "tell":
+        return saying(phrase, seconds=_roughly(left))
     if not request.seconds:
         return asking(Wanted.LENGTH, request, "media.how_long")
-    plan = saying("media.sleeps", seconds=request.seconds)
-    return replace(plan, orders=(media.Sleep(request.seconds),))
+    seconds = request.seconds + (_roughly(left) if to == "more" else 0)
+    return replace(saying(phrase, seconds=seconds), orders=(media.Sleep(seconds),))
+
+
+def _roughly(seconds: int) -> int:
+    return 60 * round(seconds / 60) or seconds
 
 
 def tell(request: Request, world: World) -> Plan:
+    if "about" in request.slots:
+        return choosing.suggest(request.slots["about"], world)
     deck = world.media.deck
     if not (track := deck.track) or deck.state is media.Playing.STOPPED:
         return saying("media.nothing")

@@ -13,6 +13,8 @@ _EXACT, _LOOSE = 0.97, 0.9  # of the recogniser's confidence
 _SURE_NAME = 0.85
 _BY_THE_DIALOGUE = ("control.stop", "control.continue")
 _OF_THE_HOME = ("home.command", "home.query")
+_ALONE = {None: set(media.Sort) - {media.Sort.TRACK}, "home.command": {media.Sort.STATION}}
+"""What a name with no verb may ask for, by what else it was taken to be."""
 _AWAY = {"media.pause": "paused", "media.stop": "paused", "media.resume": "playing"}
 
 
@@ -25,7 +27,7 @@ def reroute(request: Request, world: World) -> Request | None:
     return None if meant is request else meant
 
 
-def is_ringing(world: World) -> bool:
+def _is_ringing(world: World) -> bool:
     return bool(world.ringing and not world.rang and not world.media.wakes)
 
 
@@ -39,12 +41,17 @@ def _is_away(world: World) -> bool:
 
 def _taken_over(request: Request, world: World) -> Request | None:
     state, said = world.media, " ".join(request.words)
-    is_free = not (world.speaking or is_ringing(world))
+    is_free = not (world.speaking or _is_ringing(world))
     plays_away = _is_away(world) and state.away is media.Playing.PLAYING
     if request.intent == "voice.volume":
         of_lyra = request.then or re.search(choosing.words_of(world)["of_lyra"], said)
         is_the_musics = (state.playing or plays_away) and is_free and not of_lyra
         return replace(request, intent="media.volume") if is_the_musics else None
+    if request.intent == "timer.set" and any(
+        re.search(choosing.words_of(world)["sleep_timer"], words)
+        for words in (said, request.label or "")
+    ):
+        return _as("media.sleep", request)
     if request.intent == "control.stop" and plays_away and is_free and not state.playing:
         return replace(request, intent="media.stop")
     if request.intent == "control.continue" and _is_away(world) and is_free and not world.unsaid:
@@ -87,9 +94,9 @@ def _loosely(request: Request, world: World) -> Request | None:
 def _by_name(request: Request, world: World, *, exactly: bool = False) -> Request | None:
     """A name in the household's music settles what "put on" or "let's have" was about."""
     names, said = choosing.asked_for(request, world), " ".join(request.words)
-    if not names and not request.intent and request.naming is Naming.CALLED and said:
+    if not names and request.naming is Naming.CALLED and said:
         chosen = choosing.selection([said], world)  # "some jazz, please"
-        is_named = chosen and chosen.likeness == 1 and chosen.sort is not media.Sort.TRACK
+        is_named = chosen and chosen.likeness == 1 and chosen.sort in _ALONE.get(request.intent, ())
         return replace(_as("media.play", request), text=said) if is_named else None
     if not names:
         return None

@@ -60,8 +60,6 @@ def start(request: Request, world: World) -> Plan:
         seconds = math.ceil(end.timestamp() - world.now.wall.timestamp())
     if seconds is None:
         return asking(Wanted.LENGTH, request, "timer.how_long")
-    if label in world.locale.vocabulary("timers")["only_stops"]:
-        return refusing("timer.no_sleep")
     if is_a_change and matching(Request(label=label), world.timers, world):
         return correct(replace(request, seconds=seconds), world)
     namesakes = [timer for timer in world.pending(Kind.TIMER) if label and timer.label == label]
