@@ -31,20 +31,22 @@ class Monitor(Part):
         """From now on, in a thread. For a speaker that is no sound server's, it does nothing."""
         chosen = ON_SERVER.fullmatch(speaker)
         sink = chosen[2] if chosen else os.environ.get("PULSE_SINK")
-        source = os.fsencode(f"{sink}.monitor" if sink else "@DEFAULT_MONITOR@")
         server = _server() if chosen or speaker in SOUND_SERVERS else None
-        if server and not _is_a_monitor(microphone):
+        if server and not _is_a_monitor(microphone, server):
             with contextlib.suppress(OSError):
-                given = ctypes.CDLL("libpulse-simple.so.0"), server, source
+                given = ctypes.CDLL("libpulse-simple.so.0"), server, sink
                 threading.Thread(target=self._record, args=given, daemon=True).start()
 
-    def _record(self, pulse: ctypes.CDLL, server: str, source: bytes) -> None:
+    def _record(self, pulse: ctypes.CDLL, server: str, sink: str | None) -> None:
         record = ctypes.CDLL(str(library_path())).monitor_record  # which lets go of the GIL
         pulse.pa_simple_new.restype = ctypes.c_void_p
         form = (ctypes.c_uint32 * 3)(_FLOAT32, RATE, 2)
         buffers = (ctypes.c_uint32 * 5)(_ANY, _ANY, _ANY, _ANY, FRAME * 2 * 4)
-        request = (os.fsencode(server), b"Lyra", _RECORD, source, b"Echo reference")
         while True:
+            # Asked for @DEFAULT_MONITOR@, PipeWire gives the microphone, and Lyra would cancel
+            # every voice. For a monitor that it does not know, it gives the default speaker's.
+            source = os.fsencode(f"{sink or _default('Sink', server)}.monitor")
+            request = (os.fsencode(server), b"Lyra", _RECORD, source, b"Echo reference")
             if stream := ctypes.c_void_p(pulse.pa_simple_new(*request, form, None, buffers, None)):
                 record(ctypes.c_void_p(self.memory.ctypes.data), pulse.pa_simple_read, stream)
                 pulse.pa_simple_free(stream)
@@ -57,13 +59,19 @@ def _server() -> str | None:
     return os.environ.get("PULSE_SERVER") or (f"unix:{socket}" if socket.exists() else None)
 
 
-def _is_a_monitor(microphone: str) -> bool:
+def _is_a_monitor(microphone: str, server: str) -> bool:
     """Whoever has Lyra listen to the monitor wants other programs to be heard."""
     if microphone not in SOUND_SERVERS:
         return microphone.endswith(".monitor")
+    return _default("Source", server) == f"{_default('Sink', server)}.monitor"
+
+
+def _default(kind: str, server: str) -> str:
+    """The name of the default "Sink" or "Source". PipeWire may come without `pactl`."""
+    command, english = ["pactl", f"--server={server}", "info"], os.environ | {"LC_ALL": "C"}
     try:
-        english = os.environ | {"LC_ALL": "C"}
-        info = subprocess.run(["pactl", "info"], capture_output=True, env=english, timeout=1).stdout
+        info = subprocess.run(command, capture_output=True, env=english, timeout=1).stdout
     except (OSError, subprocess.TimeoutExpired):
-        return False
-    return bool(re.search(rb"Default Sink: (.+)\nDefault Source: \1\.monitor\n", info))
+        info = b""
+    found = re.search(f"Default {kind}: (.+)", os.fsdecode(info))
+    return found[1] if found else f"@DEFAULT_{kind.upper()}@"

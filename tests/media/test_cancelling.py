@@ -2,6 +2,8 @@
 
 import json
 import os
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -9,7 +11,7 @@ import pytest
 from lab.music import write
 from lab.processes import lyra, read_events, wait_for
 from lab.room import Room, generated_response
-from lab.sound_server import sound_server
+from lab.sound_server import PipeWire, sound_server
 from lab.voices import STORY, frames, silence, spoken
 from lyra_voice.audio.engine import Engine
 from lyra_voice.audio.link import Link
@@ -61,6 +63,25 @@ def test_over_music_alone_a_long_request_is_not_cut_as_over_a_reply():
             f for each in request for f in listener.feed(Frame(each, echoing=True, voice=True))
         ]
         assert (found == [Began()]) == is_whole
+
+
+@pytest.mark.parametrize("path", [os.environ["PATH"], ""], ids=["with pactl", "without"])
+def test_on_pipewire_the_reference_is_the_speaker_and_never_the_microphone(path):
+    code = "from lyra_voice.audio import monitor\n"
+    code += "monitor.Monitor().follow('default', 'default'); input()"
+    with sound_server(PipeWire) as server:
+
+        def links():
+            listing = subprocess.check_output(["pw-link", "-l"], env=server.environment, text=True)
+            return listing.partition("\nLyra:")[2].splitlines()[1:2]
+
+        environment = server.environment | {"PATH": path}
+        with subprocess.Popen(
+            [sys.executable, "-c", code], env=environment, stdin=subprocess.PIPE
+        ) as follower:
+            wait_for(links)
+            assert "speaker:monitor" in links()[0]
+            follower.communicate(b"\n")
 
 
 def test_on_a_sound_server_it_hears_over_a_film_and_over_its_own_music(tmp_path):
