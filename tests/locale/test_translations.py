@@ -113,14 +113,20 @@ def test_an_unknown_language_is_told_the_known_ones():
 
 @each_translation
 def test_a_voice_that_cannot_be_fetched_is_named(code, monkeypatch, tmp_path):
-    def offline(*_):
+    attempts = []
+
+    def offline(*asked):
+        attempts.append(asked)
         raise LyraError("no network")
 
     monkeypatch.setattr(voices.paths, "models_dir", lambda: tmp_path)
     monkeypatch.setattr(voices.store, "ensure", offline)
     voice = load_config(None, speaking(code)).speaking.voice
     monkeypatch.setattr(voices.shutil, "which", lambda name: f"/bin/{name}")
-    assert ensure_voice(voice).name == "espeak-ng"
+    assert [ensure_voice(voice).name for _start in range(2)] == ["espeak-ng"] * 2
+    assert len(attempts) == 1
+    with pytest.raises(LyraError, match="no network"):
+        ensure_voice(voice, repair=True)
     monkeypatch.setattr(voices.shutil, "which", lambda _: None)
     with pytest.raises(LyraError, match=f"{voice}.onnx.*install espeak-ng"):
         ensure_voice(voice)

@@ -1,5 +1,6 @@
 """From the value of `speaking.voice` to a Piper voice's .onnx file."""
 
+import contextlib
 import re
 import shutil
 from pathlib import Path
@@ -31,27 +32,42 @@ def ensure_voice(name: str, *, repair: bool = False) -> Path:
             f"speaking.voice: {name!r} is not a Piper voice or an .onnx file; "
             + names.suggestion(name, pinned)
         )
+    # After one failure only a repair goes online again, so that starting stays offline.
+    failed = folder.with_name(f".{folder.name}.failed")
+    if failed.exists() and not (repair or folder.exists()) and shutil.which("espeak-ng"):
+        return _stand_in(_how_to_get(parts))
     try:
         store.ensure(folder, f"voice {name}", lambda: pinned.get(name) or _on_hub(parts), repair)
-    except LyraError:
+    except LyraError as error:
         if folder.exists() or name in pinned or name not in _of_the_languages():
             raise
-        advice = (
-            f"The voice {name} could not be downloaded. Run `lyra models fetch` when the network "
-            f"allows, or get {_path_of(parts)} and its .json from {_REPO} on Hugging Face, and set "
-            "speaking.voice to that file."
-        )
+        advice = f"{error} {_how_to_get(parts)}"
         if repair:
             raise LyraError(advice) from None
-        program = _espeak(f"{advice} Or install espeak-ng, which can stand in.")
-        progress.note(f"{advice} Until then espeak-ng speaks.")
-        return program
+        with contextlib.suppress(OSError):
+            failed.parent.mkdir(parents=True, exist_ok=True)
+            failed.touch()
+        return _stand_in(advice)
     return folder / f"{name}.onnx"
 
 
 def has_voice(name: str) -> bool:
     """Whether `ensure_voice` would only check it, and so stay offline."""
     return name.lower() in _ESPEAK or _is_local(name) or _in_cache(name)[1].exists()
+
+
+def _how_to_get(parts: re.Match[str]) -> str:
+    return (
+        f"The voice {parts.string} could not be downloaded. Run `lyra models fetch` when the "
+        f"network allows, or get {_path_of(parts)} and its .json from {_REPO} on Hugging Face, "
+        "and set speaking.voice to that file."
+    )
+
+
+def _stand_in(advice: str) -> Path:
+    program = _espeak(f"{advice} Or install espeak-ng, which can stand in.")
+    progress.note(f"{advice} Until then espeak-ng speaks.")
+    return program
 
 
 def _espeak(otherwise: str) -> Path:
