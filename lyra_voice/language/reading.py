@@ -67,8 +67,10 @@ class Reader:
             rest = sentence[start:]
             # "A timer for ten minutes, and another for five."
             sequels = rest.matches("sequels")
-            if whole and "text" not in skills[whole.intent].slots:
-                sequels = []  # only an errand can swallow one
+            if whole and (
+                "text" not in skills[whole.intent].slots or is_within("when", sentence, end)
+            ):
+                sequels = []  # only an errand can swallow one, and two times may share an errand
             follows = may_be_joined(self._clause(rest)[0] or self._first_of(rest), skills)
             if not sequels and not follows:
                 continue

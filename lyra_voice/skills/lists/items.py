@@ -46,6 +46,9 @@ def items_in(request: Request, locale: Locale) -> list[str]:
 def _run_on(item: str, is_a_series: bool, locale: Locale) -> list[str]:
     """The things in "milk bread peanut butter", which came with no commas. Two may well be one."""
     vocabulary, pieces, is_whole = locale.vocabulary("lists"), list[str](), True
+    parts = re.split(vocabulary["next_item"], item)  # "lait des œufs du beurre"
+    if parts[1:] and all(_names_goods(part, locale) for part in parts):
+        return parts
     for word in item.split():
         joined = f"{pieces[-1]} {word}" if pieces else word
         if pieces and (not is_whole or re.search(vocabulary["compounds"], joined.lower())):
@@ -57,6 +60,10 @@ def _run_on(item: str, is_a_series: bool, locale: Locale) -> list[str]:
         return [item]
     are_staples = {*map(locale.spelling.folded, pieces)} <= {*vocabulary["staples"].split()}
     return pieces if len(pieces) > 2 or (is_a_series and are_staples) else [item]
+
+
+def _names_goods(text: str, locale: Locale) -> bool:
+    return not _goods(locale).isdisjoint(thing_of(text, locale).split()[:1])
 
 
 def without_the_spared(items: list[str], sparing: Sequence[Request], locale: Locale) -> list[str]:

@@ -5,7 +5,7 @@ from itertools import pairwise
 from lyra_voice.skill import Locale, Plan, Request, World, refusing, saying
 
 # The mark, degrees Celsius and degrees Fahrenheit.
-_SETTINGS = (
+_SETTINGS: tuple[tuple[str, int, int], ...] = (
     ("1/4", 110, 225),
     ("1/2", 120, 250),
     ("1", 140, 275),
@@ -19,20 +19,25 @@ _SETTINGS = (
     ("9", 240, 475),
 )
 _MARKS = (0.25, 0.5, *range(1, 10))
+_THERMOSTAT = range(3, 10)
 _FAN = 20  # degrees Celsius by which a fan oven is set lower
 _NEAR = 13  # degrees
-_HOTTEST_CELSIUS = 250  # with no scale named, more is Fahrenheit
+_BEYOND = 10  # degrees past the top mark, from which a bare number is Fahrenheit
 
 
 def setting(request: Request, world: World) -> Plan:
     number, given = request.number or 0, request.slots.get("given")
-    is_fahrenheit = _is_fahrenheit(request, world.locale)
+    marks, settings = _MARKS, _SETTINGS
+    if step := world.locale.vocabulary("units")["oven_step"]:
+        marks = tuple(_THERMOSTAT)
+        settings = tuple((str(n), n * step, round(n * step * 1.8 + 32)) for n in _THERMOSTAT)
+    is_fahrenheit = _is_fahrenheit(request, settings[-1][1] + _BEYOND, world.locale)
     if given == "mark":
-        rows = [row for mark, row in zip(_MARKS, _SETTINGS, strict=True) if mark == number]
+        rows = [row for mark, row in zip(marks, settings, strict=True) if mark == number]
     else:
         degrees = number + (given == "fan") * (25 if is_fahrenheit else _FAN)
-        off = {row: abs(degrees - (row[2] if is_fahrenheit else row[1])) for row in _SETTINGS}
-        rows = [row for row in sorted(off, key=off.__getitem__) if off[row] <= _NEAR]
+        off = {row: abs(degrees - (row[2] if is_fahrenheit else row[1])) for row in settings}
+        rows = [row for row in sorted(off, key=off.__getitem__) if off[row] <= max(_NEAR, step / 2)]
     if not rows:
         return refusing("units.no_mark")
     mark, celsius, fahrenheit = rows[0]
@@ -43,11 +48,11 @@ def setting(request: Request, world: World) -> Plan:
     return saying("units.from_fan" if given == "fan" else f"units.to_{wanted}", **values)
 
 
-def _is_fahrenheit(request: Request, locale: Locale) -> bool:
+def _is_fahrenheit(request: Request, least: int, locale: Locale) -> bool:
     """A scale counts only beside the number: further on, it is the one that is wanted."""
     scales, words = locale.vocabulary("dialogue")["scales"], request.words
     for before, word in pairwise(words):
         is_beside = locale.numerals.is_numeric(before) or before in locale.listed("before_measures")
         if word in scales and is_beside:
             return bool(scales[word] == "fahrenheit")
-    return (request.number or 0) >= _HOTTEST_CELSIUS
+    return (request.number or 0) >= least
