@@ -45,7 +45,7 @@ def _by_the_clock(kind: Kind, start: Planner, traits: Trait) -> dict[str, Intent
             refill=following.which_errand if is_errand else None,
             finish=following.finish,
         ),
-        f"{kind}.status": intent(alarms.report),
+        f"{kind}.status": intent(alarms.report, correct=following.moved),
         f"{kind}.change": intent(moving.change, Trait.SCHEDULES, needs=_A_TIME),
         f"{kind}.cancel": intent(skipping.cancel, Trait.SPARES),
         f"{kind}.cancel_all": intent(partial(skipping.cancel, every=True), _SWEEPS),

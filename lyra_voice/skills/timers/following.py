@@ -70,6 +70,17 @@ def without_days(old: Request, heard: Request, _world: World) -> Request | None:
     return replace(old, when=replace(old.when, repeats=days)) if is_fewer else None
 
 
+def moved(old: Request, heard: Request, world: World) -> Request | None:
+    """The correction "make it half past seven", once Lyra has said when one thing rings."""
+    is_a_time = world.skills.has(heard.intent, Trait.CORRECTION) and heard.when and heard.when.time
+    was_told = world.last_turn and len(world.last_turn.timers) == len(world.in_mind) == 1
+    if not (is_a_time and was_told) or (old.when and old.when.time):
+        return None
+    (it,) = world.in_mind
+    change = following.meaning(f"{it.kind}.change", heard)
+    return replace(change, when=heard.when, old_when=old.when, slots={CHOSEN: str(it.id)})
+
+
 def pick(about: Request, heard: Request, world: World) -> Request | None:
     assert world.question
     ids = " ".join(str(timer.id) for timer in _picked(world.question.among, heard, world))
