@@ -59,6 +59,7 @@ class Terminal:
         self.screen, self._seen = "", 0
         self._pid, self._keys = pty.fork()
         if not self._pid:
+            signal.signal(signal.SIGINT, signal.SIG_DFL)  # a background job inherits it ignored
             os.execve(LYRA, list(map(str, command)), server.environment)
 
     def answer(self, question, keys="\n"):

@@ -12,7 +12,7 @@ from lyra_voice.runtime.processes.model_workers import RecognitionOptions
 from lyra_voice.runtime.recognition.profiles import profiled, schedule_of
 from lyra_voice.runtime.recognition.sayable import sayable
 
-REQUESTS = {"Turn on the light.": "light", "What day is it?": "day", "Louder.": "louder"}
+REQUESTS = {"Turn on the light.": "light", "What time is it?": "time", "Louder.": "louder"}
 
 
 def hearing(*settings):

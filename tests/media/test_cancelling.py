@@ -1,5 +1,6 @@
 """Being heard over music: Lyra's own, on two loudspeakers, and another program's."""
 
+import contextlib
 import json
 import os
 import subprocess
@@ -65,23 +66,42 @@ def test_over_music_alone_a_long_request_is_not_cut_as_over_a_reply():
         assert (found == [Began()]) == is_whole
 
 
-@pytest.mark.parametrize("path", [os.environ["PATH"], ""], ids=["with pactl", "without"])
-def test_on_pipewire_the_reference_is_the_speaker_and_never_the_microphone(path):
+@contextlib.contextmanager
+def following(server):
     code = "from lyra_voice.audio import monitor\n"
     code += "monitor.Monitor().follow('default', 'default'); input()"
-    with sound_server(PipeWire) as server:
+    command = [sys.executable, "-c", code]
+    with subprocess.Popen(command, env=server.environment, stdin=subprocess.PIPE) as follower:
+        yield
+        follower.communicate(b"\n")
+    assert follower.returncode == 0
 
-        def links():
-            listing = subprocess.check_output(["pw-link", "-l"], env=server.environment, text=True)
-            return listing.partition("\nLyra:")[2].splitlines()[1:2]
 
-        environment = server.environment | {"PATH": path}
-        with subprocess.Popen(
-            [sys.executable, "-c", code], env=environment, stdin=subprocess.PIPE
-        ) as follower:
-            wait_for(links)
-            assert "speaker:monitor" in links()[0]
-            follower.communicate(b"\n")
+def test_on_pipewire_the_reference_is_the_speaker_and_never_the_microphone():
+    def links():
+        listing = subprocess.check_output(["pw-link", "-l"], env=server.environment, text=True)
+        return listing.partition("\nLyra:")[2].splitlines()[1:2]
+
+    with sound_server(PipeWire) as server, following(server):
+        assert "speaker:monitor" in wait_for(links)[0]
+
+
+def test_pulseaudio_never_moves_the_reference_to_the_microphone():
+    def recorded():
+        sources, streams = (
+            json.loads(server.pactl("--format=json", "list", kind))
+            for kind in ("sources", "source-outputs")
+        )
+        names = {source["index"]: source["name"] for source in sources}
+        return [names[stream["source"]] for stream in streams if "Echo reference" in str(stream)]
+
+    with sound_server() as server, following(server):
+        wait_for(recorded)
+        for source in ("speaker.monitor", "microphone"):  # as when a microphone is replugged
+            server.pactl("set-default-source", source)
+        assert recorded() == ["speaker.monitor"]
+        server.pactl("unload-module", "0")  # the speaker
+        assert "microphone" not in recorded()
 
 
 def test_on_a_sound_server_it_hears_over_a_film_and_over_its_own_music(tmp_path):

@@ -24,20 +24,17 @@ void monitor_start(monitor *m, reflex *reflex, float least_power) {
     m->reflex = reflex, m->least_power = least_power;
 }
 
-/* As PulseAudio's pa_simple_read. */
-typedef int reader(void *stream, void *samples, size_t bytes, int *error);
-
-/* For a thread of its own. Returns when the stream fails, or is not of the speaker that Lyra uses. */
-void monitor_record(monitor *m, reader *read, void *stream) {
-    float stereo[FRAME][2], frame[2 * FRAME];
-    m->unheard_for = 0;
-    while (m->unheard_for < 2 * OWN_LATENCY && !read(stream, stereo, sizeof stereo, NULL)) {
-        for (int n = 0; n < FRAME; n++) {
-            frame[n] = (stereo[n][0] + stereo[n][1]) / 2;
-            frame[FRAME + n] = (stereo[n][0] - stereo[n][1]) / 2;
-        }
-        played_ring_put(&m->played, frame, seconds());
+/* From a thread of its own. False, once, if this is not the speaker that Lyra uses. */
+bool monitor_put(monitor *m, const float stereo[FRAME][2]) {
+    float frame[2 * FRAME];
+    for (int n = 0; n < FRAME; n++) {
+        frame[n] = (stereo[n][0] + stereo[n][1]) / 2;
+        frame[FRAME + n] = (stereo[n][0] - stereo[n][1]) / 2;
     }
+    played_ring_put(&m->played, frame, seconds());
+    if (m->unheard_for < 2 * OWN_LATENCY) return true;
+    m->unheard_for = 0;
+    return false;
 }
 
 /* Whether another program sounds. If so, the monitor's frame takes the place of Lyra's own. */
