@@ -17,7 +17,7 @@ from tests.support.daemon import SteppedSession
 from tests.support.learning import learned, lyra
 
 _EVERYDAY = "add and some mac to the list call at we need more radical set a timer for minutes"
-REQUEST = "Lyra, remind me to call Kwabena and Ngozi tomorrow."
+REQUEST = "Lyra, remind me to call Ngozi and Kwabena tomorrow."
 
 
 def respelled(text, again=None):
@@ -80,7 +80,7 @@ def test_names_are_heard_from_when_they_are_learned_until_they_are_removed(tmp_p
         return words.text
 
     teach(tmp_path)
-    assert "Kwabena and Ngozi" in heard()
+    assert "Ngozi and Kwabena" in heard()
     lyra(tmp_path, "words", "--remove", "ngozi")
     assert "Ngozi" not in heard()
 

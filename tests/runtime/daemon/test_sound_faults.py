@@ -62,6 +62,7 @@ def test_after_a_suspend_it_listens_again_and_says_nothing_stale(lyra):
     assert not any("hung" in error["message"] for error in lyra.events("error"))
 
 
+@pytest.mark.parametrize("lyra", [Pulse], indirect=True)  # most of it is waiting, so once will do
 def test_a_microphone_that_gives_only_zeros_is_reported_and_opened_again(lyra):
     lyra.wait_until_well()  # the first sound brings a new voice process, for its rate
     family = children(lyra.process.pid)
