@@ -74,9 +74,23 @@ context.modules = [ { name = libpipewire-module-loopback args = {
     playback.props = { node.name = microphone media.class = Audio/Source priority.session = 3000 }
 } } ]
 CONF
+    # A real room is never digitally silent, and Lyra would report a microphone that is.
+    cat >/etc/systemd/user/hiss.service <<'UNIT'
+[Unit]
+After=wireplumber.service
+StartLimitIntervalSec=0
+[Service]
+ExecStart=pw-play --format=s16 --rate=16000 --channels=1 --volume=0.0005 --target=room -
+StandardInput=file:/dev/urandom
+Restart=always
+RestartSec=2
+[Install]
+WantedBy=default.target
+UNIT
+    systemctl --quiet --global enable hiss
     systemctl --quiet --global unmask "${sound_server[@]}"
     as_user systemctl --user daemon-reload
-    as_user systemctl --user start pipewire wireplumber
+    as_user systemctl --user start pipewire wireplumber hiss
 }
 
 installing() {
