@@ -51,7 +51,7 @@ RUNS = {
     "notices_rooms": "bench.notices.rooms",
     "rooms_faults": "bench.notices.sharing faults 50",
     "rooms_traffic": "bench.notices.sharing traffic",
-    "rooms_answering": "bench.notices.answering DATA --requests 100",
+    "rooms_answering": "bench.notices.answering DATA --requests 50",
     "learning": "bench.learning.loop DATA",
     "learning_names": "bench.learning.names DATA",
     "learning_phrases": "bench.learning.phrases DATA",
