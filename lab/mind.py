@@ -44,6 +44,8 @@ class Mind:
         self.state = State(_config(f"attention.mode={mode}", *settings), Moment(0, _START))
         self.decisions: list[Decided] = []
         self.spoken: list[commands.Speech] = []
+        self.changed = False
+        """Whether the last sentence changed anything that is stored."""
         self.step_seconds: dict[str, list[float]] = {"all": [], "sentences": []}
         self._reply: tuple[commands.Speak, float] | None = None
 
@@ -51,7 +53,7 @@ class Mind:
         self, text: str, clarity: float = 1.0, voice: events.Voiceprint | None = None
     ) -> Decided:
         """Speaking takes its time, and a reply is left playing."""
-        request = understood(text)
+        request, self.changed = understood(text), False
         request = replace(request, confidence=request.confidence * clarity, clarity=clarity)
         self.on(events.SpeechBegan())
         self.pass_time(SECONDS_A_WORD * len(text.split()))
@@ -96,6 +98,7 @@ class Mind:
             case Decided():
                 self.decisions.append(command)
             case commands.Store(turn) if turn is not None:
+                self.changed = True
                 return events.Stored(turn, ok=True)
             case commands.BeginCall(turn):
                 return events.Returned(turn, Outcome(failure="unreachable"))

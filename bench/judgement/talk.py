@@ -51,7 +51,7 @@ def report(file: Path) -> None:
             decision, episode = mind.decisions[-1], mind.state.judgement.acted
             responds = decision.action is not Action.WAIT
             answered.setdefault(kind, []).append(responds)
-            acted[kind] = acted.get(kind, 0) + bool(responds and episode and episode.changes)
+            acted[kind] = acted.get(kind, 0) + mind.changed
             apologises = responds and episode and episode.directive is Directive.ABSTAIN
             declined[kind] = declined.get(kind, 0) + bool(apologises)
             beliefs.append((decision.addressed, wanted))

@@ -19,7 +19,6 @@ from lyra_voice.core.events import Stored, Streamed
 from lyra_voice.core.meaning import Act, Request
 from lyra_voice.core.stored.conversation import Exchange, Standing
 from lyra_voice.core.stored.edits import Edits
-from lyra_voice.core.stored.erasure import Erasure
 from lyra_voice.mind import floor, media
 from lyra_voice.mind.dialogue import conversation
 from lyra_voice.mind.dialogue.planning import plan_for
@@ -27,7 +26,6 @@ from lyra_voice.mind.state import SUMMONS_SECONDS, Intention, Purpose, State, Wo
 from lyra_voice.mind.timekeeping import ringing
 from lyra_voice.skill import Plan, Trait, Wanted, asking, refusing, saying
 
-_DISOWNED_SECONDS = 60.0
 _MOST_IN_MIND = 20
 _NOT_UNDERSTOOD = ("unclear", "inaudible", "unable", "not_an_answer", "say_it_whole")
 
@@ -41,7 +39,7 @@ def carry_out(state: State, request: Request, plan: Plan) -> Iterator[Command]:
     else:
         state.dialogue.failures = 0
     if request.intent == "feedback.not_you":
-        plan = replace(plan, erases=_disowned(state))
+        plan = replace(plan, erases=conversation.disowned(state))
     conversation.turn_to(state, request, plan)
     yield from abandon_work(state)
     conversation.begin_turn(state)
@@ -253,14 +251,3 @@ def _note_how_to_undo(state: State, plan: Plan) -> None:
         undo = Edits()  # an undo is not itself undone
     so_far = state.dialogue.exchanges[-1].undo if state.dialogue.exchanges else None
     conversation.note(state, undo=undo.then(so_far or Edits()) or None)
-
-
-def _disowned(state: State) -> Erasure | None:
-    """Words that were not meant for Lyra are not kept."""
-    talk, turn = (
-        state.dialogue.conversation,
-        state.dialogue.exchanges[-1] if state.dialogue.exchanges else None,
-    )
-    if talk and turn and state.now.elapsed - turn.at < _DISOWNED_SECONDS:
-        return Erasure(conversation=talk.id, since=turn.utc)
-    return None

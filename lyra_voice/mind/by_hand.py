@@ -5,7 +5,7 @@ on meaning what it did, since whoever is speaking may know nothing of the change
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import chain
 
 from lyra_voice.core.clock import NEVER
@@ -57,5 +57,3 @@ def _remember(state: State, plan: Plan) -> None:
     place = len(dialogue.exchanges) - state.turn.busy
     turns = (*dialogue.exchanges[:place], turn, *dialogue.exchanges[place:])
     dialogue.exchanges, dialogue.last_turn_at = turns[-_MOST_IN_MIND:], state.now.elapsed
-    if not state.turn.busy:  # or the next overheard sentence would be learned from as this turn's
-        dialogue.struggle = replace(dialogue.struggle, turn=turn.id)

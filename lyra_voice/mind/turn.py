@@ -10,6 +10,7 @@ from lyra_voice.core.reports import Action, Decided
 from lyra_voice.core.stages import Entering, Stage
 from lyra_voice.core.stored.conversation import Standing
 from lyra_voice.mind import acting, floor
+from lyra_voice.mind.dialogue import conversation
 from lyra_voice.mind.dialogue.policy import Proposal
 from lyra_voice.mind.judgement import addressee, deliberation, feedback, reflection, responses
 from lyra_voice.mind.judgement.deliberation import Choice, choose, deliberate
@@ -84,6 +85,7 @@ def looked_up(state: State, request: Request, plan: Plan) -> Iterator[Command]:
         yield _report(state, choice, episode)
         state.judgement = replace(state.judgement, acted=None, ignored=episode)
         state.attention.attentive_until = NEVER
+        conversation.drop_turn(state)
         return
     yield _report(state, choice, replace(episode, reason="looked_up"))
     state.judgement = replace(state.judgement, acted=episode)
@@ -105,7 +107,7 @@ def _overhear(state: State, request: Request, choice: Choice, episode: Episode) 
 
 
 def _episode(state: State, choice: Choice) -> Episode:
-    response, beliefs, plan = choice.response, choice.beliefs, choice.response.plan
+    response, beliefs = choice.response, choice.beliefs
     invited = beliefs.situation is Situation.NAMED or choice.proposal.answers_question
     return Episode(
         state.now.elapsed,
@@ -117,7 +119,6 @@ def _episode(state: State, choice: Choice) -> Episode:
         deliberation.reason(state, choice),
         invites_follow_up=invited or not (response.falls_short or state.wary),
         misheard=response.misheard,
-        changes=bool(plan.edits),
     )
 
 
@@ -168,6 +169,6 @@ def _respond(state: State, choice: Choice, episode: Episode) -> Iterator[Command
 def _withdraw(state: State, episode: Episode, plan: Plan) -> Iterator[Command]:
     """Takes back what the intrusion did, ends the exchange, and leaves people to their talk."""
     yield from acting.carry_out(state, episode.request, plan)
-    acted = replace(episode, invites_follow_up=False, changes=False, settled=True)
+    acted = replace(episode, invites_follow_up=False, settled=True)
     state.judgement = replace(state.judgement.raised("company", 0.7), acted=acted)
     state.attention.attentive_until, state.dialogue.ending = NEVER, Standing.ENDED_BY_USER

@@ -10,13 +10,15 @@ from lyra_voice.core.commands import Command, Discard, Log
 from lyra_voice.core.events import ReplyEnded
 from lyra_voice.core.meaning import Request
 from lyra_voice.core.stored.conversation import Exchange, Standing, Summary, Topic, Turn
+from lyra_voice.core.stored.erasure import Erasure
 from lyra_voice.mind.state import Medium, Purpose, Reply, State
 from lyra_voice.skill import Plan, Trait, World
 from lyra_voice.skill.records import READ_UP_TO
 
 _EXCHANGES_IN_MIND = 12
 _LONGEST_SUBJECT = 80
-_WAIT_SECONDS = 60.0
+_WAIT_SECONDS = _COMPLAINT_SECONDS = 60.0
+_REACTIONS = ("feedback.", "control.stop", "control.wait", "control.undo", "control.never_mind")
 _KEEP_THE_QUESTION = (None, "control.repeat", "control.wait", "control.continue", "control.return")
 _WITHDRAW_IT = (
     "answer.",
@@ -55,6 +57,32 @@ def note(state: State, turn: int | None = None, **changes: Any) -> None:
         state.dialogue.exchanges = tuple(
             replace(e, **changes) if e.id == turn else e for e in state.dialogue.exchanges
         )
+
+
+def last_request(state: State) -> Exchange | None:
+    """What a complaint is about: the latest sentence that was no mere reaction to another."""
+    spoken = (turn for turn in reversed(state.dialogue.exchanges) if turn.heard)
+    lately = [turn for turn in spoken if state.now.elapsed - turn.at < _COMPLAINT_SECONDS]
+    requests = (turn for turn in lately if not str(turn.intent).startswith(_REACTIONS))
+    return next(requests, lately[0] if lately else None)
+
+
+def disowned(state: State) -> Erasure | None:
+    """Words that were not meant for Lyra are not kept, even if they ended the conversation."""
+    if talk := state.dialogue.conversation:
+        turn = last_request(state)
+        return Erasure(conversation=talk.id, since=turn.utc) if turn else None
+    for talk in state.dialogue.earlier[-1:]:
+        if 0 <= state.now.wall.timestamp() - talk.ended < _COMPLAINT_SECONDS:
+            return Erasure(conversation=talk.id, since=talk.ended)
+    return None
+
+
+def drop_turn(state: State) -> None:
+    """The turn that waited for a call was not for Lyra after all. It has not been logged yet."""
+    dialogue = state.dialogue
+    dialogue.exchanges, state.turn.last_done = dialogue.exchanges[:-1], None
+    dialogue.struggle = replace(dialogue.struggle, heard=None)
 
 
 def turn_to(state: State, request: Request, plan: Plan) -> None:

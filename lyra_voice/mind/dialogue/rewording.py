@@ -34,9 +34,11 @@ def observe(state: State, event: events.Event) -> Iterator[Command]:
         )
     if isinstance(event, events.Tick) or not state.dialogue.exchanges:
         return
-    struggle, turn = state.dialogue.struggle, state.dialogue.exchanges[-1]
-    if isinstance(event, events.Heard) and event.final and turn.id != struggle.turn:
-        struggle = state.dialogue.struggle = replace(struggle, turn=turn.id, heard=event.request)
+    struggle, turn, now = state.dialogue.struggle, state.dialogue.exchanges[-1], state.now.elapsed
+    final = event.request if isinstance(event, events.Heard) and event.final else None
+    # The latest turn may be a routine's or the page's, and this sentence only overheard.
+    if final and turn.id != struggle.turn and (turn.heard, turn.at) == (final.sentence, now):
+        struggle = state.dialogue.struggle = replace(struggle, turn=turn.id, heard=final)
     if (heard := struggle.heard) is None or state.turn.intention or state.turn.work:
         return
     state.dialogue.struggle = replace(struggle, heard=None, before=heard)

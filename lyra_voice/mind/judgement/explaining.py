@@ -1,7 +1,7 @@
 """What Lyra does when it is told, or asked, about its last decision."""
 
 from lyra_voice.core.meaning import Request
-from lyra_voice.mind.dialogue import policy
+from lyra_voice.mind.dialogue import conversation, policy
 from lyra_voice.mind.dialogue.policy import Proposal
 from lyra_voice.mind.judgement.addressee import REACTION_SECONDS
 from lyra_voice.mind.state import State
@@ -27,9 +27,9 @@ def propose(state: State, request: Request) -> Proposal | None:
 
 
 def _changed_something(state: State) -> bool:
-    acted = state.judgement.acted
+    acted, turn = state.judgement.acted, conversation.last_request(state)
     recent = acted is not None and state.now.elapsed - acted.at < REACTION_SECONDS
-    return bool(acted and acted.changes and recent and policy.propose(state, _UNDO).plan.edits)
+    return bool(recent and turn and turn.undo and policy.propose(state, _UNDO).plan.edits)
 
 
 def _why(state: State) -> Plan:

@@ -51,8 +51,6 @@ class Episode:
     invites_follow_up: bool = True
     misheard: bool = False
     """It was not acted on, because the words were in doubt."""
-    changes: bool = False
-    """It changed something that can be undone."""
     settled: bool = False
 
 

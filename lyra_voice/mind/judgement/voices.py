@@ -13,6 +13,7 @@ _ANSWER_SECONDS = 6.0
 _TELLING = 0.7  # the odds of one voice, below which it counts against
 _JOINS_IN = 0.01  # the bound: someone else may well follow up
 _AGAINST_WORDS = 1.5  # by trial: the models of wording are too sure of their mistakes
+_ENDINGS = (events.Faulted, events.NothingHeard)  # the latter also when another room answers
 
 
 def observe(state: State, event: events.Event) -> None:
@@ -20,7 +21,7 @@ def observe(state: State, event: events.Event) -> None:
     attention, reply = state.attention, state.floor.reply
     if isinstance(event, Voiceprint):
         attention.voice = event
-    elif isinstance(event, events.Faulted) or (isinstance(event, events.Heard) and event.final):
+    elif isinstance(event, _ENDINGS) or (isinstance(event, events.Heard) and event.final):
         attention.voice = None
     is_for_anyone = reply and reply.purpose in (Purpose.RING, Purpose.NOTICE)
     if is_for_anyone or not (state.in_exchange or state.turn.busy or state.floor.cancelled):

@@ -6,8 +6,9 @@ import numpy as np
 import pytest
 
 from lab.mind import Mind, understood
-from lyra_voice.core.events import Heard
+from lyra_voice.core.events import Heard, SpeechBegan
 from lyra_voice.core.meaning import Naming
+from lyra_voice.core.messaging.house import Yielded
 from lyra_voice.core.sound import FRAME, RATE, Frame
 from lyra_voice.hearing.voiceprint import voiceprint, voiceprint_of
 
@@ -142,6 +143,9 @@ def test_voices_are_gone_when_the_exchange_is():
     mind.hear("go and wash your hands", voice=CHILD)
     assert (mind.state.attention.caller, mind.state.attention.overheard) == (MAN, CHILD)
     mind.wait(9)
+    assert "Voiceprint" not in repr(mind.state)
+    for event in (SpeechBegan(), CHILD, Yielded("hall", own_voice=False)):
+        mind.on(event)
     assert "Voiceprint" not in repr(mind.state)
 
 
