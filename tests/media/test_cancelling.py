@@ -67,11 +67,14 @@ def test_over_music_alone_a_long_request_is_not_cut_as_over_a_reply():
 
 
 @contextlib.contextmanager
-def following(server):
+def following(server, **environment):
     code = "from lyra_voice.audio import monitor\n"
-    code += "monitor.Monitor().follow('default', 'default'); input()"
+    code += "monitor._RETRY_SECONDS = 0.1\n"
+    code += "monitor.Monitor().follow('default', 'default'); print(flush=True); input()"
     command = [sys.executable, "-c", code]
-    with subprocess.Popen(command, env=server.environment, stdin=subprocess.PIPE) as follower:
+    pipes = dict.fromkeys(("stdin", "stdout"), subprocess.PIPE)
+    with subprocess.Popen(command, env=server.environment | environment, **pipes) as follower:
+        follower.stdout.readline()
         yield
         follower.communicate(b"\n")
     assert follower.returncode == 0
@@ -102,6 +105,20 @@ def test_pulseaudio_never_moves_the_reference_to_the_microphone():
         assert recorded() == ["speaker.monitor"]
         server.pactl("unload-module", "0")  # the speaker
         assert "microphone" not in recorded()
+
+
+def test_the_reference_is_taken_up_from_a_server_that_comes_late_or_comes_back():
+    def is_recorded():
+        return b"Echo reference" in server.pactl("list", "source-outputs")
+
+    with sound_server(started=False) as server:
+        (server.folder / "pulse").mkdir()
+        (server.folder / "pulse/native").symlink_to(server.folder / "socket")
+        with following(server, PULSE_SERVER="", XDG_RUNTIME_DIR=str(server.folder)):
+            for _ in range(2):
+                server.start()
+                wait_for(is_recorded)
+                server.stop()
 
 
 def test_on_a_sound_server_it_hears_over_a_film_and_over_its_own_music(tmp_path):
