@@ -89,7 +89,7 @@ def file(tmp_path):
     return file
 
 
-def test_it_ends_with_a_daemon_that_hears_and_if_stopped_changes_nothing(file):
+def test_it_ends_with_a_daemon_that_hears_and_if_stopped_changes_nothing(file, setup):
     with two_microphones(Pulse) as server:
         stopped = Terminal(server, "--config", file, "--input=microphone", "--set=mqtt.room=hall")
         stopped.answer(" dB\r[", "\x03")  # while the meter moves
@@ -113,10 +113,16 @@ def test_it_ends_with_a_daemon_that_hears_and_if_stopped_changes_nothing(file):
         chosen = '\n[audio]\ninput_device = "pulse:microphone"\n'
         assert file.read_text().lower() == OURS.replace("lyra", "juno").lower() + chosen
 
-        server.start_lyra("--config", file)
+        server.start_lyra("--config", file, "--set=speaking.volume=0.6")
         server.play(spoken("Juno, what time is it?"))
         assert wait_for(lambda: read_events(server.events, "say"))[0]["text"].startswith("It's")
         assert is_dead(server)  # the system's own choice is left alone
+
+        again = ["--yes", "--state-dir", server.folder]
+        said = setup(*again).output
+        assert "has taken the settings, but keeps its own --set for speaking.volume" in said
+        said = setup(*again, "--config", file.with_name("other.toml")).output
+        assert f"reads {file} instead" in said and "taken" not in said and "`lyra run" in said
 
 
 @pytest.mark.skipif(not os.environ.get("LYRA_TEST_SETUP"), reason="set LYRA_TEST_SETUP to run it")

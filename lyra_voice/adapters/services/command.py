@@ -12,8 +12,6 @@ from typing import Any
 from lyra_voice.config import Config
 from lyra_voice.core.calls import Service, ServiceError
 
-_LYRAS_OWN = ("NOTIFY_SOCKET", "WATCHDOG_USEC", "WATCHDOG_PID")
-
 
 def open(config: Config) -> Service:
     def run(arguments: Mapping[str, Any], _cancelled: Event) -> Mapping[str, Any]:
@@ -31,7 +29,6 @@ def _run(phrase: str, argv: tuple[str, ...], seconds: float) -> None:
             [str(Path.home()) + word[1:] if word.startswith("~/") else word for word in argv],
             stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,  # Lyra's own may be carrying sound
-            env={name: value for name, value in os.environ.items() if name not in _LYRAS_OWN},
             start_new_session=True,
         )
     except OSError as error:

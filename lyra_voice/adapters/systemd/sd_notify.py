@@ -10,10 +10,14 @@ _START_SECONDS = 120.0
 
 
 class Notifier:
-    """No method raises or blocks, and without systemd none does anything."""
+    """No method raises or blocks, and without systemd none does anything.
+
+    It takes the socket out of the environment, so make it before any child process: systemd's own
+    tools, such as busctl, would report their failures there, and be warned about in the journal.
+    """
 
     def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
-        address = os.environ.get("NOTIFY_SOCKET", "")
+        address = os.environ.pop("NOTIFY_SOCKET", "")
         self._address = "\0" + address[1:] if address.startswith("@") else address
         self._clock = clock
         self._ping_interval = _watchdog_period() / _PINGS_PER_PERIOD if address else 0.0

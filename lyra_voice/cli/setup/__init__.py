@@ -78,14 +78,26 @@ def setup(
     household.tell_the_key(draft)  # now, since what follows may fail
     if no_models:
         raise no_models
+    started = installs
     if installs:
         service.install(config=config, state_dir=state_dir)
-    elif sound.status_of(folder):
-        done = control.ask(folder, {"command": "reload"})["done"]
-        print(f"The running Lyra {'has taken' if done else 'is taking'} the settings.")
-    household.last_words(
-        draft, config, state_dir, started=installs or bool(sound.status_of(folder))
-    )
+    elif status := sound.status_of(folder):
+        started = _hand_over(draft, folder, status)
+    household.last_words(draft, config, state_dir, started=started)
+
+
+def _hand_over(draft: "Draft", folder: Path, status: control.Message) -> bool:
+    """Whether the Lyra that runs reads this file."""
+    if not (theirs := status.get("config")):
+        print("The running Lyra is an older one. Stop it, to use these settings.")
+        return False
+    if Path(theirs["file"]).resolve() != draft.file.resolve():
+        print(f"The running Lyra reads {theirs['file']} instead. Stop it, to use these settings.")
+        return False
+    done = control.ask(folder, {"command": "reload"})["done"]
+    but = f", but keeps its own --set for {own}" if (own := ", ".join(theirs["overridden"])) else ""
+    print(f"The running Lyra {'has taken' if done else 'is taking'} the settings{but}.")
+    return True
 
 
 def _wants_service(draft: "Draft", config: Path | None, state_dir: Path | None) -> bool:

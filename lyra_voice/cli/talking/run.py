@@ -45,10 +45,11 @@ def run(
     """Listen and answer, until Ctrl-C."""
     on_pipes = audio is AudioPath.STDIO
     read_settings = partial(options.settings, config, overrides)
-    signals, settings = _Signals(), read_settings()
+    systemd, signals, settings = Notifier(), _Signals(), read_settings()
     if on_pipes and (sys.stdin.isatty() or sys.stdout.isatty()):
         raise LyraError("--audio stdio carries raw sound. Pipe it in and out, not to a terminal.")
     from lyra_voice.cli.display import Display
+    from lyra_voice.config.loading import from_option
     from lyra_voice.runtime.daemon import reloading
     from lyra_voice.runtime.daemon.launch import launched
 
@@ -60,8 +61,10 @@ def run(
             display,
         ):
             daemon.conductor.listeners.append(display.show)
+            daemon.config_file = options.config_file(config).absolute()
+            daemon.overridden = [from_option(each).key for each in overrides or ()]
             reloading.begin(daemon, read_settings)
-            _serve(daemon, display, signals)
+            _serve(daemon, display, signals, systemd)
     except NoDeviceError as error:
         print(f"{str(error).partition('.')[0]}, so here is the demo instead.", file=sys.stderr)
         demo(config=config, overrides=overrides)
@@ -84,9 +87,7 @@ class _Signals:
         self.reload = not self.stop
 
 
-def _serve(daemon: "Daemon", display: "Display", signals: _Signals) -> None:
-    systemd = Notifier()
-
+def _serve(daemon: "Daemon", display: "Display", signals: _Signals, systemd: Notifier) -> None:
     def keep_going() -> bool:
         if signals.reload:
             signals.reload = False

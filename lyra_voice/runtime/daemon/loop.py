@@ -6,6 +6,7 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import dataclass, replace
 from multiprocessing.connection import wait
+from pathlib import Path
 from queue import SimpleQueue
 from typing import Any, TypeVar
 
@@ -52,6 +53,9 @@ class Daemon:
         self.parts = parts
         self.level_db = _SILENT_DB
         self.reload_requests: SimpleQueue[Future[None]] = SimpleQueue()
+        self.config_file: Path | None = None
+        self.overridden: list[str] = []
+        """The settings that --set has given, which no reload takes from the file."""
         self._link = parts.sound.link
         self._publish = publish
         self._visits: SimpleQueue[tuple[Callable[[], Any], Future[Any]]] = SimpleQueue()

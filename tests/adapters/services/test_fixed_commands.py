@@ -48,9 +48,8 @@ def test_a_command_past_its_time_is_stopped_with_its_children(run, tmp_path):
     wait_for(lambda: not alive(child))
 
 
-def test_a_command_cannot_touch_lyras_sound_or_speak_for_it_to_systemd(run, monkeypatch, capfd):
-    monkeypatch.setenv("NOTIFY_SOCKET", "unused")
-    assert run(["sh", "-c", 'echo noise; test -z "$NOTIFY_SOCKET"'])[0] == "Done."
+def test_a_command_cannot_touch_lyras_sound(run, capfd):
+    assert run(["echo", "noise"])[0] == "Done."
     assert capfd.readouterr().out == ""
 
 

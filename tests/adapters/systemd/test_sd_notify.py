@@ -60,6 +60,11 @@ def test_each_call_sends_one_line(manager):
     ]
 
 
+def test_a_child_process_cannot_speak_for_the_service(manager):
+    Notifier()
+    subprocess.run(["sh", "-c", 'test -z "$NOTIFY_SOCKET"'], check=True)
+
+
 def test_the_watchdog_is_pinged_four_times_a_period(manager):
     ticks = iter(range(800))
     notifier = Notifier(clock=lambda: next(ticks) / 100)

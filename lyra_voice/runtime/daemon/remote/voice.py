@@ -64,6 +64,7 @@ def status(daemon: Daemon, _message: Message) -> Message:
     return {
         "version": __version__,
         "pid": os.getpid(),
+        "config": {"file": str(daemon.config_file), "overridden": daemon.overridden},
         "uptime_seconds": round(now, 1),
         "doing": "ringing"
         if state.timekeeping.ring
