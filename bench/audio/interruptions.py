@@ -227,17 +227,14 @@ def same_word(trials: Trials) -> str:
     return f'"fifteen" over "fifteen or fifty?" at 0 dB: {heard} of {len(sounds)} heard as a turn'
 
 
-SCENES: dict[str, Callable[[Trials], str]] = {
-    scene.__name__: scene for scene in (stop, same_word, backchannels, noises, meeting, own_voice)
-}
-
-
-def main() -> None:
-    arguments = scene_arguments(__doc__, SCENES)
+def run(description: str, *scenes: Callable[[Trials], str]) -> None:
+    """Those that the command line names, or all."""
+    by_name = {scene.__name__: scene for scene in scenes}
+    arguments = scene_arguments(description, by_name)
     print(processor())
-    for name in arguments.scenes or SCENES:
-        print(SCENES[name](Trials(arguments.data, arguments.split)), flush=True)
+    for name in arguments.scenes or by_name:
+        print(by_name[name](Trials(arguments.data, arguments.split)), flush=True)
 
 
 if __name__ == "__main__":
-    main()
+    run(__doc__, stop, same_word, backchannels, noises, meeting, own_voice)

@@ -114,13 +114,14 @@ class Home:
         )
 
     def _pass_until(self, moment: float) -> None:
-        clock = self._clock
-        while clock.elapsed < moment:
+        def rings_again() -> bool:
+            ring = self._lyra.conductor.state.timekeeping.ring
+            return ring is not None and ring.rounds > 1
+
+        while self._clock.elapsed < moment:
             # The store's upkeep has no deadline, since a live loop never stands still.
-            passed = max(min(self._lyra.seconds_at_rest, 300, moment - clock.elapsed), STEP)
-            clock.elapsed += passed
-            self._lyra.play(passed)
-            if (ring := self._lyra.conductor.state.timekeeping.ring) and ring.rounds > 1:
+            self._lyra.pass_until(min(self._clock.elapsed + 300, moment), STEP, rings_again)
+            if rings_again():
                 self._hear("stop")
 
     def _measure(self) -> Day:

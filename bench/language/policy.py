@@ -59,10 +59,7 @@ def run(scenario: Path, registry: SkillRegistry, times: dict[str, list[np.ndarra
     ):
         lyra = SilentLyra(Config(), store, clock, lambda _event: None, registry=registry)
         for line in map(json.loads, scenario.read_text().splitlines()):
-            while clock.elapsed < line["at"]:
-                until = min(clock.elapsed + max(lyra.seconds_at_rest, 0.1), line["at"])
-                passed, clock.elapsed = until - clock.elapsed, until
-                lyra.play(passed)
+            lyra.pass_until(line["at"])
             if "hear" not in line:
                 continue
             request, understanding = timed(registry.understander.understand, line["hear"])

@@ -10,17 +10,16 @@ device's faults. Tuning uses other music, rooms and voices.
 import itertools
 import re
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 from scipy.signal import fftconvolve
 
-from bench.audio.interruptions import Trials, silent_after, voice
+from bench.audio.interruptions import Trials, run, silent_after, voice
 from lab.device_faults import Faults
-from lab.room import Room, index, measured_responses, scene_arguments
+from lab.room import Room, index, measured_responses
 from lab.session import Session, active_rms, framed
-from lyra_voice.adapters.machine import processor
 from lyra_voice.core.sound import Samples
 from lyra_voice.speaking.clip import Order
 
@@ -187,17 +186,5 @@ def remarks(trials: Trials) -> str:
     return f"two minutes of a meeting at 0 dB: {answers} answers, {dips} dips"
 
 
-SCENES: dict[str, Callable[[Trials], str]] = {
-    scene.__name__: scene for scene in (songs, requests, far_requests, stop, remarks)
-}
-
-
-def main() -> None:
-    arguments = scene_arguments(__doc__, SCENES)
-    print(processor())
-    for name in arguments.scenes or SCENES:
-        print(SCENES[name](Trials(arguments.data, arguments.split)), flush=True)
-
-
 if __name__ == "__main__":
-    main()
+    run(__doc__, songs, requests, far_requests, stop, remarks)

@@ -104,10 +104,7 @@ def run(heard: list[Spurt], sent: list[Any], lines: Iterator[str]) -> list[dict[
         lyra = SilentLyra(config, db, clock, published.append)
         intake = Intake(lyra.conductor, lambda work: work(), lambda: clock().wall.timestamp())
         for at, what in sorted(script, key=lambda line: line[0]):
-            while clock.elapsed < at:
-                moment = min(clock.elapsed + max(lyra.seconds_at_rest, 0.05), at)
-                passed, clock.elapsed = moment - clock.elapsed, moment
-                lyra.play(passed)
+            lyra.pass_until(at)
             if what == "began":
                 lyra.conductor.mailbox.post(events.SpeechBegan())
             elif what == "ended":

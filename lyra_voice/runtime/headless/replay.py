@@ -14,10 +14,8 @@ from lyra_voice.core.messaging.messages import MessageRefusedError, notice_messa
 from lyra_voice.core.messaging.notices import Fate
 from lyra_voice.mind.notices.outputs import Noticed
 from lyra_voice.runtime.headless.scenario import read_scenario
-from lyra_voice.runtime.headless.silent import SilentLyra
+from lyra_voice.runtime.headless.silent import STEP, SilentLyra
 from lyra_voice.runtime.messaging.intake import Intake
-
-_STEP = 0.05
 
 
 def replay(
@@ -40,14 +38,8 @@ def replay(
         database = stack.enter_context(contextlib.closing(Database(folder)))
         lyra = SilentLyra(config or Config(), database, clock, published.append)
         intake = Intake(lyra.conductor, lambda work: work(), lambda: clock().wall.timestamp())
-
-        def move_to(moment: float) -> None:
-            passed, clock.elapsed = moment - clock.elapsed, moment
-            lyra.play(passed)
-
         for line in lines:
-            while clock.elapsed < line.at:
-                move_to(min(clock.elapsed + max(lyra.seconds_at_rest, _STEP), line.at))
+            lyra.pass_until(line.at)
             if line.hear is not None:
                 lyra.hear(line.hear, line.confidence)
             if line.notify is not None:
@@ -60,6 +52,6 @@ def replay(
             yield from published
             published.clear()
         while lyra.speaking:
-            move_to(clock.elapsed + _STEP)
+            lyra.pass_until(clock.elapsed + STEP)
         lyra.conductor.fall_silent()
         yield from published

@@ -16,6 +16,7 @@ from lyra_voice.runtime.media.jukebox import Jukebox
 from lyra_voice.speaking import virtual
 from lyra_voice.speaking.speaker import Speaker
 
+STEP = 0.05
 _AT_ONCE = 3600.0
 _POLL_SECONDS = 0.01
 
@@ -30,7 +31,7 @@ class SilentLyra:
         **options: Any,
     ) -> None:
         """`options` are the conductor's."""
-        self._outlet = virtual.VirtualOutlet()
+        self._clock, self._outlet = clock, virtual.VirtualOutlet()
         self._speaker = Speaker(self._outlet, virtual.RATE, load_locale(config.locale.language))
         options.setdefault("waits_for_calls", isinstance(clock, VirtualClock))
         self.conductor = Conductor(config, database, self._speaker, clock, publish, **options)
@@ -45,8 +46,20 @@ class SilentLyra:
     def speaking(self) -> bool:
         return self._speaker.playback is not None
 
-    @property
-    def seconds_at_rest(self) -> float:
+    def pass_until(
+        self, moment: float, step: float = STEP, unless: Callable[[], object] = lambda: False
+    ) -> None:
+        """Moves a virtual clock on, by `step` while something goes on and else in leaps."""
+        clock = self._clock
+        assert isinstance(clock, VirtualClock)
+        while clock.elapsed < moment:
+            until = min(clock.elapsed + max(self._seconds_at_rest(), step), moment)
+            passed, clock.elapsed = until - clock.elapsed, until
+            self.play(passed)
+            if unless():
+                return
+
+    def _seconds_at_rest(self) -> float:
         """For so long nothing will happen, unless somebody speaks."""
         state, outlet = self.conductor.state, self._outlet
         now = state.now.elapsed
