@@ -7,6 +7,8 @@ import pytest
 
 from lyra_voice import load_config, replay
 
+pytest.register_assert_rewrite("tests.runtime.page.in_chromium")
+
 
 @pytest.fixture(autouse=True, scope="session")
 def away_from_the_users_own_lyra(tmp_path_factory):

@@ -1,145 +1,35 @@
-"""Fetching and checking models, against a stand-in for the Hub on the loopback interface."""
+"""Fetching, checking and repairing models."""
 
 import hashlib
-import random
 import socket
 import subprocess
 import sys
 import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
-from types import SimpleNamespace
 
 import pytest
 from huggingface_hub import constants
 
 from lyra_voice.adapters.models import ensure_recogniser, ensure_voice, manifest
-from lyra_voice.core.errors import LyraError
 from lyra_voice.files import paths
+from tests.support.hub import (
+    CHUNK,
+    COMMIT,
+    ONNX,
+    SETTINGS,
+    VOICE,
+    WEIGHTS,
+    WHISPER,
+    complaint,
+    serving,
+)
 
-COMMIT = "c0" * 20
-VOICE = "de_DE-anna-x_low"
-ONNX = f"rhasspy/piper-voices/de/de_DE/anna/x_low/{VOICE}.onnx"
-CHUNK = 1 << 16
-WEIGHTS = random.Random(0).randbytes(4 * CHUNK)
-SETTINGS = b'{"audio": {"sample_rate": 16000}}'
-WHISPER = {
-    "model.bin": WEIGHTS,
-    "config.json": b"{}",
-    "tokenizer.json": b'{"model": {}}',
-    "vocabulary.txt": b"a\nb\n",
-}
 FETCH_VOICE = f"from lyra_voice.adapters.models import ensure_voice; ensure_voice({VOICE!r})"
-
-
-class Hub(ThreadingHTTPServer):
-    """Like the real one: a large file redirects to storage, and a small one to the Hub's cache.
-
-    That second redirect has a git blob id, and no length but its own.
-    """
-
-    def __init__(self):
-        super().__init__(("127.0.0.1", 0), Handler)
-        self.files = {ONNX: WEIGHTS, f"{ONNX}.json": SETTINGS}
-        self.revisions = {"main", COMMIT}
-        self.requests = 0
-        self.headers = []
-        self.sent = []  # (file, offset) for each body
-        self.cuts = []  # how many bytes each of the next large bodies gets
-        self.hold = None  # an event to wait for at a cut, before hanging up
-        self.honours_ranges = True
-        self.corrupts = False
-
-    def add_whisper(self, repo):
-        self.files |= {f"{repo}/{name}": content for name, content in WHISPER.items()}
-
-    def offsets(self):
-        return [offset for name, offset in self.sent if name == ONNX]
-
-
-class Handler(BaseHTTPRequestHandler):
-    def do_GET(self):
-        hub = self.server
-        hub.requests += 1
-        hub.headers.append(str(self.headers).lower())
-        if self.path.startswith("/api/resolve-cache/"):
-            return self.send_file(self.path.removeprefix("/api/resolve-cache/"), [])
-        if self.path.startswith("/storage/"):
-            return self.send_file(self.path.removeprefix("/storage/"), hub.cuts)
-        repo, _, rest = self.path[1:].partition("/resolve/")
-        revision, _, path = rest.partition("/")
-        name = f"{repo}/{path}"
-        if repo == "old/name":
-            return self.answer(307, {"Location": f"/new/name/resolve/{rest}"})
-        if name not in hub.files or revision not in hub.revisions:
-            return self.answer(404, {})
-        content = hub.files[name]
-        if len(content) < 1000:
-            blob_id = hashlib.sha1(b"blob %d\0" % len(content) + content).hexdigest()
-            cached = {
-                "Location": f"/api/resolve-cache/{name}",
-                "X-Linked-Etag": f'"{blob_id}"',
-                "X-Repo-Commit": COMMIT,
-            }
-            return self.answer(307, cached, b"Temporary Redirect. Redirecting to the cache")
-        linked = {
-            "Location": f"/storage/{name}",
-            "X-Linked-Etag": f'"{hashlib.sha256(content).hexdigest()}"',
-            "X-Linked-Size": len(content),
-            "X-Repo-Commit": COMMIT,
-        }
-        return self.answer(302, linked)
-
-    do_HEAD = do_GET
-
-    def answer(self, status, headers, body=b""):
-        self.send_response(status)
-        for key, value in ({"Content-Length": len(body)} | headers).items():
-            self.send_header(key, value)
-        self.end_headers()
-        if self.command == "GET":
-            self.wfile.write(body)
-
-    def send_file(self, name, cuts):
-        hub = self.server
-        wanted = self.headers.get("Range") if hub.honours_ranges else None
-        offset = int(wanted.removeprefix("bytes=").rstrip("-")) if wanted else 0
-        body = hub.files[name][offset:]
-        headers = {"Content-Length": len(body), "ETag": '"opaque"'}
-        if wanted:
-            headers["Content-Range"] = (
-                f"bytes {offset}-{offset + len(body) - 1}/{offset + len(body)}"
-            )
-        self.answer(206 if wanted else 200, headers)
-        if self.command == "HEAD":
-            return
-        hub.sent.append((name, offset))
-        if cuts:
-            self.wfile.write(body[: cuts.pop(0)])
-            if hub.hold:
-                hub.hold.wait()
-        else:
-            self.wfile.write(body[::-1] if hub.corrupts else body)
-
-    def log_message(self, *_):
-        """Keep standard error for what Lyra writes."""
 
 
 @pytest.fixture(autouse=True)
 def hub(tmp_path, monkeypatch):
-    server = Hub()
-    threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-    monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{server.server_port}/")
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
-    monkeypatch.setenv("no_proxy", "127.0.0.1")
-    monkeypatch.delenv("HF_HUB_OFFLINE", raising=False)
-    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
-    monkeypatch.setattr("huggingface_hub.file_download.time", SimpleNamespace(sleep=lambda _: None))
-    yield server
-    if server.hold:
-        server.hold.set()
-    server.shutdown()
-    server.server_close()
+    yield from serving(tmp_path, monkeypatch)
 
 
 @pytest.fixture
@@ -154,13 +44,6 @@ def pin_voice(tmp_path, monkeypatch):
         monkeypatch.setattr(paths, "bundled", lambda _: path)
 
     return pin
-
-
-def complaint(ensure, name):
-    with pytest.raises(LyraError) as caught:
-        ensure(name)
-    assert "\n" not in str(caught.value)
-    return str(caught.value)
 
 
 def partial_file():
@@ -355,48 +238,6 @@ def test_a_cache_that_cannot_be_written_is_named(tmp_path):
     message = complaint(ensure_voice, VOICE)
     assert str(tmp_path / "cache") in message
     assert "writable" in message
-
-
-@pytest.mark.parametrize(
-    ("ensure", "name", "advice"),
-    [
-        (ensure_recogniser, "bsae", "did you mean 'base'?"),
-        (ensure_recogniser, "smal.en", "did you mean 'small.en'?"),
-        (ensure_recogniser, "", "is not a Whisper model"),
-        (ensure_recogniser, "x" * 5000, "hearing.model"),
-        (ensure_recogniser, "nobody/nothing", "no public model nobody/nothing"),
-        (ensure_recogniser, "./nowhere", "is not a folder"),
-        (ensure_voice, "ljspeech", "did you mean 'en_US-ljspeech-medium'?"),
-        (ensure_voice, "en_US-jhon-medium", "did you mean 'en_US-john-medium'?"),
-        (ensure_voice, "nowhere.onnx", "is not an .onnx file"),
-        (ensure_voice, "x" * 5000 + ".onnx", "speaking.voice"),
-    ],
-    ids=lambda value: value[:20] if isinstance(value, str) else None,
-)
-def test_an_unknown_name_gets_advice(ensure, name, advice):
-    assert advice in complaint(ensure, name)
-
-
-def test_a_local_whisper_folder_is_used_as_it_is(hub, tmp_path, monkeypatch):
-    monkeypatch.setenv("HOME", str(tmp_path))
-    folder = tmp_path / "my model"
-    folder.mkdir()
-    for name, content in WHISPER.items():
-        (folder / name).write_bytes(content)
-    assert ensure_recogniser("~/my model", repair=True) == folder
-    (folder / "tokenizer.json").unlink()
-    assert "has no tokenizer.json" in complaint(ensure_recogniser, "~/my model")
-    assert hub.requests == 0
-
-
-def test_a_local_voice_needs_its_settings_beside_it(hub, tmp_path, monkeypatch):
-    monkeypatch.setenv("HOME", str(tmp_path))
-    voice = tmp_path / "mine.onnx"
-    voice.write_bytes(WEIGHTS)
-    assert "mine.onnx.json is missing" in complaint(ensure_voice, "~/mine.onnx")
-    (tmp_path / "mine.onnx.json").write_bytes(SETTINGS)
-    assert ensure_voice("~/mine.onnx") == ensure_voice(str(tmp_path)) == voice
-    assert hub.requests == 0
 
 
 @pytest.mark.parametrize(
