@@ -2,12 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from lyra_voice.core.meaning import Request, When
 from lyra_voice.language.accounting import accounted
 from lyra_voice.language.coordination import for_each_object
 from lyra_voice.language.grammar.matching import Grammar, Match, Sentence
-from lyra_voice.language.repairs import repaired
+from lyra_voice.language.repairs import is_unmistakable, repaired
 from lyra_voice.skill import Skills, Trait, schedule
 from lyra_voice.text.lengths import length_like
 from lyra_voice.text.words import written
@@ -37,10 +38,18 @@ class Reader:
         return sentence
 
     def read(self, sentence: Sentence) -> Request | None:
-        for words in repaired(sentence.words, sentence.starts[-1], sentence.locale):
-            if request := self._joined(sentence.of(words)):
-                return request
-        whole = self._with_another_item(sentence) or self._joined(sentence)
+        if request := self._with_another_item(sentence):
+            return request
+        meant = repaired(sentence.words, sentence.starts[-1], sentence.locale)
+        readings = filter(None, (self._joined(sentence.of(words)) for words in meant))
+        if request := next(readings, None):
+            # "Bread and milk, no, cream on the list" keeps the bread.
+            fuller = next(readings, request) if request.items else request
+            last = (fuller.then or fuller).items[-len(request.items) :]
+            return fuller if last == request.items else request
+        whole = self._joined(sentence)
+        if whole is None or whole.left_over or (whole.then and whole.then.left_over):
+            whole = self._in_series(sentence) or whole
         return whole or for_each_object(sentence, lambda each: self._clause(each)[0])
 
     def _with_another_item(self, sentence: Sentence) -> Request | None:
@@ -52,10 +61,28 @@ class Reader:
         resumed = corrections.skip_all(keys, slip)
         instead = fragment(sentence[resumed:])
         is_plain = resumed > slip + 1 or sentence.words[slip].after_a_pause
-        is_a_thing = instead.items and instead.label == sentence.locale.name(
-            sentence.words[resumed:]
-        )
+        is_plain = is_plain or is_unmistakable(keys, slip, resumed, sentence.locale)
+        thing = sentence.words[sentence.locale.phrases("before_items").skip_all(keys, resumed) :]
+        is_a_thing = instead.items and instead.label == sentence.locale.name(thing)
         return replace(first, items=instead.items) if is_plain and is_a_thing else None
+
+    def _in_series(self, sentence: Sentence) -> Request | None:
+        """ "Ten minutes for the rice, twenty for the chicken and five for the peas"."""
+        words, skills = sentence.words, self._skills
+        pauses = {
+            n: n for n in range(sentence.starts[-1] + 1, len(words)) if words[n].after_a_pause
+        }
+        cuts = sorted((pauses | dict(joints(sentence))).items())
+        first = self._clause(sentence[: cuts[0][0]])[0] if 0 < len(cuts) <= _MOST_JOINTS else None
+        if not (first and first.seconds and first.label) or first.left_over:
+            return None
+        then = None
+        for (_, start), (end, _) in reversed([*pairwise([*cuts, (len(words), 0)])]):
+            match = (part := sentence[start:end]).best("sequels", first.intent)
+            if not (match and (sequel := sequel_of(first, match.request(part), skills))):
+                return None
+            then = replace(sequel, then=then, sentence=written(part.words))
+        return replace(first, then=then)
 
     def _joined(self, sentence: Sentence, most: int = _MOST_JOINTS) -> Request | None:
         """Only the first joint with a request before it counts, which bounds the work."""
@@ -67,10 +94,9 @@ class Reader:
             rest = sentence[start:]
             # "A timer for ten minutes, and another for five."
             sequels = rest.matches("sequels")
-            if whole and (
-                "text" not in skills[whole.intent].slots or is_within("when", sentence, end)
-            ):
-                sequels = []  # only an errand can swallow one, and two times may share an errand
+            is_open = whole and (whole.left_over or "text" in skills[whole.intent].slots)
+            if whole and (not is_open or is_within("when", sentence, end)):
+                sequels = []  # only free words can swallow one, and two times may share an errand
             follows = may_be_joined(self._clause(rest)[0] or self._first_of(rest), skills)
             if not sequels and not follows:
                 continue

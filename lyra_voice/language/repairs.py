@@ -25,11 +25,13 @@ def repaired(words: Sequence[Word], start: int, locale: Locale) -> list[list[Wor
         resumed = locale.phrases("corrections").skip_all(keys, slip)
         if not slip < resumed < len(keys) or _within_a_correction(keys, slip, locale):
             continue
-        is_apart = words[slip].after_a_pause or resumed > slip + 1 or is_numeric(keys[resumed])
+        is_sure = is_unmistakable(keys, slip, resumed, locale)
+        is_plain = is_sure or resumed > slip + 1 or is_numeric(keys[resumed])
+        is_apart = words[slip].after_a_pause or is_plain
         if retimed := is_apart and _with_another_clock(words, slip, resumed, locale):
             return repaired(retimed, start, locale) or [retimed]
         again = _said_again(keys, slip, resumed, locale)
-        plainly = again is not None and (is_numeric(keys[resumed]) or resumed > slip + 1)
+        plainly = is_sure or (again is not None and is_plain)
         set_apart = words[slip].after_a_pause and (
             again is not None or words[resumed].after_a_pause
         )
@@ -37,7 +39,8 @@ def repaired(words: Sequence[Word], start: int, locale: Locale) -> list[list[Wor
             continue
         rest = [words[resumed]._replace(gap=" "), *words[resumed + 1 :]]
         if again is None:
-            return [rest, [*words[: _thing_before(words, slip, locale)], *rest]]
+            mended = [*words[: _thing_before(words, slip, locale)], *rest]
+            return [rest, (repaired(mended, start, locale) or [mended])[-1]]
         mended = [*words[:again], *rest]
         # "Five minutes for the rice, no, ten" keeps what followed the number.
         count = next((n for n, word in enumerate(rest) if not is_numeric(word.key)), len(rest))
@@ -49,6 +52,14 @@ def repaired(words: Sequence[Word], start: int, locale: Locale) -> list[list[Wor
             mended += words[day[0] : slip] if len(rest) == 1 else []
         return repaired(mended, start, locale) or [mended]
     return []
+
+
+def is_unmistakable(keys: Keys, slip: int, resumed: int, locale: Locale) -> bool:
+    """These words open a correction even where no pause was heard."""
+    sure, quoted = locale.phrases("sure_corrections"), locale.phrases("not_corrections")
+    if any(quoted.skip(keys, n) > n for n in range(slip - 1, resumed)):
+        return False
+    return any(sure.skip(keys, n) > n for n in range(slip, resumed))
 
 
 def _with_another_clock(

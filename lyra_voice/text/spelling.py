@@ -16,6 +16,8 @@ _WORD = (
     r"|\*\*|[+*/^%°&=$£€¼½¾²³√÷\u00d7\u2212]"
 )
 _DATE = re.compile(r"(?<![\d./])(\d\d?)[./](\d\d?)[./]((?:19|20|21)\d\d)(?!\d)")
+# A language's compounds may take one without its year, where it can be no time and no fraction.
+_DAY = re.compile(r"(\d\d?)(?:/|\.(?=\d+\.))(\d\d?)[./]?(\d{4}|)")
 _ACCENT = re.compile("[\u0300-\u036f]")
 _IN_A_PATTERN = re.compile(r"\\.|\[(?:\\.|[^\]])+\]|(?<=[^\W\d])-(?=[^\W\d])|'|[^\x00-\x7f]")
 
@@ -80,7 +82,7 @@ class Spelling:
         return _IN_A_PATTERN.sub(either, written)
 
     def _in_figures(self, key: str) -> str:
-        if self._date_order and (date := _DATE.fullmatch(key)):
+        if self._date_order and (date := _DAY.fullmatch(key)):
             day, month = (int(date[self._date_order.index(part) + 1]) for part in "dm")
             if 1 <= month <= len(self._months):
                 return f"{day} {self.folded(self._months[month - 1])} {date[3]}"

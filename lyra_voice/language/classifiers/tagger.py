@@ -17,8 +17,8 @@ Tags = Sequence[Mapping[str, float]]
 """For each word, the probability of each tag."""
 
 _TAG_OF = {
-    **dict.fromkeys(("clock", "day", "further", "lead", "bound", "period"), "when"),
-    **dict.fromkeys(("old_clock", "old_day"), "old_when"),
+    **dict.fromkeys(("clock", "hour", "day", "further", "lead", "bound", "period"), "when"),
+    **dict.fromkeys(("old_clock", "old_hour", "old_day"), "old_when"),
     **dict.fromkeys(("amount", "ordinal"), "number"),
     **dict.fromkeys(("any", "word", "thing", "figure"), FRAME),
     **{

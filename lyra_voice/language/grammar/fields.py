@@ -12,7 +12,7 @@ from lyra_voice.text.locale import Locale
 from lyra_voice.text.times import CLOCK, DAY, LEAD, Said
 from lyra_voice.text.words import Word, at, keys_of, written
 
-_TIMES = ("when", "clock", "day", "further", "bound", "lead", "period")
+_TIMES = ("when", "clock", "hour", "day", "further", "bound", "lead", "period")
 _ONLY_MATCHED = ("any", "why", "word", "thing", "figure", "fragment")
 
 
@@ -32,7 +32,7 @@ def fields(filled: Iterable[Filled], words: Sequence[Word], locale: Locale) -> d
             case _ if slot in _TIMES:
                 said |= value
                 found["when"] = said.when()
-            case "old_clock" | "old_day" | "old_when":
+            case "old_clock" | "old_hour" | "old_day" | "old_when":
                 old |= value
                 found["old_when"] = old.when()
             case "old":

@@ -61,6 +61,7 @@ class SlotReaders:
             "occasion": self._occasion,
             **dict.fromkeys(("clock", "old_clock"), _values(partial(numerals.times, bare=True))),
             **dict.fromkeys(("day", "old_day"), self._day),
+            **dict.fromkeys(("hour", "old_hour"), self._hour),
             "sum": _values(sums.whole),
             "next_step": _values(sums.next_steps),
             **dict.fromkeys(("from", "to"), self._unit),
@@ -102,6 +103,12 @@ class SlotReaders:
             for end, said in self._numerals.times(keys, start)
             if said.parts.keys().isdisjoint(("hour", "usual_hour"))
         )
+
+    def _hour(self, keys: Keys, start: int) -> Iterator[Reading]:
+        """One time on the clock, which is more than a bare number."""
+        for end, said in self._numerals.times(keys, start):
+            if "hour" in said.parts and "also" not in said.parts:
+                yield end, 0, said
 
     def _bound(self, keys: Keys, start: int) -> Iterator[Reading]:
         """Only the days between which something repeats: "until Friday"."""

@@ -13,8 +13,8 @@ _SLOT = re.compile(r"\{(\w+)\}")
 _RULE = re.compile(r"<(\w+)>")
 # A language may fill any of these in place of another.
 _ALIKE = (
-    {"when", "clock", "day", "further", "lead", "bound", "period"},
-    {"old_when", "old_clock", "old_day"},
+    {"when", "clock", "hour", "day", "further", "lead", "bound", "period"},
+    {"old_when", "old_clock", "old_hour", "old_day"},
     {"length", "more", "less", "own_length"},
     {"label", "title", "holiday"},
     {"text", "stuff", "fact"},

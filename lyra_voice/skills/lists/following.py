@@ -95,6 +95,8 @@ def _struck_off(heard: Request, world: World) -> Request | None:
     if not all(matching(n, kept, world.locale) for n in named):
         return None
     new = found.groupdict().get("text")
+    if new and world.locale.plain_words(heard.text or "") == new.split():
+        new = heard.text  # as it was spelt
     meant = following.meaning("list.replace" if new else "list.remove", heard)
     return replace(meant, items=named, text=new)
 

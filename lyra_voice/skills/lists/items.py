@@ -86,10 +86,12 @@ def matching(wanted: str, items: Sequence[str], locale: Locale) -> list[str]:
     if thing in locale.vocabulary("lists")["last_item"]:
         return list(items[-1:])
     words = locale.key_words(thing).keys()
+    # A stem's stem may be shorter still, so an item's words are also taken as the thing's were.
+    own = {item: locale.key_words(f"{item} {things[item]}").keys() for item in items}
     return (
         [item for item in items if item == wanted]
         or [item for item in items if things[item].replace(" ", "") == thing.replace(" ", "")]
-        or [item for item in items if words and words <= locale.key_words(item).keys()]
+        or [item for item in items if words and words <= own[item]]
         or [item for item in items if _spelt_alike(thing.split(), things[item].split())]
         or [item for item in items if _is_that_chore(wanted, item, locale)]
     )

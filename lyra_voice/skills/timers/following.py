@@ -7,11 +7,13 @@ from lyra_voice.skill import (
     Act,
     Exchange,
     Kind,
+    Naming,
     Plan,
     Request,
     Timer,
     Trait,
     Wanted,
+    When,
     World,
     asking,
     following,
@@ -62,19 +64,28 @@ def which_errand(old: Request, heard: Request, world: World) -> Request | None:
 
 
 def without_days(old: Request, heard: Request, _world: World) -> Request | None:
-    """The correction "not Wednesdays, though"."""
-    if not (old.when and (when := heard.old_when)) or heard.text:
+    """The corrections "not Wednesdays, though" and "not Wednesday, Thursday"."""
+    if not old.when or heard.text or (heard.when and not _weekdays(heard.when)):
         return None
-    days = old.when.repeats - (when.repeats or {when.weekday})
-    is_fewer = days and days != old.when.repeats
-    return replace(old, when=replace(old.when, repeats=days)) if is_fewer else None
+    kept = old.when.repeats - _weekdays(heard.old_when)
+    if not kept or kept == old.when.repeats:
+        return None
+    return replace(old, when=replace(old.when, repeats=kept | _weekdays(heard.when)))
+
+
+def _weekdays(when: When | None) -> frozenset[int]:
+    if when is None:
+        return frozenset()
+    return when.repeats if when.repeats or when.weekday is None else frozenset({when.weekday})
 
 
 def moved(old: Request, heard: Request, world: World) -> Request | None:
     """The correction "make it half past seven", once Lyra has said when one thing rings."""
     is_a_time = world.skills.has(heard.intent, Trait.CORRECTION) and heard.when and heard.when.time
     was_told = world.last_turn and len(world.last_turn.timers) == len(world.in_mind) == 1
-    if not (is_a_time and was_told) or (old.when and old.when.time):
+    # After "is it set for seven?", a plain "no, eight" only mends the question.
+    is_an_order = world.locale.has_cue("changing", heard.sentence)
+    if not (is_a_time and was_told) or (old.when and old.when.time and not is_an_order):
         return None
     (it,) = world.in_mind
     change = following.meaning(f"{it.kind}.change", heard)
@@ -112,9 +123,12 @@ def cancel_any(request: Request, world: World) -> Plan | None:
 
 
 def stop(request: Request, world: World) -> Plan | None:
-    """For "I'm up", when nothing rings."""
+    """For "I'm up", or "turn it off" of what was just spoken of, when nothing rings."""
     if not world.locale.has_cue("awake", request.sentence):
-        return None
+        # A stop is obeyed even when overheard, which is too little to cancel anything on.
+        is_meant = request.naming is Naming.CALLED and not (world.rang or world.media.playing)
+        ends_it = is_meant and world.locale.has_cue("ending_it", request.sentence)
+        return cancel_it(request, world) if ends_it and world.recent_turn else None
     if snooze_ended := skipping.end_snooze(Request(), world):
         return snooze_ended
     is_quiet = not (world.speaking or world.rang)
