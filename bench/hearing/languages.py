@@ -1,6 +1,6 @@
 """Word errors and the response gap in French and German, beside stock faster-whisper.
 
-    python -m bench.hearing.languages DATA_DIR [--gap]
+    python -m bench.hearing.languages DATA_DIR [--gap] [--split tune]
 
 The gap needs an idle machine. Both sides then speak with the English Piper voice, so that the
 figure does not depend on which voices can be downloaded. It takes as long as one of theirs.
@@ -17,7 +17,7 @@ from unicode_rbnf import RbnfEngine
 
 from bench.hearing import latency
 from bench.hearing.plain_pipeline import PlainPipeline
-from lab.room import index, read
+from bench.hearing.recordings import LANGUAGES, in_language
 from lab.session import framed
 from lyra_voice import Config, load_config
 from lyra_voice.adapters.models import ensure_voice
@@ -58,6 +58,9 @@ def gap(language: str, commands: Sequence[tuple[str, Samples]]) -> None:
     turns = latency.lyra(
         requests, f"--set=locale.language={language}", f"--set=speaking.voice={voice}"
     )
+    for request, turn in zip(requests, turns, strict=True):
+        stages = [round(1000 * turn.stages[stage]) for stage in latency.STAGES] if turn else ""
+        print(f"  {request.text}: {turn and turn.reply} {stages}")
     answered = [(request, turn) for request, turn in zip(requests, turns, strict=True) if turn]
     plain_pipeline = PlainPipeline(language=language)
     stock = [latency.stock(plain_pipeline, asked, turn.reply).stages for asked, turn in answered]
@@ -71,15 +74,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--gap", action="store_true")
+    parser.add_argument("--split", choices=("tune", "report"), default="report")
     asked = parser.parse_args()
-    rows = index(folder := asked.data / "languages")
-    for language in dict.fromkeys(row["language"] for row in rows):
-        own = [row for row in rows if row["language"] == language]
+    for language in LANGUAGES:
+        own = in_language(asked.data, asked.split, language)
         if asked.gap:
-            own = [row for row in own if "_read_" not in row["file"]]
-            own = own[:: max(len(own) // 12, 1)]
-        recordings = [(row["text"], read(folder / row["file"])) for row in own]
-        (gap if asked.gap else word_errors)(language, recordings)
+            gap(language, [recording for is_command, recording in own if is_command])
+        else:
+            word_errors(language, [recording for _, recording in own])
 
 
 if __name__ == "__main__":

@@ -64,6 +64,19 @@ def words(data: Path, split: Split) -> list[Recording]:
     return [Recording(*word) for word in spoken_words(data, split)[::4]]
 
 
+def in_language(data: Path, split: Split, code: str) -> list[tuple[bool, Recording]]:
+    """Every other one, with whether it is a command. Their speakers are mostly not known."""
+    rows = [row for row in index(data / "languages") if row["language"] == code]
+    return [
+        (
+            "_read_" not in row["file"],
+            Recording(row["text"], read(data / "languages" / row["file"])),
+        )
+        for row in rows[split == "report" :: 2]
+    ]
+
+
+LANGUAGES = ("fr", "de")
 SETS: dict[str, Callable[[Path, Split], list[Recording]]] = {
     each.__name__: each for each in (commands, far, readings, accents, words)
 }

@@ -1,6 +1,6 @@
 """What recognition is told about the words that it may hear."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 FREE, NUMBER = "*", "#"
@@ -19,6 +19,8 @@ class Sayable:
     """A sample of the requests, in lower case."""
     answers: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     """The same for each thing that Lyra may be waiting to hear."""
+    folded: Callable[[str], str] = str.lower
+    """A word without what the sentences leave out, such as accents."""
     spellings: Mapping[str, str] = field(default_factory=dict)
     """From how a word may be written to how the sentences have it."""
     respellings: Mapping[str, str] = field(default_factory=dict)
@@ -29,7 +31,7 @@ class Sayable:
     word_counts: Mapping[str, int] = field(default_factory=dict)
     """In everyday talk."""
     prompt: str = ""
-    """For an engine that can only be prompted."""
+    """For a server, which can only be prompted."""
 
 
 @dataclass(frozen=True)

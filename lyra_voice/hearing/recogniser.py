@@ -1,4 +1,4 @@
-"""Speech to text by either engine, with the household's words spelled as it spells them."""
+"""Speech to text, with the household's words spelled as it spells them."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace

@@ -1,7 +1,7 @@
 """Finds where a transcript sounds like a learned word, and puts the word there.
 
-A near miss is repaired by its sound alone. For a looser one the recogniser is asked again, with
-the likeliest few words in its prompt. Its second opinion counts only where the miss was, so a
+A near miss is repaired by its sound alone. For a looser one the recogniser is asked again, and
+listens hard for the likeliest few words. Its second opinion counts only where the miss was, so a
 learned word can replace what sounds like it, and can never come out of noise or finish a sentence.
 """
 
@@ -28,7 +28,7 @@ _SURE, _SLACK_PER_DOUBT, _MOST_SLACK = 0.95, 0.8, 0.25
 _AS_A_WHOLE, _CAME_CLOSE = 0.4, 0.75
 _SAID_THE_SAME = 0.85
 _SAID = 0.95  # two ways to be alike are two chances to be so by accident
-_RIVALS = 0.15  # how far behind the likeliest word one may be, and still go into the prompt
+_RIVALS = 0.15  # how far behind the likeliest word one may be, and still be listened for
 _FEW_WORDS, _PER_DOUBLING = 100, 0.03  # among many, some word is always like an everyday phrase
 # A possessive's ending is no part of either.
 _PIECE = re.compile(r"(?!(?<=\w')s\b)[^\W_]+(?:'(?!s\b)[^\W_]+)?")
@@ -94,7 +94,7 @@ class Speller:
     def respelled(
         self, text: str, confidence: float, ask_again: Callable[[Sequence[str]], str]
     ) -> str:
-        """`ask_again` recognises the same sound, with some words in the prompt."""
+        """`ask_again` recognises the same sound, listening hard for some words."""
         slack = min(_SLACK_PER_DOUBT * max(_SURE - confidence, 0), _MOST_SLACK)
         misses = sorted(self._misses(text, slack), reverse=True)
         sure = _apart(miss for miss in misses if self._is_beyond_doubt(miss, text))
@@ -118,7 +118,7 @@ class Speller:
         )
 
     def _tidied(self, again: str, misses: Sequence[Miss]) -> str:
-        """A second opinion that came close to a word in its prompt is taken to be that word."""
+        """A second opinion that came close to a word listened for is taken to be that word."""
         before = {miss.word: miss.likeness for miss in reversed(misses)}
         closer = (
             miss

@@ -1,13 +1,19 @@
+import json
+import shutil
+
 import numpy as np
 import pytest
+from ctranslate2.specs import WhisperSpec
+from ctranslate2.specs.model_spec import visit_spec
 
 from lab.voices import spoken
 from lyra_voice import Config, load_config
-from lyra_voice.adapters.models.recognisers import recogniser_of
+from lyra_voice.adapters.models.graphs.ctranslate2_file import read_weights
+from lyra_voice.adapters.models.recognisers import ensure_recogniser, recogniser_of
 from lyra_voice.core.errors import LyraError
 from lyra_voice.core.sayable import Context
-from lyra_voice.hearing import whisper
-from lyra_voice.hearing.pull import Expectations, Progress, Pull
+from lyra_voice.hearing.engine import whisper
+from lyra_voice.hearing.engine.pull import Expectations, Progress, Pull
 from lyra_voice.runtime.processes.model_workers import RecognitionOptions
 from lyra_voice.runtime.recognition.profiles import profiled, schedule_of
 from lyra_voice.runtime.recognition.sayable import sayable
@@ -65,12 +71,46 @@ def test_a_name_favours_no_number_and_no_direction(values):
     assert favour(values[0]) == favour(values[1]) > 0
 
 
-def test_a_setting_that_names_whisper_gets_it_on_a_short_window(monkeypatch):
+def test_a_setting_that_names_whisper_gets_it_pulled_and_on_a_short_window(monkeypatch):
     hear = hearing("hearing.model=base")
-    assert right(hear) == 3
+    assert right(hear) == right(hear, thorough=True) == 3
+    sound = spoken("Do we have any flour?")
+    assert "flour" in hear(sound, words=("flour",)).text
+    assert "flower" in hear(sound, words=("flower",)).text
+    assert not hear(0.1 * np.random.default_rng(0).standard_normal(24000, np.float32)).text
     monkeypatch.setattr(whisper, "_BORROWED_STATES", 0)
     assert right(hear) < 3
-    assert hear(spoken("What day is it?"), thorough=True).text == "What day is it?"
+
+
+@pytest.mark.parametrize("stored_as", ["float16", "int16"])
+def test_a_folder_of_ones_own_is_heard_however_its_weights_are_stored(stored_as, tmp_path):
+    base = ensure_recogniser("base")
+    spec, weights = WhisperSpec(6, 8, 6, 8), read_weights(base / "model.bin")
+
+    def copy(layer, path, value):
+        if value is None or path.endswith(("bias", "encodings")):
+            stored = weights.get(path, np.zeros(51865, np.float32))
+            floats = (stored.T / weights.get(f"{path}_scale", 1)).T.astype(np.float32)
+            setattr(layer, path.rpartition("/")[2], floats)
+
+    visit_spec(spec, copy)
+    spec.register_vocabulary(json.loads((base / "vocabulary.json").read_text()))
+    spec.validate()
+    spec.optimize(stored_as)
+    spec.save(str(tmp_path))
+    shutil.copy(base / "tokenizer.json", tmp_path)
+    assert right(hearing(f"hearing.model={tmp_path}")) == 3
+
+
+def test_french_is_expected_with_its_accents_elisions_and_endings():
+    expected = Expectations(sayable(load_config(None, ["locale.language=fr"])))
+
+    def heard(text, **context):
+        return Pull(expected, Context(**context), ()).advanced(Progress(), text)
+
+    assert heard("Arrêtez l'alarme.").fit == heard("arrete le alarme.").fit
+    assert heard("Arrêtez l'alarme.").fit > heard("Arrêtez la larme.").fit + 1
+    assert heard("la lampe d'Éloïse.", home=("Éloïse",)).favour > 0
 
 
 def test_other_languages_get_whisper():

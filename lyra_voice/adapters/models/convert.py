@@ -15,8 +15,8 @@ from ctranslate2.specs import Activation, TransformerDecoderModelSpec, WhisperSp
 from numpy.typing import NDArray
 from safetensors import safe_open
 
-from lyra_voice.adapters.models.bert_graph import convert_bert
-from lyra_voice.adapters.models.moonshine_graphs import convert_moonshine
+from lyra_voice.adapters.models.graphs.bert import convert_bert
+from lyra_voice.adapters.models.graphs.moonshine import convert_moonshine
 
 _BLOCK_ROWS = 4096
 

@@ -9,21 +9,23 @@ import hassil
 from lyra_voice.core.sayable import FREE
 
 _DRAWS = 40  # from one template
-_REPEATS = 4  # after so many, it has little more to give
+_REPEATS = 0.1  # of its draws; after so many, a template has little more to give
 
 
 class Sampler:
-    def __init__(self, rules: Mapping[str, str], slots: Mapping[str, str]) -> None:
+    def __init__(
+        self, rules: Mapping[str, str], slots: Mapping[str, str], draws: int = _DRAWS
+    ) -> None:
         """`slots` has a template for what fills each. One that has none takes any words."""
-        self._rules, self._slots = rules, slots
+        self._rules, self._slots, self._draws = rules, slots, draws
         self._parsed = cache(lambda template: hassil.parse_sentence(template).expression)
         self._random = Random(0)
 
     def sentences(self, templates: Iterable[str]) -> Iterator[str]:
         for template in templates:
             drawn: dict[str, None] = {}
-            for count in range(_DRAWS):
-                if count - len(drawn) < _REPEATS:
+            for count in range(self._draws):
+                if count - len(drawn) < _REPEATS * self._draws:
                     drawn[" ".join(self._draw(self._parsed(template)).lower().split())] = None
             yield from drawn
 

@@ -18,9 +18,11 @@ from lyra_voice.adapters import machine
 from lyra_voice.core.errors import LyraError, named
 from lyra_voice.core.sayable import Context, Sayable
 from lyra_voice.core.sound import RATE
-from lyra_voice.hearing.moonshine import Moonshine
+from lyra_voice.hearing.engine.moonshine import Moonshine
+from lyra_voice.hearing.engine.network import Network
+from lyra_voice.hearing.engine.transcription import Transcription
+from lyra_voice.hearing.engine.whisper import Whisper
 from lyra_voice.hearing.recogniser import Recogniser
-from lyra_voice.hearing.whisper import Whisper
 from lyra_voice.locale.loading import load_locale
 from lyra_voice.runtime.recognition.respelling import Respelling
 from lyra_voice.speaking.clip import Clip, Order
@@ -45,7 +47,7 @@ class Trouble:
 @dataclass(frozen=True)
 class RecognitionOptions:
     folder: Path
-    engine: type[Moonshine | Whisper]
+    is_moonshine: bool
     sayable: Sayable
     threads: int
     server: str
@@ -60,14 +62,15 @@ class RecognitionOptions:
 
         expected, settings = sayable(config), config.hearing
         folder = recognisers.ensure_recogniser(recognisers.recogniser_of(config))
-        engine = Moonshine if recognisers.is_moonshine(folder) else Whisper
         threads = settings.threads or default_threads()
-        return cls(folder, engine, expected, threads, settings.server, state_dir)
+        return cls(
+            folder, recognisers.is_moonshine(folder), expected, threads, settings.server, state_dir
+        )
 
     def load(self) -> tuple[Recogniser, float]:
         """A warm recogniser, and the seconds that a pass of it takes here."""
         try:
-            engine = self.engine(self.folder, self.threads, self.sayable)
+            engine = Transcription(self._network(), self.sayable)
         except Exception as error:
             raise LyraError(
                 f"The speech model in {self.folder} cannot be loaded ({error}). "
@@ -76,6 +79,14 @@ class RecognitionOptions:
         vocabulary = Respelling(self.state_dir, engine.is_everyday, self.sayable)
         recogniser = Recogniser(engine, vocabulary)
         return recogniser, self.pass_seconds(recogniser)
+
+    def _network(self) -> Network:
+        if self.is_moonshine:
+            return Moonshine(self.folder, self.threads)
+        from lyra_voice.adapters.models.graphs.whisper import whisper_graphs
+
+        graphs = whisper_graphs(self.folder)
+        return Whisper(graphs, self.folder, self.threads, self.sayable.language)
 
     def pass_seconds(self, recogniser: Recogniser) -> float:
         """Processor time, so that whatever else is running does not count."""

@@ -1,7 +1,6 @@
 """Tells recognition what can be said: always, and at this moment."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import cache
 
 from lyra_voice.config import Config
@@ -18,31 +17,38 @@ _LONGEST_NAME = 3  # words
 
 def sayable(config: Config) -> Sayable:
     locale, name = load_locale(config.locale.language), config.attention.name
-    named = Sayable(name, locale.code, config.hearing.words)
-    named = replace(named, prompt=locale["prompt"].format(name=name.title()))
-    if "slot_examples" not in locale.tables:  # the language has no engine that can be pulled
-        return named
     sentences, answers = _sampled(locale)
-    _credit, *counts = (locale.folder / "word_counts.tsv").read_text("utf-8").splitlines()
-    return replace(
-        named,
+    return Sayable(
+        name,
+        locale.code,
+        config.hearing.words,
         sentences=(*sentences, *map(str.lower, (*config.phrases, *config.commands))),
         answers=answers,
-        spellings=locale["spellings"],
-        respellings=locale["respellings"],
+        folded=locale.spelling.folded,
+        spellings=locale.spelling.same,
+        respellings=locale.tables.get("respellings", {}),
         numbers=frozenset(locale["numbers"]["names"]),
         directions=frozenset(locale.vocabulary("dialogue")["directions"]),
-        word_counts={word: int(count) for word, count in map(str.split, counts)},
+        word_counts=_word_counts(locale),
+        prompt=locale["prompt"].format(name=name.title()),
     )
+
+
+def _word_counts(locale: Locale) -> dict[str, int]:
+    """Without them every word is as common as any other, and only names are favoured."""
+    if not (file := locale.folder / "word_counts.tsv").exists():
+        return {}
+    _credit, *counts = file.read_text("utf-8").splitlines()
+    return {word: int(count) for word, count in map(str.split, counts)}
 
 
 @cache
 def _sampled(locale: Locale) -> tuple[tuple[str, ...], dict[str, tuple[str, ...]]]:
-    sampler = Sampler(locale["rules"], locale["slot_examples"])
+    sampler = Sampler(locale["rules"], locale["slot_examples"], locale["draws"])
     tables = (locale["intents"], locale["doubtful"], added_sentences())
     templates = [template for table in tables for group in table.values() for template in group]
     answers = {kind: tuple(sampler.sentences(some)) for kind, some in locale["awaited"].items()}
-    misheard = tuple(f"{word} " for word in locale["mishearings"])
+    misheard = tuple(f"{word} " for word in locale.tables.get("mishearings", ()))
     return tuple(s for s in sampler.sentences(templates) if not s.startswith(misheard)), answers
 
 

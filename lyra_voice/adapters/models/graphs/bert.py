@@ -13,7 +13,7 @@ import onnx
 from onnx import numpy_helper, parser
 from safetensors import safe_open
 
-from lyra_voice.adapters.models.moonshine_graphs import Weights
+from lyra_voice.adapters.models.graphs.templates import Weights
 
 _LATIN = re.compile("[\N{LOWER ONE EIGHTH BLOCK}!-~\u00c0-\u00ff\u0153]+")
 _LARGEST = 63  # seven bits, as for Moonshine

@@ -1,16 +1,16 @@
 """A beam search over a decoder's tokens, pulled toward what can be said."""
 
 import math
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
 from lyra_voice.core.sound import Samples
-from lyra_voice.hearing.pull import Progress, Pull
+from lyra_voice.hearing.engine.network import Step
+from lyra_voice.hearing.engine.pull import Progress, Pull
 
-START, END = 1, 2
 _BEAMS = 4
 _CANDIDATES = 24  # tokens for each beam
 # In nats.
@@ -18,12 +18,9 @@ _REACH = 10.0  # no pull could save a token that is further behind
 _WIDTH = 6.0  # a beam that is further behind is dropped
 _LEAD = 3.0  # the search is over once a whole sentence leads by so much
 
-Step = Callable[[Sequence[int], Sequence[int]], Samples]
-"""From each beam's last token, and the beam that it grew from, to the log odds of the next."""
-
 
 class Hypothesis(NamedTuple):
-    tokens: tuple[int, ...] = (START,)
+    tokens: tuple[int, ...] = ()
     progress: Progress = Progress()
     heard: float = 0.0
     """The log odds of its words by the sound alone, however they are written."""
@@ -42,19 +39,19 @@ ByWords = dict[tuple[str, ...], Hypothesis]
 
 
 class BeamSearch:
-    def __init__(self, pieces: Sequence[str]) -> None:
-        """`pieces` has the text of each token."""
-        self._pieces = pieces
-        self._stops = [END, *map(pieces.index, (".", "?", "!", "..."))]
+    def __init__(self, pieces: Sequence[str], end: int) -> None:
+        self._pieces, self._end = pieces, end
+        self._stops = [self._end, *map(pieces.index, (".", "?", "!", "..."))]
 
     def run(self, step: Step, pull: Pull, most_tokens: int, tried: Collection[int]) -> Found:
         """The `tried` tokens are weighed however unlikely they sound."""
         beams, ended, no_speech = [Hypothesis()], ByWords(), 0.0
         for position in range(most_tokens):
-            log_odds = step([beam.tokens[-1] for beam in beams], [beam.parent for beam in beams])
+            last = [token for beam in beams for token in beam.tokens[-1:]]
+            log_odds = step(last, [beam.parent for beam in beams])
             if not position:
                 # It gives up too readily when silence comes first, so it is made to try.
-                no_speech, log_odds[0, END] = math.exp(log_odds[0, END]), -np.inf
+                no_speech, log_odds[0, self._end] = math.exp(log_odds[0, self._end]), -np.inf
                 log_odds -= log_odds.max()
                 log_odds -= np.log(np.exp(log_odds).sum())
             growing = ByWords()
@@ -62,7 +59,7 @@ class BeamSearch:
             for parent, beam in enumerate(beams):
                 for child in self._children(beam, parent, log_odds[parent], lead, pull, tried):
                     words, letters = child.progress.words, child.progress.letters
-                    if child.tokens[-1] == END:
+                    if child.tokens[-1] == self._end:
                         _merge(ended, words, child)
                     else:  # a lone space comes before digits, and is not like a full stop
                         is_space = self._pieces[child.tokens[-1]] == " "
@@ -86,7 +83,7 @@ class BeamSearch:
         # Where the sentence may have ended, a further word gets little help.
         share = max(1 - 2 * float(np.exp(log_odds[self._stops]).sum()), 0.0)
         for token in {*near[np.argsort(-log_odds[near])[:_CANDIDATES]].tolist(), *tried}:
-            text = " " if token == END else self._pieces[token]
+            text = " " if token == self._end else self._pieces[token]
             progress, heard = (
                 pull.advanced(beam.progress, text, share),
                 beam.heard + log_odds[token],

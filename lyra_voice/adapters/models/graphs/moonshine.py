@@ -7,21 +7,17 @@ the keys and values of the sound.
 
 import json
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import onnx
-from numpy.typing import NDArray
 from onnx import numpy_helper, parser
 
-Weights = dict[str, NDArray[Any]]
+from lyra_voice.adapters.models.graphs.templates import HEADER, HEARD, NEXT, PAST, Weights, each
 
-_HEADER = '<ir_version: 8, opset_import: ["" : 17, "com.microsoft" : 1]>'
 # Seven bits, because without VNNI an x86 adds two products in sixteen and would overflow.
 _LARGEST = 63
 _LONGEST = 512  # tokens
 
-# In these, @ stands for the layer's number.
 _SOUND_LAYER = """
     k@ = MatMul(last_hidden_state, encoder_attn_k_proj@)
     v@ = MatMul(last_hidden_state, encoder_attn_v_proj@)
@@ -88,7 +84,7 @@ def convert_moonshine(source: Path, target: Path) -> None:
 def _decoder_weights(path: Path) -> Weights:
     """Named for the nodes that use them, since the export calls its matrices by numbers."""
     graph = onnx.load(path).graph
-    first_step = next(each.g for each in graph.node[0].attribute if each.name == "else_branch")
+    first_step = next(part.g for part in graph.node[0].attribute if part.name == "else_branch")
     tensors = {t.name: t for t in (*graph.initializer, *first_step.initializer) if t.dims}
     weights: Weights = {}
     for node in first_step.node:
@@ -101,14 +97,10 @@ def _decoder_weights(path: Path) -> Weights:
     return weights
 
 
-def _each(template: str, layers: int, between: str = ", ") -> str:
-    return between.join(template.replace("@", str(layer)) for layer in range(layers))
-
-
 def _encoder(path: Path, layers: int) -> onnx.ModelProto:
     """From samples to what each layer of the decoder attends to."""
-    outputs = _each("float[1, H, T, D] sound_keys@, float[1, H, T, D] sound_values@", layers)
-    tail = parser.parse_graph(f"tail () => ({outputs}) {{ {_each(_SOUND_LAYER, layers, '')} }}")
+    outputs = each(HEARD, layers)
+    tail = parser.parse_graph(f"tail () => ({outputs}) {{ {each(_SOUND_LAYER, layers, '')} }}")
     model = onnx.load(path)
     model.graph.node.extend(tail.node)
     del model.graph.output[:]
@@ -128,14 +120,14 @@ def _step(layers: int, heads: int, rotated: int) -> onnx.ModelProto:
         _STEP_LAYER.replace("@", str(n)).format(x=f"x{n - 1}" if n else "embedded", **operators)
         for n in range(layers)
     )
-    return parser.parse_model(f"""{_HEADER}
+    return parser.parse_model(f"""{HEADER}
         step (
             float[B, 1, W] embedded, int64[1] position, int64[B] parents,
-            {_each("float[1, H, T, D] sound_keys@, float[1, H, T, D] sound_values@", layers)},
-            {_each("float[A, H, P, D] keys@, float[A, H, P, D] values@", layers)}
+            {each(HEARD, layers)},
+            {each(PAST, layers)}
         ) => (
             float[B, 1, V] log_odds,
-            {_each("float[B, H, N, D] next_keys@, float[B, H, N, D] next_values@", layers)}
+            {each(NEXT, layers)}
         ) {{
             {body}
             last = LayerNormalization(x{layers - 1}, norm)
@@ -147,7 +139,7 @@ def _step(layers: int, heads: int, rotated: int) -> onnx.ModelProto:
 def _save(model: onnx.ModelProto, weights: Weights, path: Path) -> None:
     """With each matrix in whole numbers."""
     graph = model.graph
-    weights = weights | {each.name: numpy_helper.to_array(each) for each in graph.initializer}
+    weights = weights | {own.name: numpy_helper.to_array(own) for own in graph.initializer}
     for node in graph.node:
         matrix = weights.get(name := node.input[1]) if node.op_type == "MatMul" else None
         if matrix is not None:

@@ -12,13 +12,13 @@ import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, KeysView
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
 from lyra_voice.core.sayable import FREE, NUMBER, Context, Sayable
 
-_PARTS = re.compile(r"[\w']+|[^\w']")
+_PARTS = re.compile(r"\w*'|\w+|[^\w']")
 _WORD = re.compile(r"[\w']+")
 _SHARES = (0.6, 0.35, 0.05)  # of two words before, one and none
 _UNLISTED = 0.1  # of a request's words, those that no sentence foresaw
@@ -49,11 +49,11 @@ class Progress(NamedTuple):
 
 
 class Trigrams:
-    def __init__(self, sentences: Iterable[str]) -> None:
+    def __init__(self, sentences: Iterable[Iterable[str]]) -> None:
         counts: dict[History, Counter[str]] = defaultdict(Counter)
         for sentence in sentences:
             history = _START
-            for word in sentence.split():
+            for word in sentence:
                 if word != history[1]:
                     for before in (history, history[1:], ()):
                         counts[before][word] += 1
@@ -89,37 +89,70 @@ class Expectations:
 
     def __init__(self, sayable: Sayable) -> None:
         self._spellings, self._numbers = sayable.spellings, sayable.numbers
-        self.name = _WORD.findall(sayable.name.lower())
+        self.folded = sayable.folded
+        self.name = self._words(sayable.name)
         self._directions = sayable.directions
-        self.requests = Trigrams(sayable.sentences)
-        self.answers = {kind: Trigrams(some) for kind, some in sayable.answers.items()}
-        self.favoured = [_favouring([sayable.name], _NAME), _favouring(sayable.words, _HOUSEHOLD)]
+        self.requests = self._trigrams(sayable.sentences)
+        self.answers = {kind: self._trigrams(some) for kind, some in sayable.answers.items()}
+        self.favoured = [
+            self.favouring([sayable.name], _NAME),
+            self.favouring(sayable.words, _HOUSEHOLD),
+        ]
+        self.favouring_many = lru_cache(maxsize=2)(self.favouring)
+        """For the home's names and for titles, which seldom change."""
         self._counts: Counter[str] = Counter()
         for word, count in sayable.word_counts.items():
             self._counts.update(dict.fromkeys(self.keys(word), count))
         self._total = self._counts.total() + _UNSEEN_COUNT
         self.by_beginning: dict[str, set[str]] = defaultdict(set)
-        for word in set(self.requests.words).union(*(each.words for each in self.answers.values())):
+        known = set(self.requests.words).union(*(each.words for each in self.answers.values()))
+        for word in known | self._numbers:
             for size in range(1, len(word)):
-                self.by_beginning[word[:size]].add(word)
+                self.by_beginning[word[:size]].add(NUMBER if word in self._numbers else word)
         self.most_telling = {
             letters: max(sorted(words), key=self._telling)
             for letters, words in self.by_beginning.items()
         }
         """For some letters, the word that would gain most where none of them is expected."""
 
+    def _trigrams(self, sentences: Iterable[str]) -> Trigrams:
+        @cache
+        def keyed(text: str) -> list[str]:
+            return [key for word in self._words(text) for key in self.keys(word)] or [text]
+
+        return Trigrams([key for text in each.split() for key in keyed(text)] for each in sentences)
+
     def _telling(self, word: str) -> float:
         return self.requests.chance(("", ""), word) / self.commonness(word)
 
     def keys(self, word: str) -> list[str]:
         """As the sentences have it."""
+        word = self.folded(word) or word
         if word in self._numbers or word[0].isdigit():
             return [NUMBER]
         return self._spellings.get(word, word).split()
 
+    def is_elided(self, letters: str) -> bool:
+        """As is the French "l'", which is a word although no space follows it."""
+        return letters.endswith("'") and letters in self._spellings
+
+    def favouring(self, phrases: Iterable[str], gain: float) -> Favoured:
+        favoured: Favoured = {}
+        for phrase in phrases:
+            for before, word in pairwise(["", *self._words(phrase)]):
+                for size in range(1, len(word) + 1):
+                    begun, whole = favoured.get((before, word[:size]), (0.0, 0.0))
+                    begun = max(begun, gain * math.sqrt(size / len(word)))
+                    favoured[before, word[:size]] = begun, gain if size == len(word) else whole
+        return favoured
+
+    def _words(self, phrase: str) -> list[str]:
+        parts = _PARTS.findall(phrase.lower())
+        return _WORD.findall("".join(part + " " * self.is_elided(part) for part in parts))
+
     def is_a_value(self, word: str) -> bool:
         """A scene called "Lights off" or a "Lamp 2" must not decide what was asked for."""
-        return word not in self.name and (word in self._directions or self.keys(word) == [NUMBER])
+        return word not in self.name and self.keys(word)[0] in (NUMBER, *self._directions)
 
     def commonness(self, key: str) -> float:
         return max(self._counts[key], _UNSEEN_COUNT) / self._total
@@ -134,13 +167,14 @@ class Pull:
         self._models = [expected.requests, *([answers] if answers else [])]
         self._favoured = [
             *expected.favoured,
-            _favouring_the_home(context.home),
-            _favouring(context.urged, _NAME),
-            _favouring(context.words, _AT_HAND),
-            _favouring(context.learned, _LEARNED),
-            _favouring(suspected, _SUSPECTED),
+            expected.favouring_many(context.home, _HOUSEHOLD),
+            expected.favouring(context.urged, _NAME),
+            expected.favouring(context.words, _AT_HAND),
+            expected.favouring(context.learned, _LEARNED),
+            expected.favouring(suspected, _SUSPECTED),
         ]
-        self._cues, self._titles = context.title_cues, _favouring_titles(context.titles)
+        self._cues = context.title_cues
+        self._titles = expected.favouring_many(context.titles, _AT_HAND)
         self._hopes: dict[tuple[History, str], float] = {}
 
     def advanced(self, progress: Progress, text: str, share: float = 1.0) -> Progress:
@@ -149,6 +183,8 @@ class Pull:
             if _WORD.match(part):
                 own = progress.share if progress.letters else share
                 progress = progress._replace(letters=progress.letters + part, share=own)
+                if self._expected.is_elided(progress.letters):
+                    progress = self._closed(progress)
             elif progress.letters:
                 progress = self._closed(progress)
         return progress
@@ -165,8 +201,8 @@ class Pull:
     def _hope(self, history: History, letters: str) -> float:
         if (history, letters) not in self._hopes:
             keys = {self._expected.keys(letters)[0]}
-            if begun := self._expected.by_beginning.get(letters):
-                keys.add(self._expected.most_telling[letters])
+            if begun := self._expected.by_beginning.get(bare := self._expected.folded(letters)):
+                keys.add(self._expected.most_telling[bare])
                 keys.update(*(model.followers(history) & begun for model in self._models))
             self._hopes[history, letters] = max(self._fit(history, key) for key in keys)
         return self._hopes[history, letters]
@@ -201,24 +237,3 @@ class Pull:
         tables = self._favoured + [self._titles] * (not self._cues.isdisjoint(progress.words))
         found = (table[key][whole] for table in tables for key in keys if key in table)
         return max(found, default=0.0)
-
-
-@lru_cache(maxsize=1)
-def _favouring_the_home(names: tuple[str, ...]) -> Favoured:
-    return _favouring(names, _HOUSEHOLD)
-
-
-@lru_cache(maxsize=1)
-def _favouring_titles(titles: tuple[str, ...]) -> Favoured:
-    return _favouring(titles, _AT_HAND)
-
-
-def _favouring(phrases: Iterable[str], gain: float) -> Favoured:
-    favoured: Favoured = {}
-    for phrase in phrases:
-        for before, word in pairwise(["", *_WORD.findall(phrase.lower())]):
-            for size in range(1, len(word) + 1):
-                begun, whole = favoured.get((before, word[:size]), (0.0, 0.0))
-                begun = max(begun, gain * math.sqrt(size / len(word)))
-                favoured[before, word[:size]] = begun, gain if size == len(word) else whole
-    return favoured

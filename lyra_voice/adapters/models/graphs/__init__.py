@@ -1,0 +1,1 @@
+"""Writes published models as ONNX graphs that are small and quick."""
