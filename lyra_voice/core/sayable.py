@@ -25,7 +25,7 @@ class Sayable:
     """From how a word may be written to how the sentences have it."""
     respellings: Mapping[str, str] = field(default_factory=dict)
     """From a recogniser's odd spelling to the usual one."""
-    numbers: frozenset[str] = frozenset()
+    numbers: Mapping[str, int] = field(default_factory=dict)
     directions: frozenset[str] = frozenset()
     """Such as on and off."""
     word_counts: Mapping[str, int] = field(default_factory=dict)

@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 
 import numpy as np
@@ -50,6 +51,17 @@ def test_the_households_words_are_spelled_its_way(hear):
     assert "Kwabena" in hear(spoken("Remind me to ring Kwabena tomorrow.")).text
 
 
+def test_the_name_is_heard_across_a_room_but_not_in_other_names(hear):
+    def is_called(name, seed):
+        room = np.random.default_rng(seed).standard_normal(6000) * np.exp(-np.arange(6000) / 1300)
+        room[0] = 12
+        sound = np.convolve(spoken(f"{name}, cancel my alarm."), room).astype(np.float32)
+        return hear(sound).text.startswith("Lyra")
+
+    assert sum(is_called("Lyra", seed) for seed in range(6)) >= 5
+    assert not any(is_called(name, 0) for name in ("Laura", "Sarah", "Tyler", "Later"))
+
+
 def test_a_name_at_hand_wins_over_what_sounds_the_same(hear):
     sound = spoken("Do we have any flour?")
     assert "flour" in hear(sound, words=("flour",)).text
@@ -77,6 +89,8 @@ def test_a_setting_that_names_whisper_gets_it_pulled_and_on_a_short_window(monke
     sound = spoken("Do we have any flour?")
     assert "flour" in hear(sound, words=("flour",)).text
     assert "flower" in hear(sound, words=("flower",)).text
+    rivals = [text for text, _ in hear(spoken("Set a timer for six minutes.")).runners_up]
+    assert not any(re.fullmatch(r"set a timer for (6|six) minutes\W*", r.lower()) for r in rivals)
     assert not hear(0.1 * np.random.default_rng(0).standard_normal(24000, np.float32)).text
     monkeypatch.setattr(whisper, "_BORROWED_STATES", 0)
     assert right(hear) < 3

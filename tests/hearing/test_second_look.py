@@ -7,7 +7,6 @@ from lyra_voice.core.sound import RATE
 from lyra_voice.hearing.engine.beam_search import Found, Hypothesis
 from lyra_voice.hearing.engine.confidence import confidence
 from lyra_voice.hearing.engine.dereverberation import dereverberated
-from lyra_voice.hearing.engine.moonshine import Moonshine
 from lyra_voice.hearing.engine.pull import Progress
 
 
@@ -35,4 +34,4 @@ def test_digital_silence_stays_silence():
 )
 def test_a_word_out_of_likely_noise_must_be_expected(no_speech, pull, context, believed):
     word = Hypothesis(progress=Progress(("word",)), heard=-0.2, score=pull - 0.2)
-    assert bool(confidence(Found([word], no_speech), context, Moonshine.calibration)) is believed
+    assert bool(confidence(Found([word], no_speech), context)) is believed

@@ -58,7 +58,7 @@ class BeamSearch:
             lead = max(beam.score + row.max() for beam, row in zip(beams, log_odds, strict=True))
             for parent, beam in enumerate(beams):
                 for child in self._children(beam, parent, log_odds[parent], lead, pull, tried):
-                    words, letters = child.progress.words, child.progress.letters
+                    words, letters = child.progress.meant, child.progress.letters
                     if child.tokens[-1] == self._end:
                         _merge(ended, words, child)
                     else:  # a lone space comes before digits, and is not like a full stop
@@ -108,6 +108,6 @@ def _best(found: ByWords, ended: ByWords) -> list[Hypothesis]:
 
 def _runs_on(hypothesis: Hypothesis, ended: ByWords) -> bool:
     """It goes on past an end that the sound alone prefers. So the pull never finishes a request."""
-    words, letters = hypothesis.progress.words, hypothesis.progress.letters
+    words, letters = hypothesis.progress.meant, hypothesis.progress.letters
     shorter = (ended.get(words[:count]) for count in range(1, len(words) + bool(letters)))
     return any(each and each.heard > hypothesis.heard for each in shorter)

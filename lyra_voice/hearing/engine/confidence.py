@@ -1,11 +1,12 @@
 """How likely the best words of a search are to be right, and whether there were any."""
 
 import math
-from collections.abc import Sequence
 
 from lyra_voice.core.sayable import Context
 from lyra_voice.hearing.engine.beam_search import Found
 
+# A logistic regression on `evidence`, by `bench.hearing.confidence_fit`. It suits Whisper too.
+WEIGHTS = (-1.1, 4.1, 4.4, 3.8, -1.0)
 _MAYBE_NOISE, _SURELY_NOISE, _DOUBTFUL = 0.5, 0.998, 0.3
 _NOISE_ODDS, _FAINT_NOISE_ODDS = 4.0, 0.15
 
@@ -28,10 +29,10 @@ def _is_noise(found: Found, context: Context) -> bool:
     return found.no_speech * math.exp(best.heard - best.score) > most * (1 - found.no_speech)
 
 
-def confidence(found: Found, context: Context, weights: Sequence[float]) -> float:
-    """A logistic regression on the `evidence`, or 0 for noise."""
+def confidence(found: Found, context: Context) -> float:
+    """0 for noise."""
     if not found.hypotheses or _is_noise(found, context):
         return 0.0
-    log_odds = sum(weight * value for weight, value in zip(weights, evidence(found), strict=True))
+    log_odds = sum(weight * value for weight, value in zip(WEIGHTS, evidence(found), strict=True))
     chance = (1 + math.tanh(log_odds / 2)) / 2
     return 0.0 if found.no_speech > _MAYBE_NOISE and chance < _DOUBTFUL else chance

@@ -17,7 +17,6 @@ _BYTE = re.compile(r"<0x(..)>")
 
 class Moonshine:
     end = _END
-    calibration: tuple[float, ...] = (-1.1, 4.1, 4.4, 3.8, -1.0)
 
     def __init__(self, folder: Path, threads: int) -> None:
         self._encoder = session(folder / "encoder.onnx", threads)

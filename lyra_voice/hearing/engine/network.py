@@ -18,8 +18,6 @@ class Network(Protocol):
     """The text of each token."""
     end: int
     """The token after the last."""
-    calibration: tuple[float, ...]
-    """The weights of `confidence.evidence`, by `bench.hearing.confidence_fit`."""
 
     def encode(self, speech: Samples) -> list[Samples]: ...
 

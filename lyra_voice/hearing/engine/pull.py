@@ -25,7 +25,7 @@ _UNLISTED = 0.1  # of a request's words, those that no sentence foresaw
 _UNSEEN_COUNT = 4
 # In nats, set by trial.
 _WEIGHT, _MOST, _NO_REQUEST = 0.45, 3.5, 1.2
-_NAME, _HOUSEHOLD, _AT_HAND, _LEARNED, _SUSPECTED = 5.0, 3.0, 2.5, 1.5, 17.0
+_NAME_FIRST, _NAME, _HOUSEHOLD, _AT_HAND, _LEARNED, _SUSPECTED = 6.5, 5.0, 3.0, 2.5, 1.5, 17.0
 
 History = tuple[str, ...]
 Favoured = dict[tuple[str, str], tuple[float, float]]
@@ -38,6 +38,8 @@ class Progress(NamedTuple):
     """How far a hypothesis has got."""
 
     words: tuple[str, ...] = ()
+    meant: tuple[str, ...] = ()
+    """The same for all ways to write them, such as "ten" and "10"."""
     history: History = _START
     fit: float = 0.0
     """The evidence that it is a request."""
@@ -87,7 +89,8 @@ class Trigrams:
 class Expectations:
     """What can always be said, in the form that a search needs."""
 
-    def __init__(self, sayable: Sayable) -> None:
+    def __init__(self, sayable: Sayable, name_begins: str = "") -> None:
+        """`name_begins` has the letters of the name's first token, which bears all its rarity."""
         self._spellings, self._numbers = sayable.spellings, sayable.numbers
         self.folded = sayable.folded
         self.name = self._words(sayable.name)
@@ -96,6 +99,8 @@ class Expectations:
         self.answers = {kind: self._trigrams(some) for kind, some in sayable.answers.items()}
         self.favoured = [
             self.favouring([sayable.name], _NAME),
+            self.favouring([sayable.name], _NAME_FIRST, after=_START[-1]),
+            {(_START[-1], name_begins): (_NAME_FIRST, 0.0)},
             self.favouring(sayable.words, _HOUSEHOLD),
         ]
         self.favouring_many = lru_cache(maxsize=2)(self.favouring)
@@ -106,7 +111,7 @@ class Expectations:
         self._total = self._counts.total() + _UNSEEN_COUNT
         self.by_beginning: dict[str, set[str]] = defaultdict(set)
         known = set(self.requests.words).union(*(each.words for each in self.answers.values()))
-        for word in known | self._numbers:
+        for word in known | self._numbers.keys():
             for size in range(1, len(word)):
                 self.by_beginning[word[:size]].add(NUMBER if word in self._numbers else word)
         self.most_telling = {
@@ -127,19 +132,21 @@ class Expectations:
 
     def keys(self, word: str) -> list[str]:
         """As the sentences have it."""
+        meant = self.meant(word)
+        return [NUMBER] if meant[0].isdigit() else meant.split()
+
+    def meant(self, word: str) -> str:
         word = self.folded(word) or word
-        if word in self._numbers or word[0].isdigit():
-            return [NUMBER]
-        return self._spellings.get(word, word).split()
+        return str(self._numbers.get(word, self._spellings.get(word, word)))
 
     def is_elided(self, letters: str) -> bool:
         """As is the French "l'", which is a word although no space follows it."""
         return letters.endswith("'") and letters in self._spellings
 
-    def favouring(self, phrases: Iterable[str], gain: float) -> Favoured:
+    def favouring(self, phrases: Iterable[str], gain: float, after: str = "") -> Favoured:
         favoured: Favoured = {}
         for phrase in phrases:
-            for before, word in pairwise(["", *self._words(phrase)]):
+            for before, word in pairwise([after, *self._words(phrase)]):
                 for size in range(1, len(word) + 1):
                     begun, whole = favoured.get((before, word[:size]), (0.0, 0.0))
                     begun = max(begun, gain * math.sqrt(size / len(word)))
@@ -220,7 +227,8 @@ class Pull:
         loops = word == before or (before, word) in pairwise(progress.words)
         share = 0.0 if loops else progress.share
         fit, favour = progress.fit + min(fit, share * fit), progress.favour + share * favour
-        return Progress((*progress.words, word), history, fit, favour)
+        meant = (*progress.meant, self._expected.meant(word))
+        return Progress((*progress.words, word), meant, history, fit, favour)
 
     def _fit(self, history: History, key: str) -> float:
         if key == history[1] == NUMBER:
@@ -233,7 +241,7 @@ class Pull:
         letters = progress.letters.removesuffix("'s")
         if not letters or (whole and self._expected.is_a_value(letters)):
             return 0.0
-        keys = [(before, letters) for before in ("", *progress.words[-1:])]
+        keys = [(before, letters) for before in ("", *(progress.words or _START)[-1:])]
         tables = self._favoured + [self._titles] * (not self._cues.isdisjoint(progress.words))
         found = (table[key][whole] for table in tables for key in keys if key in table)
         return max(found, default=0.0)

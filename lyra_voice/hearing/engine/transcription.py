@@ -26,8 +26,12 @@ class Transcription:
         self._network = network
         self._tokens = {piece: token for token, piece in enumerate(network.pieces)}
         self._search = BeamSearch(network.pieces, network.end)
-        self._expectations = Expectations(sayable)
         self._respellings = sayable.respellings
+        name = f" {sayable.name.title()}"
+        begins = max((piece for piece in self._tokens if name.startswith(piece)), key=len)
+        # A rare name is seldom among the likeliest tokens until its pull is counted.
+        self._name_begins = self._tokens[begins]
+        self._expectations = Expectations(sayable, begins.strip().lower())
 
     def is_everyday(self, word: str) -> bool:
         """A network's vocabulary holds the everyday words whole."""
@@ -44,7 +48,8 @@ class Transcription:
         def search(suspected: Sequence[str] = ()) -> Found:
             pull = Pull(self._expectations, context, suspected)
             step = _agreed([self._network.decoder(sound) for sound in sounds])
-            return self._search.run(step, pull, most_tokens, self._parts(suspected))
+            tried = {self._name_begins, *self._parts(suspected)}
+            return self._search.run(step, pull, most_tokens, tried)
 
         def ask_again(words: Sequence[str]) -> str:
             return next(map(self._text, search(words).hypotheses), "")
@@ -65,7 +70,7 @@ class Transcription:
         return self._network.encode(gain * speech)
 
     def _transcript(self, found: Found, context: Context) -> Transcript:
-        if not (sure := confidence(found, context, self._network.calibration)):
+        if not (sure := confidence(found, context)):
             return NOTHING
         best, *others = found.hypotheses
         runners_up = (RunnerUp(self._text(o), math.exp(o.score - best.score)) for o in others)

@@ -24,8 +24,6 @@ _BORROWED_STATES = 400  # eight seconds; with half as many it loops now and then
 
 
 class Whisper:
-    calibration: tuple[float, ...] = (-0.1, 4.4, 1.1, 3.1, 1.8)
-
     def __init__(self, graphs: Iterable[bytes], folder: Path, threads: int, language: str) -> None:
         from faster_whisper.feature_extractor import FeatureExtractor
         from faster_whisper.tokenizer import Tokenizer

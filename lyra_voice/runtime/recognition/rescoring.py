@@ -47,7 +47,7 @@ def _may_replace(other: str, best: str, sayable: Sayable) -> bool:
     theirs, ours = _WORD.findall(other.lower()), _WORD.findall(best.lower())
     if not theirs or theirs[: len(ours)] == ours:
         return False
-    fixed = sayable.numbers | sayable.directions | set(_WORD.findall(sayable.name.lower()))
+    fixed = {*sayable.numbers, *sayable.directions, *_WORD.findall(sayable.name.lower())}
 
     def kept(words: list[str]) -> list[str]:
         return [word for word in words if word in fixed or word[0].isdigit()]

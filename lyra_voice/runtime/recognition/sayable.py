@@ -27,7 +27,7 @@ def sayable(config: Config) -> Sayable:
         folded=locale.spelling.folded,
         spellings=locale.spelling.same,
         respellings=locale.tables.get("respellings", {}),
-        numbers=frozenset(locale["numbers"]["names"]),
+        numbers=locale["numbers"]["names"],
         directions=frozenset(locale.vocabulary("dialogue")["directions"]),
         word_counts=_word_counts(locale),
         prompt=locale["prompt"].format(name=name.title()),
