@@ -37,7 +37,7 @@ Progress = Saying | Played | ReplyEnded
 class Speaker:
     def __init__(self, outlet: Outlet, rate: int, locale: Locale) -> None:
         self._outlet = outlet
-        self._locale = locale
+        self.locale = locale
         self.rate = rate
         self._playback: Playback | None = None
         self._announced = False
@@ -74,7 +74,7 @@ class Speaker:
             case Speak(reply, speech, more_to_come):
                 yield from self.end()
                 self._playback = Playback(
-                    reply, speech, self._outlet, self.rate, self._locale, self.recordings
+                    reply, speech, self._outlet, self.rate, self.locale, self.recordings
                 )
                 self._playback.more_to_come = more_to_come
                 self._announced, self._guess = False, None
@@ -169,6 +169,6 @@ class Speaker:
     def _opening(self, speech: Speech) -> Order | None:
         orders = (
             Order(sentence, speech.rate, speech.liveliness)
-            for sentence in sentences(speech.text, self._locale)
+            for sentence in sentences(speech.text, self.locale)
         )
         return next(orders, None)

@@ -1,10 +1,13 @@
-"""A conversation with the daemon in each translation.
+"""A conversation with the daemon in each translation, which it changes to while it runs.
 
 Lyra speaks with espeak-ng, which Whisper cannot follow, so the person has a voice of py-nanotts.
 """
 
+import signal
+
 import numpy as np
 
+from lab.processes import wait_for
 from lyra_voice.core.sound import from_pcm
 from tests.support.daemon import SteppedSession
 from tests.support.languages import each_translation, sentences, with_their_models
@@ -12,12 +15,16 @@ from tests.support.languages import each_translation, sentences, with_their_mode
 
 @with_their_models
 @each_translation
-def test_a_timer_a_correction_an_interruption_a_reminder_and_a_list(code):
+def test_a_timer_a_correction_an_interruption_a_reminder_and_a_list(code, tmp_path):
     from py_nanotts import NanoTTS
 
     own = sentences(code)
-    settings = (f"locale.language={code}", "speaking.voice=espeak", "notices.remarks=false")
-    with SteppedSession(options=[f"--set={each}" for each in settings], steady=False) as daemon:
+    (config := tmp_path / "config.toml").touch()
+    options = [f"--config={config}", "--set=speaking.voice=espeak", "--set=notices.remarks=false"]
+    with SteppedSession(options=options, steady=False) as daemon:
+        config.write_text(f'locale.language = "{code}"')
+        daemon.process.send_signal(signal.SIGHUP)
+        wait_for(lambda: daemon.since(0, "reloaded"))
         daemon.wait(1)
         for said, expected in own["spoken"]:
             sound = from_pcm(NanoTTS().speak(said, voice=own["person"]))

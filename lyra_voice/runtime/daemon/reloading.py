@@ -87,6 +87,7 @@ def _reload(daemon: Daemon, config: Config) -> None:
 
         def switch() -> None:
             daemon.conductor.reconfigure(config, registry)
+            daemon.speaker.locale = daemon.conductor.state.locale
             for worker, successor in successors.items():
                 worker.take_over(successor)
             parts.sound.reconfigure(config.audio)
