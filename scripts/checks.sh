@@ -8,6 +8,8 @@ source "$(dirname -- "${BASH_SOURCE[0]}")/setup.sh"
 KEPT=${LYRA_CHECKS:-${XDG_CACHE_HOME:-$HOME/.cache}/lyra-checks}
 WORK=$(mktemp -d)
 trap 'rm -rf "$WORK"' EXIT
+set -E
+trap 'echo "Failed at line $LINENO: $BASH_COMMAND" >&2' ERR
 mkdir -p "$KEPT"
 export ORT_DISABLE_TELEMETRY=1
 unset PYTHONPATH
@@ -35,13 +37,14 @@ debian_mirror() {
 debian_root() {
     local folder=$1 suite=$2 mirror
     shift 2
-    [[ -d $folder ]] && return
+    [[ -d $folder && $(cat "$folder.options" 2>/dev/null) == "$suite $*" ]] && return
     [[ $UID == 0 ]] || die "Making a Debian system takes root; run this with sudo."
     mirror=${DEBIAN_MIRROR:-$(debian_mirror)}
     say "Making a Debian $suite system in $folder"
-    rm -rf --one-file-system "$folder.new"
+    rm -rf --one-file-system "$folder" "$folder.new"
     mmdebstrap --quiet --mode=unshare "$@" "$suite" "$folder.new" "$mirror"
     mv "$folder.new" "$folder"
+    echo "$suite $*" >"$folder.options"
 }
 
 # Puts uv and pipx on the PATH, and points uv at pip's index.

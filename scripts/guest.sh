@@ -163,6 +163,7 @@ unattended() {
     journalctl --output=cat >/root/journal
     grep -q 'Listening' /root/journal
     [[ $(grep -ciE 'times (seven|7)|is 42\b|forty.two' /root/journal || true) == 0 ]]
+    [[ $(grep -c 'Got notification message' /root/journal || true) == 0 ]]
     passed "the journal holds nothing that was heard or said"
 
     sync # all but what comes next
