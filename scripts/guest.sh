@@ -205,7 +205,7 @@ upgrading() {
     has_replaced "$daemon"
     as_user lyra export >/root/export
     grep -q 'under the mat' /root/export
-    shows alarm as_user lyra status
+    grep -q '"kind": "alarm"' /root/export
     passed "after the upgrade, the fact and the alarm are still there"
     answers list after-upgrade
 }
