@@ -19,6 +19,7 @@ from lyra_voice.core.stored.rules import Rule
 from lyra_voice.skill.plan import Plan, World, mentions, refusing
 from lyra_voice.text.locale import Locale
 
+_A_SMALL_MOVE = 2  # hours. From 18:00, "no, tomorrow at nine" is no move to 21:00
 _NAP = timedelta(hours=3)
 SMALL_HOURS = 4
 _MORNING, _NOON, _EVENING = time(7), time(12), time(18)
@@ -209,7 +210,9 @@ def amended(old: When | None, new: When) -> When:
     when = replace(when, at_this_time=not clock.time and (old.at_this_time or new.at_this_time))
     said_half = old.time.hour >= 12 if old.time and not old.either_half else old.after_noon
     if old.time and not old.either_half and new.time and new.either_half:
-        said_half = _nearest(readings(new), old.time).hour >= 12  # from eleven, "one" is 1 PM
+        near = _nearest(readings(new), old.time)  # from eleven, "one" is 1 PM
+        is_afresh = names_a_day(new) and abs(near.hour - old.time.hour) > _A_SMALL_MOVE
+        said_half = None if is_afresh else near.hour >= 12
     after_noon = said_half if new.after_noon is None else new.after_noon
     settles = clock.either_half or (new.time is None and new.after_noon is not None)
     if clock.time and after_noon is not None and settles:

@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from lyra_voice.core.meaning import Request
-from lyra_voice.skill import Plan, Planner, World, refusing, saying
+from lyra_voice.skill import Plan, Planner, Wanted, World, asking, refusing, saying
 from lyra_voice.skill.undoing import taking_back, undo
 
-_SECOND_THOUGHTS = 20.0  # seconds
+_SECOND_THOUGHTS, _LATE_THOUGHTS = 20.0, 60.0  # seconds
 
 
 def stop(request: Request, world: World) -> Plan:
@@ -55,8 +55,11 @@ def never_mind(request: Request, world: World) -> Plan:
     if world.question:
         return saying("okay")
     turn = world.exchanges[-1] if world.exchanges else None
-    if turn and turn.undo and not world.ringing and world.now.elapsed - turn.at < _SECOND_THOUGHTS:
-        return taking_back(turn, world.undo_of(turn), world)
+    if turn and turn.undo and not world.ringing:
+        if (age := world.now.elapsed - turn.at) < _SECOND_THOUGHTS:
+            return taking_back(turn, world.undo_of(turn), world)
+        if age < _LATE_THOUGHTS and not world.speaking:  # "okay" would sound as if it were undone
+            return asking(Wanted.CONSENT, replace(request, intent="control.undo"), "undo.offer")
     return stop(request, world) if world.speaking or world.ringing else saying("okay")
 
 
