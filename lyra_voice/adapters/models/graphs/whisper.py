@@ -74,7 +74,7 @@ _CONVOLUTION = "Conv<kernel_shape = [3], pads = [1, 1], strides = [{}]>"
 
 def whisper_graphs(folder: Path) -> Iterator[bytes]:
     """The encoder, and then the decoder's step."""
-    stored = read_weights(folder / "model.bin")
+    stored = read_weights(folder / "model.bin", "WhisperSpec")
     encoder, decoder = _half(stored, "encoder/"), _half(stored, "decoder/")
     width, bands, _ = encoder["conv1_weight"].shape
     heads, layers = int(encoder["num_heads"]), _layers(decoder)
