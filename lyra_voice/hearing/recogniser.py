@@ -2,10 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple, Protocol
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from lyra_voice.core.sayable import Context
 from lyra_voice.core.sound import Samples
+
+if TYPE_CHECKING:
+    from lyra_voice.hearing.engine.transcription import Transcription
 
 
 class RunnerUp(NamedTuple):
@@ -27,14 +30,6 @@ AskAgain = Callable[[Sequence[str]], str]
 """Decodes the same sound again, listening hard for a few words."""
 
 
-class Engine(Protocol):
-    def is_everyday(self, word: str) -> bool: ...
-
-    def hear(
-        self, speech: Samples, context: Context, *, thorough: bool
-    ) -> tuple[Transcript, AskAgain]: ...
-
-
 class Vocabulary(Protocol):
     def expect(self, home: tuple[str, ...]) -> None: ...
 
@@ -46,7 +41,7 @@ class Vocabulary(Protocol):
 
 
 class Recogniser:
-    def __init__(self, engine: Engine, vocabulary: Vocabulary) -> None:
+    def __init__(self, engine: "Transcription", vocabulary: Vocabulary) -> None:
         self._engine, self.vocabulary = engine, vocabulary
 
     def transcribe(self, speech: Samples, context: Context, *, thorough: bool) -> Transcript:

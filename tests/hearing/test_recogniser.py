@@ -1,19 +1,25 @@
 import json
 import re
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pytest
 from ctranslate2.specs import WhisperSpec
 from ctranslate2.specs.model_spec import visit_spec
+from tokenizers import Tokenizer
+from tokenizers.models import WordLevel
 
 from lab.voices import spoken
 from lyra_voice import Config, load_config
 from lyra_voice.adapters.models.graphs.ctranslate2_file import read_weights
+from lyra_voice.adapters.models.graphs.whisper import whisper_graphs
 from lyra_voice.adapters.models.recognisers import ensure_recogniser, recogniser_of
 from lyra_voice.core.errors import LyraError
-from lyra_voice.core.sayable import Context
+from lyra_voice.core.sayable import Context, Sayable
 from lyra_voice.hearing.engine import whisper
+from lyra_voice.hearing.engine.beam_search import BeamSearch
+from lyra_voice.hearing.engine.network import PART
 from lyra_voice.hearing.engine.pull import Expectations, Progress, Pull
 from lyra_voice.runtime.processes.model_workers import RecognitionOptions
 from lyra_voice.runtime.recognition.profiles import profiled, schedule_of
@@ -83,6 +89,18 @@ def test_a_name_favours_no_number_and_no_direction(values):
     assert favour(values[0]) == favour(values[1]) > 0
 
 
+@pytest.mark.parametrize("name", ["The Doctor", "Seven of Nine", "Mister Timer", "Éloïse 2"])
+def test_a_name_of_several_words_is_favoured_but_leaves_requests_alone(name):
+    def heard(text, name):
+        few = replace(usual, name=name, sentences=("set the timer for seven minutes",))
+        return Pull(Expectations(few), Context(), ()).advanced(Progress(), text)
+
+    usual = replace(sayable(Config()), answers={}, word_counts={"weather": 1000})
+    for request in ("Set the timer for seven minutes.", "Seven minutes."):
+        assert heard(request, name) == heard(request, "Lyra")
+    assert heard(f"Stop, {name}.", name).favour >= heard("Stop, Lyra.", "Lyra").favour
+
+
 def test_a_setting_that_names_whisper_gets_it_pulled_and_on_a_short_window(monkeypatch):
     hear = hearing("hearing.model=base")
     assert right(hear) == right(hear, thorough=True) == 3
@@ -96,10 +114,9 @@ def test_a_setting_that_names_whisper_gets_it_pulled_and_on_a_short_window(monke
     assert right(hear) < 3
 
 
-@pytest.mark.parametrize("stored_as", ["float16", "int16"])
-def test_a_folder_of_ones_own_is_heard_however_its_weights_are_stored(stored_as, tmp_path):
+def test_a_folder_of_ones_own_is_heard(tmp_path):
     base = ensure_recogniser("base")
-    spec, weights = WhisperSpec(6, 8, 6, 8), read_weights(base / "model.bin")
+    spec, weights = WhisperSpec(6, 8, 6, 8), read_weights(base / "model.bin", "WhisperSpec")
 
     def copy(layer, path, value):
         if value is None or path.endswith(("bias", "encodings")):
@@ -110,10 +127,46 @@ def test_a_folder_of_ones_own_is_heard_however_its_weights_are_stored(stored_as,
     visit_spec(spec, copy)
     spec.register_vocabulary(json.loads((base / "vocabulary.json").read_text()))
     spec.validate()
-    spec.optimize(stored_as)
+    spec.optimize("int8_float16")
     spec.save(str(tmp_path))
     shutil.copy(base / "tokenizer.json", tmp_path)
-    assert right(hearing(f"hearing.model={tmp_path}")) == 3
+    hear = hearing(f"hearing.model={tmp_path}")
+    assert right(hear) == 3
+    assert not hear(np.zeros(16000, np.float32)).text
+
+
+@pytest.mark.parametrize(("end", "language"), [(50256, "fr"), (50257, "zu")])
+def test_a_model_that_lacks_the_language_is_refused(end, language, tmp_path):
+    Tokenizer(WordLevel({"<|endoftext|>": end, "<|fr|>": 1})).save(str(tmp_path / "tokenizer.json"))
+    with pytest.raises(LyraError, match=f"does not know the language '{language}'.*hearing.model"):
+        RecognitionOptions(tmp_path, False, Sayable("lyra", language), 1, "", None).load()
+
+
+def test_a_letter_of_two_tokens_is_pulled_as_any_other():
+    folder = ensure_recogniser("base")
+    network = whisper.Whisper(whisper_graphs(folder), folder, 1, "de")
+    vocabulary = Tokenizer.from_file(str(folder / "tokenizer.json"))
+    names = ("Øystein", "Ēriks")
+    spellings = [vocabulary.encode(f" {name}", add_special_tokens=False).ids for name in names]
+    assert all(PART in "".join(network.pieces[token] for token in each) for each in spellings)
+
+    def best(name):
+        beams = [[]]
+
+        def either_name(tokens, parents):
+            if tokens:
+                beams[:] = [[*beams[p], token] for p, token in zip(parents, tokens, strict=True)]
+            log_odds = np.full((len(beams), network.end + 1), -50.0)
+            for row, beam in zip(log_odds, beams, strict=True):
+                for whole in (each for each in spellings if each[: len(beam)] == beam):
+                    row[[*whole, network.end][len(beam)]] = 0.0
+            return log_odds
+
+        pull = Pull(Expectations(Sayable("lyra", "de", (name,))), Context(), ())
+        found = BeamSearch(network).run(either_name, pull, 10, ()).hypotheses[0]
+        return found.progress.words, found.progress.favour > 0
+
+    assert [best(name) for name in names] == [((name.lower(),), True) for name in names]
 
 
 def test_french_is_expected_with_its_accents_elisions_and_endings():

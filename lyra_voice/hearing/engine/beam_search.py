@@ -1,14 +1,14 @@
 """A beam search over a decoder's tokens, pulled toward what can be said."""
 
 import math
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator
 from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
 from lyra_voice.core.sound import Samples
-from lyra_voice.hearing.engine.network import Step
+from lyra_voice.hearing.engine.network import PART, Network, Step
 from lyra_voice.hearing.engine.pull import Progress, Pull
 
 _BEAMS = 4
@@ -39,9 +39,9 @@ ByWords = dict[tuple[str, ...], Hypothesis]
 
 
 class BeamSearch:
-    def __init__(self, pieces: Sequence[str], end: int) -> None:
-        self._pieces, self._end = pieces, end
-        self._stops = [self._end, *map(pieces.index, (".", "?", "!", "..."))]
+    def __init__(self, network: Network) -> None:
+        self._pieces, self._end, self._text = network.pieces, network.end, network.text
+        self._stops = [self._end, *map(self._pieces.index, (".", "?", "!", "..."))]
 
     def run(self, step: Step, pull: Pull, most_tokens: int, tried: Collection[int]) -> Found:
         """The `tried` tokens are weighed however unlikely they sound."""
@@ -58,12 +58,10 @@ class BeamSearch:
             lead = max(beam.score + row.max() for beam, row in zip(beams, log_odds, strict=True))
             for parent, beam in enumerate(beams):
                 for child in self._children(beam, parent, log_odds[parent], lead, pull, tried):
-                    words, letters = child.progress.meant, child.progress.letters
                     if child.tokens[-1] == self._end:
-                        _merge(ended, words, child)
-                    else:  # a lone space comes before digits, and is not like a full stop
-                        is_space = self._pieces[child.tokens[-1]] == " "
-                        _merge(growing, (*words, " " if is_space else letters), child)
+                        _merge(ended, child.progress.meant, child)
+                    else:
+                        _merge(growing, (*child.progress.meant, self._under_way(child)), child)
             best = max(each.score for each in (*growing.values(), *ended.values()))
             beams = [beam for beam in _best(growing, ended) if beam.score > best - _WIDTH]
             if not beams or beams[0].score < best - _LEAD:
@@ -83,13 +81,24 @@ class BeamSearch:
         # Where the sentence may have ended, a further word gets little help.
         share = max(1 - 2 * float(np.exp(log_odds[self._stops]).sum()), 0.0)
         for token in {*near[np.argsort(-log_odds[near])[:_CANDIDATES]].tolist(), *tried}:
-            text = " " if token == self._end else self._pieces[token]
-            progress, heard = (
-                pull.advanced(beam.progress, text, share),
-                beam.heard + log_odds[token],
-            )
+            progress = pull.advanced(beam.progress, self._added(beam, token), share)
+            heard = beam.heard + log_odds[token]
             score = float(heard) + pull.gain(progress)
             yield Hypothesis((*beam.tokens, token), progress, float(heard), score, parent)
+
+    def _added(self, beam: Hypothesis, token: int) -> str:
+        """A letter that takes several tokens comes with the last."""
+        piece = " " if token == self._end else self._pieces[token]
+        if PART not in piece:
+            return piece
+        return self._text((*beam.tokens, token)).removeprefix(self._text(beam.tokens))
+
+    def _under_way(self, hypothesis: Hypothesis) -> str:
+        """Neither half a letter nor a lone space, as comes before digits, is like a full stop."""
+        letters, piece = hypothesis.progress.letters, self._pieces[hypothesis.tokens[-1]]
+        if PART in piece:
+            return f"{letters} {hypothesis.tokens[-1]}"
+        return piece if piece == " " else letters
 
 
 def _merge(found: ByWords, words: tuple[str, ...], new: Hypothesis) -> None:

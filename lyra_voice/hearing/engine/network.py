@@ -6,6 +6,9 @@ from typing import Any, Protocol
 
 from lyra_voice.core.sound import Samples
 
+PART = "\N{REPLACEMENT CHARACTER}"
+"""In a piece, this stands for some of the bytes of a letter."""
+
 Step = Callable[[Sequence[int], Sequence[int]], Samples]
 """From each beam's last token, and the beam that it grew from, to the log odds of the next.
 
@@ -23,7 +26,8 @@ class Network(Protocol):
 
     def decoder(self, sound: list[Samples]) -> Step: ...
 
-    def text(self, tokens: Sequence[int]) -> str: ...
+    def text(self, tokens: Sequence[int]) -> str:
+        """Only its whole letters."""
 
 
 def session(graph: Path | bytes, threads: int) -> Any:

@@ -93,13 +93,13 @@ class Expectations:
         """`name_begins` has the letters of the name's first token, which bears all its rarity."""
         self._spellings, self._numbers = sayable.spellings, sayable.numbers
         self.folded = sayable.folded
-        self.name = self._words(sayable.name)
+        self.name = tuple(self._words(sayable.name))
         self._directions = sayable.directions
         self.requests = self._trigrams(sayable.sentences)
         self.answers = {kind: self._trigrams(some) for kind, some in sayable.answers.items()}
         self.favoured = [
-            self.favouring([sayable.name], _NAME),
-            self.favouring([sayable.name], _NAME_FIRST, after=_START[-1]),
+            self._naming(_NAME),
+            self._naming(_NAME_FIRST, after=_START[-1]),
             {(_START[-1], name_begins): (_NAME_FIRST, 0.0)},
             self.favouring(sayable.words, _HOUSEHOLD),
         ]
@@ -126,6 +126,13 @@ class Expectations:
             return [key for word in self._words(text) for key in self.keys(word)] or [text]
 
         return Trigrams([key for text in each.split() for key in keyed(text)] for each in sentences)
+
+    def _naming(self, gain: float, after: str = "") -> Favoured:
+        """The "the" of "The Doctor" keeps no gain, or it would creep into every request."""
+        favoured = self.favouring([" ".join(self.name)], gain, after)
+        if self.name[1:] and self.keys(self.name[0])[0] in self.requests.words:
+            favoured[after, self.name[0]] = gain, 0.0
+        return favoured
 
     def _telling(self, word: str) -> float:
         return self.requests.chance(("", ""), word) / self.commonness(word)
@@ -221,14 +228,15 @@ class Pull:
             history = self._expected.requests.after(history, key)
         if favour := self._favour(progress, whole=True):
             fit = max(fit, 0)
-        if word in self._expected.name:
+        words = (*progress.words, word)
+        if words[-len(self._expected.name) :] == self._expected.name:
             history = _START
         before = "".join(progress.words[-1:])
         loops = word == before or (before, word) in pairwise(progress.words)
         share = 0.0 if loops else progress.share
         fit, favour = progress.fit + min(fit, share * fit), progress.favour + share * favour
         meant = (*progress.meant, self._expected.meant(word))
-        return Progress((*progress.words, word), meant, history, fit, favour)
+        return Progress(words, meant, history, fit, favour)
 
     def _fit(self, history: History, key: str) -> float:
         if key == history[1] == NUMBER:

@@ -25,7 +25,7 @@ class Transcription:
     def __init__(self, network: Network, sayable: Sayable) -> None:
         self._network = network
         self._tokens = {piece: token for token, piece in enumerate(network.pieces)}
-        self._search = BeamSearch(network.pieces, network.end)
+        self._search = BeamSearch(network)
         self._respellings = sayable.respellings
         name = f" {sayable.name.title()}"
         begins = max((piece for piece in self._tokens if name.startswith(piece)), key=len)

@@ -1,4 +1,4 @@
-"""Whisper (Radford et al., 2022), for any language, on a window cut to fit the speech.
+"""Whisper (Radford et al., 2022), for many languages, on a window cut to fit the speech.
 
 Whisper's cost is mostly its encoder's, and that grows with the window, which is 30 s as trained.
 Given a shorter one, the decoder misses the long silence that tells it to stop, and loops. So
@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 
 from lyra_voice.core.sound import FRAME, FRAMES_PER_SECOND, RATE, Samples
-from lyra_voice.hearing.engine.network import Step, session
+from lyra_voice.hearing.engine.network import PART, Step, session
 
 _FULL_WINDOW = 30.0
 _PADDING = 1.5  # seconds of silence in the window
@@ -29,12 +29,14 @@ class Whisper:
         from faster_whisper.tokenizer import Tokenizer
         from tokenizers import Tokenizer as Vocabulary
 
+        vocabulary = Vocabulary.from_file(str(folder / "tokenizer.json"))
+        is_multilingual = vocabulary.token_to_id("<|endoftext|>") != _ENGLISH_TOKENS
+        if language != "en" and not (is_multilingual and vocabulary.token_to_id(f"<|{language}|>")):
+            raise ValueError(f"it does not know the language {language!r}")
         self._encoder, self._step = (session(graph, threads) for graph in graphs)
         self._inputs = [given.name for given in self._step.get_inputs()]
         (_, bands, _), (*_, width) = (given.shape for given in self._encoder.get_inputs())
         self._spectrogram = FeatureExtractor(bands)
-        vocabulary = Vocabulary.from_file(str(folder / "tokenizer.json"))
-        is_multilingual = vocabulary.token_to_id("<|endoftext|>") != _ENGLISH_TOKENS
         self._tokenizer = Tokenizer(vocabulary, is_multilingual, "transcribe", language)
         self._opening = [*self._tokenizer.sot_sequence, self._tokenizer.no_timestamps]
         self._signs = list(self._tokenizer.non_speech_tokens)
@@ -66,7 +68,7 @@ class Whisper:
         return step
 
     def text(self, tokens: Sequence[int]) -> str:
-        return str(self._tokenizer.decode(tokens))
+        return str(self._tokenizer.decode(tokens)).replace(PART, "")
 
     def _encode(self, speech: Samples, padding: float) -> list[Samples]:
         """Its states, and then what each layer of the decoder attends to."""
