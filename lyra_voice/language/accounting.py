@@ -44,6 +44,8 @@ def accounted(
                 return replace(
                     request, left_over=written(sentence.words[slot.start - 1 : slot.end])
                 )
+    if not framed and (request := _with_its_direction(request, sentence)).left_over:
+        return request
     unread = _unread(sentence, filled, framed)
     parts = [(kind, sentence[a:b]) for kind, a, b in _swallowing(request, sentence, filled)]
     if unread.words:
@@ -57,6 +59,7 @@ def accounted(
             parts += [("replacing", unread)]
         if sentence.skills.has(request.intent, Trait.ASKS_FOR_MORE):
             parts += [("no_order", unread)]
+            parts += [("shift", unread)] if request.seconds else []
     for kind, part in parts:
         if match := part.best("left_over", kind):
             around = [slot for slot in match.filled if slot.slot == "any"]
@@ -64,6 +67,24 @@ def accounted(
             last = min((slot.start for slot in around if slot.end == match.end), default=None)
             return replace(request, left_over=written(part.words[first:last] or part.words))
     return request
+
+
+def _with_its_direction(request: Request, sentence: Sentence) -> Request:
+    """Opposites look alike to a classifier, so only the words may say which way a value moves."""
+    text = written(sentence.words)
+    says = partial(sentence.locale.has_cue, text=text)
+    if (change := request.slots.get("change")) in ("up", "down"):
+        is_opposed = says("dial_down" if change == "up" else "dial_up")
+        return replace(request, left_over=text) if is_opposed else request
+    if request.when or "less" not in sentence.grammar.slots_of(str(request.intent)):
+        return request
+    is_less = says("shorter")
+    if request.seconds and is_less != says("longer"):
+        return replace(request, seconds=abs(request.seconds) * (-1 if is_less else 1))
+    if request.seconds or (is_less and says("longer")):
+        return replace(request, left_over=text)
+    # By how much is a bare number, or is still to be asked.
+    return replace(request, slots={**request.slots, "about": "less"}) if is_less else request
 
 
 def _overridden(sentence: Sentence, filled: Sequence[Filled]) -> Filled | None:

@@ -26,6 +26,8 @@ def repaired(words: Sequence[Word], start: int, locale: Locale) -> list[list[Wor
         if not slip < resumed < len(keys) or _within_a_correction(keys, slip, locale):
             continue
         is_sure = is_unmistakable(keys, slip, resumed, locale)
+        if words[slip].after_a_pause:
+            is_sure = is_sure or locale.phrases("sure_after_a_pause").skip(keys, slip) > slip
         is_plain = is_sure or resumed > slip + 1 or is_numeric(keys[resumed])
         is_apart = words[slip].after_a_pause or is_plain
         if retimed := is_apart and _with_another_clock(words, slip, resumed, locale):

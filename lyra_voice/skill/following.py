@@ -1,5 +1,6 @@
 """How a sentence bears on the request before it. A skill's hooks build on these."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -74,22 +75,39 @@ def length_in(heard: Request) -> int | None:
 def refilled(old: Request, heard: Request, world: World, *slots: str) -> Request | None:
     """With the first slot that the fragment fits filled from it: of these, else of its intent."""
     names = slots or world.skills[old.intent].slots or [n for n in _FIELDS if _fits(old, n)]
+    sign = -1 if (old.seconds or 0) < 0 else 1  # "two minutes less", and then "no, three"
     if old.seconds and "seconds" in names and heard.number is not None:
-        return replace(old, seconds=length_like(heard.number, old.seconds))
+        return replace(old, seconds=sign * length_like(heard.number, abs(old.seconds)))
     match next((name for name in names if _fits(heard, name)), None):
         case "when" if heard.when:
             return replace(old, when=schedule.amended(old.when, heard.when), seconds=None)
-        case "seconds":
-            return replace(old, seconds=heard.seconds, when=None)
+        case "seconds" if heard.seconds is not None:
+            return replace(old, seconds=min(sign * heard.seconds, heard.seconds), when=None)
         case "text" if world.skills.has(old.intent, Trait.DICTATED):
             is_whole = 3 * len(str(heard.text).split()) >= 2 * len(str(old.text).split())
-            text = spliced(old.text or "", heard.text or "") or (heard.text if is_whole else None)
+            is_whole = is_whole and "old" not in heard.slots
+            text = mended(old.text or "", heard, world) or (heard.text if is_whole else None)
             return replace(old, text=text) if text else None
         case str(name) if name in _FIELDS:
             return replace(old, **{name: getattr(heard, name)})
         case str(name):
             return replace(old, slots={**old.slots, name: str(heard.label)})
     return None
+
+
+def mended(text: str, heard: Request, world: World) -> str | None:
+    """With a part put right: the one that is said to be wrong, or the only name by another."""
+    wrong, new = heard.slots.get("old"), (heard.text or "").split()
+    names = [word for word in text.split() if word.istitle() and len(word) > 1]
+    if not wrong and len(new) == len(names) == 1 and new[0].istitle():
+        wrong = names[0]
+    parts = re.split(rf"\b{re.escape(wrong)}(?!\w)", text, flags=re.IGNORECASE) if wrong else []
+    if len(parts) != 2 or not new:
+        return spliced(text, heard.text or "")
+    before, articles = parts[0].split(), world.locale.listed("determiners")
+    if before and (before[-1] == new[0] or {before[-1], new[0]} <= articles):
+        before.pop()  # "not the car, the bike"
+    return " ".join([*before, *new]) + parts[1]
 
 
 def in_full(old: Request, heard: Request, _world: World) -> Request:

@@ -55,6 +55,8 @@ def fields(filled: Iterable[Filled], words: Sequence[Word], locale: Locale) -> d
                 found["items"] = (*found.get("items", ()), *items)
             case _ if slot not in _ONLY_MATCHED:
                 found["slots"][slot] = written(span)
+    if "text" in found and "who" in found["slots"]:  # an errand for someone else calls them
+        found["text"] = f"{found['slots'].pop('who')}, {found['text']}"
     return found
 
 

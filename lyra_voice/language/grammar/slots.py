@@ -66,7 +66,7 @@ class SlotReaders:
             "next_step": _values(sums.next_steps),
             **dict.fromkeys(("from", "to"), self._unit),
             "compound": self._compound,
-            **dict.fromkeys(("label", "thing", "stuff", "old"), self._name),
+            **dict.fromkeys(("label", "thing", "stuff", "old", "who"), self._name),
             "title": self._title,
             "place": self._place,
             "room": _one_of(locale.phrases("rooms")),

@@ -4,10 +4,9 @@ from dataclasses import replace
 
 from lyra_voice.core.meaning import Request
 from lyra_voice.core.stored.conversation import Exchange
-from lyra_voice.skill import CHOSEN, INSTEAD_OF, Trait, World, mentions, schedule
+from lyra_voice.skill import CHOSEN, INSTEAD_OF, Trait, World, following, mentions, schedule
 from lyra_voice.skill.following import as_heard, finished, is_for_a_person, refilled
 from lyra_voice.skill.records import READ_UP_TO
-from lyra_voice.text.splicing import spliced
 
 _SECONDS_TO_CORRECT, _TURNS_TO_CORRECT = 120.0, 3
 _FOR_ONE_TURN = (CHOSEN, INSTEAD_OF, READ_UP_TO)
@@ -15,22 +14,47 @@ _FOR_ONE_TURN = (CHOSEN, INSTEAD_OF, READ_UP_TO)
 
 def corrected(heard: Request, world: World) -> Request | None:
     """The latest request that the correction fits, to be done again in its place."""
-    turns = [
-        t for t in world.exchanges if t.done and world.now.elapsed - t.at < _SECONDS_TO_CORRECT
-    ]
     # Any words at all might be a label, so only a length or a time reaches back past the last.
     reach = _TURNS_TO_CORRECT if heard.seconds or heard.when or heard.number else 1
-    for turn in reversed(turns[-reach:]):
+    for turn in _latest(reach, world):
         assert turn.done
         if world.skills.has(turn.done.intent, Trait.RELATIVE) and not _opening(heard, world):
             return None  # "make it ten minutes" is the whole length, not what is added
-        later = (other.undo for other in world.exchanges if other.id > turn.id and other.undo)
-        if turn.undo and any(map(turn.undo.overlaps, later)):
+        if _was_changed_since(turn, world):
             return None
         mended = _by_its_skill(turn.done, heard, world)
         if request := mended or with_fields(turn.done, heard, world):
             return _instead(request, turn)
     return None
+
+
+def second_thought(heard: Request, world: World) -> Request | None:
+    """A whole request in the place of the last of its kind: "actually, wake me at eight"."""
+    has, is_outright = world.skills.has, world.locale.has_cue("instead", heard.sentence)
+    if not has(heard.intent, Trait.ASKS_FOR_MORE) or heard.then or heard.left_over:
+        return None
+    if not (is_outright or world.locale.has_cue("after_all", heard.sentence)):
+        return None
+    turns = _latest(_TURNS_TO_CORRECT if heard.seconds or heard.when else 1, world)
+    alike = (t for t in turns if t.done and _is_for_the_same(t.done, heard, world, is_outright))
+    turn = next(alike, None)
+    if not (turn and turn.undo and (done := turn.done)) or _was_changed_since(turn, world):
+        return None
+    if not has(heard.intent, Trait.SCHEDULES):
+        mended = _by_its_skill(done, heard, world) if is_outright else None
+        return mended and _instead(mended, turn)
+    names_a_day = heard.when and schedule.names_a_day(heard.when)
+    when = schedule.amended(done.when, heard.when) if heard.when else None
+    days = {schedule.day_of(each, world.now.local.date()) for each in (when, done.when) if each}
+    if done.when and schedule.recurs(done.when) and (is_outright or names_a_day):
+        return None  # its skill moves only that day
+    if done.then or heard.old_when or (names_a_day and len(days) > 1 and not is_outright):
+        return None
+    slots = {name: value for name, value in heard.slots.items() if name != "about"}
+    whole = replace(heard, label=heard.label or done.label, text=heard.text or done.text)
+    if not (when or heard.seconds):
+        when, whole = done.when, replace(whole, seconds=done.seconds)
+    return _instead(replace(whole, when=when, slots=slots), turn)
 
 
 def again(heard: Request, world: World) -> Request | None:
@@ -55,7 +79,7 @@ def afterthought(heard: Request, turn: Exchange, world: World) -> Request | None
     opening = _opening(heard, world)
     if heard.intent is None and not is_for_a_person(heard, world):
         if opening and world.skills.has(done.intent, Trait.DICTATED):  # "no, level four"
-            text = spliced(done.text or "", heard.text or "")
+            text = following.mended(done.text or "", heard, world)
             return _instead(replace(done, text=text), turn) if text else None
         may_mend = mentions(words[:1], "second_thoughts", world.locale)
         if may_mend and (mended := _by_its_skill(done, heard, world)):
@@ -83,6 +107,25 @@ def with_fields(old: Request, heard: Request, world: World) -> Request | None:
     if old.sparing:
         return None  # "no, the rice" may name what is to go, or what is to stay
     return (world.skills[old.intent].refill or refilled)(request, heard, world)
+
+
+def _is_for_the_same(done: Request, heard: Request, world: World, is_outright: bool) -> bool:
+    """With both another name and another time, it is a request of its own."""
+    new, old = (world.locale.key_words(r.text or r.label or "").keys() for r in (heard, done))
+    keeps_its_time = heard.seconds in (None, done.seconds) and heard.when in (None, done.when)
+    may_rename = is_outright and (keeps_its_time or not old)
+    return done.intent == heard.intent and (new <= old or may_rename)
+
+
+def _latest(count: int, world: World) -> list[Exchange]:
+    """The turns that a correction can reach, the newest first."""
+    turns = (t for t in reversed(world.exchanges) if t.done)
+    return [t for t in turns if world.now.elapsed - t.at < _SECONDS_TO_CORRECT][:count]
+
+
+def _was_changed_since(turn: Exchange, world: World) -> bool:
+    later = (other.undo for other in world.exchanges if other.id > turn.id and other.undo)
+    return bool(turn.undo and any(map(turn.undo.overlaps, later)))
 
 
 def _by_its_skill(old: Request, heard: Request, world: World) -> Request | None:

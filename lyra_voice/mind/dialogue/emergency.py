@@ -60,7 +60,10 @@ def is_beyond_doubt(state: State, heard: Request) -> bool:
 def may_call_for_help(state: State, heard: Request) -> bool:
     """Where Lyra has nothing else to offer, a needless word of advice costs little."""
     is_possible = heard.danger >= _POSSIBLE and not _says(state, "errand", heard.sentence)
-    return is_possible or calls_for_help(state, heard)
+    is_exact = heard.intent not in _FRAGMENTS and heard.confidence >= heard.clarity
+    is_an_order = is_exact and state.skills.has(heard.intent, Trait.IRREVERSIBLE)
+    is_an_order = is_an_order and not state.skills.has(heard.intent, Trait.OPEN_ENDED)
+    return (is_possible and not is_an_order) or calls_for_help(state, heard)
 
 
 def advice(state: State, heard: Request) -> Plan:

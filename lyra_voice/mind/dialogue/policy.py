@@ -111,6 +111,7 @@ def _completed(state: State, heard: Request, world: World) -> Request | None:
         return corrections.again(heard, world)
     if not question and (
         meant := _short_for(heard, world)
+        or corrections.second_thought(heard, world)
         or world.skills.first(lambda skill: skill.refer, heard, world)
     ):
         return meant

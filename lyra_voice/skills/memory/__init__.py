@@ -21,6 +21,8 @@ SKILL = Skill(
         "memory.forget_conversation": Intent(conversations.forget, _FORGETS),
     },
     knows=facts.or_else,
-    refer=lambda heard, world: facts.stated(heard, world) or deeds.told_of(heard, world),
+    refer=lambda heard, world: (
+        facts.stated(heard, world) or facts.restated(heard, world) or deeds.told_of(heard, world)
+    ),
     offer=facts.offer,
 )

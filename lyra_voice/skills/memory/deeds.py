@@ -36,11 +36,14 @@ def is_a_deed(text: str, locale: Locale) -> bool:
 def told_of(heard: Request, world: World) -> Request | None:
     """ "I've fed the cat" asks for nothing, but is said to Lyra so that it is remembered."""
     is_open = heard.intent is None or world.skills.has(heard.intent, Trait.CATCH_ALL)
-    if heard.danger > _HARMLESS and not world.locale.has_cue("usual_dose", heard.sentence):
+    is_unprompted = heard.intent == "control.done" and not _reminding(world)
+    is_usual = is_unprompted or world.locale.has_cue("usual_dose", heard.sentence)
+    if heard.danger > _HARMLESS and not is_usual:
         return None
     if _reminding(world) and world.locale.has_cue("done_it", heard.sentence):
         return following.meaning("control.done", heard)
-    if is_open and heard.naming is Naming.CALLED and is_a_deed(heard.sentence, world.locale):
+    is_news = is_open or is_unprompted
+    if is_news and heard.naming is Naming.CALLED and is_a_deed(heard.sentence, world.locale):
         return replace(
             following.meaning("memory.remember", heard), text=heard.sentence.rstrip(".!")
         )

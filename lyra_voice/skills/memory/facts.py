@@ -83,6 +83,24 @@ def stated(heard: Request, world: World) -> Request | None:
     return replace(following.meaning("memory.remember", heard), text=text)
 
 
+def restated(heard: Request, world: World) -> Request | None:
+    """ "That's wrong, the key is in the car" differs in one word from the fact just spoken of."""
+    locale, facts = world.locale, just_mentioned(world, "fact")
+    if len(facts) != 1 or (heard.intent and heard.confidence >= heard.clarity):
+        return None
+    opening = re.match(locale.vocabulary("memory")["restating"], heard.sentence, re.I | re.X)
+    text = heard.sentence[opening.end() if opening else 0 :].rstrip(".!")
+    is_a_change = opening or re.search(locale.vocabulary("memory")["changes"], text)
+    if not is_a_change or locale.has_cue("wondering", text) or text.endswith("?"):
+        return None
+    old, new = (locale.key_words(each).keys() for each in (facts[0].fields["text"], text))
+    keeps_its_subject = len(old - new) == 1 and next(iter(old)) in new
+    if not (keeps_its_subject and new - old and locale.has_cue("states", text)):
+        return None
+    meant = following.meaning("memory.remember", heard)
+    return replace(meant, text=text, slots={_REPLACES: facts[0].key})
+
+
 def update(request: Request, world: World) -> Plan:
     """For "Ella's a size 13 now, update that": the fact is found, and its number changed."""
     locale, text = world.locale, request.text or ""

@@ -60,6 +60,8 @@ def start(request: Request, world: World) -> Plan:
         seconds = math.ceil(end.timestamp() - world.now.wall.timestamp())
     if seconds is None:
         return asking(Wanted.LENGTH, request, "timer.how_long")
+    if INSTEAD_OF not in request.slots and not request.when:
+        is_a_change = is_a_change or world.locale.has_cue("instead", own_sentence(request))
     if is_a_change and matching(Request(label=label), world.timers, world):
         return correct(replace(request, seconds=seconds), world)
     namesakes = [timer for timer in world.pending(Kind.TIMER) if label and timer.label == label]
@@ -118,8 +120,8 @@ def rename(request: Request, world: World) -> Plan:
 
 def extend(request: Request, world: World) -> Plan:
     if request.seconds is None and request.number:  # "give it another ten"
-        sign = -1 if request.slots.get("about") == "less" else 1
-        request = replace(request, seconds=round(sign * 60 * request.number), number=None)
+        request = replace(request, seconds=round(60 * request.number), number=None)
+    request = moving.signed(request)
     if request.seconds and world.locale.has_cue("new_length", own_sentence(request)):
         return correct(request, world)
     if (change := request.seconds) is None:

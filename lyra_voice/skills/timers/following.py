@@ -60,7 +60,9 @@ def which_timer(old: Request, heard: Request, world: World) -> Request | None:
 def which_errand(old: Request, heard: Request, world: World) -> Request | None:
     """An errand is short, so a few words may be all of another."""
     new = following.refilled(old, heard, world)
-    return new or (replace(old, text=heard.text) if heard.text else None)
+    return new or (
+        replace(old, text=heard.text) if heard.text and "old" not in heard.slots else None
+    )
 
 
 def without_days(old: Request, heard: Request, _world: World) -> Request | None:

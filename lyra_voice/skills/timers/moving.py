@@ -35,11 +35,12 @@ _SET = {Kind.ALARM: alarms.set_alarm, Kind.REMINDER: alarms.set_reminder}
 def set_or_change(kind: Kind, request: Request, world: World) -> Plan:
     """ "Just for tomorrow, wake me at eight" is in place of the usual one, if there is one."""
     when, sentence = request.when, own_sentence(request)
-    is_named = request.text or kind is Kind.ALARM
+    is_instead = world.locale.has_cue("instead", sentence)
+    is_named = request.text or kind is Kind.ALARM or is_instead
     if when and when.time and not when.also and is_named and INSTEAD_OF not in request.slots:
         found = matching(replace(request, when=_day_only(when)), world.pending(kind), world)
         is_usual = any(timer.rule for timer in found) and not schedule.recurs(when)
-        if (found and world.locale.has_cue("the_same_one", sentence)) or (
+        if (found and (is_instead or world.locale.has_cue("the_same_one", sentence))) or (
             is_usual and any(world.locale.has_cue(cue, sentence) for cue in _FOR_THE_USUAL)
         ):
             slots = {**request.slots, "or": "set"}
@@ -77,6 +78,12 @@ def change(kind: Kind, request: Request, world: World) -> Plan:
         return _move(request, timers[0], world)
 
     return with_one(request, kind, world, move, sought=sought)
+
+
+def signed(request: Request) -> Request:
+    """ "Make it shorter" says which way, before an answer says by how much."""
+    is_less = request.seconds and request.slots.get("about") == "less"
+    return replace(request, seconds=-abs(request.seconds or 0)) if is_less else request
 
 
 def shifting(timer: Timer, seconds: int, world: World) -> Plan:
@@ -222,7 +229,7 @@ def _parted(request: Request, timer: Timer, world: World) -> tuple[Timer, Timer]
 
 def _moved(request: Request, timer: Timer, world: World) -> Plan:
     if request.when is None:
-        return shifting(timer, request.seconds or 0, world)
+        return shifting(timer, signed(request).seconds or 0, world)
     at = rings_on(timer, world)
     was = repeating.when_of(timer, at)
     if not timer.rule and at.date() <= world.now.local.date():

@@ -59,7 +59,8 @@ class _Conversion:
 
 def convert(request: Request, world: World) -> Plan:
     source, target = request.slots.get("from", ""), request.slots.get("to", "")
-    number = 1.0 if request.number is None else request.number
+    hours = request.seconds / 3600 if request.seconds else 1.0  # a length is read as one
+    number = hours if request.number is None else request.number
     if is_money(f"{source} {target}", world.locale):
         return refusing("units.money")
     if request.confidence < request.clarity and _has_an_amount(target, request, world.locale):
