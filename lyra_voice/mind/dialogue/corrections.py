@@ -33,7 +33,8 @@ def second_thought(heard: Request, world: World) -> Request | None:
     has, is_outright = world.skills.has, world.locale.has_cue("instead", heard.sentence)
     if not has(heard.intent, Trait.ASKS_FOR_MORE) or heard.then or heard.left_over:
         return None
-    if not (is_outright or world.locale.has_cue("after_all", heard.sentence)):
+    is_marked = is_outright or _opening(heard, world)
+    if not (is_marked or world.locale.has_cue("after_all", heard.sentence)):
         return None
     turns = _latest(_TURNS_TO_CORRECT if heard.seconds or heard.when else 1, world)
     alike = (t for t in turns if t.done and _is_for_the_same(t.done, heard, world, is_outright))
@@ -41,7 +42,7 @@ def second_thought(heard: Request, world: World) -> Request | None:
     if not (turn and turn.undo and (done := turn.done)) or _was_changed_since(turn, world):
         return None
     if not has(heard.intent, Trait.SCHEDULES):
-        mended = _by_its_skill(done, heard, world) if is_outright else None
+        mended = _by_its_skill(done, heard, world) if is_marked else None
         return mended and _instead(mended, turn)
     names_a_day = heard.when and schedule.names_a_day(heard.when)
     when = schedule.amended(done.when, heard.when) if heard.when else None
@@ -152,5 +153,7 @@ def _instead(request: Request, turn: Exchange) -> Request:
 def _opening(heard: Request, world: World) -> str | None:
     """The "no, I said" that it begins with."""
     words = world.locale.plain_words(heard.sentence)
+    if " ".join(words[:2]) in world.locale.listed("not_corrections"):  # "no thanks"
+        return None
     ways = world.locale.vocabulary("dialogue")["corrections"]
     return next((way for way in ways if words[: way.count(" ") + 1] == way.split()), None)
