@@ -18,7 +18,7 @@ from lyra_voice.hearing.engine.network import PART, Step, session
 _FULL_WINDOW = 30.0
 _PADDING = 1.5  # seconds of silence in the window
 _FRAMES_PER_STATE = 2
-_NO_SPEECH_ODDS = 3.0  # by so much it underrates them, for household noise
+_NO_SPEECH_ODDS = 1.5  # it underrates them for noise; with twice this, mumbled words are dropped
 _ENGLISH_TOKENS = 50256  # a model of several languages has more
 _BORROWED_STATES = 400  # eight seconds; with half as many it loops now and then
 
