@@ -110,8 +110,13 @@ def test_a_setting_that_names_whisper_gets_it_pulled_and_on_a_short_window(monke
     rivals = [text for text, _ in hear(spoken("Set a timer for six minutes.")).runners_up]
     assert not any(re.fullmatch(r"set a timer for (6|six) minutes\W*", r.lower()) for r in rivals)
     assert not hear(0.1 * np.random.default_rng(0).standard_normal(24000, np.float32)).text
+
+    def sureness():
+        return np.mean([hear(spoken(word)).confidence for word in ("Yes.", "Seven.", "Louder.")])
+
+    assert sureness() > 0.75
     monkeypatch.setattr(whisper, "_BORROWED_STATES", 0)
-    assert right(hear) < 3
+    assert sureness() < 0.6
 
 
 def test_a_folder_of_ones_own_is_heard(tmp_path):

@@ -1,7 +1,7 @@
 """Whisper (Radford et al., 2022), for many languages, on a window cut to fit the speech.
 
 Whisper's cost is mostly its encoder's, and that grows with the window, which is 30 s as trained.
-Given a shorter one, the decoder misses the long silence that tells it to stop, and loops. So
+Given a shorter one, the decoder misses the long silence that tells it to stop, and wavers. So
 a full window is encoded once, holding a burst of noise and then silence, and each short encoding
 is continued with a stretch of that silence. The decoder sees what it expects, and the encoder
 works on little more than the speech. Found by trial: silence that follows nothing does not do.
@@ -18,9 +18,8 @@ from lyra_voice.hearing.engine.network import PART, Step, session
 _FULL_WINDOW = 30.0
 _PADDING = 1.5  # seconds of silence in the window
 _FRAMES_PER_STATE = 2
-_NO_SPEECH_ODDS = 1.5  # it underrates them for noise; with twice this, mumbled words are dropped
 _ENGLISH_TOKENS = 50256  # a model of several languages has more
-_BORROWED_STATES = 400  # eight seconds; with half as many it loops now and then
+_BORROWED_STATES = 400  # eight seconds
 
 
 class Whisper:
@@ -61,7 +60,7 @@ class Whisper:
             words[:, self._signs] = -np.inf
             if not tokens:
                 no_speech = np.exp(_log_odds(logits[:, 0])[0, self._tokenizer.no_speech])
-                odds = _NO_SPEECH_ODDS * no_speech / (1 + 1e-6 - no_speech)
+                odds = no_speech / (1 + 1e-6 - no_speech)
                 words[0, self.end] = np.logaddexp.reduce(words[0, : self.end]) + np.log(odds + 1e-9)
             return _log_odds(words)
 
