@@ -293,7 +293,8 @@ class Guesser:
                 return _by_loose(match, bare, tagged)
         if opinion is None or nothing.seconds or nothing.number is not None or nothing.when:
             return nothing
-        if opinion.intent == UNSUPPORTED:
+        is_outside = sentence.best("left_over", "outside")  # "book us a table" is no appointment
+        if opinion.intent == UNSUPPORTED or (is_outside and not sentence.best("left_over", "kept")):
             return replace(nothing, form=Form.REQUEST if len(sentence.core) > 2 else Form.REMARK)
         # "Milk" or "the pasta one" is an answer, however much it sounds like a list or a timer.
         if opinion.intent == TALK or _is_a_name(nothing, opinion, self._skills):
