@@ -9,7 +9,7 @@ KEPT=${LYRA_CHECKS:-${XDG_CACHE_HOME:-$HOME/.cache}/lyra-checks}
 WORK=$(mktemp -d)
 trap 'rm -rf "$WORK"' EXIT
 set -E
-trap 'echo "Failed at line $LINENO: $BASH_COMMAND" >&2' ERR
+trap 'echo "Failed at line $LINENO of ${BASH_SOURCE[0]}." >&2' ERR
 mkdir -p "$KEPT"
 export ORT_DISABLE_TELEMETRY=1
 unset PYTHONPATH

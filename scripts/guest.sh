@@ -191,7 +191,7 @@ after_power_cut() {
 
 upgrading() {
     local install=(lyra service install --set hearing.profile=pi4) daemon
-    printf '%s\n' 'add lemons to the shopping list' 'remember that the key is under the mat' \
+    printf '%s\n' 'add pineapples to the shopping list' 'remember that the key is under the mat' \
         'set an alarm for seven every weekday' | as_user lyra chat
     loginctl enable-linger "$user"
     eventually as_user systemctl --user is-active default.target
