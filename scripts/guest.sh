@@ -50,7 +50,7 @@ has_sounded() { (($(tr -d '\0-\17\360-\377' <"$1" | wc -c) > 4000)); }
 answers() {
     local raw=(--format=s16 --rate=16000 --channels=1)
     as_user pw-record "${raw[@]}" --target=speaker -P '{stream.capture.sink=true}' - \
-        >"/mnt/reply-$2" &
+        >"/mnt/reply-$2" || true & # or its kill would put the failure's report into the recording
     as_user pw-play "${raw[@]}" --target=room - <"/mnt/$1"
     eventually has_sounded "/mnt/reply-$2"
     sleep 4
