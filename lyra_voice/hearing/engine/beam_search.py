@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lyra_voice.core.sound import Samples
-from lyra_voice.hearing.engine.network import PART, Network, Step
+from lyra_voice.hearing.engine.network import PART, Network, Step, log_softmax
 from lyra_voice.hearing.engine.pull import Progress, Pull
 
 _BEAMS = 4
@@ -52,8 +52,7 @@ class BeamSearch:
             if not position:
                 # It gives up too readily when silence comes first, so it is made to try.
                 no_speech, log_odds[0, self._end] = math.exp(log_odds[0, self._end]), -np.inf
-                log_odds -= log_odds.max()
-                log_odds -= np.log(np.exp(log_odds).sum())
+                log_odds = log_softmax(log_odds)
             growing = ByWords()
             lead = max(beam.score + row.max() for beam, row in zip(beams, log_odds, strict=True))
             for parent, beam in enumerate(beams):

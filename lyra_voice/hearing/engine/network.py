@@ -4,6 +4,8 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, Protocol
 
+import numpy as np
+
 from lyra_voice.core.sound import Samples
 
 PART = "\N{REPLACEMENT CHARACTER}"
@@ -28,6 +30,11 @@ class Network(Protocol):
 
     def text(self, tokens: Sequence[int]) -> str:
         """Only its whole letters."""
+
+
+def log_softmax(logits: Samples) -> Samples:
+    logits = logits - logits.max(axis=1, keepdims=True)
+    return np.asarray(logits - np.log(np.exp(logits).sum(axis=1, keepdims=True)))
 
 
 def session(graph: Path | bytes, threads: int) -> Any:

@@ -12,7 +12,7 @@ from lyra_voice.core.sound import RATE, Samples
 from lyra_voice.hearing.engine.beam_search import BeamSearch, Found, Hypothesis
 from lyra_voice.hearing.engine.confidence import confidence
 from lyra_voice.hearing.engine.dereverberation import dereverberated
-from lyra_voice.hearing.engine.network import Network, Step
+from lyra_voice.hearing.engine.network import Network, Step, log_softmax
 from lyra_voice.hearing.engine.pull import Expectations, Pull
 from lyra_voice.hearing.recogniser import NOTHING, AskAgain, RunnerUp, Transcript
 
@@ -88,6 +88,6 @@ def _agreed(decoders: Sequence[Step]) -> Step:
 
     def step(tokens: Sequence[int], parents: Sequence[int]) -> Samples:
         mean = sum(decoder(tokens, parents) for decoder in decoders) / np.float32(len(decoders))
-        return np.asarray(mean - np.log(np.exp(mean).sum(axis=1, keepdims=True)))
+        return log_softmax(np.asarray(mean))
 
     return step if decoders[1:] else decoders[0]

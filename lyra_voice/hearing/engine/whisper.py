@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 
 from lyra_voice.core.sound import FRAME, FRAMES_PER_SECOND, RATE, Samples
-from lyra_voice.hearing.engine.network import PART, Step, session
+from lyra_voice.hearing.engine.network import PART, Step, log_softmax, session
 
 _FULL_WINDOW = 30.0
 _PADDING = 1.5  # seconds of silence in the window
@@ -59,10 +59,10 @@ class Whisper:
             words = logits[:, -1, : self.end + 1].copy()
             words[:, self._signs] = -np.inf
             if not tokens:
-                no_speech = np.exp(_log_odds(logits[:, 0])[0, self._tokenizer.no_speech])
+                no_speech = np.exp(log_softmax(logits[:, 0])[0, self._tokenizer.no_speech])
                 odds = no_speech / (1 + 1e-6 - no_speech)
                 words[0, self.end] = np.logaddexp.reduce(words[0, : self.end]) + np.log(odds + 1e-9)
-            return _log_odds(words)
+            return log_softmax(words)
 
         return step
 
@@ -79,8 +79,3 @@ class Whisper:
         features = np.pad(features, ((0, 0), (0, frames - features.shape[1])), mode="edge")
         borrowed = self._silence[:, states : states + _BORROWED_STATES]
         return list(self._encoder.run(None, {"features": features[None], "borrowed": borrowed}))
-
-
-def _log_odds(logits: Samples) -> Samples:
-    logits = logits - logits.max(axis=1, keepdims=True)
-    return np.asarray(logits - np.log(np.exp(logits).sum(axis=1, keepdims=True)))
