@@ -2,6 +2,8 @@
 
 import contextlib
 import sys
+import threading
+import time
 from datetime import UTC, date, datetime
 
 import caldav
@@ -138,6 +140,30 @@ def test_a_round_that_is_cut_short_makes_no_twin_and_brings_nothing_back(phone, 
         assert listed(home) == list(phone.todos("Shopping")) == ["oats"]
 
 
+def test_an_item_added_on_both_sides_during_a_round_is_one_item(tmp_path, phone, monkeypatch):
+    shopping = phone.principal.make_calendar("Shopping")
+    read, may_read = CalendarServer.collections, threading.Event()
+
+    def slowly(*arguments):
+        may_read.wait(PATIENCE)
+        return read(*arguments)
+
+    monkeypatch.setattr(CalendarServer, "collections", slowly)
+    with household(tmp_path, *phone.settings) as home:
+        home.jump(0.01)
+        home.ask("add milk to the shopping list")
+        shopping.add_todo(summary="Milk")
+        may_read.set()
+
+        def is_synced():
+            home.jump(0.01)
+            links = home.database.records(kinds=[LINK])
+            return all(link.fields["link"]["agreed"] for link in links)
+
+        wait_for(is_synced)
+    assert len(shopping.todos()) == 1
+
+
 def test_lists_that_both_had_before_are_joined(tmp_path, phone, lyra):
     groceries = phone.principal.make_calendar("Groceries")
     for thing in ("Milk", "Leeks"):
@@ -227,13 +253,23 @@ def test_of_two_rooms_only_the_one_that_was_told_sends_an_item(phone, tmp_path, 
         links = room.conductor.state.records.get(LINK, ())
         return [link.fields["link"]["agreed"] is not None for link in links]
 
+    def slowly(server, *arguments):
+        senders.append(server)
+        may_add.wait(PATIENCE)
+        add(server, *arguments)
+
+    add, senders, may_add = CalendarServer.add, [], threading.Event()
+    monkeypatch.setattr(CalendarServer, "add", slowly)
     monkeypatch.setattr(sharing, "_CALDAV_SECONDS", PATIENCE)
     with House(tmp_path) as house:
         kitchen, study = (house.start(name, phone.settings) for name in ("kitchen", "study"))
         house.until_joined()
         kitchen.ask("add milk to the shopping list")
-        until(lambda: is_on_the_server(kitchen) == [True] and is_on_the_server(study))
-        assert is_on_the_server(study) == [False]
+        until(lambda: senders and is_on_the_server(study))
+        time.sleep(0.5)  # for the study to send it too, if it were going to
+        may_add.set()
+        until(lambda: is_on_the_server(kitchen) == [True])
+        assert len(senders) == 1
         house.stop("study")
         study = house.start("study", phone.settings)
         until(lambda: is_on_the_server(study) == [True])

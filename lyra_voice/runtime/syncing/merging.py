@@ -50,12 +50,17 @@ def noted(here: Entries, links: Sequence[Link]) -> list[Link]:
     return links + [Link(f"{_OURS}{uuid4().hex}", key) for key in here if key not in linked]
 
 
+def _unlinked(links: Sequence[Link], there: Entries) -> set[int]:
+    """The marks of what others have added. What was added here too is the same thing."""
+    linked = {link.uid for link in links}
+    return {mark(entry) for uid, entry in there.items() if uid not in linked}
+
+
 def to_send(
     here: Entries, links: Sequence[Link], there: Entries
 ) -> Iterator[tuple[Link, Entry | None]]:
     """What the server should hold for each link that is news to it."""
-    linked = {link.uid for link in links}
-    twins = {mark(entry) for uid, entry in there.items() if uid not in linked}
+    twins = _unlinked(links, there)
     for link in links:
         held = there.get(link.uid)
         if link.removed:
@@ -79,6 +84,7 @@ def merged(
     order = {key: place for place, key in enumerate(here)}
     entries: dict[str, Entry] = {}
     kept: list[Link] = []
+    twins = _unlinked(links, there)
 
     def adopt(link: Link, entry: Entry) -> None:
         kept.append(replace(link, key=key_of(link.key, entry), agreed=mark(entry)))
@@ -89,6 +95,8 @@ def merged(
         if link.removed:
             if held and (held == sent.get(link.uid) or not link.yields_to(held)):
                 kept.append(replace(link, agreed=mark(held)))
+        elif link.agreed is None and not held and mark(here[link.key]) in twins:
+            continue  # the server's takes its place below, even if this came during the round
         elif sent.get(link.uid) != here[link.key]:
             kept.append(link)
             entries[link.key] = here[link.key]
