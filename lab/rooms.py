@@ -180,14 +180,16 @@ class TextRoom:
                 started.set_exception(error)
                 return
             started.set_result(None)
-            before = clock().elapsed
             while not self._closing:
+                # Only the wait counts as played, or a reply would be credited with its own making.
+                before, visit = clock().elapsed, None
                 with contextlib.suppress(queue.Empty):
-                    work, result = self._visits.get(timeout=_PASS_SECONDS)
+                    visit = self._visits.get(timeout=_PASS_SECONDS)
+                self._lyra.play(round(clock().elapsed - before, 2))
+                if visit:
+                    work, result = visit
                     result.set_result(work())
-                passed = round(clock().elapsed - before, 2)
-                before += passed
-                self._lyra.play(passed)
+                    self._lyra.play(0)
 
 
 def _find(program: str) -> str:

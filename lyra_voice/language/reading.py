@@ -41,6 +41,8 @@ class Reader:
         if request := self._with_another_item(sentence):
             return request
         meant = repaired(sentence.words, sentence.starts[-1], sentence.locale)
+        if meant and (dictation := self._dictation(sentence)):
+            return dictation
         readings = filter(None, (self._joined(sentence.of(words)) for words in meant))
         if request := next(readings, None):
             # "Bread and milk, no, cream on the list" keeps the bread.
@@ -51,6 +53,14 @@ class Reader:
         if whole is None or whole.left_over or (whole.then and whole.then.left_over):
             whole = self._in_series(sentence) or whole
         return whole or for_each_object(sentence, lambda each: self._clause(each)[0])
+
+    def _dictation(self, sentence: Sentence) -> Request | None:
+        """The request as it stands, if what looks like a slip is only a part of its text."""
+        if repaired(sentence.words, sentence.starts[-1], sentence.locale, dictated=True):
+            return None
+        whole = self._joined(sentence)
+        is_dictated = whole and whole.text and self._skills.has(whole.intent, Trait.DICTATED)
+        return whole if whole and is_dictated and not whole.left_over else None
 
     def _with_another_item(self, sentence: Sentence) -> Request | None:
         """ "Put cheddar on the list, no wait, feta": the slip is not next to its correction."""

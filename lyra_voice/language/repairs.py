@@ -18,8 +18,13 @@ class _Clock(NamedTuple):
     is_bare: bool
 
 
-def repaired(words: Sequence[Word], start: int, locale: Locale) -> list[list[Word]]:
-    """What may have been meant, the likeliest first; nothing if there was no slip after `start`."""
+def repaired(
+    words: Sequence[Word], start: int, locale: Locale, *, dictated: bool = False
+) -> list[list[Word]]:
+    """What may have been meant, the likeliest first; nothing if there was no slip after `start`.
+
+    What is `dictated` may hold any words, as "there was no wait" does, so it takes more than those.
+    """
     keys, is_numeric, times = keys_of(words), locale.numerals.is_numeric, locale.numerals.times
     for slip in reversed(range(start + 1, len(keys))):
         resumed = locale.phrases("corrections").skip_all(keys, slip)
@@ -33,6 +38,10 @@ def repaired(words: Sequence[Word], start: int, locale: Locale) -> list[list[Wor
         if retimed := is_apart and _with_another_clock(words, slip, resumed, locale):
             return repaired(retimed, start, locale) or [retimed]
         again = _said_again(keys, slip, resumed, locale)
+        if dictated and not words[slip].after_a_pause:
+            is_a_value = any(_kind(key, locale) != key for key in keys[resumed : resumed + 2])
+            if again is None or not (is_a_value or locale.key_words(keys[resumed])):
+                continue
         plainly = is_sure or (again is not None and is_plain)
         set_apart = words[slip].after_a_pause and (
             again is not None or words[resumed].after_a_pause

@@ -50,7 +50,9 @@ def carry_out(state: State, request: Request, plan: Plan) -> Iterator[Command]:
 
 def run_routine(state: State, request: Request) -> Iterator[Command]:
     """What would be hard to undo waits for somebody's yes."""
-    plan = plan_for(request, state.world()) if request.intent else None
+    world = state.world()
+    request = state.skills.rerouted(request, world)
+    plan = plan_for(request, world) if request.intent else None
     sentence = request.sentence
     if plan is None:
         plan = refusing("routine.failed", label=sentence)

@@ -13,6 +13,7 @@ from lyra_voice.learning.model import Model
 from lyra_voice.mind.state import State
 from lyra_voice.runtime import routines
 from lyra_voice.skill import Trait, Wanted
+from lyra_voice.skills.media.choosing import cuts_a_name
 from lyra_voice.skills.memory.facts import as_recall
 from lyra_voice.skills.phrases import asking_about, confirming, teaching
 from lyra_voice.text import phrasings
@@ -47,14 +48,17 @@ class Phrasebook:
         return replace(request, novelty=model.novelty(heard.sentence)) if model else request
 
     def _routine(self, state: State, heard: Request) -> Request | None:
-        def step(sentence: str) -> Request | None:
+        def step(sentence: str) -> Request:
             kept = state.records.get(phrasings.KIND, ())
             known = phrasings.find(kept, Request(sentence=sentence), self._locale)
-            return self._meaning(known.meaning if known and known.verified else sentence)
+            meant = self._understand(known.meaning if known and known.verified else sentence)
+            return self._skills.rerouted(self._in_steps(meant), state.world())
 
         if state.dialogue.question and state.dialogue.question.wanted is Wanted.TEXT:
             return None
         timed = routines.timed(heard, step, self._locale, self._skills)
+        if timed and cuts_a_name(timed.text or "", heard, state.world()):
+            return None
         return timed or (None if (steps := self._in_steps(heard)) is heard else steps)
 
     def _in_steps(self, whole: Request) -> Request:

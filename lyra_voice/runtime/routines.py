@@ -1,7 +1,7 @@
 """Finds requests within a request: several steps, or one that is to be done at a set time."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import reduce
 
@@ -9,7 +9,7 @@ from lyra_voice.core.meaning import Request, When
 from lyra_voice.skill import Skills, Trait, schedule
 from lyra_voice.skills.timers.routines import at_set_times
 from lyra_voice.text.locale import Locale
-from lyra_voice.text.words import keys_of, written
+from lyra_voice.text.words import Word, keys_of, written
 
 Understand = Callable[[str], Request | None]
 
@@ -47,21 +47,36 @@ def in_steps(whole: Request, understand: Understand, locale: Locale, skills: Ski
 
 
 def timed(heard: Request, understand: Understand, locale: Locale, skills: Skills) -> Request | None:
-    """ "Every morning at seven, tell me the weather"."""
+    """ "Every morning at seven, tell me the weather"; "play rain in ten minutes"."""
     is_exact = heard.confidence >= heard.clarity and not heard.left_over
     is_exact = is_exact and heard.slots.get("about") != "saying"  # "say the time" is a request
     if is_exact and skills.has(heard.intent, _HAS_ITS_OWN_TIME):
         return None
-    for when, text in _beside_a_time(heard.sentence, locale):
-        order = re.match(locale["routines"]["order"], text, re.IGNORECASE)
-        text = text[order.end() :] if order else text
-        meant = understand(text) if order else None
+
+    def step(text: str) -> tuple[str, Request] | None:
+        if not (order := re.match(locale["routines"]["order"], text, re.IGNORECASE)):
+            return None
+        meant = understand(text := text[order.end() :])
         if not (meant and _is_a_step(meant, skills)):
+            return None
+        is_timed = skills.has(meant.intent, _HAS_ITS_OWN_TIME)
+        return (text, meant) if skills.has(meant.intent, Trait.ERRAND) or not is_timed else None
+
+    words = locale.fluent(locale.split(heard.sentence))
+    start = locale.phrases("openers").skip_all(keys_of(words), 0)
+    for when, text in _beside_a_time(words, start, heard.sentence, locale):
+        if found := step(text):
+            return at_set_times(when, *found)
+    for first, end, due in _put_off(words, start, locale):
+        if not (found := step(written([*words[start:first], *words[end:]]))):
             continue
-        if skills.has(meant.intent, Trait.ERRAND) or not skills.has(
-            meant.intent, _HAS_ITS_OWN_TIME
-        ):
-            return at_set_times(when, text, meant)
+        intent = found[1].intent
+        if is_exact and heard.intent not in (None, intent):
+            return None  # "stop the music in an hour" is a sleep timer
+        # In a question the time is what is asked about, and "at twenty" may be a thermostat's.
+        is_a_level = isinstance(due, When) and skills.has(intent, Trait.VERBATIM)
+        if first == start or (skills.has(intent, Trait.IRREVERSIBLE) and not is_a_level):
+            return at_set_times(due, *found)
     return None
 
 
@@ -70,11 +85,27 @@ def _is_a_step(meant: Request, skills: Skills) -> bool:
     return is_whole and meant.intent in skills and not skills.has(meant.intent, _NO_STEP)
 
 
-def _beside_a_time(sentence: str, locale: Locale) -> Iterator[tuple[When, str]]:
+def _put_off(
+    words: Sequence[Word], start: int, locale: Locale
+) -> Iterator[tuple[int, int, When | int]]:
+    """Where each "in ten minutes" or "at seven" begins and ends, and its seconds or its time."""
+    keys, patterns = keys_of(words), locale["routines"]
+    for first in range(start, len(keys)):
+        if re.fullmatch(patterns["before_a_delay"], keys[first]):
+            if length := locale.numerals.length(keys, first + 1):
+                yield first, length.end, round(length.value)
+        elif any(re.fullmatch(patterns["before_a_time"], key) for key in keys[first:]):
+            for end, said in reversed([*locale.numerals.times(keys, first)]):
+                is_marked = any(re.fullmatch(patterns["before_a_time"], k) for k in keys[first:end])
+                if is_marked and (when := said.when()) and when.time:
+                    yield first, end, when
+
+
+def _beside_a_time(
+    words: Sequence[Word], start: int, sentence: str, locale: Locale
+) -> Iterator[tuple[When, str]]:
     """At its end only a repeat counts, since "tell me the weather at seven" asks about seven."""
-    words = locale.fluent(locale.split(sentence))
     keys, times = keys_of(words), locale.numerals.times
-    start = locale.phrases("openers").skip_all(keys, 0)
     for end, said in reversed([*times(keys, start)]):
         if (when := said.when()) and (when.time or said.recurs):
             yield when, written(words[end:])

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from lyra_voice.core.meaning import Naming, Request
 from lyra_voice.skill import schedule
-from lyra_voice.skill.plan import World, mentions
+from lyra_voice.skill.plan import World, mentions, own_sentence
 from lyra_voice.skill.traits import Trait
 from lyra_voice.text.lengths import length_like as length_like
 from lyra_voice.text.splicing import spliced
@@ -65,6 +65,22 @@ def place_among(heard: Request, count: int) -> int | None:
     if number != int(number) or not 1 <= abs(number) <= count:
         return None
     return int(number) - 1 if number > 0 else int(number)
+
+
+def is_one_more(heard: Request, world: World) -> bool:
+    """It is beside an earlier request, whatever it begins with: "no, another timer"."""
+    return world.locale.has_cue("in_addition", own_sentence(heard))
+
+
+def takes_back(cue: str, heard: Request, world: World) -> bool:
+    """By a cue of its own, and not by one in its errand: "...to tell Bob it was my mistake"."""
+    dictated, kept = world.locale.plain_words(heard.text or ""), []
+    for word in reversed(own_sentence(heard).split()):
+        if (plain := world.locale.plain_words(word)) and set(plain) <= set(dictated):
+            dictated.remove(plain[-1])
+        else:
+            kept.append(word)
+    return world.locale.has_cue(cue, " ".join(reversed(kept))) and not is_one_more(heard, world)
 
 
 def length_in(heard: Request) -> int | None:

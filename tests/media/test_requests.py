@@ -9,6 +9,7 @@ from lab.servers import StandIn, dead_address
 from lyra_voice import Config
 from lyra_voice.adapters.store.database import Database
 from tests.support.household import Household, household
+from tests.support.languages import speaking
 
 
 @pytest.fixture
@@ -235,3 +236,51 @@ def test_music_that_home_assistant_plays_is_stopped_and_turned_there(tmp_path):
     told = [request.json["text"] for request in server.requests if request.json]
     assert told == ["play Abba", "turn the volume up", "pause the music"]
     assert home.of("media", "state") == ["playing", "stopped"]
+
+
+@pytest.mark.parametrize(
+    ("language", "request_", "seconds", "title"),
+    [
+        ("en", "in ten minutes, play rain", 600, "rain"),
+        ("en", "play halo in ten minutes", 600, "Halo"),
+        ("en", "play ticket to ride at ten past nine", 600, "Ticket to Ride"),
+        ("de", "spiel in zehn Minuten Regen", 600, "Regen"),
+        ("de", "spiel um halb zehn weißes Rauschen", 1800, "weißes Rauschen"),
+        ("de", "jeden Morgen um halb zehn spiel Regen", 1800, "Regen"),
+        ("fr", "dans dix minutes mets de la pluie", 600, "le bruit de la pluie"),
+    ],
+)
+def test_music_for_later_starts_then(tmp_path, folder, language, request_, seconds, title):
+    with household(tmp_path, f"media.folder={folder}", speaking(language)) as home:
+        home.lyra.jukebox.wait_for_the_folder()
+        home.ask(request_)
+        home.jump(seconds - 30)
+        assert not home.of("media", "state")
+        home.jump(40)
+        assert on(home) == title
+
+
+def test_a_time_in_a_title_is_no_time(tmp_path):
+    titles = ("Live at Five", "Gone in 60 Seconds", "Dance for Ten Minutes")
+    for title in titles:
+        write(tmp_path / "music" / f"{title}.flac", 0 * tones(60, 8000, 440), 8000, title=title)
+    with household(tmp_path / "state", f"media.folder={tmp_path / 'music'}") as home:
+        home.lyra.jukebox.wait_for_the_folder()
+        for title in titles:
+            assert home.ask(f"let's listen to {title.lower()}") == f"Playing {title}."
+
+
+@pytest.mark.parametrize(
+    ("language", "request_"),
+    [
+        ("en", "put some rain on for twenty minutes"),
+        ("en", "let's have white noise for twenty minutes"),
+        ("de", "spiel Regen für zwanzig Minuten"),
+        ("fr", "joue le bruit de la pluie pendant vingt minutes"),
+    ],
+)
+def test_a_noise_for_a_while_ends(tmp_path, language, request_):
+    with household(tmp_path, speaking(language)) as home:
+        assert "20" in home.ask(request_)
+        assert home.of("media", "state")[-1] == "playing"
+        assert not home.conductor.state.timers

@@ -16,3 +16,10 @@ WITH_MODELS = known_languages() if _ARE_WANTED else ["en"]
 
 def sentences(code):
     return tomllib.loads((Path(__file__).parents[1] / "locale" / f"{code}.toml").read_text("utf-8"))
+
+
+def speaking(tag):
+    """The setting for it. The test is skipped if that needs models which are not wanted."""
+    if tag[:2] not in WITH_MODELS:
+        pytest.skip("set LYRA_TEST_LANGUAGES")
+    return f"locale.language={tag}"

@@ -40,7 +40,7 @@ _PLAIN = (
     *("vocabulary.dialogue", "vocabulary.senders", "vocabulary.grammar.same"),
     *(f"vocabulary.lists.{part}" for part in ("names", "last_item", "newest", "oldest", "more")),
     *(f"vocabulary.units.{part}" for part in ("ignored", "money")),
-    "vocabulary.memory.questions.distinct",
+    *("vocabulary.memory.questions.distinct", "vocabulary.memory.no_fact"),
 )
 """Lists that are compared with plain words, which are folded but not respelt."""
 _TEXTS = (
@@ -73,7 +73,10 @@ PATTERNS = (
     *(f"vocabulary.media.{part}" for part in ("asking.*", "frames.*", "sorts.*", "loosely.*")),
     *(f"vocabulary.media.{part}" for part in ("surely", "anything", "the_radio", "the_same")),
     *(f"vocabulary.media.{part}" for part in ("shuffled", "waking_with", "of_it", "after_a_time")),
-    *(f"vocabulary.media.{part}" for part in ("pausing", "elsewhere", "of_lyra")),
+    *(
+        f"vocabulary.media.{part}"
+        for part in ("pausing", "elsewhere", "of_lyra", "before_a_length")
+    ),
     *("vocabulary.lists.compounds", "vocabulary.places.trimmings", "vocabulary.places.directions"),
 )
 """Regular expressions."""

@@ -30,11 +30,11 @@ def corrected(heard: Request, world: World) -> Request | None:
 
 def second_thought(heard: Request, world: World) -> Request | None:
     """A whole request in the place of the last of its kind: "actually, wake me at eight"."""
-    has, is_outright = world.skills.has, world.locale.has_cue("instead", heard.sentence)
+    has, is_outright = world.skills.has, following.takes_back("instead", heard, world)
     if not has(heard.intent, Trait.ASKS_FOR_MORE) or heard.then or heard.left_over:
         return None
-    is_marked = is_outright or _opening(heard, world)
-    if not (is_marked or world.locale.has_cue("after_all", heard.sentence)):
+    is_marked = is_outright or (_opening(heard, world) and not following.is_one_more(heard, world))
+    if not (is_marked or following.takes_back("after_all", heard, world)):
         return None
     turns = _latest(_TURNS_TO_CORRECT if heard.seconds or heard.when else 1, world)
     alike = (t for t in turns if t.done and _is_for_the_same(t.done, heard, world, is_outright))
@@ -87,7 +87,7 @@ def afterthought(heard: Request, turn: Exchange, world: World) -> Request | None
             return _instead(mended, turn)
     if whole := (world.skills[done.intent].finish or finished)(done, heard, world):
         return _instead(whole, turn) if turn.undo else whole
-    if not (heard.intent and opening and turn.undo):
+    if not (heard.intent and opening and turn.undo) or following.is_one_more(heard, world):
         return None
     is_same = heard.intent == done.intent
     if is_same and (mended := _by_its_skill(done, heard, world)):
@@ -115,7 +115,8 @@ def _is_for_the_same(done: Request, heard: Request, world: World, is_outright: b
     new, old = (world.locale.key_words(r.text or r.label or "").keys() for r in (heard, done))
     keeps_its_time = heard.seconds in (None, done.seconds) and heard.when in (None, done.when)
     may_rename = is_outright and (keeps_its_time or not old)
-    return done.intent == heard.intent and (new <= old or may_rename)
+    is_the_same = not new or new == old or (new <= old and keeps_its_time)
+    return done.intent == heard.intent and (is_the_same or may_rename)
 
 
 def _latest(count: int, world: World) -> list[Exchange]:

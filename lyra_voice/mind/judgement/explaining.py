@@ -15,7 +15,7 @@ def propose(state: State, request: Request) -> Proposal | None:
     match request.intent:
         case "feedback.not_you":
             plan = policy.propose(state, _UNDO).plan if _changed_something(state) else Plan()
-        case "feedback.wrong" if _changed_something(state):
+        case "feedback.wrong" if _has_just_acted(state) and _changed_something(state):
             plan = asking(Wanted.CONSENT, _UNDO, "feedback.undo")
         case "feedback.wrong":
             plan = saying("feedback.again")
@@ -26,10 +26,14 @@ def propose(state: State, request: Request) -> Proposal | None:
     return Proposal(request, plan)
 
 
+def _has_just_acted(state: State) -> bool:
+    acted = state.judgement.acted
+    return acted is not None and state.now.elapsed - acted.at < REACTION_SECONDS
+
+
 def _changed_something(state: State) -> bool:
-    acted, turn = state.judgement.acted, conversation.last_request(state)
-    recent = acted is not None and state.now.elapsed - acted.at < REACTION_SECONDS
-    return bool(recent and turn and turn.undo and policy.propose(state, _UNDO).plan.edits)
+    turn = conversation.last_request(state)
+    return bool(turn and turn.undo and policy.propose(state, _UNDO).plan.edits)
 
 
 def _why(state: State) -> Plan:

@@ -58,11 +58,22 @@ def play(request: Request, world: World) -> Plan:
         return _lacking(names, world)
     at_random = bool(re.search(words_of(world)["shuffled"], " ".join(request.words)))
     plan = Plan(say=(_announcement(chosen),), orders=(chosen.order(shuffled=at_random),))
-    if not request.seconds:
+    if not (seconds := request.seconds or _how_long(request, chosen, world)):
         return plan
-    ending = Act("media.sleeps", {"seconds": request.seconds})
-    orders = (*plan.orders, media.Repeat(on=True), media.Sleep(request.seconds))
+    ending = Act("media.sleeps", {"seconds": seconds})
+    orders = (*plan.orders, media.Repeat(on=True), media.Sleep(seconds))
     return Plan(say=(*plan.say, ending), orders=orders)
+
+
+def cuts_a_name(step: str, heard: Request, world: World) -> bool:
+    """As "play Live", to be done at five, would of "play Live at Five"."""
+    names = [name for name in asked_for(heard, world) if name not in spelled(step, world)]
+    found = selection(names, world) if names else None
+    return found is not None and found.likeness >= _SURE
+
+
+def asks_for_a_noise(request: Request, world: World) -> bool:
+    return _noise(_wordings(asked_for(request, world), world), world) is not None
 
 
 def suggest(about: str, world: World) -> Plan:
@@ -80,6 +91,17 @@ def instead(old: Request, heard: Request, world: World) -> Request | None:
     name = heard.label or heard.text
     is_known = name and selection([spelled(name, world)], world)
     return replace(old, text=name, words=(), sentence="") if is_known else None
+
+
+def _how_long(request: Request, chosen: media.Selection, world: World) -> int | None:
+    """For a wording that no template has. A title may hold a length too."""
+    keys = request.words
+    for place, key in enumerate(keys):
+        is_marked = re.fullmatch(words_of(world)["before_a_length"], key)
+        if is_marked and (length := world.locale.numerals.length(keys, place + 1)):
+            is_in_the_name = " ".join(keys[place : length.end]) in spelled(chosen.name, world)
+            return None if is_in_the_name else round(length.value)
+    return None
 
 
 def _was_cut_short(deck: media.Deck) -> bool:
@@ -113,7 +135,7 @@ def _tuned(world: World) -> media.Selection | None:
 
 def _noise(wordings: list[str], world: World) -> media.Selection | None:
     for kind, names in words_of(world)["noises"].items():
-        if not set(names).isdisjoint(wordings):
+        if any(spelled(name, world) in wordings for name in names):
             noise = media.Track(media.NOISE + kind, names[0])
             return media.Selection(media.Sort.TRACK, noise.title, (noise,))
     return None

@@ -57,6 +57,8 @@ def _taken_over(request: Request, world: World) -> Request | None:
     if request.intent == "control.continue" and _is_away(world) and is_free and not world.unsaid:
         return replace(request, intent="media.resume")
     is_exact = request.confidence >= _EXACT * request.clarity
+    if request.intent == "timer.set" and not is_exact and choosing.asks_for_a_noise(request, world):
+        return _as("media.play", request)  # "put some rain on for ten minutes"
     is_open = world.skills.has(request.intent, Trait.VERBATIM | Trait.OPEN_ENDED)
     is_of_it = re.fullmatch(choosing.words_of(world)["of_it"], said) and is_free
     is_anothers = world.in_mind and not (state.playing and len(request.words) == 1)

@@ -42,7 +42,7 @@ _Found = Mapping[str, Any]
 
 def remember(request: Request, world: World) -> Plan:
     text = (request.text or "").strip()
-    if not world.locale.plain_words(text):
+    if set(world.locale.plain_words(text)) <= set(world.locale.vocabulary("memory")["no_fact"]):
         return asking(Wanted.TEXT, request, "memory.what")
     if len(text) > LONGEST:
         return saying("memory.too_long", most=LONGEST)
@@ -97,8 +97,10 @@ def restated(heard: Request, world: World) -> Request | None:
     keeps_its_subject = len(old - new) == 1 and next(iter(old)) in new
     if not (keeps_its_subject and new - old and locale.has_cue("states", text)):
         return None
-    meant = following.meaning("memory.remember", heard)
-    return replace(meant, text=text, slots={_REPLACES: facts[0].key})
+    meant = replace(following.meaning("memory.remember", heard), text=text)
+    if re.search(locale.vocabulary("memory")["additions"], " ".join(locale.plain_words(text))):
+        return meant  # a second allergy takes nothing from the first
+    return replace(meant, slots={_REPLACES: facts[0].key})
 
 
 def update(request: Request, world: World) -> Plan:

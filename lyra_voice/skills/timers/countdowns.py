@@ -15,6 +15,7 @@ from lyra_voice.skill import (
     Wanted,
     World,
     asking,
+    following,
     mentions,
     own_sentence,
     refusing,
@@ -61,7 +62,7 @@ def start(request: Request, world: World) -> Plan:
     if seconds is None:
         return asking(Wanted.LENGTH, request, "timer.how_long")
     if INSTEAD_OF not in request.slots and not request.when:
-        is_a_change = is_a_change or world.locale.has_cue("instead", own_sentence(request))
+        is_a_change = is_a_change or following.takes_back("instead", request, world)
     if is_a_change and matching(Request(label=label), world.timers, world):
         return correct(replace(request, seconds=seconds), world)
     namesakes = [timer for timer in world.pending(Kind.TIMER) if label and timer.label == label]

@@ -16,6 +16,7 @@ from lyra_voice.skill import (
     When,
     World,
     asking,
+    following,
     mentions,
     own_sentence,
     refusing,
@@ -35,7 +36,7 @@ _SET = {Kind.ALARM: alarms.set_alarm, Kind.REMINDER: alarms.set_reminder}
 def set_or_change(kind: Kind, request: Request, world: World) -> Plan:
     """ "Just for tomorrow, wake me at eight" is in place of the usual one, if there is one."""
     when, sentence = request.when, own_sentence(request)
-    is_instead = world.locale.has_cue("instead", sentence)
+    is_instead = following.takes_back("instead", request, world)
     is_named = request.text or kind is Kind.ALARM or is_instead
     if when and when.time and not when.also and is_named and INSTEAD_OF not in request.slots:
         found = matching(replace(request, when=_day_only(when)), world.pending(kind), world)

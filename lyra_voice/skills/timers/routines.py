@@ -1,5 +1,7 @@
 """A routine is kept as a reminder is. Its words are a request, which is carried out when due."""
 
+from dataclasses import replace
+
 from lyra_voice.skill import Kind, Plan, Request, Timer, When, World, refusing
 from lyra_voice.skills.timers.setting import setting
 
@@ -7,8 +9,10 @@ _STEP = "step"
 """The slot that holds the intent of its words."""
 
 
-def at_set_times(when: When, text: str, meant: Request) -> Request:
-    return Request("routine.set", when=when, text=text, slots={_STEP: str(meant.intent)})
+def at_set_times(due: When | int, text: str, meant: Request) -> Request:
+    """A number is the seconds from now."""
+    request = Request("routine.set", text=text, slots={_STEP: str(meant.intent)})
+    return replace(request, when=due) if isinstance(due, When) else replace(request, seconds=due)
 
 
 def set_routine(request: Request, world: World) -> Plan:
