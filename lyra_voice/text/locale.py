@@ -122,8 +122,9 @@ class Locale:
         """Without "um". A "just" or a repeated word is hidden from the grammar, but kept."""
         kept: list[Word] = []
         hidden = ""
-        for word in words:
+        for place, word in enumerate(words):
             if word.key in self.listed("hesitations"):
+                del kept[self._restart(kept, words[place + 1 : place + 3]) :]
                 continue
             if self.is_padding(word.key, kept[-1].key if kept else ""):
                 hidden += word.gap + word.written
@@ -133,6 +134,16 @@ class Locale:
                 kept.append(word._replace(gap=hidden + word.gap) if hidden else word)
                 hidden = ""
         return kept
+
+    def _restart(self, before: Sequence[Word], after: Sequence[Word]) -> int:
+        """Where the words begin that "at five, um, at six" says anew; else the end of `before`."""
+        is_numeric = self.numerals.is_numeric
+        start = max((n for n, word in enumerate(before) if not is_numeric(word.key)), default=-1)
+        if len(after) == 2 and is_numeric(after[1].key) and 0 <= start < len(before) - 1:
+            is_again = before[start].key == after[0].key
+            if is_again and after[0].key in self.listed("before_a_value"):
+                return start
+        return len(before)
 
     def is_padding(self, key: str, before: str) -> bool:
         """German's "mal" is, in "stell mal", but not in "drei mal vier"."""
