@@ -13,6 +13,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from lyra_voice import replay
+from lyra_voice.locale.loading import load_locale
 from lyra_voice.runtime.learning.learned import listed
 
 PHRASINGS = {
@@ -78,7 +79,7 @@ def phrasings() -> None:
                 [phrase],
             ]
             first, reworded, *_, last = _outcomes(episodes, state)
-            phrases = listed(Path(state))["phrases"]
+            phrases = listed(Path(state), load_locale("en"))["phrases"]
         learned = [p["meaning"] for p in phrases if p["in_use"]]
         asked += any(p["evidence"] == "confirmed" for p in phrases)
         if learned == [rewording] and last[0] == reworded[0]:
@@ -96,7 +97,7 @@ def unrelated(data: Path, count: int = 40) -> None:
     episodes = [[text, then] for text in strange for then in dice.sample(_EVERYDAY, 2)]
     with tempfile.TemporaryDirectory() as state:
         _outcomes(episodes, state)
-        phrases = listed(Path(state))["phrases"]
+        phrases = listed(Path(state), load_locale("en"))["phrases"]
     print(
         f"{count} requests that Lyra has no skill for, each followed by two different ones in "
         f"turn: {sum(p['in_use'] for p in phrases)} phrases learned, {len(phrases)} guesses held"
