@@ -9,6 +9,7 @@ from lyra_voice.skill import (
     ACKNOWLEDGED,
     Act,
     Call,
+    Erasure,
     Locale,
     Naming,
     Outcome,
@@ -210,7 +211,7 @@ def _as_a_last_resort(heard: Request, world: World) -> Plan | None:
 
 def forget(request: Request, world: World) -> Plan:
     if not (world.kept("fact") or world.kept(ACKNOWLEDGED)):
-        return saying("memory.none")
+        return _off_the_record("memory.none")
     if not (sought := world.locale.key_words(request.text or "").keys()):
         if facts := just_mentioned(world, "fact") + just_mentioned(world, ACKNOWLEDGED):
             return _forgetting(request, facts, world.locale)
@@ -224,7 +225,7 @@ def forget(request: Request, world: World) -> Plan:
         if about := [*found["about"], *about]:
             return _forgetting(request, about, world.locale)
         if not (near := found["near"]):
-            return saying("memory.no_such")
+            return _off_the_record("memory.no_such")
         if request.confirmed:
             return _forgetting(request, [near], world.locale)
         return asking(Wanted.CONSENT, request, "memory.forget_this", fact=_text(near, world.locale))
@@ -291,6 +292,11 @@ def _forgetting(request: Request, facts: Sequence[Record], locale: Locale) -> Pl
         count, example = len(facts), _text(facts[0], locale)
         return asking(Wanted.CONSENT, request, "memory.confirm_some", count=count, fact=example)
     return Plan(say=(Act("memory.forgot_some", {"count": len(facts)}),), drop=tuple(facts))
+
+
+def _off_the_record(phrase: str) -> Plan:
+    """A fact that is forgotten twice must not come back in the log, as the second request."""
+    return replace(saying(phrase), erases=Erasure())
 
 
 def _quoting(phrase: str, fact: Record, locale: Locale) -> Act:

@@ -70,3 +70,10 @@ def test_a_remark_after_a_routine_is_not_learned_as_a_phrase(talk, on_disk):
     )
     assert events.actions == ["SPEAK", "WAIT", "SPEAK", "SPEAK"]
     assert "swordfish" not in on_disk()
+
+
+@pytest.mark.parametrize("other", ["what's six times seven", "remember that Ella likes figs"])
+def test_forgetting_a_fact_twice_does_not_bring_its_words_back(talk, on_disk, other):
+    forget = "Lyra, forget that the key is in the shed"
+    talk(FACT, (10, f"Lyra, {other}"), (20, forget), (30, forget), (40, "Lyra, what time is it"))
+    assert "shed" not in on_disk().replace("finished", "") and other in on_disk()
