@@ -1,7 +1,7 @@
 """A language, as the rest of Lyra sees it: its tables, and what is done to words by them."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -118,7 +118,7 @@ class Locale:
         """A name as it is stored and said. Without its accents it would be said wrongly."""
         return as_written(words) if self.spelling.folds else " ".join(keys_of(words))
 
-    def fluent(self, words: Iterable[Word]) -> list[Word]:
+    def fluent(self, words: Sequence[Word]) -> list[Word]:
         """Without "um". A "just" or a repeated word is hidden from the grammar, but kept."""
         kept: list[Word] = []
         hidden = ""
