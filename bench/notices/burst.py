@@ -6,6 +6,7 @@ python -m bench.notices.burst [socket|http|mqtt]
 import contextlib
 import http.client
 import json
+import math
 import re
 import sys
 import time
@@ -58,13 +59,18 @@ def main(way: str) -> None:
         control.ask(pulse.folder, {"command": "say", "text": "This loads the voice."})
         time.sleep(10)
         before, memory = status(), megabytes(daemon.pid, "VmRSS")
-        began, sent_at = time.monotonic(), 0.0
+        began, delay = time.monotonic(), math.inf
 
         def send_one(number: int) -> str:
-            nonlocal sent_at
+            nonlocal delay
             if number == 300:  # while the mailbox is still filling
-                sent_at = before["uptime_seconds"] + time.monotonic() - began
-                return f"critical: {send(SMOKE)}"
+                sent_at, answer = time.monotonic(), send(SMOKE)
+                while SMOKE["text"] not in str(read_events(pulse.events, "say")):
+                    if time.monotonic() > sent_at + 10:
+                        return f"critical: {answer}, and LOST"
+                    time.sleep(0.01)
+                delay = time.monotonic() - sent_at
+                return f"critical: {answer}"
             priority = ("low", "medium", "high")[number % 3]
             return send({"text": f"Job {number} has ended", "priority": priority, "from": "cron"})
 
@@ -73,15 +79,12 @@ def main(way: str) -> None:
         seconds = time.monotonic() - began
         time.sleep(10)
         after = status()
-        alarm = [
-            say["t"] for say in read_events(pulse.events, "say") if SMOKE["text"] in say["text"]
-        ]
 
         print(f"{COUNT:,} notices by {way} from {SENDERS} threads in {seconds:.1f} s")
         for answer, count in answers.most_common():
             print(f"{count:>6}  {answer}")
         print("mailbox:", json.dumps(after["mailbox"]))
-        print(f"the critical one: {f'began after {alarm[0] - sent_at:.2f} s' if alarm else 'LOST'}")
+        print(f"the critical one: began within {delay:.2f} s")
         print(
             f"daemon's memory: {memory:.0f} MB before, {megabytes(daemon.pid, 'VmRSS'):.0f} after"
         )
