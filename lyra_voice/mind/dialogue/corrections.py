@@ -30,9 +30,10 @@ def corrected(heard: Request, world: World) -> Request | None:
 
 def second_thought(heard: Request, world: World) -> Request | None:
     """A whole request in the place of the last of its kind: "actually, wake me at eight"."""
-    has, is_outright = world.skills.has, following.takes_back("instead", heard, world)
+    has = world.skills.has
     if not has(heard.intent, Trait.ASKS_FOR_MORE) or heard.then or heard.left_over:
         return None
+    is_outright = following.takes_back("instead", heard, world)
     is_marked = is_outright or (_opening(heard, world) and not following.is_one_more(heard, world))
     if not (is_marked or following.takes_back("after_all", heard, world)):
         return None
