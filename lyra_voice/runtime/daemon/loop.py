@@ -133,12 +133,13 @@ class Daemon:
 
     def _announce(self, event: dict[str, Any]) -> None:
         """The mind's clock also runs while a microphone is waited for."""
+        if event["event"] == reports.Ready.event:
+            self._ready_at = event["t"]  # a second look at the clock would already differ
         since_ready = 0.0 if self._ready_at is None else max(event["t"] - self._ready_at, 0.0)
         self._publish(event | {"t": round(since_ready, 3)})
 
     def _sound_flows(self) -> None:
-        if self._ready_at is None:
-            self._ready_at = self._now().elapsed
+        if not self.ready:
             self.conductor.report(reports.Ready())
 
     def _drains(self) -> bool:
