@@ -8,7 +8,7 @@ from lyra_voice.core.meaning import Request, When
 from lyra_voice.language.accounting import accounted
 from lyra_voice.language.coordination import for_each_object
 from lyra_voice.language.grammar.matching import Grammar, Match, Sentence
-from lyra_voice.language.repairs import is_unmistakable, repaired
+from lyra_voice.language.repairs import is_unmistakable, repaired, restarted
 from lyra_voice.skill import Skills, Trait, schedule
 from lyra_voice.text.lengths import length_like
 from lyra_voice.text.words import written
@@ -38,7 +38,7 @@ class Reader:
         return sentence
 
     def read(self, sentence: Sentence) -> Request | None:
-        if request := self._with_another_item(sentence):
+        if request := self._with_another_item(sentence) or self._restarted(sentence):
             return request
         meant = repaired(sentence.words, sentence.starts[-1], sentence.locale)
         if meant and (dictation := self._dictation(sentence)):
@@ -53,6 +53,19 @@ class Reader:
         if whole is None or whole.left_over or (whole.then and whole.then.left_over):
             whole = self._in_series(sentence) or whole
         return whole or for_each_object(sentence, lambda each: self._clause(each)[0])
+
+    def _restarted(self, sentence: Sentence) -> Request | None:
+        """Unless it makes sense as it stands: "twenty, um, five minutes", or in a note."""
+        words = restarted(sentence.words, sentence.locale)
+        if not (words and (meant := self.read(sentence.of(words)))):
+            return None
+        if not (whole := self._joined(sentence)) or whole.left_over:
+            return meant
+        if self._skills.has(whole.intent, Trait.DICTATED):  # the new time was taken for the text
+            is_retimed = (meant.when, meant.seconds) != (whole.when, whole.seconds)
+            return meant if is_retimed and len(meant.text or "") < len(whole.text or "") else None
+        is_better = meant.confidence > whole.confidence or len(meant.items) < len(whole.items)
+        return meant if is_better else None
 
     def _dictation(self, sentence: Sentence) -> Request | None:
         """The request as it stands, if what looks like a slip is only a part of its text."""

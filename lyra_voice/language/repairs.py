@@ -38,10 +38,9 @@ def repaired(
         if retimed := is_apart and _with_another_clock(words, slip, resumed, locale):
             return repaired(retimed, start, locale) or [retimed]
         again = _said_again(keys, slip, resumed, locale)
-        if dictated and not words[slip].after_a_pause:
-            is_a_value = any(_kind(key, locale) != key for key in keys[resumed : resumed + 2])
-            if again is None or not (is_a_value or locale.key_words(keys[resumed])):
-                continue
+        is_doubted = dictated and not words[slip].after_a_pause
+        if is_doubted and not _breaks_off(keys, slip, resumed, locale):
+            continue
         plainly = is_sure or (again is not None and is_plain)
         set_apart = words[slip].after_a_pause and (
             again is not None or words[resumed].after_a_pause
@@ -63,6 +62,46 @@ def repaired(
             mended += words[day[0] : slip] if len(rest) == 1 else []
         return repaired(mended, start, locale) or [mended]
     return []
+
+
+def restarted(words: Sequence[Word], locale: Locale) -> list[Word] | None:
+    """Without a value that is said anew after a hesitation: "at five, um, at six"."""
+    keys, numerals = keys_of(words), locale.numerals
+    for again in (n for n, word in enumerate(words) if word.after_a_hesitation):
+        lead = keys[again] in locale.listed("before_a_value")
+        if not (ends := _value_ends(keys, again + lead, locale)):
+            continue
+        if lead and locale.key_words(at(keys, max(ends))):
+            continue  # "at 9, um, at 12 Mill Road"
+        for start in range(max(again - _REACH, 1), again - lead):
+            is_led_alike = keys[start : start + lead] == keys[again : again + lead]
+            is_whole = lead or not numerals.is_numeric(keys[start - 1])
+            if is_led_alike and is_whole and again in _value_ends(keys[:again], start + lead, locale):
+                return [*words[:start], words[again]._replace(gap=" "), *words[again + 1 :]]
+    return None
+
+
+def _value_ends(keys: Keys, start: int, locale: Locale) -> set[int]:
+    """Where a number, a length or a time that begins here may end."""
+    numerals = locale.numerals
+    if not numerals.is_numeric(at(keys, start)):
+        return set()
+    number = next((n for n in range(start, len(keys)) if not numerals.is_numeric(keys[n])), None)
+    length = numerals.length(keys, start)
+    times = (end for end, _ in numerals.times(keys, start, bare=True))
+    return {number or len(keys), *([length.end] if length else ()), *times}
+
+
+def _breaks_off(keys: Keys, slip: int, resumed: int, locale: Locale) -> bool:
+    """With no pause to go by: "call Anna no wait Tom" does, "tell Anna no sorry we're out" not."""
+    is_said_again = _said_again(keys, slip, resumed, locale) is not None
+    is_a_value = any(_kind(key, locale) != key for key in keys[resumed : resumed + 2])
+    if is_said_again and (is_a_value or locale.key_words(keys[resumed])):
+        return True
+    thing = keys[resumed + (keys[resumed] in locale.listed("determiners")) :]
+    is_a_thing = len(thing) <= _LONGEST_THING and all(map(locale.key_words, thing))
+    follows_a_thing = resumed > slip + 1 and bool(locale.key_words(keys[slip - 1]))
+    return follows_a_thing and (is_said_again or is_a_thing)
 
 
 def is_unmistakable(keys: Keys, slip: int, resumed: int, locale: Locale) -> bool:

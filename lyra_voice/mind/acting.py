@@ -44,6 +44,8 @@ def carry_out(state: State, request: Request, plan: Plan) -> Iterator[Command]:
     yield from abandon_work(state)
     conversation.begin_turn(state)
     conversation.note(state, intent=request.intent)
+    if state.skills.has(request.intent, Trait.FORGETS):
+        conversation.note(state, heard="")  # or what is forgotten twice would come back in the log
     yield from floor.cancel(state)
     yield from enact(state, request, plan)
 
@@ -230,7 +232,9 @@ def _note_what_was_done(state: State, request: Request, plan: Plan) -> None:
             conversation.note(state, done=None)
         return
     state.turn.last_done = request
-    if request.intent and not state.skills.has(request.intent, Trait.ASIDE):
+    if state.skills.has(request.intent, Trait.FORGETS):
+        conversation.note(state, done=Request(request.intent))
+    elif request.intent and not state.skills.has(request.intent, Trait.ASIDE):
         conversation.note(state, done=request)
     if plan.costly or (_is_irreversible(state, request) and not plan.unable):
         conversation.note(state, final=True, undo=None)

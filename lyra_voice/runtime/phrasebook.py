@@ -57,7 +57,7 @@ class Phrasebook:
         if state.dialogue.question and state.dialogue.question.wanted is Wanted.TEXT:
             return None
         timed = routines.timed(heard, step, self._locale, self._skills)
-        if timed and cuts_a_name(timed.text or "", heard, state.world()):
+        if timed and cuts_a_name(timed, heard, state.world()):
             return None
         return timed or (None if (steps := self._in_steps(heard)) is heard else steps)
 

@@ -9,7 +9,7 @@ from lyra_voice.core.meaning import Request, When
 from lyra_voice.skill import Skills, Trait, schedule
 from lyra_voice.skills.timers.routines import at_set_times
 from lyra_voice.text.locale import Locale
-from lyra_voice.text.words import Word, keys_of, written
+from lyra_voice.text.words import Word, at, keys_of, written
 
 Understand = Callable[[str], Request | None]
 
@@ -73,16 +73,22 @@ def timed(heard: Request, understand: Understand, locale: Locale, skills: Skills
         intent = found[1].intent
         if is_exact and heard.intent not in (None, intent):
             return None  # "stop the music in an hour" is a sleep timer
-        # In a question the time is what is asked about, and "at twenty" may be a thermostat's.
-        is_a_level = isinstance(due, When) and skills.has(intent, Trait.VERBATIM)
-        if first == start or (skills.has(intent, Trait.IRREVERSIBLE) and not is_a_level):
+        if first == start or _may_end_in(due, intent, skills):
             return at_set_times(due, *found)
     return None
 
 
+def _may_end_in(due: When | int, intent: str | None, skills: Skills) -> bool:
+    """A question asks about its time, a message tells it, and "at twenty" may be a thermostat's."""
+    is_a_level = isinstance(due, When) and skills.has(intent, Trait.VERBATIM)
+    is_told = skills.has(intent, Trait.TELLS_ROOM)
+    return skills.has(intent, Trait.IRREVERSIBLE) and not (is_a_level or is_told)
+
+
 def _is_a_step(meant: Request, skills: Skills) -> bool:
     is_whole = meant.confidence >= _SURE and not meant.left_over
-    return is_whole and meant.intent in skills and not skills.has(meant.intent, _NO_STEP)
+    may_wait = skills.has(meant.intent, Trait.MUTES) or not skills.has(meant.intent, _NO_STEP)
+    return is_whole and meant.intent in skills and may_wait
 
 
 def _put_off(
@@ -97,7 +103,8 @@ def _put_off(
         elif any(re.fullmatch(patterns["before_a_time"], key) for key in keys[first:]):
             for end, said in reversed([*locale.numerals.times(keys, first)]):
                 is_marked = any(re.fullmatch(patterns["before_a_time"], k) for k in keys[first:end])
-                if is_marked and (when := said.when()) and when.time:
+                is_a_level = re.fullmatch(patterns["after_a_level"], at(keys, end))
+                if is_marked and not is_a_level and (when := said.when()) and when.time:
                     yield first, end, when
 
 

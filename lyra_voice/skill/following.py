@@ -69,7 +69,12 @@ def place_among(heard: Request, count: int) -> int | None:
 
 def is_one_more(heard: Request, world: World) -> bool:
     """It is beside an earlier request, whatever it begins with: "no, another timer"."""
-    return world.locale.has_cue("in_addition", own_sentence(heard))
+    earlier, cue = world.topic, "in_addition"
+    if earlier and world.locale.has_cue(cue, own_sentence(earlier)):
+        things = ((each.text, each.label, each.items) for each in (earlier, heard))
+        if len(set(things)) == 1:
+            return False  # "...to buy another bulb" is only said again
+    return world.locale.has_cue(cue, own_sentence(heard))
 
 
 def takes_back(cue: str, heard: Request, world: World) -> bool:
@@ -116,7 +121,9 @@ def mended(text: str, heard: Request, world: World) -> str | None:
     wrong, new = heard.slots.get("old"), (heard.text or "").split()
     names = [word for word in text.split() if word.istitle() and len(word) > 1]
     if not wrong and len(new) == len(names) == 1 and new[0].istitle():
-        wrong = names[0]
+        # After a full stop any word has a capital, and "No. Chocolates." may be for the flowers.
+        is_a_name = not re.search(rf"(^|[.?!] ){re.escape(new[0])}", heard.sentence)
+        wrong = names[0] if is_a_name or len(world.locale.key_words(text)) <= 2 else None
     parts = re.split(rf"\b{re.escape(wrong)}(?!\w)", text, flags=re.IGNORECASE) if wrong else []
     if len(parts) != 2 or not new:
         return spliced(text, heard.text or "")

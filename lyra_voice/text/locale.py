@@ -1,7 +1,7 @@
 """A language, as the rest of Lyra sees it: its tables, and what is done to words by them."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -118,32 +118,22 @@ class Locale:
         """A name as it is stored and said. Without its accents it would be said wrongly."""
         return as_written(words) if self.spelling.folds else " ".join(keys_of(words))
 
-    def fluent(self, words: Sequence[Word]) -> list[Word]:
+    def fluent(self, words: Iterable[Word]) -> list[Word]:
         """Without "um". A "just" or a repeated word is hidden from the grammar, but kept."""
         kept: list[Word] = []
-        hidden = ""
-        for place, word in enumerate(words):
+        hidden, hesitated = "", False
+        for word in words:
             if word.key in self.listed("hesitations"):
-                del kept[self._restart(kept, words[place + 1 : place + 3]) :]
+                hesitated = True
                 continue
             if self.is_padding(word.key, kept[-1].key if kept else ""):
                 hidden += word.gap + word.written
             elif kept and word.key == kept[-1].key and self._may_be_stammered(word.key):
                 kept[-1] = kept[-1]._replace(written=kept[-1].written + word.gap + word.written)
             else:
-                kept.append(word._replace(gap=hidden + word.gap) if hidden else word)
-                hidden = ""
+                kept.append(word._replace(gap=hidden + word.gap, after_a_hesitation=hesitated))
+                hidden, hesitated = "", False
         return kept
-
-    def _restart(self, before: Sequence[Word], after: Sequence[Word]) -> int:
-        """Where the words begin that "at five, um, at six" says anew; else the end of `before`."""
-        is_numeric = self.numerals.is_numeric
-        start = max((n for n, word in enumerate(before) if not is_numeric(word.key)), default=-1)
-        if len(after) == 2 and is_numeric(after[1].key) and 0 <= start < len(before) - 1:
-            is_again = before[start].key == after[0].key
-            if is_again and after[0].key in self.listed("before_a_value"):
-                return start
-        return len(before)
 
     def is_padding(self, key: str, before: str) -> bool:
         """German's "mal" is, in "stell mal", but not in "drei mal vier"."""

@@ -12,6 +12,7 @@ class Word(NamedTuple):
     written: str
     gap: str
     """What was written between the last word and this one."""
+    after_a_hesitation: bool = False
 
     @property
     def after_a_pause(self) -> bool:

@@ -284,3 +284,20 @@ def test_a_noise_for_a_while_ends(tmp_path, language, request_):
         assert "20" in home.ask(request_)
         assert home.of("media", "state")[-1] == "playing"
         assert not home.conductor.state.timers
+
+
+@pytest.mark.parametrize(
+    "request_",
+    [
+        "tell everyone that we leave at five",
+        "tell everyone dinner is in ten minutes",
+        "play rain at 20 percent",
+        "play Gone in 60 Seconds",
+        "play Around the World in 80 Days",
+    ],
+)
+def test_a_message_a_level_or_the_homes_title_puts_nothing_off(tmp_path, request_):
+    token = "home_assistant.token=unused"
+    with dead_address() as url, household(tmp_path, f"home_assistant.url={url}", token) as home:
+        assert not home.ask(request_).endswith("?")
+        assert not home.conductor.state.timers

@@ -116,7 +116,9 @@ def _is_for_the_same(done: Request, heard: Request, world: World, is_outright: b
     new, old = (world.locale.key_words(r.text or r.label or "").keys() for r in (heard, done))
     keeps_its_time = heard.seconds in (None, done.seconds) and heard.when in (None, done.when)
     may_rename = is_outright and (keeps_its_time or not old)
-    is_the_same = not new or new == old or (new <= old and keeps_its_time)
+    errand = world.locale.plain_words(done.text or "")
+    may_shorten = keeps_its_time or not world.locale.phrases("joints").occur_in(errand)
+    is_the_same = not new or new == old or (new <= old and may_shorten)
     return done.intent == heard.intent and (is_the_same or may_rename)
 
 

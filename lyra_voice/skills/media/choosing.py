@@ -65,11 +65,16 @@ def play(request: Request, world: World) -> Plan:
     return Plan(say=(*plan.say, ending), orders=orders)
 
 
-def cuts_a_name(step: str, heard: Request, world: World) -> bool:
+def cuts_a_name(routine: Request, heard: Request, world: World) -> bool:
     """As "play Live", to be done at five, would of "play Live at Five"."""
-    names = [name for name in asked_for(heard, world) if name not in spelled(step, world)]
-    found = selection(names, world) if names else None
-    return found is not None and found.likeness >= _SURE
+    step = spelled(routine.text or "", world)
+    if not (names := [name for name in asked_for(heard, world) if name not in step]):
+        return False
+    if (found := selection(names, world)) and found.likeness >= _SURE:
+        return True
+    # Its titles are unknown here. But nobody puts music off by seconds or days.
+    is_the_homes = "player" in world.skills.rerouted(heard, world).slots
+    return is_the_homes and routine.seconds is not None and not 60 < routine.seconds < 86_400
 
 
 def asks_for_a_noise(request: Request, world: World) -> bool:

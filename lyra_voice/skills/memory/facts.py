@@ -9,7 +9,6 @@ from lyra_voice.skill import (
     ACKNOWLEDGED,
     Act,
     Call,
-    Erasure,
     Locale,
     Naming,
     Outcome,
@@ -35,7 +34,7 @@ LONGEST = 300
 _AT_A_TIME = 4
 _MOST_ANSWERS = 3
 _SAME_SUBJECT = 2  # words in common
-_REPLACES = "replaces"
+_REPLACES, _NEAREST = "replaces", "nearest"
 _NUMBER = re.compile(r"\d+(?:[.,:]\d+)*")
 
 _Found = Mapping[str, Any]
@@ -211,7 +210,9 @@ def _as_a_last_resort(heard: Request, world: World) -> Plan | None:
 
 def forget(request: Request, world: World) -> Plan:
     if not (world.kept("fact") or world.kept(ACKNOWLEDGED)):
-        return _off_the_record("memory.none")
+        return saying("memory.none")
+    if chosen := [fact for fact in world.kept("fact") if fact.key == request.slots.get(_NEAREST)]:
+        return _forgetting(request, chosen, world.locale)
     if not (sought := world.locale.key_words(request.text or "").keys()):
         if facts := just_mentioned(world, "fact") + just_mentioned(world, ACKNOWLEDGED):
             return _forgetting(request, facts, world.locale)
@@ -225,10 +226,10 @@ def forget(request: Request, world: World) -> Plan:
         if about := [*found["about"], *about]:
             return _forgetting(request, about, world.locale)
         if not (near := found["near"]):
-            return _off_the_record("memory.no_such")
-        if request.confirmed:
-            return _forgetting(request, [near], world.locale)
-        return asking(Wanted.CONSENT, request, "memory.forget_this", fact=_text(near, world.locale))
+            return saying("memory.no_such")
+        # An open question is stored, so it must not hold the words that were to be forgotten.
+        offered = Request(request.intent, slots={_NEAREST: near.key}, then=request.then)
+        return asking(Wanted.CONSENT, offered, "memory.forget_this", fact=_text(near, world.locale))
 
     return _searching("subject", request.text or "", request, world, drop)
 
@@ -292,11 +293,6 @@ def _forgetting(request: Request, facts: Sequence[Record], locale: Locale) -> Pl
         count, example = len(facts), _text(facts[0], locale)
         return asking(Wanted.CONSENT, request, "memory.confirm_some", count=count, fact=example)
     return Plan(say=(Act("memory.forgot_some", {"count": len(facts)}),), drop=tuple(facts))
-
-
-def _off_the_record(phrase: str) -> Plan:
-    """A fact that is forgotten twice must not come back in the log, as the second request."""
-    return replace(saying(phrase), erases=Erasure())
 
 
 def _quoting(phrase: str, fact: Record, locale: Locale) -> Act:

@@ -28,7 +28,15 @@ _NAME = "@"  # stands for the timers that a sentence names
 
 
 def refer(heard: Request, world: World) -> Request | None:
-    ways = (_compared, _by_name, _asked_after, _about_that, _another_errand, _just_spoken_of)
+    ways = (
+        _compared,
+        _made_otherwise,
+        _by_name,
+        _asked_after,
+        _about_that,
+        _another_errand,
+        _just_spoken_of,
+    )
     return next(filter(None, (way(heard, world) for way in ways)), None)
 
 
@@ -61,6 +69,21 @@ def another(request: Request, world: World) -> Plan:
 def _for(intent: str, timers: Sequence[Timer], heard: Request) -> Request:
     chosen = {CHOSEN: " ".join(str(timer.id) for timer in timers)}
     return replace(following.meaning(intent, heard), slots=chosen)
+
+
+def _made_otherwise(heard: Request, world: World) -> Request | None:
+    """ "Make it longer" or "later" is about whatever came last, even a story."""
+    is_bare = not (heard.seconds or heard.number or heard.when or heard.label or heard.text)
+    if not (world.topic and is_bare and heard.intent in ("timer.extend", "alarm.change")):
+        return None
+    if any(names_a(kind, heard.sentence, world) for kind in Kind):
+        return None
+    if world.topic.intent == "chat.ask":
+        return replace(following.meaning("chat.ask", heard), text=heard.sentence)
+    if len(world.in_mind) != 1 or heard.slots.keys() - {"about"}:
+        return None
+    kind = world.in_mind[0].kind
+    return replace(heard, intent="timer.extend" if kind is Kind.TIMER else f"{kind}.change")
 
 
 def _compared(heard: Request, world: World) -> Request | None:

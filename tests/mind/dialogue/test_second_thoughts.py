@@ -2,6 +2,7 @@
 
 import pytest
 
+from lab.servers import dead_address
 from tests.support.household import holds, household
 from tests.support.languages import speaking
 
@@ -33,17 +34,20 @@ def test_both_are_kept(tmp_path, language, first, second, pause):
 
 
 @pytest.mark.parametrize(
-    "second",
+    ("first", "second"),
     [
-        "remind me at 5 pm to call dad instead",
-        "Actually, remind me at 8 pm to call mum",
-        "Sorry, remind me at 8 pm to call mum",
-        "No, that's too early, remind me at 8 pm to call mum",
+        (MUM, "remind me at 5 pm to call dad instead"),
+        (MUM, "Actually, remind me at 8 pm to call mum"),
+        (MUM, "Sorry, remind me at 8 pm to call mum"),
+        (MUM, "No, that's too early, remind me at 8 pm to call mum"),
+        (f"{MUM} about the tickets", "Actually, remind me at 8 pm to call mum"),
+        (f"{MUM} again", "remind me at 6 pm to call mum again instead"),
+        ("remind me at 5 pm to buy another bulb", "No, remind me at 6 pm to buy another bulb"),
     ],
 )
-def test_a_second_thought_still_takes_the_place_of_the_first(tmp_path, second):
+def test_a_second_thought_still_takes_the_place_of_the_first(tmp_path, first, second):
     with household(tmp_path) as home:
-        home.ask(MUM)
+        home.ask(first)
         assert "remind you" in home.ask(second)
         assert len(home.conductor.state.timers) == 1
 
@@ -64,6 +68,11 @@ def test_an_item_that_is_wanted_too_replaces_none(tmp_path, pause):
         ("en", "remind me at 5 pm to tell Anna no sorry we are busy", "tell Anna no sorry"),
         ("en", "remind me at 5 pm to call Anna no wait call Tom", ": call Tom."),
         ("en", "remind me at 5 pm to call Anna, no wait, Tom", ": call Tom."),
+        ("en", "remind me at 5 pm to call Anna no wait Tom", ": call Tom."),
+        ("en", "remind me at 5 pm to call Anna no wait to call Tom", ": call Tom."),
+        ("en", "make a note that it is in the shed no wait in the car", ": it is in the car."),
+        ("en", "remind me at 5 pm to say there was no wait at Boots", "was no wait at Boots"),
+        ("en", "make a note that we booked for four, um, for eight o'clock", "four, for eight"),
         ("en", "remind me on Friday no wait Sunday at noon to bake", "Sunday: bake."),
         ("en", "remind me tomorrow at five, uh, at six pm to bake", "6:00 PM tomorrow: bake."),
         ("en", "remind me at 5 and, um, at 8 to stretch", "5:00 PM"),
@@ -76,6 +85,55 @@ def test_an_item_that_is_wanted_too_replaces_none(tmp_path, pause):
 def test_dictation_loses_only_what_was_taken_back(tmp_path, language, said, kept):
     with household(tmp_path, speaking(language), waits_for_calls=True) as home:
         assert kept in home.ask(said)
+
+
+@pytest.mark.parametrize(
+    ("said", "reply"),
+    [
+        ("set a timer for five, uh, six minutes", "for 6 minutes"),
+        ("set a timer for twenty, um, five minutes", "for 25 minutes"),
+        ("remind me at 5 pm, um, at 6 pm to bake", "6:00 PM today: bake."),
+        ("remind me in one hour, um, twenty minutes to stir", "1 hour and 20 minutes: stir."),
+        ("remind me tomorrow at five, um, thirty to bake", "5:30"),
+        ("remind me tomorrow at 9, um, at 12 Mill Road to collect it", "9:00 AM"),
+        ("set an alarm for seven, um, for two days", "7:00 AM every day until"),
+        ("add two, um, three lemons to the shopping list", "added three lemons"),
+    ],
+)
+def test_a_hesitation_takes_back_only_a_value_that_is_said_anew(tmp_path, said, reply):
+    with household(tmp_path) as home:
+        assert reply in home.ask(said)
+
+
+@pytest.mark.parametrize(
+    ("errand", "correction", "kept"),
+    [
+        ("call Anna", "No. Tom.", "call Tom"),
+        ("buy flowers for Anna", "No, Tom.", "buy flowers for Tom"),
+        ("buy flowers for Anna", "No. Chocolates.", "Chocolates"),
+    ],
+)
+def test_a_capital_after_a_full_stop_makes_no_name(tmp_path, errand, correction, kept):
+    with household(tmp_path) as home:
+        home.ask(f"remind me at 5 pm to {errand}")
+        home.ask(correction)
+        assert [timer.label for timer in home.conductor.state.timers] == [kept]
+
+
+def test_a_forget_that_finds_nothing_leaves_the_last_deed_to_be_undone(tmp_path):
+    with household(tmp_path, waits_for_calls=True) as home:
+        home.ask("add milk and eggs to the shopping list")
+        home.ask("take milk off the shopping list")
+        home.ask("forget about the milk")
+        home.ask("undo")
+        assert "milk" in home.ask("what's on the shopping list")
+
+
+def test_a_thing_that_is_somewhere_again_has_left_its_last_place(tmp_path):
+    with household(tmp_path, waits_for_calls=True) as home:
+        home.ask("remember that the key is in the shed")
+        home.ask("Actually the key is in the car again")
+        assert "shed" not in home.ask("where is the key")
 
 
 def test_a_second_allergy_leaves_the_first(tmp_path):
@@ -95,18 +153,28 @@ def test_a_fact_that_is_said_again_in_full_is_not_spliced_into_itself(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("first", "second", "result"),
+    ("first", "second", "answer", "result"),
     [
-        ("set a timer for 20 minutes", "make it shorter", "15 minutes left"),
-        ("set a timer for 20 minutes", "make it a bit longer", "25 minutes left"),
-        ("wake me at seven", "make it earlier", "6:55 AM"),
+        ("set a timer for 20 minutes", "make it shorter", "five minutes", "15 minutes left"),
+        ("set a timer for 20 minutes", "make it a bit later", "five", "25 minutes left"),
+        ("wake me at seven", "make it earlier", "five minutes", "6:55 AM"),
+        ("wake me at seven", "make it later", "eight", "8:00 AM"),
+        ("remind me at 5 pm to bake", "make it sooner", "four thirty", "4:30 PM today: bake"),
     ],
 )
-def test_a_change_with_no_amount_asks_for_one(tmp_path, first, second, result):
+def test_a_change_with_no_amount_asks_for_one(tmp_path, first, second, answer, result):
     with household(tmp_path) as home:
         home.ask(first)
         assert home.ask(second).endswith("?")
-        assert result in home.ask("five minutes")
+        assert result in home.ask(answer)
+
+
+def test_after_a_story_it_is_the_story_that_is_made_longer(tmp_path):
+    with dead_address() as url, household(tmp_path, f"chat.url={url}", "chat.model=any") as home:
+        home.ask("set a timer for 20 minutes")
+        unreachable = home.ask("tell me a story about a dragon")
+        assert "language model" in unreachable
+        assert home.ask("make it longer") == unreachable
 
 
 def test_a_late_disowning_takes_back_the_deed_with_the_words(tmp_path):

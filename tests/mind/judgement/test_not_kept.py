@@ -77,3 +77,13 @@ def test_forgetting_a_fact_twice_does_not_bring_its_words_back(talk, on_disk, ot
     forget = "Lyra, forget that the key is in the shed"
     talk(FACT, (10, f"Lyra, {other}"), (20, forget), (30, forget), (40, "Lyra, what time is it"))
     assert "shed" not in on_disk().replace("finished", "") and other in on_disk()
+
+
+@pytest.mark.parametrize("answer", ["no", "yes"])
+def test_nor_does_the_offer_to_forget_a_similar_fact(talk, on_disk, answer):
+    fact, other = "the spare key is in the greenhouse", "the garage key is on the hook"
+    lines = f"remember that {fact}", f"forget that {fact}", f"remember that {other}"
+    said = (f"Lyra, {line}" for line in (*lines, lines[1], answer))
+    talk(*zip((0, 10, 20, 30, 36), said, strict=True))
+    assert "greenhouse" not in on_disk()
+    assert (other in on_disk()) is (answer == "no")
