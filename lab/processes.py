@@ -1,5 +1,6 @@
 """The installed command, and what it leaves running."""
 
+import contextlib
 import json
 import subprocess
 import sys
@@ -42,6 +43,14 @@ def children(pid):
 
 def alive(pid):
     return _stat(pid)[:1] not in ([], ["Z"])
+
+
+def halted(pid):
+    """None of its threads will run again: each has ended or is stopped."""
+    threads = (path.name for path in Path(f"/proc/{pid}/task").glob("*"))
+    with contextlib.suppress(OSError):
+        return all(_stat(f"{pid}/task/{each}")[:1] in ([], ["Z"], ["T"]) for each in threads)
+    return True
 
 
 def _stat(pid):

@@ -17,6 +17,7 @@ from typing import Any, Self
 from paho.mqtt.client import Client
 from paho.mqtt.enums import CallbackAPIVersion
 
+from lab.servers import free_port
 from lyra_voice import load_config
 from lyra_voice.adapters.store.database import Database
 from lyra_voice.core.clock import Moment, RealClock
@@ -41,8 +42,7 @@ class Mosquitto:
     """On a free loopback port, with a password. It forgets everything when it is killed."""
 
     def __init__(self, folder: Path, *, tls: bool = False) -> None:
-        with socket.create_server(("127.0.0.1", 0)) as listener:
-            self.port = listener.getsockname()[1]
+        self.port = free_port()
         folder.mkdir(exist_ok=True)
         self._folder = folder
         self.certificate = folder / "certificate.pem"
@@ -185,7 +185,7 @@ class TextRoom:
                 before, visit = clock().elapsed, None
                 with contextlib.suppress(queue.Empty):
                     visit = self._visits.get(timeout=_PASS_SECONDS)
-                self._lyra.play(round(clock().elapsed - before, 2))
+                self._lyra.play(round(min(clock().elapsed - before, _PASS_SECONDS * speed), 2))
                 if visit:
                     work, result = visit
                     result.set_result(work())

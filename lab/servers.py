@@ -1,6 +1,7 @@
 """Servers on the loopback interface: real ones, and a stand-in for any JSON API."""
 
 import contextlib
+import itertools
 import json
 import os
 import socket
@@ -16,6 +17,11 @@ import pytest
 
 from lab.processes import PATIENCE, wait_for
 
+# Below those that the kernel hands out, so that nobody is given one while its server is down.
+_PORTS_EACH = 200
+_FIRST_PORT = 12_000 + os.getpid() % 100 * _PORTS_EACH
+_own_ports = itertools.cycle(range(_FIRST_PORT, _FIRST_PORT + _PORTS_EACH))
+
 
 def installed(variable):
     """The environment that holds a real server. Its tests are skipped unless one is named."""
@@ -25,8 +31,10 @@ def installed(variable):
 
 
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
+    for port in itertools.islice(_own_ports, _PORTS_EACH):
+        with contextlib.suppress(OSError), socket.create_server(("127.0.0.1", port)):
+            return port
+    raise OSError("all of this process's ports are taken")
 
 
 @contextlib.contextmanager

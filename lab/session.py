@@ -7,6 +7,7 @@ import numpy as np
 
 from lab.room import Room
 from lyra_voice.adapters import control
+from lyra_voice.audio.engine import BATCH
 from lyra_voice.core.sound import FRAME_SECONDS, SILENCE, Samples
 from lyra_voice.runtime.tools.gap import framed
 from lyra_voice.runtime.tools.piped import PipedLyra
@@ -31,6 +32,7 @@ class Session(PipedLyra):
         self.background: Iterator[Samples] = iter(())
         self.played: list[Samples] = []
         self.echo: list[Samples] = []
+        self._last_awaited: dict[str, dict[str, Any]] = {}
 
     def say(self, text: str) -> None:
         control.ask(self.folder, {"command": "say", "text": text})
@@ -54,11 +56,16 @@ class Session(PipedLyra):
 
     def wait_until(self, kind: str, limit: float = 120, since: float | None = None) -> Any:
         """The first such event from `since`, else from now, or None after `limit` seconds."""
-        since = self.seconds - FRAME_SECONDS if since is None else since
+        # A dozing daemon's clock is some frames behind. That must not bring the last one back.
+        stale = self._last_awaited.get(kind) if since is None else None
+        since = self.seconds - (BATCH + 1.5) * FRAME_SECONDS if since is None else since
         deadline = self.seconds + limit
-        while not (found := self.since(since, kind)) and self.seconds < deadline:
+        while not (found := [event for event in self.since(since, kind) if event is not stale]):
+            if self.seconds >= deadline:
+                return None
             self.wait(0.1)
-        return found[0] if found else None
+        self._last_awaited[kind] = found[0]
+        return found[0]
 
     def _pass(self, person: Samples) -> None:
         heard = person + next(self.background, SILENCE)

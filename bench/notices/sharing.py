@@ -18,6 +18,7 @@ from pathlib import Path
 from statistics import mean
 
 from lab.house import House, HouseRoom
+from lab.processes import PATIENCE
 from lab.rooms import until
 
 NAMES = ("kitchen", "study", "hall")
@@ -25,7 +26,6 @@ _COLOURS = ("red", "green", "black", "yellow", "brown", "purple", "golden", "pin
 _FOODS = ("lentils", "peppers", "olives", "grapes", "onions", "plums", "carrots", "radishes")
 _OWNERS = ("Agnes", "Boris", "Clara", "Dmitri", "Edith", "Farouk", "Greta", "Hamish", "Ingrid")
 _PLACES = ("attic", "cellar", "shed", "porch", "pantry", "wardrobe", "dresser", "trunk", "loft")
-_TO_CONVERGE = 20.0
 
 
 class Run:
@@ -153,7 +153,7 @@ def seeded_run(folder: Path, seed: int, steps: int = 50) -> tuple[list[str], Cou
         run.mend()
         mended = time.monotonic()
         house.until_joined()
-        while (faults := run.faults()) and time.monotonic() < mended + _TO_CONVERGE:
+        while (faults := run.faults()) and time.monotonic() < mended + PATIENCE:
             time.sleep(0.2)
         return faults, run.counts, time.monotonic() - mended
 

@@ -75,8 +75,8 @@ def restarted(words: Sequence[Word], locale: Locale) -> list[Word] | None:
             continue  # "at 9, um, at 12 Mill Road"
         for start in range(max(again - _REACH, 1), again - lead):
             is_led_alike = keys[start : start + lead] == keys[again : again + lead]
-            is_whole = lead or not numerals.is_numeric(keys[start - 1])
-            if is_led_alike and is_whole and again in _value_ends(keys[:again], start + lead, locale):
+            is_led_alike &= lead or not numerals.is_numeric(keys[start - 1])
+            if is_led_alike and again in _value_ends(keys[:again], start + lead, locale):
                 return [*words[:start], words[again]._replace(gap=" "), *words[again + 1 :]]
     return None
 

@@ -16,6 +16,7 @@ from lyra_voice import load_config
 from lyra_voice.adapters.models import ensure_voice
 from lyra_voice.files.paths import models_dir
 from lyra_voice.runtime.tools import report
+from tests.support.daemon import steady_voice
 
 
 def test_help_and_status_load_no_heavy_library():
@@ -27,7 +28,7 @@ def test_help_and_status_load_no_heavy_library():
 def test_with_no_microphone_the_demo_runs(tmp_path):
     (tmp_path / "alsa.conf").write_text("pcm.default { type hw card 31 }\n")
     no_cards = os.environ | {"ALSA_CONFIG_PATH": str(tmp_path / "alsa.conf")}
-    result = lyra("run", "--or-demo", cwd=tmp_path, env=no_cards)
+    result = lyra("run", "--or-demo", steady_voice(), cwd=tmp_path, env=no_cards)
     assert result.returncode == 0
     assert "No microphone was found, so here is the demo" in result.stderr
     for part in ("It's ", "stays silent", "lowers its voice", "cut off after", "rings", " ms "):

@@ -202,7 +202,7 @@ class Rooms:
         if trouble and trouble != self._trouble:
             self._conductor.report(Failed(trouble))
         self._trouble = trouble
-        if self.broker.connected:
+        if self.broker.connected and self.broker.connections:  # counted once it has subscribed
             is_new = self._connections != self.broker.connections
             self._connections = self.broker.connections
             if is_new and (prefix := self._settings.discovery_prefix):

@@ -12,26 +12,25 @@ import pytest
 from lab.processes import LYRA, PATIENCE, alive, children, lyra, read_events, wait_for
 from lab.voices import frames, silence, spoken, transcript
 from lyra_voice.core.sound import from_pcm, to_pcm
-from tests.support.daemon import SteppedSession
+from tests.support.daemon import SteppedSession, steady_voice
 
 
 def test_a_file_is_answered_sample_for_sample_with_no_network(tmp_path):
-    heard = frames(silence(1), spoken("Lyra, what is the date today?"), silence(40))
-    events = tmp_path / "events"
+    heard = frames(silence(1), spoken("Lyra, set a timer for seven minutes."), silence(40))
+    events, voice = tmp_path / "events", steady_voice()
     result = subprocess.run(
-        [LYRA, "run", "--audio", "stdio", "--state-dir", tmp_path, "--events", events],
+        [LYRA, "run", "--audio", "stdio", "--state-dir", tmp_path, "--events", events, voice],
         input=to_pcm(heard),
         capture_output=True,
         timeout=PATIENCE,
         env=os.environ | {"HF_HUB_OFFLINE": "1"},
     )
     assert result.returncode == 0
-    assert b"date" not in result.stderr
+    assert b"timer" not in result.stderr
     assert events.stat().st_mode & 0o777 == 0o600
     assert len(result.stdout) == 2 * heard.size
     (say,) = read_events(events, "say")
-    weekday = say["text"].split()[1].strip(",").lower()
-    assert weekday in transcript(from_pcm(result.stdout))
+    assert "minutes" in transcript(from_pcm(result.stdout))
     first_sound = np.flatnonzero(from_pcm(result.stdout))[0] / 16_000
     assert say["t"] == pytest.approx(first_sound, abs=0.6)
     first, *_, final = read_events(events, "heard")

@@ -12,6 +12,7 @@ import pytest
 
 from lab.faulty_daemon import Patient
 from lab.processes import LYRA, PATIENCE, children, lyra, read_events, refusal, wait_for
+from lab.servers import free_port
 from lab.sound_server import sound_server
 from lab.voices import spoken
 from tests.support.daemon import SteppedSession
@@ -75,8 +76,7 @@ def test_a_port_is_opened_and_kept_when_the_next_is_taken(session):
         )
 
     token = "a long enough secret".replace(" ", "-")
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
+    port = free_port()
     assert reload(session, settings(port)).returncode == 0
     with socket.create_server(("127.0.0.1", 0)) as taken:
         assert "old settings stay" in refusal(reload(session, settings(taken.getsockname()[1])))
@@ -88,8 +88,7 @@ def test_a_port_is_opened_and_kept_when_the_next_is_taken(session):
 
 
 def test_a_token_is_read_again_from_its_file(session, tmp_path):
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
+    port = free_port()
     file = tmp_path / "token"
     for token in ("the-first-long-secret", "the-second-long-secret"):
         file.write_text(token)
@@ -105,6 +104,7 @@ def test_a_misspelt_device_is_refused_and_the_old_one_stays_open(tmp_path):
     file = tmp_path / "config.toml"
     file.write_text("")
     with sound_server() as server:
+        server.hiss()
         patient = Patient(server, "--config", file)
         file.write_text('audio.input_device = "pluse"')
         message = refusal(lyra("reload", "--state-dir", server.folder))

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import threading
 
 import numpy as np
 import pytest
@@ -45,16 +46,18 @@ def test_cutting_in_lowers_the_recorded_level():
         lyra("say", ENDLESS, "--state-dir", pulse.folder)
         wait_for(lambda: np.count_nonzero(np.abs(recording()) > 0.05) > RATE)
         before = len(recording())
-        pulse.play(stop)
+        (speaking := threading.Thread(target=pulse.play, args=(stop,))).start()
+        wait_for(lambda: read_events(pulse.events, "duck"))
+        ducked = len(recording())
+        speaking.join()
         (closure,) = closures(pulse)
-        played = recording(more=0.5)
-        assert read_events(pulse.events, "duck")
+        played = recording(more=1)
 
     def peak(sound):
         return np.abs(frames(sound)).max()
 
     assert peak(played[:before]) > 0.4
-    assert peak(played[before + RATE :]) < 0.31 * peak(played[:before])
+    assert peak(played[ducked + RATE * 3 // 4 :]) < 0.31 * peak(played[:before])
     assert closure["status"] == "TRUNCATED"
     assert ENDLESS.startswith(closure["played"])
     assert "lighthouse" in closure["played"]

@@ -9,7 +9,7 @@ import time
 import pytest
 
 from lab.faulty_daemon import Patient, process_of
-from lab.processes import alive, children, wait_for
+from lab.processes import alive, children, halted, wait_for
 from lab.sound_server import sound_server
 from lab.voices import STORY, spoken
 from lyra_voice import Config
@@ -36,6 +36,7 @@ def test_a_request_is_answered_whichever_process_fails_during_it(session, part, 
     if part != "audio":
         session.person(request[:8000])
     os.kill(victim, number)
+    wait_for(lambda: halted(victim))  # or it could take a frame with it, which we would wait for
     session.wait(0.5 * (part == "audio"))
     session.person(request if part == "audio" else request[8000:])
     assert session.wait_until("closure", since=began)["status"] == "COMPLETED"
@@ -77,6 +78,7 @@ def test_systemd_hears_of_readiness_and_health_only_while_the_sound_flows():
         told = news(until="STATUS=No microphone") + news_of_a_whole_period()
         assert "READY" not in told and "WATCHDOG" not in told and "EXTEND_TIMEOUT" in told
         server.start()
+        server.hiss()
         told += news(until="WATCHDOG=1")
         lyra.wait_until_well()
         assert {"READY=1", "STATUS=Listening."} <= set((told + news()).splitlines())

@@ -15,17 +15,17 @@ def on_servers(ears, mouth):
     )
 
 
-def is_told_the_day(session):
+def is_answered(session):
     session.wait(2)
-    session.person(spoken("Lyra, what day is it?"))
+    session.person(spoken("Lyra, set a timer for seven minutes."))
     before = len(session.played)
-    weekday = session.wait_until("closure")["played"].split()[1].strip(",").lower()
-    return weekday in transcript(np.concatenate(session.played[before:]))
+    session.wait_until("closure")
+    return "minutes" in transcript(np.concatenate(session.played[before:]))
 
 
 def test_servers_that_are_down_are_reported_once_and_the_local_models_answer():
     with on_servers(free_port(), free_port()) as session:
-        assert is_told_the_day(session)
+        assert is_answered(session)
         errors = [event["message"] for event in session.since(0, "error")]
     assert len(errors) == 2
     assert all("stands in" in error for error in errors)
@@ -41,8 +41,8 @@ def test_real_servers_answer_until_they_stop(tmp_path):
     folder = ["--data-dir", tmp_path]
     with running(whisper + folder, ears), running(piper + folder, mouth):
         session = on_servers(ears, mouth)
-        answered, errors = is_told_the_day(session), session.since(0, "error")
+        answered, errors = is_answered(session), session.since(0, "error")
     with session:
         assert (answered, errors) == (True, [])
-        assert is_told_the_day(session)
+        assert is_answered(session)
         assert session.since(0, "error")

@@ -102,6 +102,7 @@ def test_alarms_and_reminders(at, session):
     at.set_clock("0715A")
     at.check()
     at.do("Save")
+    expect(at("#alarm .big")).to_contain_text("7:15")
     for is_on in ("false", "true"):
         at.do(at("#alarm .switch"), "Space")
         expect(at("#alarm .switch")).to_have_attribute("aria-checked", is_on)
