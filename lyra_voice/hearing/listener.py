@@ -94,6 +94,8 @@ class Listener:
         self._unexplained: deque[bool] = deque(maxlen=30)
         self._frames_fed = 0
         self._last_speech = 0
+        self._last_words = 0
+        """The frame after the last turn's words."""
         self._speech_run = 0
         self._utterances: deque[Utterance] = deque()
         self._job: Job | None = None
@@ -147,9 +149,9 @@ class Listener:
             elif current.silence >= _LONGEST_SILENCE:
                 current.closed = True
         elif woke:
-            findings = self._begin(list(self._recent)[-_WAKE_WORD_FRAMES:], start=0)
+            findings = self._begin(self._pre_roll(_WAKE_WORD_FRAMES), start=0)
         elif self._speech_run >= _ONSET_FRAMES:
-            frames = list(self._recent)[-_PRE_ROLL_FRAMES - _ONSET_FRAMES :]
+            frames = self._pre_roll(_PRE_ROLL_FRAMES + _ONSET_FRAMES)
             findings = self._begin(frames, start=max(len(frames) - _ONSET_FRAMES, 0))
         if woke:
             self._admit(self._utterances[-1])
@@ -194,6 +196,7 @@ class Listener:
             return []  # it was dropped or cut meanwhile
 
         is_news = transcript.text not in ("", (utterance.transcript or NOTHING).text)
+        has_the_same_words = utterance.has_the_words_of(transcript)
         consistent = utterance.note(transcript, frames)
         utterance.patience = self._patience(transcript)
         complete = bool(transcript.text) and utterance.patience <= _QUICK_PATIENCE
@@ -203,7 +206,7 @@ class Listener:
         is_enough = urgent or (convincing and (complete or heard_out))
         utterance.convincing, utterance.settled = convincing, is_enough or job.look is Look.LAST
         # Sound that goes on after a whole request and adds no word to it is background.
-        stood_still = complete and not is_news and job.look is Look.PARTIAL
+        stood_still = complete and has_the_same_words and job.look is Look.PARTIAL
         if stood_still or (complete and not utterance.patience):
             utterance.end = min(utterance.end, frames)
             utterance.settled = utterance.closed = True
@@ -211,6 +214,10 @@ class Listener:
         if is_news and self.schedule.has_partials and utterance in self._utterances:
             findings.append(_words(utterance, final=False))
         return findings
+
+    def _pre_roll(self, most: int) -> list[Frame]:
+        """It stops short of the last turn, whose "stop" would be heard a second time."""
+        return list(self._recent)[-min(most, self._frames_fed - self._last_words) :]
 
     def _begin(self, frames: list[Frame], start: int) -> list[Finding]:
         findings: list[Finding] = [Began()]
@@ -232,6 +239,8 @@ class Listener:
         findings: list[Finding] = []
         while self._utterances and _is_over(self._utterances[0]):
             utterance = self._utterances.popleft()
+            if utterance.transcript and utterance.transcript.text and not self._utterances:
+                self._last_words = self._frames_fed - (len(utterance.frames) - utterance.end)
             if self._last_early and self._last_early.utterance is utterance:
                 self.early_passes.hits += 1
                 self._last_early = None

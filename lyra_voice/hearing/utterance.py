@@ -81,6 +81,11 @@ class Utterance:
         """Speech that is no louder is somebody else's."""
         self._background = level - _ABOVE_BACKGROUND_DB
 
+    def has_the_words_of(self, transcript: Transcript) -> bool:
+        """Punctuation comes and goes from one pass to the next."""
+        words, before = transcript.text.split(), (self.transcript or NOTHING).text.split()
+        return _agreeing(words, before) == len(words) == len(before)
+
     def note(self, transcript: Transcript, frames: int) -> bool:
         """Takes a pass's result, and says whether it keeps the words that were stable."""
         words, before = transcript.text.split(), (self.transcript or NOTHING).text.split()

@@ -1,9 +1,11 @@
+import itertools
+
 import numpy as np
 import pytest
 
 from lab.voices import STORY, frames, silence, spoken
 from lyra_voice import Config
-from lyra_voice.core.sound import RATE, Frame
+from lyra_voice.core.sound import FRAME, RATE, Frame
 from lyra_voice.hearing.listener import Began, Listener, Words
 from lyra_voice.hearing.recogniser import Transcript
 from lyra_voice.hearing.schedule import Look, Schedule
@@ -176,8 +178,21 @@ def test_a_slow_machine_takes_fewer_partials():
 
 
 def test_sound_that_adds_no_word_does_not_hold_a_whole_request_open():
-    _, found = live(eager(), spoken(STORY)[: 3 * RATE], lambda _: Transcript("what time is it", 1))
-    assert any(words.final for _, words in found)
+    def ended(*texts):
+        passes = (Transcript(text, 1) for text in itertools.cycle(texts))
+        listener = Listener(lambda _: 0.3, Schedule(partial_seconds=0.4, lull_seconds=0.3))
+        _, found = live(listener, spoken(STORY)[: 3 * RATE], lambda _: next(passes), 5)
+        return next((number for number, words in found if words.final), None)
+
+    assert ended("what time is it") == ended("What time is it?", "what time is it") < 150
+
+
+def test_a_turn_that_ends_amid_talk_is_not_heard_again_in_the_next():
+    sound = spoken(STORY)[: 4 * RATE]
+    _, found = live(eager(patience=0), sound, lambda _: Transcript("Lyra, stop.", 1), 1)
+    turns = [words.samples for _, words in found if words.final]
+    assert len(turns) > 2
+    assert sum(map(len, turns)) <= len(sound) + len(turns) * FRAME
 
 
 def test_without_its_wake_word_nothing_is_recognised():
