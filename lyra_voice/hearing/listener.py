@@ -23,6 +23,7 @@ _SPEECH_BEGINS = 0.5
 _SPEECH_GOES_ON = 0.35
 _SURELY_SPEECH = 0.9
 _ONSET_FRAMES = 7  # more than two of Silero's verdicts
+_ONSET_WHEN_DUCKED = 3  # one will do: the echo may leave no more of a "stop" than its vowel
 _PRE_ROLL_FRAMES = 50
 _UNEXPLAINED_FRAMES = 4  # of the last 30, while Lyra's own sound is in the room
 _QUICK_PATIENCE = 0.35  # only words that are complete are given so little
@@ -131,6 +132,7 @@ class Listener:
         is_likely = chance >= (_SPEECH_GOES_ON if current else _SPEECH_BEGINS)
         speech = is_likely and voices >= _UNEXPLAINED_FRAMES
         over_a_reply = frame.echoing and self.speaks
+        is_ducked = over_a_reply and frame.ducked
         self._speech_run = self._speech_run + 1 if speech else 0
         self._last_speech = self._frames_fed if speech else self._last_speech
         woke = self.wake_word is not None and self.wake_word.heard_in(frame.samples)
@@ -150,7 +152,7 @@ class Listener:
                 current.closed = True
         elif woke:
             findings = self._begin(self._pre_roll(_WAKE_WORD_FRAMES), start=0)
-        elif self._speech_run >= _ONSET_FRAMES:
+        elif self._speech_run >= (_ONSET_WHEN_DUCKED if is_ducked else _ONSET_FRAMES):
             frames = self._pre_roll(_PRE_ROLL_FRAMES + _ONSET_FRAMES)
             findings = self._begin(frames, start=max(len(frames) - _ONSET_FRAMES, 0))
         if woke:

@@ -71,6 +71,16 @@ def test_speech_that_the_echo_accounts_for_begins_no_turn():
     assert feed(Listener(lambda _: 0.3), sound, echoing=True, voice=True) == [Began()]
 
 
+def test_a_scrap_of_a_word_is_looked_at_only_if_the_reflex_ducked_for_it():
+    def shortest_heard(**notes):
+        word = spoken("Stop.")
+        scraps = (word[:length] for length in range(FRAME, len(word), FRAME))
+        return next(len(s) for s in scraps if feed(Listener(lambda _: 0.3), s, **notes))
+
+    over_a_reply = {"echoing": True, "voice": True}
+    assert shortest_heard(**over_a_reply, ducked=True) < shortest_heard(**over_a_reply)
+
+
 @pytest.mark.parametrize(("gain", "echoing", "count"), [(4, True, 2), (1, True, 1), (4, False, 1)])
 def test_a_nearer_voice_over_a_reply_begins_an_utterance_of_its_own(gain, echoing, count):
     sound = 0.2 * np.append(spoken(STORY)[: 2 * RATE], gain * spoken("Lyra, stop."))
