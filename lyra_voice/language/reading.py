@@ -56,16 +56,22 @@ class Reader:
 
     def _restarted(self, sentence: Sentence) -> Request | None:
         """Unless it makes sense as it stands: "twenty, um, five minutes", or in a note."""
-        words = restarted(sentence.words, sentence.locale)
+        if not any(word.after_a_hesitation for word in sentence.words):
+            return None
+        whole = self._joined(sentence)
+        is_dictated = whole is not None and self._skills.has(whole.intent, Trait.DICTATED)
+        words = restarted(sentence.words, sentence.locale, dictated=is_dictated)
         if not (words and (meant := self.read(sentence.of(words)))):
             return None
-        if not (whole := self._joined(sentence)) or whole.left_over:
+        if not whole or whole.left_over:
             return meant
-        if self._skills.has(whole.intent, Trait.DICTATED):  # the new time was taken for the text
+        if is_dictated:  # the new time was taken for the text
             is_retimed = (meant.when, meant.seconds) != (whole.when, whole.seconds)
             return meant if is_retimed and len(meant.text or "") < len(whole.text or "") else None
-        is_better = meant.confidence > whole.confidence or len(meant.items) < len(whole.items)
-        return meant if is_better else None
+        if whole.items:  # "two, um, three lemons", but not "nappies size 4, um, 2 bananas"
+            single_words = (item for item in whole.items if " " not in item)
+            return meant if any(map(sentence.locale.numerals.is_numeric, single_words)) else None
+        return meant if meant.confidence > whole.confidence else None
 
     def _dictation(self, sentence: Sentence) -> Request | None:
         """The request as it stands, if what looks like a slip is only a part of its text."""

@@ -64,32 +64,33 @@ def repaired(
     return []
 
 
-def restarted(words: Sequence[Word], locale: Locale) -> list[Word] | None:
+def restarted(words: Sequence[Word], locale: Locale, *, dictated: bool) -> list[Word] | None:
     """Without a value that is said anew after a hesitation: "at five, um, at six"."""
-    keys, numerals = keys_of(words), locale.numerals
+    keys = keys_of(words)
     for again in (n for n, word in enumerate(words) if word.after_a_hesitation):
         lead = keys[again] in locale.listed("before_a_value")
-        if not (ends := _value_ends(keys, again + lead, locale)):
+        if not (new := _values(words, again + lead, locale)):
             continue
-        if lead and locale.key_words(at(keys, max(ends))):
-            continue  # "at 9, um, at 12 Mill Road"
+        if dictated and locale.key_words(at(keys, max(new))):
+            continue  # "at 9, um, at 12 Mill Road"; "at eight, um, two tablets"
         for start in range(max(again - _REACH, 1), again - lead):
             is_led_alike = keys[start : start + lead] == keys[again : again + lead]
-            is_led_alike &= lead or not numerals.is_numeric(keys[start - 1])
-            if is_led_alike and again in _value_ends(keys[:again], start + lead, locale):
+            is_led_alike &= lead or not locale.numerals.is_numeric(keys[start - 1])
+            old = _values(words[:again], start + lead, locale) if is_led_alike else {}
+            if again in old and old[again] <= new[max(new)]:  # no "pm" may be lost
                 return [*words[:start], words[again]._replace(gap=" "), *words[again + 1 :]]
     return None
 
 
-def _value_ends(keys: Keys, start: int, locale: Locale) -> set[int]:
-    """Where a number, a length or a time that begins here may end."""
-    numerals = locale.numerals
-    if not numerals.is_numeric(at(keys, start)):
-        return set()
-    number = next((n for n in range(start, len(keys)) if not numerals.is_numeric(keys[n])), None)
-    length = numerals.length(keys, start)
-    times = (end for end, _ in numerals.times(keys, start, bare=True))
-    return {number or len(keys), *([length.end] if length else ()), *times}
+def _values(words: Sequence[Word], start: int, locale: Locale) -> dict[int, bool]:
+    """Where a number, a length or a clock time may end, and whether it has its half of the day."""
+    keys, is_numeric = keys_of(words), locale.numerals.is_numeric
+    if not is_numeric(at(keys, start)):
+        return {}
+    number = next((n for n in range(start, len(keys)) if not is_numeric(keys[n])), len(keys))
+    length = locale.numerals.length(keys, start)
+    clocks = {clock.end: clock.has_its_half for clock in _clocks(words, start, locale)}
+    return {number: False, length.end if length else number: False} | clocks
 
 
 def _breaks_off(keys: Keys, slip: int, resumed: int, locale: Locale) -> bool:
@@ -98,10 +99,12 @@ def _breaks_off(keys: Keys, slip: int, resumed: int, locale: Locale) -> bool:
     is_a_value = any(_kind(key, locale) != key for key in keys[resumed : resumed + 2])
     if is_said_again and (is_a_value or locale.key_words(keys[resumed])):
         return True
-    thing = keys[resumed + (keys[resumed] in locale.listed("determiners")) :]
-    is_a_thing = len(thing) <= _LONGEST_THING and all(map(locale.key_words, thing))
-    follows_a_thing = resumed > slip + 1 and bool(locale.key_words(keys[slip - 1]))
-    return follows_a_thing and (is_said_again or is_a_thing)
+    if not locale.key_words(keys[slip - 1]):
+        return False  # "there was no wait"
+    if resumed == slip + 1:
+        return is_said_again and is_unmistakable(keys, slip, resumed, locale)
+    thing = keys[locale.phrases("before_items").skip_all(keys, resumed) :]
+    return is_said_again or (len(thing) <= _LONGEST_THING and all(map(locale.key_words, thing)))
 
 
 def is_unmistakable(keys: Keys, slip: int, resumed: int, locale: Locale) -> bool:

@@ -87,8 +87,7 @@ def _may_end_in(due: When | int, intent: str | None, skills: Skills) -> bool:
 
 def _is_a_step(meant: Request, skills: Skills) -> bool:
     is_whole = meant.confidence >= _SURE and not meant.left_over
-    may_wait = skills.has(meant.intent, Trait.MUTES) or not skills.has(meant.intent, _NO_STEP)
-    return is_whole and meant.intent in skills and may_wait
+    return is_whole and meant.intent in skills and not skills.has(meant.intent, _NO_STEP)
 
 
 def _put_off(

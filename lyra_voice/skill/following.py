@@ -70,22 +70,26 @@ def place_among(heard: Request, count: int) -> int | None:
 def is_one_more(heard: Request, world: World) -> bool:
     """It is beside an earlier request, whatever it begins with: "no, another timer"."""
     earlier, cue = world.topic, "in_addition"
-    if earlier and world.locale.has_cue(cue, own_sentence(earlier)):
+    if earlier and _has_own_cue(cue, earlier, world):
         things = ((each.text, each.label, each.items) for each in (earlier, heard))
         if len(set(things)) == 1:
-            return False  # "...to buy another bulb" is only said again
-    return world.locale.has_cue(cue, own_sentence(heard))
+            return False  # "...to call mum again" is only said once more
+    return _has_own_cue(cue, heard, world)
 
 
 def takes_back(cue: str, heard: Request, world: World) -> bool:
-    """By a cue of its own, and not by one in its errand: "...to tell Bob it was my mistake"."""
+    return _has_own_cue(cue, heard, world) and not is_one_more(heard, world)
+
+
+def _has_own_cue(cue: str, heard: Request, world: World) -> bool:
+    """One in its errand does not count: "...to tell Bob it was my mistake"."""
     dictated, kept = world.locale.plain_words(heard.text or ""), []
     for word in reversed(own_sentence(heard).split()):
         if (plain := world.locale.plain_words(word)) and set(plain) <= set(dictated):
             dictated.remove(plain[-1])
         else:
             kept.append(word)
-    return world.locale.has_cue(cue, " ".join(reversed(kept))) and not is_one_more(heard, world)
+    return world.locale.has_cue(cue, " ".join(reversed(kept)))
 
 
 def length_in(heard: Request) -> int | None:
@@ -121,9 +125,7 @@ def mended(text: str, heard: Request, world: World) -> str | None:
     wrong, new = heard.slots.get("old"), (heard.text or "").split()
     names = [word for word in text.split() if word.istitle() and len(word) > 1]
     if not wrong and len(new) == len(names) == 1 and new[0].istitle():
-        # After a full stop any word has a capital, and "No. Chocolates." may be for the flowers.
-        is_a_name = not re.search(rf"(^|[.?!] ){re.escape(new[0])}", heard.sentence)
-        wrong = names[0] if is_a_name or len(world.locale.key_words(text)) <= 2 else None
+        wrong = names[0]
     parts = re.split(rf"\b{re.escape(wrong)}(?!\w)", text, flags=re.IGNORECASE) if wrong else []
     if len(parts) != 2 or not new:
         return spliced(text, heard.text or "")

@@ -159,6 +159,13 @@ def next_moment(when: When, now: datetime) -> datetime | None:
     return next((moment for moment in moments if moment > now), None)
 
 
+def is_put_off(request: Request, locale: Locale) -> bool:
+    """Its length is how long until it begins: "in ten minutes"."""
+    words, marker = request.words, locale["routines"]["before_a_delay"]
+    marked = (n for n, word in enumerate(words) if re.fullmatch(marker, word))
+    return any(locale.numerals.length(words, n + 1) for n in marked)
+
+
 def end_of_pause(request: Request, now: datetime, locale: Locale) -> datetime | Plan:
     """The end of "until ten", "this afternoon" or "today". Or else the refusal."""
     when, words = request.when, set(request.words)

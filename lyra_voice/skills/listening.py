@@ -10,6 +10,7 @@ from lyra_voice.skill import (
     World,
     mentions,
     muting,
+    refusing,
     schedule,
 )
 
@@ -17,6 +18,8 @@ _A_WHILE = 1800  # seconds
 
 
 def mute(request: Request, world: World) -> Plan:
+    if schedule.is_put_off(request, world.locale):
+        return refusing("time.only_from_now")
     if request.seconds or not request.when:
         record, announcement = muting(world.now, request.seconds or _a_while(request, world.locale))
         return Plan(say=(announcement,), keep=(record,))

@@ -47,6 +47,8 @@ def tell(request: Request, _world: World) -> Plan:
 
 
 def be_quiet(request: Request, world: World) -> Plan:
+    if schedule.is_put_off(request, world.locale):
+        return refusing("time.only_from_now")
     now = world.now.wall.timestamp()
     if request.when and not request.seconds:
         if isinstance(end := schedule.end_of_pause(request, world.now.wall, world.locale), Plan):

@@ -59,6 +59,11 @@ def test_a_pause_that_would_begin_later_is_refused(talk, wish, when):
     assert events.said[1] == "It's 9:00 AM."
 
 
+@pytest.mark.parametrize("wish", ["stop listening", "be quiet"])
+def test_the_time_until_a_pause_is_not_taken_for_its_length(talk, wish):
+    assert talk((0, f"Lyra, {wish} in ten minutes")).said[0].startswith("I can only start that now")
+
+
 def test_a_restart_does_not_open_the_microphone(talk):
     talk((0, "Lyra, stop listening"), until=10)
     assert talk((0, TIME), start="2027-03-05T09:00:00").said == []

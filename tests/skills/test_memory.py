@@ -135,7 +135,9 @@ def test_forgetting_several_or_a_loose_match_asks_first(facts):
     for text, count in [("about Anna", 2), ("the front door key", 1)]:
         asked = planned("memory.forget", records=facts, text=text)
         assert asked.asks and not asked.drop
-        assert len(planned("memory.forget", records=facts, text=text, confirmed=True).drop) == count
+        about = asked.asks.about
+        agreed = {"text": about.text, "slots": about.slots, "confirmed": True}
+        assert len(planned("memory.forget", records=facts, **agreed).drop) == count
 
 
 def test_a_day_that_is_not_in_the_calendar_is_looked_up(facts):

@@ -22,14 +22,6 @@ def test_a_routine_is_carried_out_after_a_restart_and_never_long_after_its_time(
         assert not home.conductor.state.timers
 
 
-def test_a_mute_for_later_begins_then(tmp_path):
-    with household(tmp_path) as home:
-        home.ask("stop listening in ten minutes")
-        assert not home.conductor.state.muted
-        home.jump(610)
-        assert home.conductor.state.muted
-
-
 def test_a_routine_unlocks_nothing_unasked(tmp_path):
     settings = "home_assistant.url=http://127.0.0.1:9", "home_assistant.token=unused"
     with household(tmp_path, *settings) as home:

@@ -61,7 +61,8 @@ def note(state: State, turn: int | None = None, **changes: Any) -> None:
 
 def last_request(state: State) -> Exchange | None:
     """What a complaint is about: the latest sentence that was no mere reaction to another."""
-    spoken = (turn for turn in reversed(state.dialogue.exchanges) if turn.heard)
+    turns = reversed(state.dialogue.exchanges)
+    spoken = (turn for turn in turns if turn.heard or state.skills.has(turn.intent, Trait.FORGETS))
     lately = [turn for turn in spoken if state.now.elapsed - turn.at < _COMPLAINT_SECONDS]
     requests = (turn for turn in lately if not str(turn.intent).startswith(_REACTIONS))
     return next(requests, lately[0] if lately else None)

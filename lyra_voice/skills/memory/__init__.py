@@ -15,7 +15,7 @@ SKILL = Skill(
         ),
         "memory.update": Intent(facts.update, Trait.NEVER_A_NAME),
         "memory.list": facts.read_all,
-        "memory.forget": Intent(facts.forget, _FORGETS),
+        "memory.forget": Intent(facts.forget, _FORGETS, ("text",)),
         "memory.forget_all": Intent(facts.forget_all, _FORGETS | Trait.SWEEPING),
         "memory.conversations": Intent(conversations.recall, Trait.NO_TOPIC, ("when",)),
         "memory.forget_conversation": Intent(conversations.forget, _FORGETS),

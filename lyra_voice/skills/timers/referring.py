@@ -72,18 +72,17 @@ def _for(intent: str, timers: Sequence[Timer], heard: Request) -> Request:
 
 
 def _made_otherwise(heard: Request, world: World) -> Request | None:
-    """ "Make it longer" or "later" is about whatever came last, even a story."""
-    is_bare = not (heard.seconds or heard.number or heard.when or heard.label or heard.text)
-    if not (world.topic and is_bare and heard.intent in ("timer.extend", "alarm.change")):
+    """ "Make it longer" or "later" is about whatever came last, which may be a story."""
+    has_an_amount = heard.seconds or heard.number or heard.when or heard.then
+    if has_an_amount or not world.locale.has_cue("made_otherwise", heard.sentence):
         return None
-    if any(names_a(kind, heard.sentence, world) for kind in Kind):
-        return None
-    if world.topic.intent == "chat.ask":
-        return replace(following.meaning("chat.ask", heard), text=heard.sentence)
-    if len(world.in_mind) != 1 or heard.slots.keys() - {"about"}:
-        return None
+    if not (world.last_turn and world.last_turn.timers and len(world.in_mind) == 1):
+        passed_on = replace(following.meaning("chat.ask", heard), text=heard.sentence)
+        return passed_on if heard.intent == "timer.extend" else None
     kind = world.in_mind[0].kind
-    return replace(heard, intent="timer.extend" if kind is Kind.TIMER else f"{kind}.change")
+    meant = following.meaning("timer.extend" if kind is Kind.TIMER else f"{kind}.change", heard)
+    is_less = world.locale.has_cue("shorter", heard.sentence)
+    return replace(meant, slots={"about": "less"}) if is_less else meant
 
 
 def _compared(heard: Request, world: World) -> Request | None:

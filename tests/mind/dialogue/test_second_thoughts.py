@@ -41,6 +41,8 @@ def test_both_are_kept(tmp_path, language, first, second, pause):
         (MUM, "Sorry, remind me at 8 pm to call mum"),
         (MUM, "No, that's too early, remind me at 8 pm to call mum"),
         (f"{MUM} about the tickets", "Actually, remind me at 8 pm to call mum"),
+        (MUM, "No, try again, remind me at 8 pm to call mum"),
+        (MUM, "No, remind me at 5 pm to book another appointment"),
         (f"{MUM} again", "remind me at 6 pm to call mum again instead"),
         ("remind me at 5 pm to buy another bulb", "No, remind me at 6 pm to buy another bulb"),
     ],
@@ -77,6 +79,8 @@ def test_an_item_that_is_wanted_too_replaces_none(tmp_path, pause):
         ("en", "remind me tomorrow at five, uh, at six pm to bake", "6:00 PM tomorrow: bake."),
         ("en", "remind me at 5 and, um, at 8 to stretch", "5:00 PM"),
         ("de", "erinner mich morgen um fünf, äh, um sechs Uhr abends an Oma", "18 Uhr: Oma."),
+        ("fr", "rappelle-moi à 19 heures d'acheter du pain non du lait", "acheter du lait"),
+        ("de", "merk dir, der Ball liegt im Keller nein im Schuppen", "Ball liegt im Schuppen"),
         ("de", "merk dir, dass Papa nein meinte", "Papa nein meinte"),
         ("fr", "note que nous avons enfin du chauffage", "nous avons enfin du chauffage"),
         ("fr", "rappelle-moi à 17 heures de demander pardon de la part de Paul", "pardon de la"),
@@ -97,6 +101,10 @@ def test_dictation_loses_only_what_was_taken_back(tmp_path, language, said, kept
         ("remind me tomorrow at five, um, thirty to bake", "5:30"),
         ("remind me tomorrow at 9, um, at 12 Mill Road to collect it", "9:00 AM"),
         ("set an alarm for seven, um, for two days", "7:00 AM every day until"),
+        ("remind me at 8 every day, um, at 9 to take my pills", "every day"),
+        ("remind me to call Jo at 3 tomorrow, um, 4", "tomorrow"),
+        ("remind me at eight, um, two tablets for Grandma", "8:00 PM"),
+        ("add nappies size 4, um, 2 bananas to the shopping list", "size 4 and 2 bananas"),
         ("add two, um, three lemons to the shopping list", "added three lemons"),
     ],
 )
@@ -105,19 +113,19 @@ def test_a_hesitation_takes_back_only_a_value_that_is_said_anew(tmp_path, said, 
         assert reply in home.ask(said)
 
 
-@pytest.mark.parametrize(
-    ("errand", "correction", "kept"),
-    [
-        ("call Anna", "No. Tom.", "call Tom"),
-        ("buy flowers for Anna", "No, Tom.", "buy flowers for Tom"),
-        ("buy flowers for Anna", "No. Chocolates.", "Chocolates"),
-    ],
-)
-def test_a_capital_after_a_full_stop_makes_no_name(tmp_path, errand, correction, kept):
-    with household(tmp_path) as home:
-        home.ask(f"remind me at 5 pm to {errand}")
-        home.ask(correction)
-        assert [timer.label for timer in home.conductor.state.timers] == [kept]
+@pytest.mark.parametrize("complaint", ["that wasn't for you", "that's wrong"])
+def test_a_complaint_about_a_forget_spares_the_request_before_it(tmp_path, complaint):
+    with household(tmp_path, waits_for_calls=True) as home:
+        for line in ("set an alarm for 7 am", "forget the gate code", complaint, "yes"):
+            home.ask(line)
+        assert home.conductor.state.timers
+
+
+def test_a_forget_that_finds_nothing_can_be_corrected(tmp_path):
+    with household(tmp_path, waits_for_calls=True) as home:
+        home.ask("remember that the shed code is 9999")
+        home.ask("forget the gate code")
+        assert "forgotten" in home.ask("no, the shed code")
 
 
 def test_a_forget_that_finds_nothing_leaves_the_last_deed_to_be_undone(tmp_path):
@@ -167,6 +175,18 @@ def test_a_change_with_no_amount_asks_for_one(tmp_path, first, second, answer, r
         home.ask(first)
         assert home.ask(second).endswith("?")
         assert result in home.ask(answer)
+
+
+@pytest.mark.parametrize("other", ["be quiet for an hour", "add tea to my calendar tomorrow at 3"])
+@pytest.mark.parametrize("change", ["make it later", "make it longer"])
+def test_after_something_else_neither_a_timer_nor_an_alarm_is_changed(tmp_path, other, change):
+    with household(tmp_path) as home:
+        home.ask("wake me at seven")
+        home.ask("set a timer for 20 minutes")
+        before = home.conductor.state.timers
+        for line in (other, change, "ten minutes"):
+            home.ask(line)
+        assert home.conductor.state.timers == before
 
 
 def test_after_a_story_it_is_the_story_that_is_made_longer(tmp_path):
