@@ -85,6 +85,16 @@ def test_names_are_heard_from_when_they_are_learned_until_they_are_removed(tmp_p
     assert "Ngozi" not in heard()
 
 
+def test_a_clear_word_does_not_give_way_to_a_name_that_is_only_like_it(tmp_path):
+    (file := tmp_path / "contacts.csv").write_text("Anjali\nMarisol\n")
+    assert processes.lyra("learn", file, "--state-dir", tmp_path).returncode == 0
+    transcriber = Transcriber(Config(), tmp_path)
+    for thing, place in (("parasol", "shed"), ("angel", "attic")):
+        sound = spoken(f"Lyra, make a note that the {thing} is in the {place}.")
+        (words,) = transcriber.turns(frames(silence(0.5), sound, silence(1.5)))
+        assert thing in words.text
+
+
 def test_a_wyoming_servers_transcript_is_repaired(tmp_path, monkeypatch):
     teach(tmp_path)
     server = SimpleNamespace(transcribe=lambda *_: "Lyra, call Quabena.")

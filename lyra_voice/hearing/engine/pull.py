@@ -25,7 +25,7 @@ _UNLISTED = 0.1  # of a request's words, those that no sentence foresaw
 _UNSEEN_COUNT = 4
 # In nats, set by trial.
 _WEIGHT, _MOST, _NO_REQUEST = 0.45, 3.5, 1.2
-_NAME_FIRST, _NAME, _HOUSEHOLD, _AT_HAND, _LEARNED, _SUSPECTED = 6.5, 5.0, 3.0, 2.5, 1.5, 17.0
+_NAME_FIRST, _NAME, _HOUSEHOLD, _AT_HAND, _LEARNED, _SUSPECTED = 6.5, 5.0, 3.0, 2.5, 1.5, 13.0
 
 History = tuple[str, ...]
 Favoured = dict[tuple[str, str], tuple[float, float]]
