@@ -20,12 +20,14 @@ import numpy as np
 
 from bench.hearing.latency import _come_to_rest, _timed_turn, recordings
 from bench.learning.loop import _lines
+from lab.processes import children
 from lab.session import Session
 from lyra_voice.learning import checkpoint
 from lyra_voice.locale.loading import load_locale
 
 _LYRA = (sys.executable, "-m", "lyra_voice")
 _IDLE_SECONDS = 30
+_STANDING_PROCESSES = 3  # sound, recognition and synthesis
 
 
 def _with_a_backlog(text: Path, folder: Path) -> Path:
@@ -38,9 +40,7 @@ def _with_a_backlog(text: Path, folder: Path) -> Path:
 
 
 def _is_learning(session: Session) -> bool:
-    pid = session.process.pid
-    children = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
-    return any(b"pupil" in Path(f"/proc/{child}/cmdline").read_bytes() for child in children)
+    return len(children(session.process.pid)) > _STANDING_PROCESSES
 
 
 def gaps(data: Path, backlog: Path) -> None:
@@ -50,8 +50,8 @@ def gaps(data: Path, backlog: Path) -> None:
         Session(options=options) as learner,
     ):
         order, pairs, overlaps = [blank, learner], [], 0
-        shutil.copy(backlog, learner.folder)
-        for request in recordings(data):
+        for request in list(recordings(data))[::2]:
+            shutil.copy(backlog, learner.folder)  # or it would soon have nothing left to study
             turns = {}
             for session in order:
                 _come_to_rest(session)
@@ -63,6 +63,7 @@ def gaps(data: Path, backlog: Path) -> None:
             order.reverse()
             if all(turns.values()):
                 pairs.append([sum(turns[each].stages.values()) for each in (blank, learner)])
+    assert overlaps, "no request found it learning, so nothing was measured"
     seconds = np.array(pairs)
     for name, column in zip(("with nothing learned", "while learning"), seconds.T, strict=True):
         median, p95 = 1000 * np.percentile(column, [50, 95])
@@ -75,15 +76,13 @@ def gaps(data: Path, backlog: Path) -> None:
 
 
 def reflex(text: Path, folder: Path) -> None:
-    command = [*_LYRA, "learn", *[text] * 20, "--state-dir", folder]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as learner:
-        report = subprocess.run([*_LYRA, "bench", "reflex", "--json"], capture_output=True)
-        throughout = learner.poll() is None
-        learner.kill()
-    p99 = {load: times["p99_us"] for load, times in json.loads(report.stdout).items()}
-    print(
-        f"reflex p99 beside `lyra learn`, in microseconds: {p99}; it ran throughout: {throughout}"
-    )
+    with subprocess.Popen([*_LYRA, "bench", "reflex", "--json"], stdout=subprocess.PIPE) as timing:
+        while timing.poll() is None:
+            state = tempfile.mkdtemp(dir=folder)  # a text that it knows is passed over
+            learn = [*_LYRA, "learn", text, "--state-dir", state]
+            subprocess.run(learn, check=True, capture_output=True)
+        p99 = {load: times["p99_us"] for load, times in json.load(timing.stdout).items()}
+    print(f"reflex p99 beside `lyra learn`, in microseconds: {p99}")
 
 
 def main() -> None:

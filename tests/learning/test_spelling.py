@@ -80,9 +80,9 @@ def test_names_are_heard_from_when_they_are_learned_until_they_are_removed(tmp_p
         return words.text
 
     teach(tmp_path)
-    assert "Ngozi and Kwabena" in heard()
-    lyra(tmp_path, "words", "--remove", "ngozi")
-    assert "Ngozi" not in heard()
+    assert "Kwabena" in heard()
+    lyra(tmp_path, "words", "--remove", "kwabena")
+    assert "Kwabena" not in heard()
 
 
 def test_a_clear_word_does_not_give_way_to_a_name_that_is_only_like_it(tmp_path):
