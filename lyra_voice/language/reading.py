@@ -41,10 +41,11 @@ class Reader:
         if request := self._with_another_item(sentence) or self._restarted(sentence):
             return request
         meant = repaired(sentence.words, sentence.starts[-1], sentence.locale)
-        if meant and (dictation := self._dictation(sentence)):
-            return dictation
         readings = filter(None, (self._joined(sentence.of(words)) for words in meant))
         if request := next(readings, None):
+            is_withdrawn = self._skills.has(request.intent, Trait.RESERVED | Trait.FORGETS)
+            if not is_withdrawn and (dictation := self._dictation(sentence)):
+                return dictation
             # "Bread and milk, no, cream on the list" keeps the bread.
             fuller = next(readings, request) if request.items else request
             last = (fuller.then or fuller).items[-len(request.items) :]
@@ -63,6 +64,8 @@ class Reader:
         words = restarted(sentence.words, sentence.locale, dictated=is_dictated)
         if not (words and (meant := self.read(sentence.of(words)))):
             return None
+        if meant.when and meant.when.also:
+            return None  # "at 8, um, at 2 and at 6" may be three times
         if not whole or whole.left_over:
             return meant
         if is_dictated:  # the new time was taken for the text

@@ -77,7 +77,9 @@ def restarted(words: Sequence[Word], locale: Locale, *, dictated: bool) -> list[
             is_led_alike = keys[start : start + lead] == keys[again : again + lead]
             is_led_alike &= lead or not locale.numerals.is_numeric(keys[start - 1])
             old = _values(words[:again], start + lead, locale) if is_led_alike else {}
-            if again in old and old[again] <= new[max(new)]:  # no "pm" may be lost
+            # No part may be lost: neither a "pm", nor the hour of "an hour and ten, um, twenty".
+            is_as_full = again - start <= max(new) - again
+            if again in old and is_as_full and old[again] <= new[max(new)]:
                 return [*words[:start], words[again]._replace(gap=" "), *words[again + 1 :]]
     return None
 

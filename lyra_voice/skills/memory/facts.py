@@ -211,7 +211,8 @@ def _as_a_last_resort(heard: Request, world: World) -> Plan | None:
 def forget(request: Request, world: World) -> Plan:
     if not (world.kept("fact") or world.kept(ACKNOWLEDGED)):
         return saying("memory.none")
-    if chosen := [fact for fact in world.kept("fact") if fact.key == request.slots.get(_NEAREST)]:
+    agreed = request.slots.get(_NEAREST) if request.confirmed and not request.text else None
+    if chosen := [fact for fact in world.kept("fact") if fact.key == agreed]:
         return _forgetting(request, chosen, world.locale)
     if not (sought := world.locale.key_words(request.text or "").keys()):
         if facts := just_mentioned(world, "fact") + just_mentioned(world, ACKNOWLEDGED):

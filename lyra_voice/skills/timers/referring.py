@@ -74,7 +74,8 @@ def _for(intent: str, timers: Sequence[Timer], heard: Request) -> Request:
 def _made_otherwise(heard: Request, world: World) -> Request | None:
     """ "Make it longer" or "later" is about whatever came last, which may be a story."""
     has_an_amount = heard.seconds or heard.number or heard.when or heard.then
-    if has_an_amount or not world.locale.has_cue("made_otherwise", heard.sentence):
+    wordings = heard.sentence, " ".join(heard.words)  # the second is without its "could you"
+    if has_an_amount or not any(world.locale.has_cue("made_otherwise", said) for said in wordings):
         return None
     if not (world.last_turn and world.last_turn.timers and len(world.in_mind) == 1):
         passed_on = replace(following.meaning("chat.ask", heard), text=heard.sentence)

@@ -19,6 +19,9 @@ MAMAN = "rappelle-moi à 17 heures d'appeler maman"
         ("en", "remind me at 11 am to say sorry to Tom", "remind me at 8 pm to say sorry to Tom"),
         ("en", "set a timer for 10 minutes", "No, set another timer for 3 minutes"),
         ("en", PILLS, "Actually, remind me at 2 pm to take my pills again"),
+        ("en", PILLS, "Actually, remind me again at 2 pm to take my pills"),
+        ("en", "wake me at seven", "actually I need a second wake up call at 7:30 am"),
+        ("de", "weck mich um sieben", "weck mich doch noch mal um halb acht"),
         ("en", f"{MUM} and dad", "Actually, remind me at 8 pm to call dad"),
         ("fr", MAMAN, "rappelle-moi à 17 heures de retrouver Paul à la place Carnot"),
         ("fr", MAMAN, "rappelle-moi à 17 heures de partir plutôt tôt"),
@@ -41,6 +44,7 @@ def test_both_are_kept(tmp_path, language, first, second, pause):
         (MUM, "Sorry, remind me at 8 pm to call mum"),
         (MUM, "No, that's too early, remind me at 8 pm to call mum"),
         (f"{MUM} about the tickets", "Actually, remind me at 8 pm to call mum"),
+        (MUM, "No, I'll say it again, remind me at 8 pm to call mum"),
         (MUM, "No, try again, remind me at 8 pm to call mum"),
         (MUM, "No, remind me at 5 pm to book another appointment"),
         (f"{MUM} again", "remind me at 6 pm to call mum again instead"),
@@ -105,6 +109,8 @@ def test_dictation_loses_only_what_was_taken_back(tmp_path, language, said, kept
         ("remind me to call Jo at 3 tomorrow, um, 4", "tomorrow"),
         ("remind me at eight, um, two tablets for Grandma", "8:00 PM"),
         ("add nappies size 4, um, 2 bananas to the shopping list", "size 4 and 2 bananas"),
+        ("set a timer for one hour and ten minutes, um, twenty minutes", "1 hour and 20"),
+        ("set an alarm for half past six, um, seven", "7:30"),
         ("add two, um, three lemons to the shopping list", "added three lemons"),
     ],
 )
@@ -137,11 +143,33 @@ def test_a_forget_that_finds_nothing_leaves_the_last_deed_to_be_undone(tmp_path)
         assert "milk" in home.ask("what's on the shopping list")
 
 
-def test_a_thing_that_is_somewhere_again_has_left_its_last_place(tmp_path):
+def test_naming_another_fact_is_no_consent_to_forget_the_one_offered(tmp_path):
     with household(tmp_path, waits_for_calls=True) as home:
-        home.ask("remember that the key is in the shed")
-        home.ask("Actually the key is in the car again")
-        assert "shed" not in home.ask("where is the key")
+        home.ask("remember that the spare key is in the shed")
+        home.ask("remember that the bike code is 4412")
+        assert home.ask("forget the door key").endswith("shed?")
+        assert home.ask("no, the bike code") == "I've forgotten that the bike code is 4412."
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "remember that the pin is 1234 no wait forget that",
+        "remind me at five to call mum no wait cancel that",
+        "remind me to take my pills at 8 am, um, at 2 pm and at 8 pm",
+    ],
+)
+def test_nothing_is_kept_of_what_is_withdrawn_or_in_doubt(tmp_path, said):
+    with household(tmp_path, waits_for_calls=True) as home:
+        home.ask(said)
+        assert not (home.conductor.state.timers or home.database.records(kinds=["fact"]))
+
+
+def test_an_errand_to_make_something_later_moves_no_alarm(tmp_path):
+    with household(tmp_path) as home:
+        home.ask("set an alarm for 7 am")
+        home.ask("remind me to ask the dentist to make it later")
+        assert "ask the dentist" in home.ask("at nine")
 
 
 def test_a_second_allergy_leaves_the_first(tmp_path):
@@ -165,7 +193,7 @@ def test_a_fact_that_is_said_again_in_full_is_not_spliced_into_itself(tmp_path):
     [
         ("set a timer for 20 minutes", "make it shorter", "five minutes", "15 minutes left"),
         ("set a timer for 20 minutes", "make it a bit later", "five", "25 minutes left"),
-        ("wake me at seven", "make it earlier", "five minutes", "6:55 AM"),
+        ("wake me at seven", "could you make it earlier, please", "five minutes", "6:55 AM"),
         ("wake me at seven", "make it later", "eight", "8:00 AM"),
         ("remind me at 5 pm to bake", "make it sooner", "four thirty", "4:30 PM today: bake"),
     ],
