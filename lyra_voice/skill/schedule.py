@@ -162,8 +162,7 @@ def next_moment(when: When, now: datetime) -> datetime | None:
 def is_put_off(request: Request, locale: Locale) -> bool:
     """Its length is how long until it begins: "in ten minutes"."""
     words, marker = request.words, locale["routines"]["before_a_delay"]
-    marked = (n for n, word in enumerate(words) if re.fullmatch(marker, word))
-    return any(locale.numerals.length(words, n + 1) for n in marked)
+    return any(locale.length_after(marker, words, n) for n in range(len(words)))
 
 
 def end_of_pause(request: Request, now: datetime, locale: Locale) -> datetime | Plan:

@@ -135,6 +135,11 @@ class Locale:
                 hidden, hesitated = "", False
         return kept
 
+    def length_after(self, marker: str, keys: Keys, position: int) -> Read | None:
+        """The length that follows the word at `position`, if that word fits the pattern."""
+        is_marked = re.fullmatch(marker, keys[position])
+        return self.numerals.length(keys, position + 1) if is_marked else None
+
     def is_padding(self, key: str, before: str) -> bool:
         """German's "mal" is, in "stell mal", but not in "drei mal vier"."""
         if key not in self.listed("padding"):

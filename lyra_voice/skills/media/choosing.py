@@ -101,9 +101,8 @@ def instead(old: Request, heard: Request, world: World) -> Request | None:
 def _how_long(request: Request, chosen: media.Selection, world: World) -> int | None:
     """For a wording that no template has. A title may hold a length too."""
     keys = request.words
-    for place, key in enumerate(keys):
-        is_marked = re.fullmatch(words_of(world)["before_a_length"], key)
-        if is_marked and (length := world.locale.numerals.length(keys, place + 1)):
+    for place in range(len(keys)):
+        if length := world.locale.length_after(words_of(world)["before_a_length"], keys, place):
             is_in_the_name = " ".join(keys[place : length.end]) in spelled(chosen.name, world)
             return None if is_in_the_name else round(length.value)
     return None
